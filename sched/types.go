@@ -1,0 +1,139 @@
+// Package sched is the deterministic state machine behind a run: given a plan and the outcomes so
+// far, it says which calls to make next. It has no I/O, clock or goroutine, so feeding a journal's
+// outcomes to a new [Machine], in order, rebuilds a run exactly.
+package sched
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Join is the built-in call that waits for a job. Its arguments are {"job": Variable.Job}.
+const Join = "$join"
+
+// Config is all that a run depends on, besides its plan and its outcomes.
+type Config struct {
+	// Input is the script's `input`. Empty means {}.
+	Input json.RawMessage
+	// Variables holds the session variables that the plan reads.
+	Variables map[string]Variable
+	// Seed drives Math.random and crypto.randomUUID.
+	Seed uint64
+	// Start is the clock until the first outcome.
+	Start time.Time
+	// Zone is the local time zone. Nil means UTC.
+	Zone *time.Location
+	// Memory bounds the bytes that values take. Zero means 256 MB.
+	Memory int64
+	// Operations bounds the work that expressions do. Zero means a safe default.
+	Operations int64
+	// Calls is the run's call limit, so that a fan-out that cannot fit fails before its first
+	// call. Zero means no limit. The driver still counts each call.
+	Calls int
+	// ArgumentBytes bounds the JSON of one call's arguments. Zero means 512 KB.
+	ArgumentBytes int
+	// Trail receives console.log, progress and note, also during a replay. It may be nil.
+	Trail func(Remark)
+}
+
+// A Variable is a top-level variable that one run leaves to the later runs of its session.
+type Variable struct {
+	// Value is a snapshot that keeps Maps, Sets, Dates and undefined.
+	Value json.RawMessage `json:"value,omitempty"`
+	// Summary describes the value in a few words, for a model.
+	Summary string `json:"summary,omitempty"`
+	// Job is set instead of Value for the handle of a job. [Machine.Variables] gives the call's
+	// key, and the driver replaces it with the name by which it finds the job.
+	Job string `json:"job,omitempty"`
+}
+
+// A Remark is what a script said through console.log, progress or note.
+type Remark struct {
+	// Kind is "log", "info", "warn", "error", "debug", "progress" or "note".
+	Kind string `json:"kind"`
+	Text string `json:"text,omitempty"`
+	// Done and Total are set for progress.
+	Done  float64 `json:"done,omitempty"`
+	Total float64 `json:"total,omitempty"`
+}
+
+// A Call is one call that the plan is ready to make.
+type Call struct {
+	// Key is the call's identity: step ids with lane and pass indexes, such as "closed.3".
+	Key string
+	// Step is Key without its indexes. It names the step in the plan's analysis.
+	Step string
+	// Tool is the tool's own name, or plan.Sleep, plan.Event or [Join].
+	Tool string
+	// Args is the arguments as they were when the call was issued: "{}" if there were none.
+	Args    json.RawMessage
+	Line    int
+	Reason  string
+	Suspend bool
+	// Job marks a top-level call whose handle the plan never reads. The machine does not wait
+	// for it, and takes no outcome for it.
+	Job bool
+	// Unused reports that no step reads the call's answer, so a dry run need not stop at it.
+	Unused bool
+}
+
+// An Outcome settles one call.
+type Outcome struct {
+	Key string
+	// Time becomes the script's clock.
+	Time time.Time
+	// Value is the answer. Empty means undefined.
+	Value json.RawMessage
+	// Error, if set, is thrown in the script.
+	Error *Thrown
+	// Unknown stands in for the answer of a call that a dry run did not make. The run goes on
+	// until a step needs that answer, and then ends with [CodeNeedsAnswer].
+	Unknown bool
+}
+
+// Thrown describes the error that a script sees for a failed call.
+type Thrown struct {
+	// Name is the error's name. Empty means "Error".
+	Name    string
+	Message string
+	// Code and Detail, if set, become the error's `code` and `detail` properties.
+	Code   string
+	Detail json.RawMessage
+}
+
+// A Result is how a plan ended.
+type Result struct {
+	// Output is the script's result as JSON. It is empty for undefined, and after a failure.
+	Output json.RawMessage
+	// Failure is nil if the script succeeded.
+	Failure *Failure
+}
+
+// A Failure is an uncaught error, or a bound that stopped the machine.
+type Failure struct {
+	// Code is one of the Code constants.
+	Code    string
+	Message string
+	Line    int
+	// Key is the call whose error went uncaught, for [CodeCall].
+	Key string
+}
+
+// The codes of a [Failure]. After the first two, lanes that had started go on. The others stop the
+// machine at once, and no script can catch them.
+const (
+	CodeScript      = "script-error"
+	CodeCall        = "call-failed"
+	CodeCalls       = "limit-calls"
+	CodePasses      = "limit-passes"
+	CodeMemory      = "limit-memory"
+	CodeOperations  = "limit-operations"
+	CodeDepth       = "limit-depth"
+	CodeArguments   = "limit-arguments"
+	CodeInterrupted = "interrupted" // the context ended during evaluation; the driver knows why
+	CodeUnsupported = "unsupported"
+	CodeImpure      = "undeclared-update"
+	CodeStuck       = "never-settles"
+	CodeNeedsAnswer = "needs-answer"
+	CodeInternal    = "internal"
+)
