@@ -1,0 +1,160 @@
+// Package tool defines what a plan can call.
+//
+// A [Tool] is a name, JSON Schemas, [Hints] and a [Handler]. Write one as a struct, derive one from
+// a typed Go function with [Func], or take a server's from the subpackage mcp. A handler fails with
+// an [Error], admits doubt with [ErrUncertain], waits with [Park] and ends a run with [Finish].
+//
+// A [Set] is an immutable group of tools. It resolves the names that scripts write, checks
+// arguments, prints signature cards and searches.
+package tool
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+// A Tool is one operation that a plan can call. Only Name and Handler are required.
+type Tool struct {
+	// Name is "server.tool" in the server's own spelling, or one word for a tool with no server.
+	// A name that ends in ".*" is a wildcard, which answers to every name under its prefix that
+	// no other tool has. A name may not start with "$".
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	// Server is where the tool's answers come from and its arguments go. Empty means the part of
+	// Name before the first dot.
+	Server string `json:"server,omitempty"`
+	// InputSchema and OutputSchema are JSON Schemas, of any draft. Empty accepts anything.
+	// Arguments are checked before each call. OutputSchema only informs the model.
+	InputSchema  json.RawMessage `json:"inputSchema,omitempty"`
+	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
+	// Errors lists the failures that a script may want to catch.
+	Errors []DeclaredError `json:"errors,omitempty"`
+	// Hints is nil for a tool that says nothing of itself. See [Tool.EffectiveHints].
+	Hints *Hints `json:"hints,omitempty"`
+	// Serial names a group of tools whose writes are made one at a time. Empty means no group.
+	Serial string `json:"serial,omitempty"`
+	// Undo is nil if a call cannot be put back.
+	Undo    *Undo   `json:"undo,omitempty"`
+	Handler Handler `json:"-"`
+}
+
+// Hints say what a call does to the world. The gate trusts them.
+type Hints struct {
+	// ReadOnly means that a call changes nothing.
+	ReadOnly bool `json:"readOnly"`
+	// Idempotent means that a repeated call has no further effect.
+	Idempotent bool `json:"idempotent"`
+	// Destructive means that a call may delete or overwrite.
+	Destructive bool `json:"destructive"`
+	// OpenWorld means that a call reaches beyond the user's own systems, as mail and the web do.
+	OpenWorld bool `json:"openWorld"`
+	// Untrusted means that a stranger may have written the answer.
+	Untrusted bool `json:"untrusted"`
+}
+
+// A DeclaredError is a failure that a tool announces on its card.
+type DeclaredError struct {
+	// Code matches [Error.Code].
+	Code        string `json:"code"`
+	Description string `json:"description,omitempty"`
+}
+
+// Undo declares the inverse of a call.
+//
+// Templates and expressions are those of a plan: in a template, a string that starts with "=" is
+// an expression. They can read args (the call's arguments), result (its answer), before (the answer
+// of Before, or null if that read failed) and now (the answer of Now, or null if that read failed).
+type Undo struct {
+	// Call names the tool that puts the change back, and Args is the template of its arguments.
+	Call string          `json:"call"`
+	Args json.RawMessage `json:"args,omitempty"`
+	// If is an expression. When it is falsy, this one call cannot be undone.
+	If string `json:"if,omitempty"`
+	// Before is made just before the call. Its template can read only args.
+	Before *Read `json:"before,omitempty"`
+	// After is made just after the call, and its answer is named after. It serves a Conflict
+	// that cannot tell from args and result what the call left behind.
+	After *Read `json:"after,omitempty"`
+	// Now is made just before the inverse.
+	Now *Read `json:"now,omitempty"`
+	// Conflict is an expression. When it is truthy, the thing has changed since the call, and is
+	// left as it is.
+	Conflict string `json:"conflict,omitempty"`
+}
+
+// A Read is a call to a read-only tool on behalf of an [Undo].
+type Read struct {
+	Call string          `json:"call"`
+	Args json.RawMessage `json:"args,omitempty"`
+}
+
+// A Handler makes one call and gives its answer as JSON; empty means undefined. It may be called
+// from many goroutines at once, and should return soon after ctx ends.
+type Handler func(ctx context.Context, call Call) (json.RawMessage, error)
+
+// A Call is one invocation of a tool.
+type Call struct {
+	// Tool is the name that was called. For a wildcard it is the full name, not the pattern.
+	Tool string
+	// Args has passed the tool's input schema. It is "{}" if the script gave none.
+	Args json.RawMessage
+	// Run is the run's id, and Key the call's identity within it.
+	Run, Key string
+	// IdempotencyKey is the same for every attempt at this call, and for no other call.
+	IdempotencyKey string
+	// Event is the value that was delivered after the handler returned a [Park]. It is nil on the
+	// first attempt and on a poll.
+	Event json.RawMessage
+}
+
+// EffectiveHints gives the hints to act on. A tool with none is taken at its worst: a destructive,
+// open-world write with an untrusted answer. A read-only tool is idempotent and never destructive.
+func (t *Tool) EffectiveHints() Hints {
+	if t.Hints == nil {
+		return Hints{Destructive: true, OpenWorld: true, Untrusted: true}
+	}
+	hints := *t.Hints
+	if hints.ReadOnly {
+		hints.Idempotent, hints.Destructive = true, false
+	}
+	return hints
+}
+
+// Digest identifies what a person relies on when approving a call: the name, server, description,
+// schemas and hints. White space and key order in the schemas do not count.
+func (t *Tool) Digest() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %t %v", t.Name, t.Server, t.Description,
+		canonical(t.InputSchema), canonical(t.OutputSchema), t.Hints == nil, t.EffectiveHints()))
+	return hex.EncodeToString(sum[:])
+}
+
+// canonical gives JSON with sorted keys and no white space. It leaves other text as it is.
+func canonical(data json.RawMessage) []byte {
+	value, err := decode(data)
+	if err != nil {
+		return data
+	}
+	sorted, err := json.Marshal(value)
+	if err != nil {
+		return data
+	}
+	return sorted
+}
+
+// split cuts the name into its first part and the rest. The first part holds dots only if it is
+// the server's name, and is empty for a name of one word.
+func (t *Tool) split() (prefix, rest string) {
+	if rest, ok := strings.CutPrefix(t.Name, t.Server+"."); ok && t.Server != "" {
+		return t.Server, rest
+	}
+	if prefix, rest, ok := strings.Cut(t.Name, "."); ok {
+		return prefix, rest
+	}
+	return "", t.Name
+}
+
+func (t *Tool) isWildcard() bool { return strings.HasSuffix(t.Name, ".*") }
