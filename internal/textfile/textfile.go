@@ -100,9 +100,6 @@ func clean(text string) string {
 
 func errorAfter(text, encoding string) *Error {
 	text = clean(text)
-	return &Error{
-		Line:     strings.Count(text, "\n") + 1,
-		Column:   utf8.RuneCountInString(text[strings.LastIndexByte(text, '\n')+1:]) + 1,
-		Encoding: encoding,
-	}
+	line, column := NewIndex(text).Position(len(text))
+	return &Error{Line: line, Column: column, Encoding: encoding}
 }

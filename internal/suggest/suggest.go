@@ -1,0 +1,64 @@
+// Package suggest finds the name that a misspelt one was meant to be.
+package suggest
+
+import (
+	"strings"
+	"unicode"
+)
+
+// longest bounds the names that are compared, and so the work for each.
+const longest = 128
+
+// Nearest gives the candidate closest to name, or "" if none is close. Case and punctuation do
+// not count, so addNote finds add_note. Ties go to the candidate that sorts first.
+func Nearest(name string, candidates []string) string {
+	want := fold(name)
+	if len(want) > longest {
+		return ""
+	}
+	best, least := "", (len(want)+1)/3
+	for _, candidate := range candidates {
+		have := fold(candidate)
+		if max(len(have)-len(want), len(want)-len(have)) > least {
+			continue
+		}
+		if d := distance(want, have); d < least || d == least && (best == "" || candidate < best) {
+			best, least = candidate, d
+		}
+	}
+	return best
+}
+
+func fold(name string) []rune {
+	return []rune(strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name))
+}
+
+// distance counts the insertions, deletions, changes and swaps of neighbours that turn a into b.
+func distance(a, b []rune) int {
+	n := len(b) + 1
+	rows := make([]int, 3*n)
+	older, above, row := rows[:n], rows[n:2*n], rows[2*n:]
+	for j := range above {
+		above[j] = j
+	}
+	for i := range a {
+		row[0] = i + 1
+		for j := range b {
+			change := above[j]
+			if a[i] != b[j] {
+				change++
+			}
+			row[j+1] = min(change, above[j+1]+1, row[j]+1)
+			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], older[j-1]+1)
+			}
+		}
+		older, above, row = above, row, older
+	}
+	return above[len(b)]
+}

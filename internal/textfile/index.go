@@ -1,0 +1,36 @@
+package textfile
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// An Index turns byte offsets in a text into lines and columns, each in logarithmic time.
+type Index struct {
+	starts []int // the offset of each line
+	tails  []int // the offset of each byte that does not start a character
+}
+
+// NewIndex indexes text, whose lines end in "\n".
+func NewIndex(text string) *Index {
+	x := &Index{starts: make([]int, 1, strings.Count(text, "\n")+1)}
+	for i := range len(text) {
+		if text[i] == '\n' {
+			x.starts = append(x.starts, i+1)
+		} else if !utf8.RuneStart(text[i]) {
+			x.tails = append(x.tails, i)
+		}
+	}
+	return x
+}
+
+// Position gives the line and column of an offset. Both count from 1, and columns count characters.
+func (x *Index) Position(offset int) (line, column int) {
+	offset = max(offset, 0)
+	line, _ = slices.BinarySearch(x.starts, offset+1)
+	start := x.starts[line-1]
+	from, _ := slices.BinarySearch(x.tails, start)
+	to, _ := slices.BinarySearch(x.tails, offset)
+	return line, offset - start - (to - from) + 1
+}
