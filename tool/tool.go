@@ -66,24 +66,35 @@ type DeclaredError struct {
 // Undo declares the inverse of a call.
 //
 // Templates and expressions are those of a plan: in a template, a string that starts with "=" is
-// an expression. They can read args (the call's arguments), result (its answer), before (the answer
-// of Before, or null if that read failed) and now (the answer of Now, or null if that read failed).
+// an expression. They can read args and result, those of the call, and before, after and now, the
+// answers of the reads. A read that failed gives null, with its message in beforeError, afterError
+// or nowError.
 type Undo struct {
 	// Call names the tool that puts the change back, and Args is the template of its arguments.
-	Call string          `json:"call"`
+	Call string          `json:"call,omitempty"`
 	Args json.RawMessage `json:"args,omitempty"`
-	// If is an expression. When it is falsy, this one call cannot be undone.
-	If string `json:"if,omitempty"`
+	// Cannot, in place of Call, tells the person why the change cannot be put back.
+	Cannot string `json:"cannot,omitempty"`
+	// Cases are tried in order, and the first that holds replaces Call, Args and Cannot.
+	Cases []UndoCase `json:"cases,omitempty"`
 	// Before is made just before the call. Its template can read only args.
 	Before *Read `json:"before,omitempty"`
-	// After is made just after the call, and its answer is named after. It serves a Conflict
-	// that cannot tell from args and result what the call left behind.
+	// After is made just after the call, for a Conflict that cannot tell from args and result
+	// what the call left behind. Its template can read only args.
 	After *Read `json:"after,omitempty"`
 	// Now is made just before the inverse.
 	Now *Read `json:"now,omitempty"`
 	// Conflict is an expression. When it is truthy, the thing has changed since the call, and is
 	// left as it is.
 	Conflict string `json:"conflict,omitempty"`
+}
+
+// An UndoCase is the inverse for the calls of which the expression When is truthy.
+type UndoCase struct {
+	When   string          `json:"when"`
+	Call   string          `json:"call,omitempty"`
+	Args   json.RawMessage `json:"args,omitempty"`
+	Cannot string          `json:"cannot,omitempty"`
 }
 
 // A Read is a call to a read-only tool on behalf of an [Undo].
