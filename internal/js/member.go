@@ -1,0 +1,338 @@
+package js
+
+import "strconv"
+
+// Get reads the property key of v.
+func (r *Realm) Get(v Value, key string) Value {
+	if found, ok := r.lookup(v, key); ok {
+		return found
+	}
+	return Undefined
+}
+
+func (r *Realm) lookup(v Value, key string) (Value, bool) {
+	if found, ok := r.own(v, key); ok {
+		return found, true
+	}
+	switch v := v.(type) {
+	case *Object:
+		if v.traits != nil {
+			if v.traits.bare {
+				return nil, false
+			}
+			if found, ok := r.Inherited(v.traits.class, v, key); ok {
+				return found, true
+			}
+		}
+	case *Function:
+		for parent := v.parent(); parent != nil; parent = parent.parent() {
+			if found, ok := parent.Props.Own(key); ok {
+				return found, true
+			}
+		}
+	}
+	kind := KindOf(v)
+	if fn, ok := kind.Methods[key]; ok {
+		return fn, true
+	}
+	if get, ok := kind.Getters[key]; ok {
+		return get(r, v), true
+	}
+	if key == "constructor" {
+		return globals[kind.Name], globals[kind.Name] != nil
+	}
+	fn, ok := ObjectKind.Methods[key]
+	return fn, ok
+}
+
+func (fn *Function) parent() *Function {
+	if fn.Class == nil {
+		return nil
+	}
+	return fn.Class.Parent
+}
+
+// Inherited reads what class, which may be nil, and its parents give an instance under key.
+func (r *Realm) Inherited(class *Function, this Value, key string) (Value, bool) {
+	if class != nil && key == "constructor" {
+		return class, true
+	}
+	for ; class != nil; class = class.parent() {
+		if found, ok := class.Class.Methods.Own(key); ok {
+			return found, true
+		}
+		if get, ok := class.Class.Getters.Own(key); ok {
+			return r.Call(get, this), true
+		}
+	}
+	return Undefined, false
+}
+
+// own reads an own property, enumerable or not.
+func (r *Realm) own(v Value, key string) (Value, bool) {
+	switch v := v.(type) {
+	case *Object:
+		found, ok := v.Own(key)
+		if !ok && v.traits != nil {
+			return v.traits.hidden.Own(key)
+		}
+		return found, ok
+	case *Array:
+		if key == "length" {
+			return Int(len(v.Items)), true
+		}
+		if i, ok := arrayIndex(key); ok {
+			return v.At(i), i < len(v.Items) && !isHole(v.Items[i])
+		}
+		return v.Props.Own(key)
+	case string:
+		if key == "length" {
+			return Int(r.Length(v)), true
+		}
+		if i, ok := arrayIndex(key); ok && i < r.Length(v) {
+			return r.Substring(v, i, i+1), true
+		}
+	case *Function:
+		if found, ok := v.Props.Own(key); ok {
+			return found, true
+		}
+		switch key {
+		case "name":
+			return v.Name, true
+		case "length":
+			return Int(v.Arity), true
+		}
+	case nil, undefinedValue:
+		panic(r.TypeError("Cannot read properties of %s (reading '%s')", r.ToString(v), key))
+	}
+	return nil, false
+}
+
+// HasOwn is Object.hasOwn.
+func (r *Realm) HasOwn(v Value, key string) bool {
+	_, ok := r.own(v, key)
+	return ok
+}
+
+// In is the in operator.
+func (r *Realm) In(key, v Value) bool {
+	if !IsObject(v) {
+		panic(r.TypeError("Cannot use 'in' operator to search for '%s' in %s", r.ToString(key), r.ToString(v)))
+	}
+	_, ok := r.lookup(v, r.ToString(key))
+	return ok
+}
+
+// Index reads v[key].
+func (r *Realm) Index(v, key Value) Value {
+	switch key := key.(type) {
+	case string:
+		r.Work(len(key) >> 6)
+		return r.Get(v, key)
+	case float64:
+		if i := int(key); float64(i) == key && i >= 0 {
+			switch v := v.(type) {
+			case *Array:
+				return v.At(i)
+			case string:
+				if i >= r.Length(v) {
+					return Undefined
+				}
+				return r.Substring(v, i, i+1)
+			}
+		}
+	}
+	return r.Get(v, r.ToString(key))
+}
+
+// SetIndex assigns v[key], and reports whether the assignment took effect.
+func (r *Realm) SetIndex(v, key, item Value) bool {
+	if a, ok := v.(*Array); ok {
+		if f, ok := key.(float64); ok {
+			if i := int(f); float64(i) == f && i >= 0 && i < 1<<32-1 {
+				return r.setElement(a, i, item)
+			}
+		}
+	}
+	name := r.ToString(key)
+	r.Work(len(name) >> 6)
+	return r.Set(v, name, item)
+}
+
+func (r *Realm) setElement(a *Array, i int, item Value) bool {
+	if a.Lock == Frozen || a.Lock != Open && i >= len(a.Items) {
+		return false
+	}
+	r.Touch(a.Stamp)
+	if i >= len(a.Items) {
+		a.Resize(r, i+1)
+	}
+	a.Items[i] = item
+	return true
+}
+
+// Set assigns the property key of v, and reports whether the assignment took effect.
+func (r *Realm) Set(v Value, key string, item Value) bool {
+	switch v := v.(type) {
+	case *Object:
+		return r.setProperty(v, key, item)
+	case *Array:
+		return r.setOnArray(v, key, item)
+	case *Function:
+		if v.builtin {
+			panic(r.Unsupported("the built-in %s cannot be changed; use a variable of your own", v.Name))
+		}
+		if v.Props == nil {
+			r.Touch(Stamp{})
+			v.Props = r.NewObject()
+		}
+		return r.setProperty(v.Props, key, item)
+	case Instance:
+		if set, ok := v.Kind().Setters[key]; ok {
+			set(r, v, item)
+			return true
+		}
+		if _, ok := v.Kind().Getters[key]; !ok {
+			panic(r.Unsupported("a %s cannot take the property %q; keep it in a plain object", v.Kind().Name, key))
+		}
+	case nil, undefinedValue:
+		panic(r.TypeError("Cannot set properties of %s (setting '%s')", r.ToString(v), key))
+	}
+	return false
+}
+
+func (r *Realm) setProperty(o *Object, key string, item Value) bool {
+	if o.Lock == Frozen {
+		return false
+	}
+	if i := o.shape.find(key); i >= 0 {
+		r.Touch(o.Stamp)
+		o.values[i] = item
+		return true
+	}
+	if o.traits != nil {
+		if _, ok := o.traits.hidden.Own(key); ok {
+			r.Touch(o.Stamp)
+			o.Hide(r, key, item)
+			return true
+		}
+		for class := o.traits.class; class != nil; class = class.parent() {
+			if set, ok := class.Class.Setters.Own(key); ok {
+				r.Call(set, o, item)
+				return true
+			}
+			if _, ok := class.Class.Getters.Own(key); ok {
+				return false
+			}
+		}
+	}
+	if key == "__proto__" && (o.traits == nil || !o.traits.bare) {
+		if IsObject(item) || item == nil {
+			panic(r.Unsupported("assigning to __proto__ would change a prototype; use a Map for keys that come from data"))
+		}
+		return true
+	}
+	if o.Lock != Open {
+		return false
+	}
+	r.Touch(o.Stamp)
+	o.Put(r, key, item)
+	return true
+}
+
+func (r *Realm) setOnArray(a *Array, key string, item Value) bool {
+	if i, ok := arrayIndex(key); ok {
+		return r.setElement(a, i, item)
+	}
+	if a.Lock != Open {
+		return false
+	}
+	r.Touch(a.Stamp)
+	if key == "length" {
+		n := r.ToNumber(item)
+		if n != float64(ToUint32(n)) {
+			panic(r.RangeError("Invalid array length"))
+		}
+		a.Resize(r, int(n))
+		return true
+	}
+	if a.Props == nil {
+		a.Props = r.NewObject()
+	}
+	a.Props.Put(r, key, item)
+	return true
+}
+
+// Delete is the delete operator.
+func (r *Realm) Delete(v Value, key string) bool {
+	switch v := v.(type) {
+	case *Object:
+		if v.Lock >= Sealed {
+			return !r.HasOwn(v, key)
+		}
+		r.Touch(v.Stamp)
+		v.remove(r, key)
+		if v.traits != nil && v.traits.hidden != nil {
+			v.traits.hidden.remove(r, key)
+		}
+	case *Array:
+		if v.Lock >= Sealed || key == "length" {
+			return !r.HasOwn(v, key)
+		}
+		r.Touch(v.Stamp)
+		if i, ok := arrayIndex(key); ok && i < len(v.Items) {
+			v.Items[i] = Hole
+		} else if v.Props != nil {
+			v.Props.remove(r, key)
+		}
+	case nil, undefinedValue:
+		panic(r.TypeError("Cannot convert undefined or null to object"))
+	}
+	return true
+}
+
+// OwnKeys lists v's own, enumerable keys. Null and undefined have none.
+func (r *Realm) OwnKeys(v Value) []string {
+	var keys []string
+	switch v := v.(type) {
+	case *Object:
+		r.Alloc(SlotSize * v.Len())
+		return v.Keys()
+	case *Array:
+		r.Alloc(SlotSize * len(v.Items))
+		for i, item := range v.Items {
+			if !isHole(item) {
+				keys = append(keys, strconv.Itoa(i))
+			}
+		}
+		return append(keys, v.Props.Keys()...)
+	case string:
+		r.Alloc(SlotSize * len(v))
+		for i := range r.Length(v) {
+			keys = append(keys, strconv.Itoa(i))
+		}
+	}
+	return keys
+}
+
+// InstanceOf is the instanceof operator.
+func (r *Realm) InstanceOf(v, constructor Value) bool {
+	fn, ok := constructor.(*Function)
+	if !ok {
+		panic(r.TypeError("Right-hand side of 'instanceof' is not callable"))
+	}
+	if !IsObject(v) {
+		return false
+	}
+	if o, ok := v.(*Object); ok && o.traits != nil {
+		if o.traits.bare {
+			return false
+		}
+		for class := o.traits.class; class != nil; class = class.parent() {
+			if class == fn {
+				return true
+			}
+		}
+	}
+	return fn.builtin && fn.Construct != nil && (fn.Name == "Object" || fn.Name == KindOf(v).Name)
+}

@@ -1,0 +1,287 @@
+package js
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+)
+
+// A Shape is an ordered list of keys. Objects with the same keys share one until they add or
+// remove a key.
+type Shape struct {
+	keys []string
+	// index is nil while a scan of keys is quicker.
+	index map[string]int32
+	// shared marks a shape that must be copied before it changes.
+	shared bool
+	// numeric marks a shape with a key that is an array index, since those are listed first.
+	numeric bool
+	deleted int32
+}
+
+const scanLimit = 12
+
+var emptyShape = &Shape{shared: true}
+
+// NewShape gives a shape that any number of objects and realms may share. The keys must differ.
+func NewShape(keys []string) *Shape {
+	s := &Shape{keys: make([]string, 0, len(keys)), shared: true}
+	for _, key := range keys {
+		s.add(key)
+	}
+	return s
+}
+
+// Keys gives the keys of a shared shape, in the order in which they were given.
+func (s *Shape) Keys() []string { return s.keys }
+
+func (s *Shape) find(key string) int {
+	if s.index != nil {
+		if i, ok := s.index[key]; ok {
+			return int(i)
+		}
+		return -1
+	}
+	for i, k := range s.keys {
+		if len(k) == len(key) && (key == "" || k[0] == key[0]) && k == key {
+			return i
+		}
+	}
+	return -1
+}
+
+func (s *Shape) add(key string) {
+	if _, ok := arrayIndex(key); ok {
+		s.numeric = true
+	}
+	s.keys = append(s.keys, key)
+	switch {
+	case s.index != nil:
+		s.index[key] = int32(len(s.keys) - 1)
+	case len(s.keys) > scanLimit:
+		s.index = make(map[string]int32, 2*len(s.keys))
+		for i, k := range s.keys {
+			s.index[k] = int32(i)
+		}
+	}
+}
+
+// arrayIndex reads key as the canonical text of an array index.
+func arrayIndex(key string) (int, bool) {
+	if key == "" || len(key) > 10 || key[0] == '0' && len(key) > 1 {
+		return 0, false
+	}
+	n := 0
+	for i := range len(key) {
+		digit := key[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		n = n*10 + int(digit)
+	}
+	return n, n < 1<<32-1
+}
+
+// A Lock is how far Object.freeze and its kin have closed a value.
+type Lock uint8
+
+// Each lock includes the ones before it.
+const (
+	Open Lock = iota
+	NotExtensible
+	Sealed
+	Frozen
+)
+
+// An Object is a plain object, an error, or an instance of a script's class.
+type Object struct {
+	shape *Shape
+	// values runs beside shape.keys. A deleted key holds Hole.
+	values []Value
+	// traits is nil for a plain object.
+	traits *traits
+	Stamp
+	Lock Lock
+}
+
+// traits holds what few objects have.
+type traits struct {
+	class *Function
+	// hidden holds own properties that are not enumerable.
+	hidden *Object
+	// bare marks an object with no prototype.
+	bare bool
+	// line is where an error was made, and call is the key of the call that it reports.
+	line int
+	call string
+}
+
+const objectSize = 56
+
+// NewObject gives an empty object.
+func (r *Realm) NewObject() *Object { return r.NewObjectOf(emptyShape, nil) }
+
+// NewObjectOf gives an object with one of values for each key of shape. It keeps the slice.
+func (r *Realm) NewObjectOf(shape *Shape, values []Value) *Object {
+	r.Alloc(objectSize + SlotSize*len(values))
+	return &Object{shape: shape, values: values, Stamp: r.Stamp()}
+}
+
+// NewBareObject gives an empty object that inherits nothing, as Object.create(null) does.
+func (r *Realm) NewBareObject() *Object {
+	o := r.NewObject()
+	o.traits = &traits{bare: true}
+	return o
+}
+
+// NewInstance gives an empty instance of a class.
+func (r *Realm) NewInstance(class *Function) *Object {
+	r.Alloc(objectSize)
+	o := r.NewObject()
+	o.traits = &traits{class: class}
+	return o
+}
+
+// Class gives the class that o is an instance of, or nil.
+func (o *Object) Class() *Function {
+	if o.traits == nil {
+		return nil
+	}
+	return o.traits.class
+}
+
+// Own gives an own, enumerable property. o may be nil.
+func (o *Object) Own(key string) (Value, bool) {
+	if o != nil {
+		if i := o.shape.find(key); i >= 0 {
+			return o.values[i], true
+		}
+	}
+	return Undefined, false
+}
+
+// Len counts the own, enumerable properties.
+func (o *Object) Len() int { return len(o.values) - int(o.shape.deleted) }
+
+// Put defines an own, enumerable property, with no regard for locks, setters or purity. It is for
+// building a new object; [Realm.Set] is assignment.
+func (o *Object) Put(r *Realm, key string, v Value) {
+	if i := o.shape.find(key); i >= 0 {
+		o.values[i] = v
+		return
+	}
+	if o.shape.shared {
+		o.reshape(r)
+	}
+	r.Alloc(4 * SlotSize)
+	o.shape.add(key)
+	o.values = append(o.values, v)
+}
+
+// Hide defines an own property that is not enumerable.
+func (o *Object) Hide(r *Realm, key string, v Value) {
+	if o.traits == nil {
+		o.traits = &traits{}
+	}
+	if o.traits.hidden == nil {
+		o.traits.hidden = r.NewObject()
+	}
+	o.traits.hidden.Put(r, key, v)
+}
+
+// reshape gives o a shape of its own, without deleted keys.
+func (o *Object) reshape(r *Realm) {
+	r.Alloc(objectSize + 2*SlotSize*o.Len())
+	shape := &Shape{keys: make([]string, 0, o.Len()+4)}
+	values := make([]Value, 0, o.Len()+4)
+	for i, v := range o.values {
+		if !isHole(v) {
+			shape.add(o.shape.keys[i])
+			values = append(values, v)
+		}
+	}
+	o.shape, o.values = shape, values
+}
+
+func (o *Object) remove(r *Realm, key string) {
+	if o.shape.find(key) < 0 {
+		return
+	}
+	if o.shape.shared {
+		o.reshape(r)
+	}
+	i := o.shape.find(key)
+	o.values[i] = Hole
+	delete(o.shape.index, key)
+	o.shape.deleted++
+	if o.shape.index == nil || int(o.shape.deleted) > o.Len() {
+		o.reshape(r)
+	}
+}
+
+// All yields the own, enumerable properties in JavaScript's order: array indexes ascending, then
+// the rest as they were added. A caller that runs script code as it goes should use [Object.Keys].
+func (o *Object) All() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		if o == nil {
+			return
+		}
+		keys, values := o.shape.keys, o.values
+		if !o.shape.numeric {
+			for i, v := range values {
+				if !isHole(v) && !yield(keys[i], v) {
+					return
+				}
+			}
+			return
+		}
+		for _, i := range numericOrder(keys) {
+			if !isHole(values[i]) && !yield(keys[i], values[i]) {
+				return
+			}
+		}
+	}
+}
+
+func numericOrder(keys []string) []int {
+	order, rank := make([]int, len(keys)), make([]int64, len(keys))
+	for i, key := range keys {
+		order[i], rank[i] = i, 1<<32+int64(i)
+		if n, ok := arrayIndex(key); ok {
+			rank[i] = int64(n)
+		}
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(rank[a], rank[b]) })
+	return order
+}
+
+// Keys gives a new list of the keys that [Object.All] yields.
+func (o *Object) Keys() []string {
+	if o == nil {
+		return nil
+	}
+	keys := make([]string, 0, o.Len())
+	for key := range o.All() {
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+// CopyProperties adds source's own, enumerable properties to o, as spread does.
+func (o *Object) CopyProperties(r *Realm, source Value) {
+	from, ok := source.(*Object)
+	switch {
+	case !ok:
+		for _, key := range r.OwnKeys(source) {
+			o.Put(r, key, r.Get(source, key))
+		}
+	case len(o.values) == 0 && from.shape.shared:
+		r.Alloc(SlotSize * len(from.values))
+		o.shape, o.values = from.shape, slices.Clone(from.values)
+	default:
+		r.Work(len(from.values))
+		for key, v := range from.All() {
+			o.Put(r, key, v)
+		}
+	}
+}

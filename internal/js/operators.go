@@ -1,0 +1,97 @@
+package js
+
+import (
+	"cmp"
+	"math"
+	"strings"
+)
+
+// Add is the + operator.
+func (r *Realm) Add(a, b Value) Value {
+	if x, ok := a.(float64); ok {
+		if y, ok := b.(float64); ok {
+			return Number(x + y)
+		}
+	}
+	a, b = r.ToPrimitive(a, HintDefault), r.ToPrimitive(b, HintDefault)
+	_, leftText := a.(string)
+	_, rightText := b.(string)
+	if leftText || rightText {
+		return r.Concat(r.ToString(a), r.ToString(b))
+	}
+	return r.ToNumber(a) + r.ToNumber(b)
+}
+
+// Remainder is the % operator.
+func Remainder(x, y float64) float64 {
+	if a, b := int64(x), int64(y); a > 0 && b > 0 && float64(a) == x && float64(b) == y && a < 1<<53 && b < 1<<53 {
+		return float64(a % b)
+	}
+	return math.Mod(x, y)
+}
+
+// StrictEqual is the === operator.
+func (r *Realm) StrictEqual(a, b Value) bool {
+	switch x := a.(type) {
+	case string:
+		y, ok := b.(string)
+		if ok && len(x) == len(y) && len(x) > 256 {
+			r.Work(len(x) >> 8)
+		}
+		return ok && x == y
+	case float64:
+		if y, ok := b.(*Exact); ok {
+			return x == y.Float
+		}
+		y, ok := b.(float64)
+		return ok && x == y
+	case *Exact:
+		if y, ok := b.(*Exact); ok {
+			return x.Digits == y.Digits
+		}
+		return r.StrictEqual(x.Float, b)
+	}
+	return a == b
+}
+
+// SameValueZero is === except that NaN equals itself, as for includes, Map and Set.
+func (r *Realm) SameValueZero(a, b Value) bool {
+	if x, ok := a.(float64); ok && math.IsNaN(x) {
+		y, ok := b.(float64)
+		return ok && math.IsNaN(y)
+	}
+	return r.StrictEqual(a, b)
+}
+
+// LooseEqual is the == operator.
+func (r *Realm) LooseEqual(a, b Value) bool {
+	if IsNullish(a) || IsNullish(b) {
+		return IsNullish(a) && IsNullish(b)
+	}
+	if IsObject(a) != IsObject(b) {
+		return r.LooseEqual(r.ToPrimitive(a, HintDefault), r.ToPrimitive(b, HintDefault))
+	}
+	if IsObject(a) || TypeOf(a) == TypeOf(b) {
+		return r.StrictEqual(a, b)
+	}
+	return r.ToNumber(a) == r.ToNumber(b)
+}
+
+// Compare orders a and b as < and > do. It reports false if they have no order, as with NaN.
+func (r *Realm) Compare(a, b Value) (order int, ok bool) {
+	a, b = r.ToPrimitive(a, HintNumber), r.ToPrimitive(b, HintNumber)
+	switch x := a.(type) {
+	case string:
+		if y, ok := b.(string); ok {
+			r.Work(min(len(x), len(y)) >> 6)
+			return CompareStrings(x, y), true
+		}
+	case *Exact:
+		if y, ok := b.(*Exact); ok && x.Float == y.Float {
+			order = cmp.Or(cmp.Compare(len(x.Digits), len(y.Digits)), strings.Compare(x.Digits, y.Digits))
+			return order * int(math.Copysign(1, x.Float)), true
+		}
+	}
+	x, y := r.ToNumber(a), r.ToNumber(b)
+	return cmp.Compare(x, y), !math.IsNaN(x) && !math.IsNaN(y)
+}

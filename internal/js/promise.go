@@ -1,0 +1,251 @@
+package js
+
+// A Promise is the handle of a call, of a lane, or of anything else that settles later.
+type Promise struct {
+	// OnDemand, if set, runs when the first reaction is added.
+	OnDemand func()
+
+	settled, resolved bool
+	outcome           Settlement
+	reactions         []task
+}
+
+// A Settlement is how a promise ended.
+type Settlement struct {
+	Value    Value
+	Rejected bool
+	// Line is where a rejection was thrown.
+	Line int
+}
+
+// A task is a reaction, with the right to update that its step had.
+type task struct {
+	react   func(Settlement)
+	outcome Settlement
+	updates bool
+}
+
+var promiseKind = newKind("Promise")
+
+// Kind implements [Instance].
+func (*Promise) Kind() *Kind { return promiseKind }
+
+// Settlement gives how p ended, if it has.
+func (p *Promise) Settlement() (Settlement, bool) { return p.outcome, p.settled }
+
+// NewPromise gives a pending promise.
+func (r *Realm) NewPromise() *Promise {
+	r.Alloc(160)
+	return &Promise{}
+}
+
+// PromiseOf is Promise.resolve.
+func (r *Realm) PromiseOf(v Value) *Promise {
+	p, ok := v.(*Promise)
+	if !ok {
+		p = r.NewPromise()
+		r.Settle(p, Settlement{Value: v})
+	}
+	return p
+}
+
+// Settle resolves or rejects p, unless that was done before. A value that is a promise is followed.
+func (r *Realm) Settle(p *Promise, outcome Settlement) {
+	if p.resolved {
+		return
+	}
+	p.resolved = true
+	inner, ok := outcome.Value.(*Promise)
+	switch {
+	case !ok || outcome.Rejected:
+		r.finish(p, outcome)
+	case inner == p:
+		r.finish(p, Rejection(r.TypeError("Chaining cycle detected for promise #<Promise>")))
+	default:
+		r.Later(func() { r.Then(inner, func(outcome Settlement) { r.finish(p, outcome) }) })
+	}
+}
+
+// Rejection gives the settlement for an exception.
+func Rejection(t *Throw) Settlement { return Settlement{Value: t.Value, Rejected: true, Line: t.Line} }
+
+func (r *Realm) finish(p *Promise, outcome Settlement) {
+	p.settled, p.outcome = true, outcome
+	for _, reaction := range p.reactions {
+		reaction.outcome = outcome
+		r.tasks = append(r.tasks, reaction)
+	}
+	p.reactions = nil
+}
+
+// Then has react called, as a task, once p has settled.
+func (r *Realm) Then(p *Promise, react func(Settlement)) {
+	r.Alloc(128)
+	reaction := task{react: react, outcome: p.outcome, updates: r.updates}
+	if p.settled {
+		r.tasks = append(r.tasks, reaction)
+		return
+	}
+	p.reactions = append(p.reactions, reaction)
+	if start := p.OnDemand; start != nil {
+		p.OnDemand = nil
+		start()
+	}
+}
+
+// Later queues a task.
+func (r *Realm) Later(run func()) {
+	r.Then(&Promise{settled: true}, func(Settlement) { run() })
+}
+
+// RunTasks runs the queued tasks, and those that they queue, until none is left.
+func (r *Realm) RunTasks() {
+	for len(r.tasks) > 0 {
+		next := r.tasks[0]
+		r.tasks[0] = task{}
+		r.tasks = r.tasks[1:]
+		r.Work(4)
+		r.BeginStep(next.updates)
+		next.react(next.outcome)
+	}
+}
+
+// Attempt gives how body ended.
+func (r *Realm) Attempt(body func() Value) (outcome Settlement) {
+	if thrown := r.Try(func() { outcome.Value = body() }); thrown != nil {
+		return Rejection(thrown)
+	}
+	return outcome
+}
+
+// chain is promise.then.
+func (r *Realm) chain(p *Promise, onValue, onError Value) *Promise {
+	next := r.NewPromise()
+	r.Then(p, func(outcome Settlement) {
+		handler := onValue
+		if outcome.Rejected {
+			handler = onError
+		}
+		if fn, ok := handler.(*Function); ok {
+			settledWith := outcome.Value
+			outcome = r.Attempt(func() Value { return r.Call(fn, Undefined, settledWith) })
+		}
+		r.Settle(next, outcome)
+	})
+	return next
+}
+
+// NewFunction gives a function that belongs to one realm.
+func (r *Realm) NewFunction(name string, call Native) *Function {
+	r.Alloc(128)
+	return &Function{Name: name, Call: call}
+}
+
+func (r *Realm) settler(p *Promise, rejects bool) *Function {
+	return r.NewFunction("", func(r *Realm, _ Value, args Args) Value {
+		r.Settle(p, Settlement{Value: args.At(0), Rejected: rejects, Line: r.Line})
+		return Undefined
+	})
+}
+
+func init() {
+	statics := globalConstructor("Promise", nil, func(r *Realm, args Args) Value {
+		p := r.NewPromise()
+		executor := r.Callable(args.At(0))
+		if thrown := r.Try(func() { r.Call(executor, Undefined, r.settler(p, false), r.settler(p, true)) }); thrown != nil {
+			r.Settle(p, Rejection(thrown))
+		}
+		return p
+	})
+	statics.static("resolve", func(r *Realm, args Args) Value { return r.PromiseOf(args.At(0)) })
+	statics.static("reject", func(r *Realm, args Args) Value {
+		p := r.NewPromise()
+		r.Settle(p, Rejection(r.Throw(args.At(0))))
+		return p
+	})
+	statics.static("withResolvers", func(r *Realm, _ Args) Value {
+		p := r.NewPromise()
+		return r.NewObjectOf(resolversShape, []Value{p, r.settler(p, false), r.settler(p, true)})
+	})
+	for _, name := range []Combination{All, AllSettled, Any, Race} {
+		statics.static(string(name), func(r *Realm, args Args) Value { return r.Combine(name, args.At(0)) })
+	}
+	method(promiseKind, "then", func(r *Realm, p *Promise, args Args) Value { return r.chain(p, args.At(0), args.At(1)) })
+	method(promiseKind, "catch", func(r *Realm, p *Promise, args Args) Value { return r.chain(p, Undefined, args.At(0)) })
+	method(promiseKind, "finally", promiseFinally)
+}
+
+func promiseFinally(r *Realm, p *Promise, args Args) Value {
+	cleanup, ok := args.At(0).(*Function)
+	if !ok {
+		return r.chain(p, Undefined, Undefined)
+	}
+	next := r.NewPromise()
+	r.Then(p, func(outcome Settlement) {
+		cleaned := r.NewPromise()
+		r.Settle(cleaned, r.Attempt(func() Value { return r.Call(cleanup, Undefined) }))
+		r.Then(cleaned, func(result Settlement) {
+			if !result.Rejected {
+				result = outcome
+			}
+			r.Settle(next, result)
+		})
+	})
+	return next
+}
+
+// A Combination is a way to wait on a list of promises, by the name of its Promise function.
+type Combination string
+
+// The combinations.
+const (
+	All        Combination = "all"
+	AllSettled Combination = "allSettled"
+	Any        Combination = "any"
+	Race       Combination = "race"
+)
+
+var (
+	fulfilledShape = NewShape([]string{"status", "value"})
+	rejectedShape  = NewShape([]string{"status", "reason"})
+	resolversShape = NewShape([]string{"promise", "resolve", "reject"})
+)
+
+// Combine is Promise.all and its kin.
+func (r *Realm) Combine(how Combination, iterable Value) *Promise {
+	combined := r.NewPromise()
+	var results *Array
+	if thrown := r.Try(func() { results = r.Collect(iterable) }); thrown != nil {
+		r.Settle(combined, Rejection(thrown))
+		return combined
+	}
+	left := len(results.Items) + 1
+	countDown := func() {
+		if left--; left > 0 || how == Race {
+			return
+		}
+		if how == Any {
+			r.Settle(combined, Rejection(r.Throw(r.New(globals["AggregateError"], Args{results, "All promises were rejected"}))))
+			return
+		}
+		r.Settle(combined, Settlement{Value: results})
+	}
+	for i, item := range results.Items {
+		r.Then(r.PromiseOf(item), func(outcome Settlement) {
+			switch {
+			case how == AllSettled && outcome.Rejected:
+				results.Items[i] = r.NewObjectOf(rejectedShape, []Value{"rejected", outcome.Value})
+			case how == AllSettled:
+				results.Items[i] = r.NewObjectOf(fulfilledShape, []Value{"fulfilled", outcome.Value})
+			case how == Race || outcome.Rejected == (how == All):
+				r.Settle(combined, outcome)
+				return
+			default:
+				results.Items[i] = outcome.Value
+			}
+			countDown()
+		})
+	}
+	countDown()
+	return combined
+}

@@ -1,0 +1,156 @@
+package js
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"time"
+)
+
+// A Realm holds the state that one run's expressions share. It is for one goroutine at a time.
+type Realm struct {
+	// Now and Zone are the script's clock and local time zone.
+	Now  time.Time
+	Zone *time.Location
+	// Context interrupts evaluation when it ends. It may be nil.
+	Context context.Context
+	// Line is the script line being evaluated.
+	Line int
+	// Remark receives console output, progress and notes. It may be nil.
+	Remark func(kind, text string, done, total float64)
+	// Timers serves setTimeout. Without it, timers are unsupported.
+	Timers Timers
+
+	meter
+	texts textCache
+	tasks []task
+
+	seed   uint64
+	random *rand.Rand
+
+	// epoch numbers the step being evaluated; a value is born in one.
+	epoch, epochs uint32
+	updates       bool
+}
+
+// NewRealm gives a realm in UTC, with the given limits and seed for chance.
+func NewRealm(limits Limits, seed uint64) *Realm {
+	return &Realm{Zone: time.UTC, meter: newMeter(limits), seed: seed, epoch: 1, epochs: 1}
+}
+
+// Random gives the realm's seeded source of chance.
+func (r *Realm) Random() *rand.Rand {
+	if r.random == nil {
+		r.random = rand.New(rand.NewPCG(r.seed, 0x9e3779b97f4a7c15))
+	}
+	return r.random
+}
+
+// BeginStep starts the evaluation of a step. Unless updates is set, the step may change only the
+// values that it builds itself.
+func (r *Realm) BeginStep(updates bool) {
+	r.epochs++
+	r.epoch, r.updates, r.depth = r.epochs, updates, 0
+}
+
+// A Stamp records which step built a mutable value. Every mutable value embeds one.
+type Stamp struct{ born uint32 }
+
+// Stamp gives the stamp for a value that is built now.
+func (r *Realm) Stamp() Stamp { return Stamp{r.epoch} }
+
+// Touch must come before each change to a stamped value. It ends the run if a pure step is about
+// to change an older one.
+func (r *Realm) Touch(s Stamp) {
+	if s.born != r.epoch && !r.updates {
+		r.impure()
+	}
+}
+
+func (r *Realm) impure() {
+	r.Halt(HaltImpure, `this step changes a value or variable from an earlier step; give it "updates": true`)
+}
+
+// Call calls fn, and throws a TypeError if it is no function.
+func (r *Realm) Call(fn, this Value, args ...Value) Value {
+	r.Work(1)
+	return r.Callable(fn).Call(r, this, args)
+}
+
+// Callable gives v as a function, or throws a TypeError.
+func (r *Realm) Callable(v Value) *Function {
+	fn, ok := v.(*Function)
+	if !ok {
+		panic(r.TypeError("%s is not a function", r.Brief(v)))
+	}
+	return fn
+}
+
+// New is the new operator.
+func (r *Realm) New(constructor Value, args Args) Value {
+	fn, ok := constructor.(*Function)
+	if !ok || fn.Construct == nil {
+		panic(r.TypeError("%s is not a constructor", r.Brief(constructor)))
+	}
+	r.Work(1)
+	return fn.Construct(r, args)
+}
+
+// A Throw is a JavaScript exception in flight, as a panic.
+type Throw struct {
+	Value Value
+	Line  int
+}
+
+func (t *Throw) Error() string { return "uncaught JavaScript exception" }
+
+// Throw gives the exception for v. The caller panics with it.
+func (r *Realm) Throw(v Value) *Throw {
+	r.Work(throwCost)
+	return &Throw{Value: v, Line: r.Line}
+}
+
+// Try runs body, and gives the exception that it threw, if any. A [*Halt] passes through.
+func (r *Realm) Try(body func()) (thrown *Throw) {
+	depth := r.depth
+	defer func() {
+		switch p := recover().(type) {
+		case nil:
+		case *Throw:
+			thrown, r.depth = p, depth
+		default:
+			panic(p)
+		}
+	}()
+	body()
+	return nil
+}
+
+// A Halt ends the run, as a panic that no script can catch.
+type Halt struct {
+	Code, Message string
+	Line          int
+}
+
+func (h *Halt) Error() string { return h.Message }
+
+// The codes of a [Halt].
+const (
+	HaltMemory      = "limit-memory"
+	HaltOperations  = "limit-operations"
+	HaltDepth       = "limit-depth"
+	HaltInterrupted = "interrupted"
+	HaltUnsupported = "unsupported"
+	HaltImpure      = "undeclared-update"
+)
+
+// Halt ends the run. It does not return.
+func (r *Realm) Halt(code, format string, args ...any) {
+	panic(&Halt{Code: code, Message: fmt.Sprintf(format, args...), Line: r.Line})
+}
+
+// Unsupported gives the halt for something that Node would do and this package would have to
+// guess at. The caller panics with it. The message should say what to write instead.
+func (r *Realm) Unsupported(format string, args ...any) *Halt {
+	return &Halt{Code: HaltUnsupported, Message: fmt.Sprintf(format, args...), Line: r.Line}
+}

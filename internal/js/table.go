@@ -1,0 +1,187 @@
+package js
+
+import (
+	"maps"
+	"slices"
+)
+
+// A Kind holds what a built-in type's values inherit.
+type Kind struct {
+	// Name is also the name of the global constructor, if there is one.
+	Name    string
+	Methods map[string]*Function
+	Getters map[string]func(r *Realm, this Value) Value
+	Setters map[string]func(r *Realm, this, v Value)
+	// Iterate is set for an iterable kind.
+	Iterate func(r *Realm, this Value) Cursor
+}
+
+// An Instance is a value of a built-in type with a Go type of its own, such as a Map or a Date.
+type Instance interface{ Kind() *Kind }
+
+var (
+	kinds   []*Kind
+	globals = map[string]Value{}
+	// mutators names the methods and static functions that change their receiver or an argument.
+	mutators = map[string]bool{}
+	// methodNames names every method of every kind, and every static function.
+	methodNames = map[string]bool{}
+)
+
+// The kinds of the values that are not an [Instance]. Every kind also inherits ObjectKind.
+var (
+	ObjectKind   = newKind("Object")
+	ArrayKind    = newKind("Array")
+	StringKind   = newKind("String")
+	NumberKind   = newKind("Number")
+	BooleanKind  = newKind("Boolean")
+	FunctionKind = newKind("Function")
+)
+
+func newKind(name string) *Kind {
+	kind := &Kind{
+		Name:    name,
+		Methods: map[string]*Function{},
+		Getters: map[string]func(*Realm, Value) Value{},
+		Setters: map[string]func(*Realm, Value, Value){},
+	}
+	kinds = append(kinds, kind)
+	return kind
+}
+
+// KindOf gives v's kind, or nil for null and undefined.
+func KindOf(v Value) *Kind {
+	switch v := v.(type) {
+	case string:
+		return StringKind
+	case *Array:
+		return ArrayKind
+	case *Object:
+		return ObjectKind
+	case float64, *Exact:
+		return NumberKind
+	case bool:
+		return BooleanKind
+	case *Function:
+		return FunctionKind
+	case Instance:
+		return v.Kind()
+	}
+	return nil
+}
+
+func builtin(name string, call Native) *Function {
+	return &Function{Name: name, Call: call, builtin: true}
+}
+
+// method adds a method whose receiver is a T. With T as Value it takes any receiver.
+func method[T any](kind *Kind, name string, call func(r *Realm, this T, args Args) Value) {
+	methodNames[name] = true
+	kind.Methods[name] = builtin(name, func(r *Realm, this Value, args Args) Value {
+		receiver, ok := this.(T)
+		if !ok {
+			panic(r.TypeError("Method %s.prototype.%s called on incompatible receiver %s", kind.Name, name, r.Brief(this)))
+		}
+		return call(r, receiver, args)
+	})
+}
+
+// mutator adds a method that changes its receiver. It must call [Realm.Touch] first.
+func mutator[T any](kind *Kind, name string, call func(r *Realm, this T, args Args) Value) {
+	mutators[name] = true
+	method(kind, name, call)
+}
+
+// getter adds a computed property to a kind.
+func getter[T any](kind *Kind, name string, get func(r *Realm, this T) Value) {
+	kind.Getters[name] = func(r *Realm, this Value) Value { return get(r, this.(T)) }
+}
+
+// setter makes a computed property assignable.
+func setter[T any](kind *Kind, name string, set func(r *Realm, this T, v Value)) {
+	kind.Setters[name] = func(r *Realm, this, v Value) { set(r, this.(T), v) }
+}
+
+// plain adapts a function that has no use for `this`.
+func plain(call func(r *Realm, args Args) Value) Native {
+	return func(r *Realm, _ Value, args Args) Value { return call(r, args) }
+}
+
+// globalFunction adds a global such as parseInt.
+func globalFunction(name string, call func(r *Realm, args Args) Value) *Function {
+	fn := builtin(name, plain(call))
+	globals[name] = fn
+	return fn
+}
+
+// newConstructor gives a built-in constructor. With a nil call, it needs `new`.
+func newConstructor(name string, call, construct func(r *Realm, args Args) Value) *Function {
+	if call == nil {
+		call = func(r *Realm, _ Args) Value { panic(r.TypeError("Constructor %s requires 'new'", name)) }
+	}
+	fn := builtin(name, plain(call))
+	fn.Construct, fn.Props = construct, newStatics()
+	return fn
+}
+
+// globalConstructor adds a global such as Map, and gives the holder of its static members.
+func globalConstructor(name string, call, construct func(r *Realm, args Args) Value) *Object {
+	fn := newConstructor(name, call, construct)
+	globals[name] = fn
+	return fn.Props
+}
+
+// globalNamespace adds a global such as Math, and gives it.
+func globalNamespace(name string) *Object {
+	o := newStatics()
+	globals[name] = o
+	return o
+}
+
+func newStatics() *Object { return &Object{shape: &Shape{}, Lock: Frozen} }
+
+// constant adds a member to a namespace or a constructor.
+func (o *Object) constant(name string, v Value) {
+	if _, ok := v.(*Function); ok {
+		methodNames[name] = true
+	}
+	o.shape.add(name)
+	o.values = append(o.values, v)
+}
+
+// static adds a function to a namespace or a constructor.
+func (o *Object) static(name string, call func(r *Realm, args Args) Value) {
+	o.constant(name, builtin(name, plain(call)))
+}
+
+// Global gives the global of that name.
+func Global(name string) (Value, bool) {
+	v, ok := globals[name]
+	return v, ok
+}
+
+// GlobalNames lists the globals in order.
+func GlobalNames() []string { return slices.Sorted(maps.Keys(globals)) }
+
+// Statics gives the members of a global namespace or constructor, or nil.
+func Statics(global Value) *Object {
+	switch global := global.(type) {
+	case *Object:
+		return global
+	case *Function:
+		return global.Props
+	}
+	return nil
+}
+
+// Kinds lists the built-in kinds.
+func Kinds() []*Kind { return kinds }
+
+// IsMethod reports whether some built-in has a method or a static function of that name.
+func IsMethod(name string) bool { return methodNames[name] }
+
+// MethodNames lists, in order, the names for which [IsMethod] is true.
+func MethodNames() []string { return slices.Sorted(maps.Keys(methodNames)) }
+
+// IsMutator reports whether some built-in of that name changes its receiver or an argument.
+func IsMutator(name string) bool { return mutators[name] }

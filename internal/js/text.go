@@ -1,0 +1,220 @@
+package js
+
+import (
+	"cmp"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+	"unsafe"
+)
+
+// A string is Go text, while JavaScript counts UTF-16 units and appends in constant time. The
+// realm remembers a few long strings so that a loop over `s[i]` or `s += x` stays linear.
+type textCache struct {
+	measured    [4]measuredText
+	nextMeasure int
+	buffers     [8][]byte
+	nextBuffer  int
+}
+
+type measuredText struct {
+	text   string
+	length int
+	// units holds the units of text[:decoded], and grows on demand.
+	units   []uint16
+	decoded int
+}
+
+// shortText is the size up to which scanning or copying a string is quicker than remembering it.
+const shortText = 64
+
+// IsASCII reports whether each byte of s is one UTF-16 unit.
+func IsASCII(s string) bool {
+	for len(s) >= 8 {
+		if s[0]|s[1]|s[2]|s[3]|s[4]|s[5]|s[6]|s[7] >= utf8.RuneSelf {
+			return false
+		}
+		s = s[8:]
+	}
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
+// CountUnits counts the UTF-16 units of s by scanning it.
+func CountUnits(s string) int {
+	if IsASCII(s) {
+		return len(s)
+	}
+	n := 0
+	for i := range len(s) {
+		if s[i]&0xc0 != 0x80 {
+			n++
+		}
+		if s[i] >= 0xf0 {
+			n++
+		}
+	}
+	return n
+}
+
+func (r *Realm) measure(s string) *measuredText {
+	cache := &r.texts
+	for i := range cache.measured {
+		m := &cache.measured[i]
+		if len(m.text) > 0 && len(m.text) <= len(s) && unsafe.StringData(m.text) == unsafe.StringData(s) {
+			if len(m.text) < len(s) {
+				r.Work((len(s) - len(m.text)) >> 5)
+				m.length += CountUnits(s[len(m.text):])
+				m.text = s
+			}
+			return m
+		}
+	}
+	r.Work(len(s) >> 5)
+	cache.nextMeasure = (cache.nextMeasure + 1) % len(cache.measured)
+	m := &cache.measured[cache.nextMeasure]
+	*m = measuredText{text: s, length: CountUnits(s)}
+	return m
+}
+
+// Length is s.length. It equals len(s) exactly when s is ASCII.
+func (r *Realm) Length(s string) int {
+	if len(s) <= shortText {
+		return CountUnits(s)
+	}
+	return r.measure(s).length
+}
+
+// Units gives the UTF-16 units of s. The caller must not change them.
+func (r *Realm) Units(s string) []uint16 {
+	if len(s) <= shortText {
+		return AppendUnits(make([]uint16, 0, len(s)), s)
+	}
+	m := r.measure(s)
+	if m.decoded < len(s) {
+		r.Alloc(2 * (len(s) - m.decoded))
+		m.units, m.decoded = AppendUnits(m.units, s[m.decoded:]), len(s)
+	}
+	return m.units
+}
+
+// Substring gives units from to to of s, which must be in range.
+func (r *Realm) Substring(s string, from, to int) string {
+	if r.Length(s) == len(s) {
+		return s[from:to]
+	}
+	r.Alloc(3 * (to - from))
+	return FromUnits(r.Units(s)[from:to])
+}
+
+// DecodeRune is utf8.DecodeRuneInString that also reads a lone surrogate.
+func DecodeRune(s string) (c rune, size int) {
+	if len(s) >= 3 && s[0] == 0xed && s[1] >= 0xa0 {
+		return 0xd000 | rune(s[1]&0x3f)<<6 | rune(s[2]&0x3f), 3
+	}
+	return utf8.DecodeRuneInString(s)
+}
+
+// AppendRune is utf8.AppendRune that also writes a lone surrogate, and joins two that make a pair.
+func AppendRune(text []byte, c rune) []byte {
+	if !utf16.IsSurrogate(c) {
+		return utf8.AppendRune(text, c)
+	}
+	if n := len(text) - 3; c >= 0xdc00 && n >= 0 && text[n] == 0xed && text[n+1]&0xf0 == 0xa0 {
+		high, _ := DecodeRune(string(text[n:]))
+		return utf8.AppendRune(text[:n], utf16.DecodeRune(high, c))
+	}
+	return append(text, 0xed, 0x80|byte(c>>6)&0x3f, 0x80|byte(c)&0x3f)
+}
+
+func startsWithLowSurrogate(s string) bool { return len(s) >= 3 && s[0] == 0xed && s[1] >= 0xb0 }
+
+// AppendText appends s, and joins the halves of a surrogate pair that meet.
+func AppendText(text []byte, s string) []byte {
+	if startsWithLowSurrogate(s) {
+		low, size := DecodeRune(s)
+		text, s = AppendRune(text, low), s[size:]
+	}
+	return append(text, s...)
+}
+
+// AppendUnits appends the UTF-16 units of s.
+func AppendUnits(units []uint16, s string) []uint16 {
+	for s != "" {
+		c, size := DecodeRune(s)
+		if s = s[size:]; c > 0xffff {
+			units = utf16.AppendRune(units, c)
+		} else {
+			units = append(units, uint16(c))
+		}
+	}
+	return units
+}
+
+// FromUnits gives the string with those UTF-16 units.
+func FromUnits(units []uint16) string {
+	text := make([]byte, 0, len(units)+len(units)/2+2)
+	for _, unit := range units {
+		text = AppendRune(text, rune(unit))
+	}
+	return Seal(text)
+}
+
+// Seal gives text as a string without a copy. The bytes must never change again.
+func Seal(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
+
+// Concat is a + b. When a is the whole of a buffer that has room, b goes into that room: strings
+// made from the buffer earlier are shorter, and do not see it.
+func (r *Realm) Concat(a, b string) string {
+	size := len(a) + len(b)
+	if a == "" || b == "" {
+		return a + b
+	}
+	if len(a) <= 4*shortText || startsWithLowSurrogate(b) {
+		r.Alloc(size + 16)
+		return Seal(AppendText(append(make([]byte, 0, size), a...), b))
+	}
+	cache := &r.texts
+	room := size
+	slot := (cache.nextBuffer + 1) % len(cache.buffers)
+	for i, buffer := range cache.buffers {
+		if len(buffer) == len(a) && unsafe.SliceData(buffer) == unsafe.StringData(a) {
+			if size <= cap(buffer) {
+				r.Work(len(b) >> 6)
+				cache.buffers[i] = append(buffer, b...)
+				return Seal(cache.buffers[i])
+			}
+			room, slot = size+size/2, i
+		}
+	}
+	r.Alloc(room)
+	cache.nextBuffer = slot
+	cache.buffers[slot] = append(append(make([]byte, 0, room), a...), b...)
+	return Seal(cache.buffers[slot])
+}
+
+// CompareStrings orders strings by UTF-16 unit, as < does.
+func CompareStrings(a, b string) int {
+	i, n := 0, min(len(a), len(b))
+	for i < n && a[i] == b[i] {
+		i++
+	}
+	if i == n || a[i] < utf8.RuneSelf || b[i] < utf8.RuneSelf {
+		return strings.Compare(a[i:], b[i:])
+	}
+	for i > 0 && a[i]&0xc0 == 0x80 {
+		i--
+	}
+	x := AppendUnits(make([]uint16, 0, 8), a[i:min(len(a), i+8)])
+	y := AppendUnits(make([]uint16, 0, 8), b[i:min(len(b), i+8)])
+	for j := range min(len(x), len(y)) {
+		if x[j] != y[j] {
+			return cmp.Compare(x[j], y[j])
+		}
+	}
+	return cmp.Compare(len(x), len(y))
+}
