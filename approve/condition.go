@@ -1,0 +1,169 @@
+package approve
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/vm"
+)
+
+// maxSteps bounds how often one condition's predicates run, since a script chooses the lists that
+// they walk. expr-lang's own budget bounds memory.
+const maxSteps = 1_000_000
+
+// A condition is a rule's compiled `when`.
+type condition struct {
+	program *vm.Program
+	// arguments lists each x of args.x and sources.x.
+	arguments []string
+}
+
+// scope is what a condition can name.
+type scope struct {
+	Args    map[string]any      `expr:"args"`
+	Sources map[string][]string `expr:"sources"`
+	Step    func() (any, error) `expr:"$step"`
+}
+
+func compileCondition(source string) (*condition, error) {
+	c := &condition{}
+	program, err := expr.Compile(source,
+		expr.Env(scope{}),
+		expr.Patch(c),
+		// A decision must not depend on the clock, or on the order of a Go map.
+		expr.DisableBuiltin("now"),
+		inKeyOrder("keys", func(key, _ any) any { return key }),
+		inKeyOrder("values", func(_, value any) any { return value }),
+		inKeyOrder("toPairs", func(key, value any) any { return []any{key, value} }),
+	)
+	if err != nil {
+		return nil, err
+	}
+	// expr.AsBool would also turn nil into false at run time, and a deny rule would be skipped.
+	if t := program.Node().Type(); t != nil && t.Kind() != reflect.Bool && t.Kind() != reflect.Interface {
+		return nil, &file.Error{Line: 1, Message: fmt.Sprintf("it gives %s, not true or false", t)}
+	}
+	c.program = program
+	return c, nil
+}
+
+// Visit notes the arguments that the condition names, and makes each predicate pay for a step.
+func (c *condition) Visit(node *ast.Node) {
+	switch n := (*node).(type) {
+	case *ast.PredicateNode:
+		step := &ast.CallNode{Callee: &ast.IdentifierNode{Value: "$step"}}
+		n.Node = &ast.SequenceNode{Nodes: []ast.Node{step, n.Node}}
+	case *ast.MemberNode:
+		object, isName := n.Node.(*ast.IdentifierNode)
+		property, isText := n.Property.(*ast.StringNode)
+		if isName && isText && (object.Value == "args" || object.Value == "sources") {
+			c.arguments = union(c.arguments, []string{property.Value})
+		}
+	}
+}
+
+// inKeyOrder replaces a built-in that lists a map with one that lists it in a fixed order.
+func inKeyOrder(name string, pick func(key, value any) any) expr.Option {
+	return expr.Function(name, func(params ...any) (any, error) {
+		m := reflect.ValueOf(params[0])
+		if m.Kind() != reflect.Map {
+			return nil, fmt.Errorf("%s needs an object, not %T", name, params[0])
+		}
+		keys := m.MapKeys()
+		slices.SortFunc(keys, func(a, b reflect.Value) int { return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+		list := make([]any, len(keys))
+		for i, key := range keys {
+			list[i] = pick(key.Interface(), m.MapIndex(key).Interface())
+		}
+		return list, nil
+	}, new(func(any) []any))
+}
+
+// holds evaluates the condition for one call.
+func (c *condition) holds(f *facts) (bool, error) {
+	args, err := f.arguments()
+	if err != nil {
+		return false, err
+	}
+	sources := map[string][]string{}
+	for name := range args {
+		sources[name] = f.sourcesOf(name)
+	}
+	// An argument may be absent because of what a tool said, so it has sources too.
+	for _, name := range c.arguments {
+		sources[name] = f.sourcesOf(name)
+	}
+	steps := 0
+	step := func() (any, error) {
+		if steps++; steps > maxSteps {
+			return nil, fmt.Errorf("it took more than %d steps", maxSteps)
+		}
+		return nil, nil
+	}
+	value, err := expr.Run(c.program, scope{Args: args, Sources: sources, Step: step})
+	if err != nil {
+		if located := (*file.Error)(nil); errors.As(err, &located) {
+			return false, errors.New(located.Message)
+		}
+		return false, err
+	}
+	result, ok := value.(bool)
+	if !ok {
+		return false, fmt.Errorf("it gave %T, not true or false", value)
+	}
+	return result, nil
+}
+
+// decodeArguments reads a call's arguments. Whole numbers become ints, so that a large id is
+// compared digit for digit.
+func decodeArguments(data json.RawMessage) (map[string]any, error) {
+	args := map[string]any{}
+	if len(data) == 0 {
+		return args, nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	if err := decoder.Decode(&args); err != nil {
+		return nil, errors.New("the arguments are not a JSON object")
+	}
+	convertNumbers(args)
+	return args, nil
+}
+
+func convertNumbers(value any) any {
+	switch v := value.(type) {
+	case map[string]any:
+		for key, item := range v {
+			v[key] = convertNumbers(item)
+		}
+	case []any:
+		for i, item := range v {
+			v[i] = convertNumbers(item)
+		}
+	case json.Number:
+		if !strings.ContainsAny(string(v), ".eE") {
+			if n, err := v.Int64(); err == nil && int64(int(n)) == n {
+				return int(n)
+			}
+		}
+		f, _ := v.Float64() // out of range gives an infinity, which still compares rightly
+		return f
+	}
+	return value
+}
+
+// union returns the sorted names that are in any of the lists.
+func union(lists ...[]string) []string {
+	all := slices.Concat(lists...)
+	slices.Sort(all)
+	return slices.Compact(all)
+}

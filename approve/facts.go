@@ -1,0 +1,75 @@
+package approve
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+
+	"github.com/callplan/callplan/tool"
+)
+
+// facts is a call with what the gate works out about it. The arguments are decoded only if needed.
+type facts struct {
+	Call
+	hints     tool.Hints
+	spellings []string
+	history   *History
+
+	args    map[string]any
+	argsErr error
+}
+
+func (g *Gate) factsOf(call Call, history *History) *facts {
+	if history == nil {
+		history = &History{}
+	}
+	return &facts{Call: call, hints: call.Tool.EffectiveHints(), spellings: g.spellings(call.Tool.Name), history: history}
+}
+
+func (g *Gate) spellings(name string) []string {
+	if all := g.tools.Spellings(name); len(all) > 0 && all[0] == name {
+		return all
+	}
+	return []string{name}
+}
+
+func (f *facts) arguments() (map[string]any, error) {
+	if f.args == nil && f.argsErr == nil {
+		f.args, f.argsErr = decodeArguments(f.Args)
+	}
+	return f.args, f.argsErr
+}
+
+// sourcesOf lists the tools that may have shaped one argument. What the model has been shown may
+// have shaped anything that it wrote since.
+func (f *facts) sourcesOf(argument string) []string {
+	return union(f.Sources[argument], f.Sources["*"], f.history.Shown)
+}
+
+// allSources lists the tools that may have shaped any argument.
+func (f *facts) allSources() []string {
+	all := f.history.Shown
+	for _, names := range f.Sources {
+		all = union(all, names)
+	}
+	return all
+}
+
+// identity is the same for calls with the same tool and arguments, whatever their key order.
+func (f *facts) identity() string {
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(f.Args))
+	decoder.UseNumber()
+	if decoder.Decode(&value) == nil {
+		if sorted, err := json.Marshal(value); err == nil {
+			return fingerprint(f.Tool.Name, sorted)
+		}
+	}
+	return fingerprint(f.Tool.Name, f.Args)
+}
+
+func fingerprint(name string, data []byte) string {
+	sum := sha256.Sum256(append(append([]byte(name), 0), data...))
+	return base64.RawURLEncoding.EncodeToString(sum[:9])
+}

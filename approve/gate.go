@@ -1,0 +1,224 @@
+package approve
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/callplan/callplan/tool"
+)
+
+// A Gate is a compiled [Policy] over one set of tools. It is immutable, and safe for concurrent use.
+type Gate struct {
+	rules    []rule
+	patterns Patterns
+	breaker  Breaker
+	hook     Hook
+	tools    *tool.Set
+}
+
+// New compiles a policy. The set gives the tools' spellings and servers, and may be nil. The error
+// lists every fault, with a [*RuleError] for each faulty rule.
+func New(policy Policy, tools *tool.Set) (*Gate, error) {
+	g := &Gate{hook: policy.Hook, tools: tools}
+	var faults []error
+	for i, r := range policy.Rules {
+		compiled, err := compileRule(r, i+1)
+		g.rules, faults = append(g.rules, compiled), append(faults, err)
+	}
+	threshold := func(name string, value, standard int) int {
+		if value < Off {
+			faults = append(faults, fmt.Errorf("policy %s is %d; give a positive number, or -1 to turn it off", name, value))
+		}
+		return cmp.Or(value, standard)
+	}
+	g.patterns = Patterns{
+		Destructive: threshold("patterns.destructive", policy.Patterns.Destructive, 10),
+		OpenWorld:   threshold("patterns.openWorld", policy.Patterns.OpenWorld, 20),
+		Repeat:      threshold("patterns.repeat", policy.Patterns.Repeat, 5),
+		Exempt:      slices.Clone(policy.Patterns.Exempt),
+	}
+	g.breaker = Breaker{
+		Failures: threshold("breaker.failures", policy.Breaker.Failures, 10),
+		Seconds:  threshold("breaker.seconds", policy.Breaker.Seconds, 60),
+		Exempt:   slices.Clone(policy.Breaker.Exempt),
+	}
+	if err := errors.Join(faults...); err != nil {
+		return nil, err
+	}
+	return g, nil
+}
+
+// Decide judges a call. It does not change the history, which may be nil; follow it with
+// [Gate.Count].
+func (g *Gate) Decide(call Call, history *History) Decision {
+	f := g.factsOf(call, history)
+	d, evenIfTainted := g.byPolicy(f)
+	if d.Verdict == Deny {
+		return d
+	}
+	if call.Suspend {
+		d = d.asking(CodeSuspend, "the script asks for approval of this call")
+	}
+	if !evenIfTainted {
+		d = g.byTaint(f, d)
+	}
+	return g.byPatterns(f, d)
+}
+
+// Recheck judges a call that was allowed or approved earlier, just before it is made. The verdict is
+// Deny if a rule, the hook or the circuit breaker now forbids it, and otherwise Allow.
+func (g *Gate) Recheck(call Call, history *History) Decision {
+	if d, _ := g.byPolicy(g.factsOf(call, history)); d.Verdict == Deny {
+		return d
+	}
+	return Decision{Verdict: Allow}
+}
+
+// byPolicy applies everything that can deny: the rules, the breaker and the hook.
+func (g *Gate) byPolicy(f *facts) (d Decision, evenIfTainted bool) {
+	d, evenIfTainted = g.byRules(f)
+	if d.Verdict == Deny {
+		return d, false
+	}
+	if refusal, open := g.byBreaker(f); open {
+		return refusal, false
+	}
+	if g.hook != nil {
+		d = g.byHook(f, d)
+	}
+	return d, evenIfTainted
+}
+
+func (g *Gate) byRules(f *facts) (d Decision, evenIfTainted bool) {
+	name := f.Tool.Name
+	var allowed, asked Decision
+	for i := range g.rules {
+		r := &g.rules[i]
+		matches, err := r.matches(f)
+		switch {
+		case err != nil:
+			return r.failure(err), false
+		case !matches:
+		case r.Then == Deny:
+			return r.decision(name), false
+		case r.Then == Allow:
+			if allowed.Rule == 0 || r.EvenIfTainted && !evenIfTainted {
+				allowed, evenIfTainted = r.decision(name), r.EvenIfTainted
+			}
+		case !f.history.waives(name, r.ground()):
+			asked = asked.asking(CodeRule, r.decision(name).Reason, r.ground())
+			asked.Rule = cmp.Or(asked.Rule, r.number)
+		}
+	}
+	switch {
+	case asked.Rule != 0:
+		return asked, evenIfTainted
+	case allowed.Rule != 0:
+		return allowed, evenIfTainted
+	case f.history.waives(name, groundDefault):
+		return Decision{Verdict: Allow, Code: CodeAlways, Reason: name + " was allowed for this session"}, false
+	case f.hints.ReadOnly:
+		return Decision{Verdict: Allow, Code: CodeDefault, Reason: name + " only reads"}, false
+	}
+	return Decision{Verdict: Ask, Code: CodeDefault, Reason: name + " can make changes, and no rule allows it"}, false
+}
+
+func (g *Gate) byHook(f *facts, rules Decision) (d Decision) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			d = Decision{Verdict: Deny, Code: CodeHook, Reason: fmt.Sprint("the host's policy hook panicked: ", cause)}
+		}
+	}()
+	answer := g.hook(f.Call, rules)
+	switch {
+	case answer.Verdict == rules.Verdict && answer.Reason == rules.Reason:
+		return rules
+	case answer.Verdict == Ask:
+		return rules.asking(CodeHook, cmp.Or(answer.Reason, "the host asks about "+f.Tool.Name))
+	case answer.Verdict != Allow:
+		return Decision{Verdict: Deny, Code: CodeHook, Reason: cmp.Or(answer.Reason, "the host denies "+f.Tool.Name)}
+	case rules.Verdict == Ask && rules.Code == CodeDefault:
+		return Decision{Verdict: Allow, Code: CodeHook, Reason: cmp.Or(answer.Reason, "the host allows "+f.Tool.Name)}
+	}
+	return rules
+}
+
+func (g *Gate) byBreaker(f *facts) (refusal Decision, open bool) {
+	streak := f.history.Failing[f.Tool.Name]
+	if g.breaker.Failures == Off || streak.Failures < g.breaker.Failures || anyCovers(g.breaker.Exempt, f.spellings) {
+		return Decision{}, false
+	}
+	if g.breaker.Seconds != Off && f.Time.Sub(streak.Last)/time.Second >= time.Duration(g.breaker.Seconds) {
+		return Decision{}, false
+	}
+	reason := fmt.Sprintf("%s has failed %d times in a row, so it is not called again", f.Tool.Name, streak.Failures)
+	if g.breaker.Seconds != Off {
+		reason += fmt.Sprintf(" for %d s", g.breaker.Seconds)
+	}
+	return Decision{Verdict: Deny, Code: CodeCircuitOpen, Reason: reason + "; find the cause of the failures first"}, true
+}
+
+// byTaint asks about a call by which an untrusted answer could steer the session's data out.
+func (g *Gate) byTaint(f *facts, d Decision) Decision {
+	untrusted := f.history.Untrusted
+	if !f.hints.OpenWorld || len(untrusted) == 0 {
+		return d
+	}
+	name := f.Tool.Name
+	reason := "this session has seen untrusted content from " + few(untrusted) + ", and " + name
+	grounds := prefixed(groundTaint, untrusted)
+	var carried []string
+	if f.hints.ReadOnly {
+		if carried = g.fromOtherServers(f); len(carried) == 0 {
+			return d
+		}
+		reason += " would send out data from " + few(carried)
+		grounds = append(grounds, prefixed(groundCarries, carried)...)
+	} else {
+		reason += " writes to the outside world"
+	}
+	if f.history.waives(name, grounds...) {
+		return d
+	}
+	d = d.asking(CodeTaint, reason, grounds...)
+	d.Sources = union(untrusted, carried)
+	return d
+}
+
+func (g *Gate) fromOtherServers(f *facts) []string {
+	return slices.DeleteFunc(slices.Clone(f.allSources()), func(name string) bool {
+		source, mounted := g.tools.Lookup(name)
+		return name == f.Tool.Name || mounted && source.Server != "" && source.Server == f.Tool.Server
+	})
+}
+
+// asking adds a reason to ask. It replaces an Allow, and follows the reasons of an Ask.
+func (d Decision) asking(code, reason string, grounds ...string) Decision {
+	if d.Verdict != Ask {
+		return Decision{Verdict: Ask, Code: code, Reason: reason, Grounds: grounds}
+	}
+	d.Reason += "; " + reason
+	d.Grounds = slices.Concat(d.Grounds, grounds)
+	return d
+}
+
+func prefixed(prefix string, names []string) []string {
+	all := make([]string, len(names))
+	for i, name := range names {
+		all[i] = prefix + name
+	}
+	return all
+}
+
+// few lists the first names and counts the rest.
+func few(names []string) string {
+	const most = 5
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}

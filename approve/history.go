@@ -1,0 +1,157 @@
+package approve
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/callplan/callplan/tool"
+)
+
+// A History is what the gate knows of a session. The zero History is a new session. It is plain
+// JSON, so that it can be stored; change it only through its methods and [Gate.Count]. It is not
+// safe for concurrent use.
+type History struct {
+	// Untrusted lists the sources of the untrusted answers that the session has seen.
+	Untrusted []string `json:"untrusted,omitempty"`
+	// Shown lists those of them that may have reached the model.
+	Shown []string `json:"shown,omitempty"`
+	// Always holds, for each tool that a person always allowed, the grounds that they waived.
+	Always map[string][]string `json:"always,omitempty"`
+	// Counts holds the count of each pattern.
+	Counts map[string]Count `json:"counts,omitempty"`
+	// Recent lists the keys in Counts of repeated writes, oldest first.
+	Recent []string `json:"recent,omitempty"`
+	// Failing holds the tools whose last call failed.
+	Failing map[string]Streak `json:"failing,omitempty"`
+}
+
+// A Count is how far one pattern has got.
+type Count struct {
+	// Calls counts the calls since a person last said yes to the pattern.
+	Calls int `json:"calls,omitempty"`
+	// Open counts its unanswered questions.
+	Open int `json:"open,omitempty"`
+}
+
+// A Streak is a run of failures of one tool.
+type Streak struct {
+	Failures int       `json:"failures"`
+	Last     time.Time `json:"last"`
+}
+
+// A Reply is what a person said to a question.
+type Reply uint8
+
+// The replies. A question that is cancelled or expires gets No.
+const (
+	No Reply = iota
+	Yes
+	// Always is a yes that also stops the same question about that tool for the session.
+	Always
+)
+
+// The kinds of [Decision.Grounds]. All but the first are followed by a name.
+const (
+	groundDefault = "default"
+	groundRule    = "rule:"
+	groundTaint   = "taint:"
+	groundCarries = "carries:"
+	groundPattern = "pattern:"
+)
+
+// maxRecent bounds the distinct writes that a session remembers, and with it a History's size.
+const maxRecent = 2000
+
+// Clone returns a copy that shares nothing that a method changes.
+func (h *History) Clone() History {
+	return History{
+		Untrusted: h.Untrusted, Shown: h.Shown, Recent: slices.Clone(h.Recent),
+		Always: maps.Clone(h.Always), Counts: maps.Clone(h.Counts), Failing: maps.Clone(h.Failing),
+	}
+}
+
+// Answer closes the question that a decision raised about the named tool. Call it once for each.
+func (h *History) Answer(name string, question Decision, reply Reply) {
+	for key := range question.patternKeys {
+		h.update(key, func(c *Count) {
+			c.Open = max(c.Open-1, 0)
+			if reply != No {
+				c.Calls = 0
+			}
+		})
+	}
+	if reply != Always {
+		return
+	}
+	// The person waives only what they were told. Patterns are never waived.
+	waived := slices.DeleteFunc(union(h.Always[name], question.Grounds, []string{groundDefault}),
+		func(ground string) bool { return strings.HasPrefix(ground, groundPattern) })
+	set(&h.Always, name, waived)
+}
+
+// Settle notes how a call that was made ended. Call it before the script sees the outcome: an
+// untrusted tool marks the session, with its errors as with its answers.
+func (h *History) Settle(t *tool.Tool, failed bool, at time.Time) {
+	if hints := t.EffectiveHints(); hints.Untrusted || hints.ReadOnly && hints.OpenWorld {
+		h.Taint(t.Name)
+	}
+	if failed {
+		set(&h.Failing, t.Name, Streak{Failures: h.Failing[t.Name].Failures + 1, Last: at})
+	} else {
+		delete(h.Failing, t.Name)
+	}
+}
+
+// Taint marks the session as having seen untrusted content from the named source.
+func (h *History) Taint(source string) {
+	if !slices.Contains(h.Untrusted, source) {
+		h.Untrusted = union(h.Untrusted, []string{source})
+	}
+}
+
+// Show notes that a result has gone back to the model. From then on, every argument has the
+// session's untrusted sources among its own, since the model wrote the literals.
+func (h *History) Show() { h.Shown = h.Untrusted }
+
+func (h *History) waives(name string, grounds ...string) bool {
+	return !slices.ContainsFunc(grounds, func(ground string) bool { return !slices.Contains(h.Always[name], ground) })
+}
+
+func (h *History) count(key string) {
+	if _, known := h.Counts[key]; !known && strings.HasPrefix(key, countRepeat) {
+		if len(h.Recent) >= maxRecent {
+			delete(h.Counts, h.Recent[0])
+			h.Recent = h.Recent[1:]
+		}
+		h.Recent = append(h.Recent, key)
+	}
+	c := h.Counts[key]
+	c.Calls++
+	set(&h.Counts, key, c)
+}
+
+// update changes a count, unless it has been forgotten.
+func (h *History) update(key string, change func(*Count)) {
+	if c, known := h.Counts[key]; known {
+		change(&c)
+		h.Counts[key] = c
+	}
+}
+
+// patternKeys yields the keys of the counts that made the decision a question.
+func (d Decision) patternKeys(yield func(string) bool) {
+	for _, ground := range d.Grounds {
+		if key, ok := strings.CutPrefix(ground, groundPattern); ok && !yield(key) {
+			return
+		}
+	}
+}
+
+func set[V any](m *map[string]V, key string, value V) {
+	if *m == nil {
+		*m = map[string]V{}
+	}
+	(*m)[key] = value
+}

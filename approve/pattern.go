@@ -1,0 +1,64 @@
+package approve
+
+import "fmt"
+
+// A pattern is one count that a call adds to.
+type pattern struct {
+	// key names the count in [History.Counts].
+	key       string
+	threshold int
+	// what describes the calls that are counted.
+	what string
+}
+
+// The keys of the counts. That of a repeated write ends in the call's identity.
+const (
+	countDestructive = "destructive"
+	countOpenWorld   = "open-world"
+	countRepeat      = "repeat:"
+)
+
+func (g *Gate) patternsOf(f *facts) []pattern {
+	if f.hints.ReadOnly || anyCovers(g.patterns.Exempt, f.spellings) {
+		return nil
+	}
+	var all []pattern
+	if f.hints.Destructive && g.patterns.Destructive != Off {
+		all = append(all, pattern{countDestructive, g.patterns.Destructive, "destructive calls"})
+	}
+	if f.hints.OpenWorld && g.patterns.OpenWorld != Off {
+		all = append(all, pattern{countOpenWorld, g.patterns.OpenWorld, "writes to the outside world"})
+	}
+	if g.patterns.Repeat != Off {
+		all = append(all, pattern{countRepeat + f.identity(), g.patterns.Repeat, "identical writes"})
+	}
+	return all
+}
+
+// byPatterns asks when a count reaches its threshold. Only a yes starts the count again, so later
+// calls of the kind join the question instead of overtaking it, and a no is not outlasted by trying
+// again.
+func (g *Gate) byPatterns(f *facts, d Decision) Decision {
+	for _, p := range g.patternsOf(f) {
+		count := f.history.Counts[p.key]
+		if count.Open > 0 || count.Calls+1 >= p.threshold {
+			reason := fmt.Sprintf("this session has reached %d %s", p.threshold, p.what)
+			d = d.asking(CodePattern, reason, groundPattern+p.key)
+		}
+	}
+	return d
+}
+
+// Count adds a judged call to the history, whether it is made at once or parked. A refused call
+// does not count.
+func (g *Gate) Count(history *History, call Call, d Decision) {
+	if d.Verdict != Allow && d.Verdict != Ask {
+		return
+	}
+	for _, p := range g.patternsOf(g.factsOf(call, history)) {
+		history.count(p.key)
+	}
+	for key := range d.patternKeys {
+		history.update(key, func(c *Count) { c.Open++ })
+	}
+}
