@@ -1,0 +1,94 @@
+package js
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+func init() {
+	json := globalNamespace("JSON")
+	json.static("parse", jsonParse)
+	json.static("stringify", jsonStringify)
+}
+
+func jsonParse(r *Realm, args Args) Value {
+	source := args.At(0)
+	v, err := r.parseJSON(r.ToString(source))
+	if err != nil {
+		if kind := KindOf(source); kind == ObjectKind || kind == ArrayKind {
+			panic(r.Errorf("SyntaxError", "%s: the value is already parsed, so use it without JSON.parse (a tool's JSON answer arrives as an object or an array)", err))
+		}
+		panic(r.Errorf("SyntaxError", "%s", err))
+	}
+	if reviver, ok := args.At(1).(*Function); ok {
+		return r.revive(reviver, r.jsonHolder(v), "")
+	}
+	return v
+}
+
+var holderShape = NewShape([]string{""})
+
+// jsonHolder gives the `this` that a reviver or a replacer sees for the outermost value.
+func (r *Realm) jsonHolder(v Value) *Object { return r.NewObjectOf(holderShape, []Value{v}) }
+
+func (r *Realm) revive(reviver *Function, holder Value, key string) Value {
+	r.Enter()
+	v := r.Get(holder, key)
+	switch v := v.(type) {
+	case *Array:
+		for i := range len(v.Items) {
+			r.reviveMember(reviver, v, strconv.Itoa(i))
+		}
+	case *Object:
+		for _, key := range r.OwnKeys(v) {
+			r.reviveMember(reviver, v, key)
+		}
+	}
+	r.Leave()
+	return r.Call(reviver, holder, key, v)
+}
+
+func (r *Realm) reviveMember(reviver *Function, holder Value, key string) {
+	if v := r.revive(reviver, holder, key); IsUndefined(v) {
+		r.Delete(holder, key)
+	} else {
+		r.Set(holder, key, v)
+	}
+}
+
+func jsonStringify(r *Realm, args Args) Value {
+	e := jsonEncoder{textBuilder: textBuilder{r: r}, end: math.MaxInt}
+	var holder Value
+	switch replacer := args.At(1).(type) {
+	case *Function:
+		e.replacer, holder = replacer, r.jsonHolder(args[0])
+	case *Array:
+		e.allowed = r.allowedKeys(replacer)
+	}
+	switch gap := args.At(2).(type) {
+	case float64, *Exact:
+		e.gap = strings.Repeat(" ", max(0, min(r.ToInteger(gap), 10)))
+	case string:
+		e.gap = r.Substring(gap, 0, min(r.Length(gap), 10))
+	}
+	if !e.root(holder, args.At(0)) {
+		return Undefined
+	}
+	return e.String()
+}
+
+// allowedKeys reads a replacer that is a list.
+func (r *Realm) allowedKeys(list *Array) *Shape {
+	r.Alloc(2 * SlotSize * len(list.Items))
+	keys := &Shape{}
+	for _, item := range list.Items {
+		switch item.(type) {
+		case string, float64, *Exact:
+			if key := r.ToString(item); keys.find(key) < 0 {
+				keys.add(key)
+			}
+		}
+	}
+	return keys
+}

@@ -1,0 +1,403 @@
+package js
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// DecodeJSON reads one JSON value. Keys keep their order, an integer beyond 2^53 becomes an
+// [*Exact], and bytes that are not UTF-8 become U+FFFD. The error is for bad syntax; a spent meter
+// is a panic, as everywhere.
+func (r *Realm) DecodeJSON(data []byte) (Value, error) { return r.parseJSON(r.decodeUTF8(data)) }
+
+func (r *Realm) parseJSON(text string) (Value, error) {
+	r.Work(len(text) >> 4)
+	d := jsonDecoder{r: r, text: text}
+	if len(text) > 4096 {
+		d.words = new([256]Value)
+	}
+	v := d.value()
+	if d.skipSpace(); d.at < len(text) {
+		d.failf("Unexpected non-whitespace character after JSON at position %d", d.position())
+	}
+	if d.err != nil {
+		return nil, d.err
+	}
+	return v, nil
+}
+
+// A jsonDecoder reads text. Strings without escapes are slices of it.
+type jsonDecoder struct {
+	r    *Realm
+	text string
+	at   int
+	// err is the first fault. Once it is set, at is the end of the text.
+	err error
+	// values and keys are stacks of the members of the open arrays and objects.
+	values []Value
+	keys   []string
+	// shapes and words remember recent key lists and short strings by hash, so that records share them.
+	shapes [64]*Shape
+	words  *[256]Value
+}
+
+// peek gives the next byte, or zero at the end.
+func (d *jsonDecoder) peek() byte {
+	if d.at < len(d.text) {
+		return d.text[d.at]
+	}
+	return 0
+}
+
+// skipSpace moves to the next token, and peeks at it.
+func (d *jsonDecoder) skipSpace() byte {
+	for ; d.at < len(d.text); d.at++ {
+		if c := d.text[d.at]; c > ' ' || c != ' ' && c != '\n' && c != '\t' && c != '\r' {
+			return c
+		}
+	}
+	return 0
+}
+
+func (d *jsonDecoder) value() Value {
+	switch c := d.skipSpace(); {
+	case c == '"':
+		return d.box(d.quoted())
+	case c == '-' || isDigit(c):
+		return d.number()
+	case c == '{':
+		return d.object()
+	case c == '[':
+		return d.array()
+	case c == 't':
+		return d.literal("true", true)
+	case c == 'f':
+		return d.literal("false", false)
+	case c == 'n':
+		return d.literal("null", nil)
+	}
+	d.unexpected()
+	return nil
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func (d *jsonDecoder) literal(word string, v Value) Value {
+	for i := range len(word) {
+		if d.peek() != word[i] {
+			d.unexpected()
+			break
+		}
+		d.at++
+	}
+	return v
+}
+
+func (d *jsonDecoder) push(v Value) {
+	if len(d.values) == cap(d.values) {
+		room := max(8, 2*len(d.values))
+		d.r.Alloc(16 * room)
+		d.values = append(make([]Value, 0, room), d.values...)
+	}
+	d.values = append(d.values, v)
+}
+
+// pop takes the values from base on off the stack.
+func (d *jsonDecoder) pop(base int) []Value {
+	values := make([]Value, len(d.values)-base)
+	copy(values, d.values[base:])
+	d.values = d.values[:base]
+	return values
+}
+
+// more reads what follows a member, and reports whether it was a comma.
+func (d *jsonDecoder) more(closer byte, expected string) bool {
+	c := d.skipSpace()
+	if c != ',' && c != closer {
+		d.fail(expected)
+		return false
+	}
+	d.at++
+	return c == ','
+}
+
+func (d *jsonDecoder) array() Value {
+	if d.at++; d.skipSpace() == ']' {
+		d.at++
+		return d.r.NewArray(nil)
+	}
+	d.r.Enter()
+	base := len(d.values)
+	for more := true; more; more = d.more(']', "Expected ',' or ']' after array element") {
+		d.push(d.value())
+	}
+	d.r.Leave()
+	return d.r.NewArray(d.pop(base))
+}
+
+func (d *jsonDecoder) object() Value {
+	if d.at++; d.skipSpace() == '}' {
+		d.at++
+		return d.r.NewObject()
+	}
+	d.r.Enter()
+	base, keyBase := len(d.values), len(d.keys)
+	for more := true; more; more = d.more('}', "Expected ',' or '}' after property value") {
+		key := d.key(len(d.values) == base)
+		if d.keys == nil {
+			d.keys = make([]string, 0, 8)
+		}
+		d.keys = append(d.keys, key)
+		d.push(d.value())
+	}
+	d.r.Leave()
+	keys := d.keys[keyBase:]
+	d.keys = d.keys[:keyBase]
+	return d.assemble(keys, d.pop(base))
+}
+
+// key reads a property's name and the colon after it.
+func (d *jsonDecoder) key(first bool) string {
+	if d.skipSpace() != '"' {
+		if first {
+			d.fail("Expected property name or '}'")
+		}
+		d.fail("Expected double-quoted property name")
+		return ""
+	}
+	key := d.quoted()
+	switch {
+	case d.skipSpace() == ':':
+		d.at++
+	case first:
+		d.fail("Expected ':' after property name")
+	default:
+		d.unexpected()
+	}
+	return key
+}
+
+func quickHash(hash uint32, s string) uint32 {
+	if s != "" {
+		hash += uint32(len(s)) | uint32(s[0])<<8 | uint32(s[len(s)/2])<<16 | uint32(s[len(s)-1])<<24
+	}
+	return (hash ^ hash>>15) * 0x9e3779b1
+}
+
+// assemble gives the object with those keys and values. Of two equal keys, the last gives the value.
+func (d *jsonDecoder) assemble(keys []string, values []Value) *Object {
+	var hash uint32
+	for _, key := range keys {
+		hash = quickHash(hash, key)
+	}
+	recent := d.shapes[hash>>27*2:][:2]
+	for _, shape := range recent {
+		if shape != nil && slices.Equal(shape.keys, keys) {
+			return d.r.NewObjectOf(shape, values)
+		}
+	}
+	d.r.Alloc(objectSize + 2*SlotSize*len(keys))
+	shape := &Shape{keys: make([]string, 0, len(keys)), shared: true}
+	if len(keys) > scanLimit {
+		shape.index = make(map[string]int32, len(keys))
+	}
+	for i, key := range keys {
+		slot := shape.find(key)
+		if slot < 0 {
+			slot = len(shape.keys)
+			shape.add(key)
+		}
+		values[slot] = values[i]
+	}
+	recent[0], recent[1] = shape, recent[0]
+	return d.r.NewObjectOf(shape, values[:len(shape.keys)])
+}
+
+// box gives s as a Value, and reuses the last one for a word that keeps coming up.
+func (d *jsonDecoder) box(s string) Value {
+	if d.words == nil || len(s) > 24 {
+		return s
+	}
+	slot := &d.words[quickHash(0, s)>>24]
+	if word, ok := (*slot).(string); !ok || word != s {
+		*slot = s
+	}
+	return *slot
+}
+
+// quoted reads a string.
+func (d *jsonDecoder) quoted() string {
+	start := d.at + 1
+	d.at = start + plainPrefix(d.text[start:])
+	if d.peek() == '"' {
+		d.at++
+		return d.text[start : d.at-1]
+	}
+	end := d.at
+	for ; end < len(d.text) && d.text[end] != '"'; end++ {
+		if d.text[end] == '\\' {
+			end++
+		}
+	}
+	d.r.Alloc(end - start)
+	return d.unescape(append(make([]byte, 0, end-start), d.text[start:d.at]...))
+}
+
+// plainPrefix counts the bytes at the start of s that stand for themselves in a JSON string.
+func plainPrefix(s string) int {
+	for i := range len(s) {
+		if c := s[i]; c == '"' || c == '\\' || c < ' ' {
+			return i
+		}
+	}
+	return len(s)
+}
+
+// unescape appends the rest of a string to text.
+func (d *jsonDecoder) unescape(text []byte) string {
+	for d.peek() == '\\' {
+		d.at++
+		text = AppendRune(text, d.escape())
+		n := plainPrefix(d.text[d.at:])
+		text = AppendText(text, d.text[d.at:d.at+n])
+		d.at += n
+	}
+	switch {
+	case d.at == len(d.text):
+		d.fail("Unterminated string")
+	case d.peek() != '"':
+		d.fail("Bad control character in string literal")
+	default:
+		d.at++
+	}
+	return Seal(text)
+}
+
+// escape reads what follows a backslash.
+func (d *jsonDecoder) escape() (c rune) {
+	if i := strings.IndexByte(`"\/bfnrt`, d.peek()); i >= 0 {
+		d.at++
+		return rune("\"\\/\b\f\n\r\t"[i])
+	}
+	if d.peek() != 'u' {
+		if next, _ := DecodeRune(d.text[d.at:]); next > 0xff {
+			d.unexpected()
+		}
+		d.fail("Bad escaped character")
+		return 0
+	}
+	d.at++
+	for range 4 {
+		digit := digitValue(d.peek())
+		if digit >= 16 {
+			d.fail("Bad Unicode escape")
+			return 0
+		}
+		c = c<<4 | rune(digit)
+		d.at++
+	}
+	return c
+}
+
+// digitValue reads a digit of any base up to 36. It gives 36 for anything else.
+func digitValue(c byte) int {
+	switch {
+	case isDigit(c):
+		return int(c - '0')
+	case 'a' <= c|0x20 && c|0x20 <= 'z':
+		return int(c|0x20-'a') + 10
+	}
+	return 36
+}
+
+// digits reads a run of digits, which must not be empty. Its value is good for up to 18 of them.
+func (d *jsonDecoder) digits(missing string) (n int64) {
+	if !isDigit(d.peek()) {
+		d.fail(missing)
+	}
+	for ; isDigit(d.peek()); d.at++ {
+		n = n*10 + int64(d.peek()-'0')
+	}
+	return n
+}
+
+func (d *jsonDecoder) number() Value {
+	start, sign := d.at, 1.0
+	if d.peek() == '-' {
+		d.at++
+		sign = -1
+	}
+	if d.peek() == '0' && d.at+1 < len(d.text) && isDigit(d.text[d.at+1]) {
+		d.at++
+		d.unexpected()
+	}
+	whole := d.digits("No number after minus sign")
+	wholeEnd := d.at
+	if d.peek() == '.' {
+		d.at++
+		d.digits("Unterminated fractional number")
+	}
+	if d.peek()|0x20 == 'e' {
+		if d.at++; d.peek() == '+' || d.peek() == '-' {
+			d.at++
+		}
+		d.digits("Exponent part is missing a number")
+	}
+	text := d.text[start:d.at]
+	if d.at == wholeEnd && len(text) <= 18 && whole <= 1<<53 {
+		return Number(sign * float64(whole))
+	}
+	f, _ := strconv.ParseFloat(text, 64) // out of range, it gives the infinity that JavaScript does
+	if d.at == wholeEnd {
+		return &Exact{Float: f, Digits: text}
+	}
+	return f
+}
+
+func (d *jsonDecoder) position() int { return CountUnits(d.text[:d.at]) }
+
+func (d *jsonDecoder) fail(fault string) {
+	if d.err == nil {
+		d.failf("%s in JSON at position %d", fault, d.position())
+	}
+}
+
+func (d *jsonDecoder) failf(format string, args ...any) {
+	if d.err == nil {
+		d.err = fmt.Errorf(format, args...)
+	}
+	d.at = len(d.text)
+}
+
+// unexpected fails on the next character, in V8's words.
+func (d *jsonDecoder) unexpected() {
+	switch c := d.peek(); {
+	case d.at == len(d.text):
+		d.failf("Unexpected end of JSON input")
+	case c == '-' || isDigit(c):
+		d.fail("Unexpected number")
+	case c == '"':
+		d.fail("Unexpected string")
+	case slices.Contains([]string{"undefined", "NaN", "Infinity", "[object Object]"}, d.text):
+		d.failf(`"%s" is not valid JSON`, d.text)
+	default:
+		at := d.position()
+		d.failf("Unexpected token '%s', %s is not valid JSON", d.r.Substring(d.text, at, at+1), d.excerpt(at))
+	}
+}
+
+// excerpt quotes the text around the UTF-16 unit at.
+func (d *jsonDecoder) excerpt(at int) string {
+	const context = 10
+	length := d.r.Length(d.text)
+	from, to, before, after := 0, length, `"`, `"`
+	if length > 2*context && at >= context {
+		from, before = at-context, `..."`
+	}
+	if length > 2*context && at < length-context {
+		to, after = at+context, `"...`
+	}
+	return before + d.r.Substring(d.text, from, to) + after
+}
