@@ -1,0 +1,146 @@
+package state
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"time"
+)
+
+// EntryKind says what an [Entry] records.
+type EntryKind string
+
+// The values of [EntryKind], each with the fields that it uses besides Time.
+const (
+	// Issued is a call that the plan asked for: Key, Tool, Args, Line, Reason, ReadOnly, and, if
+	// it met the gate, Verdict and Decision. Job is set if it became a run of its own.
+	Issued EntryKind = "issued"
+	// Asked opens Question about Key.
+	Asked EntryKind = "asked"
+	// Answered closes the question about Key with Answer.
+	Answered EntryKind = "answered"
+	// Started comes before each attempt at Key. Before is the read that an undo needs.
+	Started EntryKind = "started"
+	// Withdrawn takes back the last Started of Key: the tool was never reached.
+	Withdrawn EntryKind = "withdrawn"
+	// Settled is the outcome of Key: Status, Value or Error, After, Untrusted, Reused and Clock.
+	Settled EntryKind = "settled"
+	// NewInput replaces the script's input with Value.
+	NewInput EntryKind = "input"
+	// Remarked adds Remark to the trail.
+	Remarked EntryKind = "remarked"
+	// Ended fixes Result. What follows it only closes the calls and questions that were open.
+	Ended EntryKind = "ended"
+)
+
+// An Entry is one fact in a journal.
+type Entry struct {
+	Kind EntryKind `json:"kind"`
+	Time time.Time `json:"time"`
+	// Key is the identity of the call.
+	Key string `json:"key,omitempty"`
+
+	Tool     string          `json:"tool,omitempty"`
+	Args     json.RawMessage `json:"args,omitempty"`
+	Line     int             `json:"line,omitempty"`
+	Reason   string          `json:"reason,omitempty"`
+	ReadOnly bool            `json:"readOnly,omitempty"`
+	// Verdict is "allow", "ask" or "deny". Decision is the gate's own account of the last two.
+	Verdict  string          `json:"verdict,omitempty"`
+	Decision json.RawMessage `json:"decision,omitempty"`
+	Job      string          `json:"job,omitempty"`
+
+	Question *Question `json:"question,omitempty"`
+	Answer   *Answer   `json:"answer,omitempty"`
+	Before   *Snapshot `json:"before,omitempty"`
+	After    *Snapshot `json:"after,omitempty"`
+
+	Status CallStatus      `json:"status,omitempty"`
+	Value  json.RawMessage `json:"value,omitempty"`
+	Error  *Failure        `json:"error,omitempty"`
+	// Untrusted lists the untrusted sources that the outcome brings into the run.
+	Untrusted []string `json:"untrusted,omitempty"`
+	// Reused marks an outcome taken from a mended run, and Clock is the script's time for it.
+	Reused bool      `json:"reused,omitempty"`
+	Clock  time.Time `json:"clock,omitzero"`
+
+	Remark *Remark `json:"remark,omitempty"`
+	Result *Result `json:"result,omitempty"`
+}
+
+// A Snapshot is a read made next to a write, so that the write can be undone.
+type Snapshot struct {
+	Value json.RawMessage `json:"value,omitempty"`
+	// Error is the text of the read's failure, such as that a file did not exist yet.
+	Error string `json:"error,omitempty"`
+	// Missed reports that the read gave no answer either way, so nothing follows from Error.
+	Missed bool `json:"missed,omitempty"`
+}
+
+// A Remark is what a script said through console.log, progress or note.
+type Remark struct {
+	// Kind is "log", "info", "warn", "error", "debug", "progress" or "note".
+	Kind string `json:"kind"`
+	Text string `json:"text,omitempty"`
+	// Done and Total are set for progress.
+	Done  float64 `json:"done,omitempty"`
+	Total float64 `json:"total,omitempty"`
+}
+
+// checkMessage reports why the entry cannot stand in an inbox.
+func (e *Entry) checkMessage() error {
+	switch {
+	case e.Kind == Answered && e.Answer != nil:
+	case e.Kind == NewInput && len(e.Value) > 0:
+	case e.Kind == Ended && e.Result != nil && e.Result.Status == Cancelled:
+	default:
+		return errors.New("an entry is no answer, input or cancellation")
+	}
+	return nil
+}
+
+// encodeEntries gives a JSON list. Args and Value, the bulk of it, are copied in unscanned.
+func encodeEntries(entries []Entry) ([]byte, error) {
+	size := 2
+	for i := range entries {
+		size += 160 + len(entries[i].Args) + len(entries[i].Value)
+	}
+	page := bytes.NewBuffer(make([]byte, 0, size))
+	encoder := newEncoder(page)
+	splice := func(label string, value json.RawMessage) {
+		if len(value) > 0 {
+			page.WriteString(label)
+			page.Write(value)
+		}
+	}
+	var rest Entry
+	page.WriteByte('[')
+	for i := range entries {
+		if i > 0 {
+			page.WriteByte(',')
+		}
+		rest = entries[i]
+		rest.Args, rest.Value = nil, nil
+		if err := encoder.Encode(&rest); err != nil {
+			return nil, err
+		}
+		page.Truncate(page.Len() - len("}\n"))
+		splice(`,"args":`, entries[i].Args)
+		splice(`,"value":`, entries[i].Value)
+		page.WriteByte('}')
+	}
+	page.WriteByte(']')
+	return page.Bytes(), nil
+}
+
+func newEncoder(buffer *bytes.Buffer) *json.Encoder {
+	encoder := json.NewEncoder(buffer)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
+func encode(value any) ([]byte, error) {
+	var buffer bytes.Buffer
+	err := newEncoder(&buffer).Encode(value)
+	return bytes.TrimSpace(buffer.Bytes()), err
+}

@@ -1,0 +1,77 @@
+package state
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// Prune deletes the runs that finished before the time, and gives their ids. It also deletes each
+// session that has not changed since then and has no run left. It leaves whatever is damaged or of
+// a newer version.
+func (s *Store) Prune(ctx context.Context, before time.Time) ([]string, error) {
+	var pruned []string
+	inUse := map[string]bool{}
+	for run, err := range s.Runs(ctx) {
+		if err == nil && run.Status.Finished() && run.Updated.Before(before) {
+			if err = s.delete(ctx, run); err == nil {
+				pruned = append(pruned, run.Run)
+				continue
+			}
+		}
+		if err != nil && !unreadable(err) && !errors.Is(err, ErrConflict) && !errors.Is(err, ErrNotFound) {
+			return pruned, err
+		}
+		inUse[sessionKey(run.Session)] = true
+	}
+	return pruned, s.pruneSessions(ctx, before, inUse)
+}
+
+func unreadable(err error) bool { return errors.Is(err, ErrDamaged) || errors.Is(err, ErrNewer) }
+
+func (s *Store) delete(ctx context.Context, run Summary) error {
+	h, version, err := s.head(ctx, run.Run)
+	if err != nil {
+		return err
+	}
+	if _, _, err := s.load(ctx, run.Run, h); err != nil {
+		return err
+	}
+	if !h.Status.Finished() {
+		return damaged(run.Run, "the list of runs says that it has finished")
+	}
+	writes := []Write{Delete(headKey(run.Run)).If(version), Delete(indexKey(run.Run, run.Created))}
+	return s.deleteUnder(ctx, runPrefix(run.Run), writes)
+}
+
+// deleteUnder commits the writes together with the deletion of every key under the prefix, besides
+// that of the first write.
+func (s *Store) deleteUnder(ctx context.Context, prefix string, writes []Write) error {
+	for item, err := range s.scan(ctx, prefix, "") {
+		if err != nil {
+			return err
+		}
+		if item.Key != writes[0].Key {
+			writes = append(writes, Delete(item.Key))
+		}
+	}
+	_, err := s.kv.Commit(ctx, writes...)
+	return err
+}
+
+func (s *Store) pruneSessions(ctx context.Context, before time.Time, inUse map[string]bool) error {
+	for item, err := range s.scan(ctx, sessionPrefix, "") {
+		if err != nil {
+			return err
+		}
+		session, err := decodeSession("", item)
+		if err != nil || inUse[item.Key] || !session.Updated.Before(before) {
+			continue
+		}
+		err = s.deleteUnder(ctx, variablePrefix(item.Key), []Write{Delete(item.Key).If(item.Version)})
+		if err != nil && !errors.Is(err, ErrConflict) {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,79 @@
+package state
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// QuestionKind says what a [Question] waits for.
+type QuestionKind string
+
+// The values of [QuestionKind].
+const (
+	// Approval asks whether a call may be made.
+	Approval QuestionKind = "approval"
+	// Uncertain asks what became of a write that gave no definite answer.
+	Uncertain QuestionKind = "uncertain"
+	// Event waits for a value from outside.
+	Event QuestionKind = "event"
+)
+
+// A Question parks one call, and what depends on it.
+type Question struct {
+	// Key, Tool, Args and Line are those of the call.
+	Key  string          `json:"key,omitempty"`
+	Kind QuestionKind    `json:"kind"`
+	Tool string          `json:"tool,omitempty"`
+	Args json.RawMessage `json:"args,omitempty"`
+	Line int             `json:"line,omitempty"`
+	// Reason says why the run asks, and Purpose is the script's own reason for the call.
+	Reason  string `json:"reason"`
+	Purpose string `json:"purpose,omitempty"`
+	// Code is the gate's code for an approval, and Sources the untrusted sources behind it.
+	Code    string   `json:"code,omitempty"`
+	Sources []string `json:"sources,omitempty"`
+	// Event is the name that a script gave to an event. An answer may use it in place of Key.
+	Event string `json:"event,omitempty"`
+	// Payload is for the person, such as a sign-in link.
+	Payload json.RawMessage `json:"payload,omitempty"`
+	// Poll is when the tool is tried again if no value has come.
+	Poll time.Time `json:"poll,omitzero"`
+	// Job is the run that a join waits for.
+	Job   string    `json:"job,omitempty"`
+	Asked time.Time `json:"asked,omitzero"`
+	// Binding is a digest of the key, the tool's definition, the arguments and how often the
+	// call has been asked about. An answer counts only for the binding that it was given to.
+	Binding string `json:"binding"`
+}
+
+// Choice is what an [Answer] says.
+type Choice string
+
+// The values of [Choice].
+const (
+	// Allow makes the call. For an uncertain or a parked call it means "try again".
+	Allow Choice = "allow"
+	// Always is Allow, and also allows the tool for the rest of the session.
+	Always Choice = "always"
+	// Deny throws Declined in the script. For an uncertain call it means "it failed".
+	Deny Choice = "deny"
+	// Supply delivers [Answer.Value]: an event, or what an uncertain call gave.
+	Supply Choice = "supply"
+)
+
+// An Answer closes a question.
+type Answer struct {
+	// Key names the question. Empty means all that are open and that the choice suits.
+	Key    string `json:"key,omitempty"`
+	Choice Choice `json:"choice"`
+	// Message goes to the script, and so to the model, with a Deny.
+	Message string          `json:"message,omitempty"`
+	Value   json.RawMessage `json:"value,omitempty"`
+	// By says who answered.
+	By string `json:"by,omitempty"`
+	// Time is filled in when the answer is recorded.
+	Time time.Time `json:"time,omitzero"`
+	// Binding is filled in too. Set it to [Question.Binding] to have the answer refused if the
+	// question is no longer the one that the person saw.
+	Binding string `json:"binding,omitempty"`
+}

@@ -1,0 +1,165 @@
+package state
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
+
+// mostVariables bounds a session's variables. The oldest make room.
+const mostVariables = 1000
+
+// A Session is what the runs that name it share. Any text is a name, and no name reaches another's.
+type Session struct {
+	Version int       `json:"version"`
+	Updated time.Time `json:"updated"`
+	// Variables describes what earlier runs left, by name. [Store.Variables] gives the values.
+	Variables map[string]Variable `json:"variables,omitempty"`
+	// Untrusted lists the untrusted sources whose answers have entered the session.
+	Untrusted []string `json:"untrusted,omitempty"`
+	// History is the gate's memory: pattern counts, failures and what is always allowed.
+	History json.RawMessage `json:"history,omitempty"`
+
+	name    string
+	version Version
+	values  map[string]json.RawMessage // to be written, or deleted where nil
+}
+
+// A Variable is a top-level variable that a run left to its session.
+type Variable struct {
+	// Value is a snapshot that keeps Maps, Sets, Dates and undefined.
+	Value json.RawMessage `json:"value,omitempty"`
+	// Summary describes the value in a few words, for a model.
+	Summary string `json:"summary,omitempty"`
+	// Job is the run behind the handle of a job, which has no Value.
+	Job string `json:"job,omitempty"`
+	// Sources lists the tools whose answers may have shaped the value.
+	Sources   []string  `json:"sources,omitempty"`
+	Published time.Time `json:"published,omitzero"`
+}
+
+const sessionPrefix = "session/"
+
+// A name is hashed, so that none is a prefix of another or too long for a key.
+func sessionKey(name string) string {
+	return fmt.Sprintf("%s%x", sessionPrefix, sha256.Sum256([]byte(name)))
+}
+
+func variablePrefix(sessionKey string) string {
+	return "variable/" + sessionKey[len(sessionPrefix):] + "/"
+}
+
+func variableKey(session, name string) string {
+	return fmt.Sprintf("%s%x", variablePrefix(sessionKey(session)), sha256.Sum256([]byte(name)))
+}
+
+// Session gives the session with the name. One that no run has used, or that has no name, is empty.
+func (s *Store) Session(ctx context.Context, name string) (*Session, error) {
+	if name == "" {
+		return decodeSession(name, Item{})
+	}
+	item, err := s.kv.Get(ctx, sessionKey(name))
+	if err != nil {
+		return nil, fmt.Errorf("reading session %q: %w", name, err)
+	}
+	return decodeSession(name, item)
+}
+
+func decodeSession(name string, item Item) (*Session, error) {
+	session := &Session{name: name, version: item.Version}
+	if item.Version == Absent {
+		session.Version = RecordVersion
+		return session, nil
+	}
+	switch err := json.Unmarshal(item.Value, session); {
+	case session.Version > RecordVersion:
+		return nil, fmt.Errorf("session %q: %w: it has version %d; upgrade callplan", name, ErrNewer, session.Version)
+	case err != nil || session.Version < 1:
+		return nil, fmt.Errorf("session %q: %w; use another session", name, ErrDamaged)
+	}
+	return session, nil
+}
+
+// Variables gives a session together with the values of the named variables, all as of one moment.
+// A name that the session does not have is left out.
+func (s *Store) Variables(ctx context.Context, session string, names []string) (*Session, map[string]Variable, error) {
+	for {
+		found, err := s.Session(ctx, session)
+		if err != nil || len(names) == 0 {
+			return found, nil, err
+		}
+		variables := make(map[string]Variable, len(names))
+		for _, name := range names {
+			variable, ok := found.Variables[name]
+			if !ok {
+				continue
+			}
+			item, err := s.kv.Get(ctx, variableKey(session, name))
+			if err != nil {
+				return nil, nil, fmt.Errorf("reading session %q: %w", session, err)
+			}
+			variable.Value = item.Value
+			variables[name] = variable
+		}
+		again, err := s.Session(ctx, session)
+		if err != nil {
+			return nil, nil, err
+		}
+		if again.version != found.version {
+			continue // a newer value must not be paired with older sources
+		}
+		for name, variable := range variables {
+			if variable.Job == "" && !json.Valid(variable.Value) {
+				return nil, nil, fmt.Errorf("session %q: %w: the variable %s cannot be read", session, ErrDamaged, name)
+			}
+		}
+		return found, variables, nil
+	}
+}
+
+// Publish sets a variable, for [Journal.Share] to store. One with no Value and no Job is removed.
+func (s *Session) Publish(name string, variable Variable) {
+	if s.values == nil {
+		s.values = map[string]json.RawMessage{}
+	}
+	if s.Variables == nil {
+		s.Variables = map[string]Variable{}
+	}
+	s.values[name] = variable.Value
+	if len(variable.Value) == 0 && variable.Job == "" {
+		delete(s.Variables, name)
+		return
+	}
+	variable.Value = nil
+	s.Variables[name] = variable
+}
+
+func (s *Session) writes() ([]Write, error) {
+	if surplus := len(s.Variables) - mostVariables; surplus > 0 {
+		oldest := slices.SortedFunc(maps.Keys(s.Variables), func(a, b string) int {
+			return cmp.Or(s.Variables[a].Published.Compare(s.Variables[b].Published), cmp.Compare(a, b))
+		})
+		for _, name := range oldest[:surplus] {
+			s.Publish(name, Variable{})
+		}
+	}
+	s.Updated = time.Now().UTC()
+	value, err := encode(s)
+	if err != nil {
+		return nil, fmt.Errorf("storing session %q: %w", s.name, err)
+	}
+	writes := []Write{Put(sessionKey(s.name), value).If(s.version)}
+	for name, value := range s.values {
+		if len(value) == 0 {
+			writes = append(writes, Delete(variableKey(s.name, name)))
+		} else {
+			writes = append(writes, Put(variableKey(s.name, name), value))
+		}
+	}
+	return writes, nil
+}
