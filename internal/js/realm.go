@@ -22,8 +22,9 @@ type Realm struct {
 	Timers Timers
 
 	meter
-	texts textCache
-	tasks []task
+	texts   textCache
+	tasks   []task
+	regexps regExpState
 
 	seed   uint64
 	random *rand.Rand
