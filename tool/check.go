@@ -17,7 +17,7 @@ type Mismatch struct {
 	Hint string
 }
 
-// Mismatches is the error for arguments that miss a schema. It is sorted by path.
+// Mismatches is the error for arguments that miss a schema. It holds at most twenty.
 type Mismatches []Mismatch
 
 // Error lists every mismatch.
@@ -41,7 +41,8 @@ func (s *Set) Check(name string, args json.RawMessage) error {
 
 // CheckTemplate is [Set.Check] for arguments of which some parts are known only at run time. It
 // passes each string value in args to literal, which gives the text that the string stands for, or
-// false if it stands for a value that is not known yet. It reports only what no such values can mend.
+// false if it stands for a value that is not known yet. It reports only what no such values can mend,
+// short of making an argument vanish that the tool does not take.
 func (s *Set) CheckTemplate(name string, args json.RawMessage, literal func(string) (string, bool)) Mismatches {
 	e, _ := s.find(name)
 	if e == nil {

@@ -1,9 +1,301 @@
 package tool
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
 
-type checker struct{}
+// The checker evaluates JSON Schema, drafts 04 to 2020-12, in three-valued logic. One "undecided"
+// then serves a value that is known only at run time, a rule that is malformed or unsupported, and
+// a spent budget, and none of them can turn into a refusal under "not" or "oneOf". Validator
+// libraries have no such verdict and no work limit; one of them is the oracle in the tests.
 
-func newChecker(json.RawMessage) *checker { return &checker{} }
+// A verdict is ordered so that "and" is min and "or" is max.
+type verdict int
 
-func (*checker) check(json.RawMessage, func(string) (string, bool)) Mismatches { return nil }
+const (
+	fails verdict = iota
+	undecided
+	holds
+)
+
+func (v verdict) negated() verdict { return holds - v }
+
+func verdictOf(ok bool) verdict {
+	if ok {
+		return holds
+	}
+	return fails
+}
+
+// The work that one check may do grows with its arguments, so that a script of many calls is
+// bounded as a whole too.
+const (
+	baseWork     = 2000
+	workPerByte  = 100
+	mostWork     = 2_000_000
+	mostDepth    = 200
+	mostFindings = 20
+)
+
+// A checker holds one input schema. It is safe for concurrent use.
+type checker struct {
+	root node
+	// refHidesSiblings is the rule of the drafts before 2019.
+	refHidesSiblings bool
+	patterns         sync.Map // source to *pattern
+}
+
+func newChecker(schema json.RawMessage) *checker {
+	root := parse(schema)
+	return &checker{root: root, refHidesSiblings: strings.Contains(root.get("$schema").str(), "draft-0")}
+}
+
+func (c *checker) check(args json.RawMessage, literal func(string) (string, bool)) Mismatches {
+	if len(args) == 0 {
+		args = json.RawMessage("{}")
+	}
+	value := parse(args)
+	if value.kind == absent {
+		return Mismatches{{Message: "the arguments are not JSON", Hint: "pass one object"}}
+	}
+	if literal != nil {
+		markPending(&value, literal)
+	}
+	budget := min(baseWork+workPerByte*len(args), mostWork)
+	w := walk{checker: c, base: c.root, budget: budget}
+	if w.apply(c.root, value) != fails {
+		return nil
+	}
+	// Most calls pass, so only this second walk pays for messages.
+	w = walk{checker: c, base: c.root, budget: budget, explain: true}
+	w.apply(c.root, value)
+	return w.found[:min(len(w.found), mostFindings)]
+}
+
+func markPending(value *node, literal func(string) (string, bool)) {
+	if value.kind == stringKind {
+		var known bool
+		if value.text, known = literal(value.text); !known {
+			*value = node{kind: pendingKind}
+		}
+	}
+	for i := range value.items {
+		markPending(&value.items[i], literal)
+	}
+}
+
+// A walk is one check in progress.
+type walk struct {
+	*checker
+	base   node // what "#" means here
+	budget int
+	depth  int
+	// trials counts the enclosing rules for which a failure is not yet a mismatch.
+	trials  int
+	explain bool
+	path    []string
+	found   Mismatches
+}
+
+func (w *walk) spend(work int) bool {
+	w.budget -= work
+	return w.budget >= 0
+}
+
+// apply checks a value against a schema.
+func (w *walk) apply(schema, value node) verdict {
+	switch {
+	case schema.kind == absent || schema.isTrue():
+		return holds
+	case value.kind == pendingKind || w.depth >= mostDepth || !w.spend(1+len(schema.keys)):
+		return undecided
+	case schema.isFalse():
+		return w.fail(func() string { return "is not allowed" }, schema)
+	case schema.kind != objectKind:
+		return undecided
+	case value.kind == nullKind && schema.get("nullable").isTrue():
+		return undecided // OpenAPI's word, which only some servers honour
+	}
+	outer := w.base
+	w.depth++
+	defer func() { w.base, w.depth = outer, w.depth-1 }()
+	if ref := schema.get("$ref"); w.refHidesSiblings && ref.kind == stringKind {
+		return w.reference(ref, value)
+	}
+	if id := schema.get("$id").str() + schema.get("id").str(); id != "" && id[0] != '#' {
+		w.base = schema
+	}
+	result := w.typed(schema, value)
+	if result == fails {
+		return fails // the other rules would only repeat it
+	}
+	for i, keyword := range schema.keys {
+		result = min(result, w.keyword(keyword, schema.items[i], schema, value))
+	}
+	switch value.kind {
+	case objectKind:
+		result = min(result, w.members(schema, value))
+	case arrayKind:
+		result = min(result, w.elements(schema, value))
+	}
+	return result
+}
+
+func (w *walk) keyword(keyword string, rule, schema, value node) verdict {
+	switch keyword {
+	case "$ref":
+		return w.reference(rule, value)
+	case "allOf":
+		result := holds
+		for _, branch := range rule.list() {
+			result = min(result, w.apply(branch, value))
+		}
+		return result
+	case "anyOf", "oneOf":
+		return w.choice(keyword == "oneOf", rule.list(), schema, value)
+	case "not":
+		result, _ := w.try(rule, value)
+		return w.require(result.negated(), func() string { return "has a form that the tool rules out" }, schema)
+	case "if":
+		return w.conditional(schema, value)
+	case "const":
+		return w.require(w.equal(rule, value), func() string { return "must be " + rule.brief() + ", not " + value.brief() }, schema)
+	case "enum":
+		return w.enum(rule, schema, value)
+	case "$dynamicRef", "$recursiveRef", "unevaluatedProperties", "unevaluatedItems", "format", "contentEncoding", "contentMediaType":
+		return undecided
+	}
+	switch value.kind {
+	case numberKind:
+		return w.numberRule(keyword, rule, schema, value)
+	case stringKind:
+		return w.stringRule(keyword, rule, schema, value)
+	case arrayKind:
+		return w.arrayRule(keyword, rule, schema, value)
+	case objectKind:
+		return w.objectRule(keyword, rule, schema, value)
+	}
+	return holds
+}
+
+func (w *walk) reference(ref, value node) verdict {
+	target := w.base.follow(ref.str())
+	if target.kind == absent || !w.spend(4) {
+		return undecided
+	}
+	return w.apply(target, value)
+}
+
+// try applies a schema whose failure is not yet a mismatch, and gives what it found.
+func (w *walk) try(schema, value node) (verdict, Mismatches) {
+	outer := w.found
+	w.found, w.trials = nil, w.trials+1
+	result := w.apply(schema, value)
+	found := w.found
+	w.found, w.trials = outer, w.trials-1
+	return result, found
+}
+
+func (w *walk) choice(exclusive bool, branches []node, schema, value node) verdict {
+	var counts [holds + 1]int
+	var nearest Mismatches // from the closest branch that fails within the value, not on its type
+	for _, branch := range branches {
+		result, found := w.try(branch, value)
+		if counts[result]++; result == holds && !exclusive {
+			return holds
+		}
+		if len(found) > 0 && found[0].Path != w.location() && (nearest == nil || len(found) < len(nearest)) {
+			nearest = found
+		}
+	}
+	switch {
+	case counts[holds] > 1:
+		return w.fail(func() string { return "fits several forms, and must fit exactly one" }, schema)
+	case counts[undecided] > 0 || len(branches) == 0:
+		return undecided
+	case counts[holds] == 1:
+		return holds
+	case nearest != nil:
+		w.found = append(w.found, nearest...)
+		return fails
+	}
+	return w.fail(func() string { return "fits none of the forms that the tool takes" }, schema)
+}
+
+func (w *walk) conditional(schema, value node) verdict {
+	switch condition, _ := w.try(schema.get("if"), value); condition {
+	case holds:
+		return w.apply(schema.get("then"), value)
+	case fails:
+		return w.apply(schema.get("else"), value)
+	}
+	return undecided
+}
+
+// descend applies a schema to a member or an element, which step names as in a path.
+func (w *walk) descend(step func() string, schema, value node) verdict {
+	if !w.explain {
+		return w.apply(schema, value)
+	}
+	w.path = append(w.path, step())
+	defer func() { w.path = w.path[:len(w.path)-1] }()
+	return w.apply(schema, value)
+}
+
+func memberStep(key string) string {
+	if key = clip(key, 80); isIdentifier(key) {
+		return "." + key
+	}
+	return "[" + quote(key) + "]"
+}
+
+func elementStep(i int) string { return "[" + strconv.Itoa(i) + "]" }
+
+func (w *walk) location() string { return strings.TrimPrefix(strings.Join(w.path, ""), ".") }
+
+// require passes a verdict on, and explains it if it is a failure.
+func (w *walk) require(result verdict, complaint func() string, schema node) verdict {
+	if result == fails {
+		return w.fail(complaint, schema)
+	}
+	return result
+}
+
+// fail notes that the value at hand misses a schema.
+func (w *walk) fail(complaint func() string, schema node) verdict {
+	return w.note(func() Mismatch {
+		m := Mismatch{Path: w.location(), Message: "the arguments object " + complaint(), Hint: "pass " + w.typeOf(schema)}
+		if m.Path != "" {
+			m.Message = fmt.Sprintf("the argument %s %s", m.Path, complaint())
+		}
+		if schema.isFalse() {
+			m.Hint = "leave it out"
+		}
+		return m
+	})
+}
+
+// note records a mismatch. Both walks pay the same for it, so that they reach the same verdict.
+func (w *walk) note(mismatch func() Mismatch) verdict {
+	w.spend(20)
+	if w.explain && len(w.found) < mostFindings {
+		if m := mismatch(); !slices.Contains(w.found, m) {
+			w.found = append(w.found, m)
+		}
+	}
+	return fails
+}
+
+// typeOf prints a schema for a hint.
+func (w *walk) typeOf(schema node) string {
+	p := printer{root: w.base, budget: 30, bare: true}
+	if text := p.print(schema); text != "unknown" {
+		return clip(text, 300)
+	}
+	return "a value that fits"
+}

@@ -63,13 +63,26 @@ func (s *Set) Hint(name string) string {
 	return "tools are under " + few(slices.Sorted(maps.Keys(s.globals)))
 }
 
+const mostListed = 8
+
 // few lists the first names and counts the rest.
 func few(names []string) string {
-	const most = 8
-	if len(names) <= most {
+	if len(names) <= mostListed {
 		return strings.Join(names, ", ")
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:mostListed], ", "), len(names)-mostListed)
+}
+
+// closest gives the candidate that a word most likely meant, or "".
+func closest(word string, candidates []string) string {
+	want := fold(clip(word, 80))
+	best, bestCost := "", max(2, len(want)/3)+1
+	for _, candidate := range candidates[:min(len(candidates), 200)] {
+		if cost := memberDistance(want, fold(clip(candidate, 80)), word, candidate); cost < min(bestCost, len(want)) {
+			best, bestCost = candidate, cost
+		}
+	}
+	return best
 }
 
 // memberDistance is the edit distance of two folded names, except that the same words in another

@@ -44,7 +44,7 @@ func newIndex(entries []*entry) *index {
 		add(prefix, nameWeight/2)
 		add(rest, nameWeight)
 		add(e.tool.Description, 1)
-		for _, parameter := range parseSchema(e.tool.InputSchema).get("properties").keys {
+		for _, parameter := range parse(e.tool.InputSchema).get("properties").keys {
 			add(parameter, 0.5)
 		}
 		for term, count := range counts {

@@ -139,21 +139,9 @@ func (t *Tool) EffectiveHints() Hints {
 // schemas and hints. White space and key order in the schemas do not count.
 func (t *Tool) Digest() string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %t %v", t.Name, t.Server, t.Description,
-		canonical(t.InputSchema), canonical(t.OutputSchema), t.Hints == nil, t.EffectiveHints()))
+		parse(t.InputSchema).appendJSON(nil, true), parse(t.OutputSchema).appendJSON(nil, true),
+		t.Hints == nil, t.EffectiveHints()))
 	return hex.EncodeToString(sum[:])
-}
-
-// canonical gives JSON with sorted keys and no white space. It leaves other text as it is.
-func canonical(data json.RawMessage) []byte {
-	value, err := decode(data)
-	if err != nil {
-		return data
-	}
-	sorted, err := json.Marshal(value)
-	if err != nil {
-		return data
-	}
-	return sorted
 }
 
 // split cuts the name into its first part and the rest. The first part holds dots only if it is

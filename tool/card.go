@@ -1,0 +1,99 @@
+package tool
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Bounds that keep a card finite and short, whatever its schemas say.
+const (
+	cardTypes       = 400
+	cardDepth       = 12
+	cardOptions     = 40
+	cardDescription = 2000
+	fieldNote       = 300
+	summaryLength   = 120
+)
+
+// Summary gives the first sentence of the description, on one short line.
+func (t *Tool) Summary() string {
+	text, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimSpace(t.Description), "\r", ""), "\n\n")
+	text = oneLine(text)
+	for i := 0; i+2 < len(text); i++ {
+		if text[i:i+2] == ". " && unicode.IsUpper(rune(text[i+2])) {
+			text = text[:i+1]
+		}
+	}
+	return clip(text, summaryLength)
+}
+
+// Signature gives a tool's name, arguments and result on one line, in the style of TypeScript. It
+// gives "" for an unknown tool.
+func (s *Set) Signature(name string) string {
+	if t, ok := s.Lookup(name); ok {
+		return signature(s.ScriptName(t.Name), t, true)
+	}
+	return ""
+}
+
+// Card tells a model how to call a tool: a comment with its description and declared errors, then
+// its signature with a note on each field. It gives "" for an unknown tool.
+func (s *Set) Card(name string) string {
+	t, ok := s.Lookup(name)
+	if !ok {
+		return ""
+	}
+	var lines []string
+	for line := range strings.Lines(clip(t.Description, cardDescription)) {
+		if line = oneLine(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	for _, declared := range t.Errors {
+		lines = append(lines, oneLine(fmt.Sprintf("@throws {code: %s} %s", quote(declared.Code), declared.Description)))
+	}
+	card := signature(s.ScriptName(t.Name), t, false)
+	if len(lines) == 0 {
+		return card
+	}
+	return "/** " + inComment(strings.Join(lines, "\n * ")) + " */\n" + card
+}
+
+func signature(name string, t *Tool, bare bool) string {
+	input := printer{root: parse(t.InputSchema), rootName: "Args", budget: cardTypes, bare: bare}
+	output := printer{root: parse(t.OutputSchema), rootName: "Result", budget: cardTypes, bare: bare}
+	parameter := "args: " + input.reference("#")
+	switch {
+	case parameter == "args: {}":
+		parameter = ""
+	case parameter == "args: unknown":
+		parameter = "args?: object"
+	case newChecker(t.InputSchema).check(nil, nil) == nil:
+		parameter = "args?" + strings.TrimPrefix(parameter, "args")
+	}
+	parts := []string{fmt.Sprintf("%s(%s): Promise<%s>", name, parameter, output.reference("#"))}
+	for _, alias := range slices.Concat(input.aliases, output.aliases) {
+		if !slices.Contains(parts, alias) {
+			parts = append(parts, alias)
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+// oneLine collapses white space and drops control characters.
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+	}), " ")
+}
+
+func inComment(text string) string { return strings.ReplaceAll(text, "*/", `*\/`) }
+
+func propertyName(key string) string {
+	if isIdentifier(key) {
+		return key
+	}
+	return quote(key)
+}

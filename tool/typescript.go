@@ -1,0 +1,214 @@
+package tool
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A printer writes a schema as a TypeScript type. References are written in place, except that a
+// recursive one becomes an alias.
+type printer struct {
+	root     node
+	rootName string
+	budget   int
+	depth    int
+	bare     bool            // without notes
+	open     map[string]bool // the references being printed
+	named    map[string]bool // those found to be recursive
+	aliases  []string
+}
+
+func (p *printer) print(schema node) string {
+	if schema.isFalse() {
+		return "never"
+	}
+	if p.budget--; schema.kind != objectKind || p.budget < 0 || p.depth >= cardDepth {
+		return "unknown"
+	}
+	p.depth++
+	defer func() { p.depth-- }()
+	parts := []string{p.own(schema)}
+	if ref := schema.get("$ref"); ref.kind == stringKind {
+		parts = append(parts, p.reference(ref.text))
+	}
+	for _, branch := range schema.get("allOf").list() {
+		parts = append(parts, p.print(branch))
+	}
+	for _, keyword := range []string{"anyOf", "oneOf"} {
+		parts = append(parts, union(schema.get(keyword).list(), p.print))
+	}
+	text := intersection(parts)
+	if schema.get("nullable").isTrue() && text != "unknown" {
+		text += " | null"
+	}
+	return text
+}
+
+func (p *printer) reference(ref string) string {
+	name := cleanMember(ref[strings.LastIndex(ref, "/")+1:])
+	if ref == "#" {
+		name = cmp.Or(p.rootName, "Args")
+	}
+	if p.open == nil {
+		p.open, p.named = map[string]bool{}, map[string]bool{}
+	}
+	if p.open[ref] || p.named[ref] {
+		p.named[ref] = true
+		return name
+	}
+	p.open[ref] = true
+	text := p.print(p.root.follow(ref))
+	delete(p.open, ref)
+	switch {
+	case text == name:
+		return "unknown"
+	case p.named[ref]:
+		p.aliases = append(p.aliases, fmt.Sprintf("type %s = %s", name, text))
+		return name
+	}
+	return text
+}
+
+// own prints what a schema says of itself, without the schemas that it is combined with.
+func (p *printer) own(schema node) string {
+	types := schema.get("type")
+	switch {
+	case schema.get("const").kind != absent:
+		return schema.get("const").brief()
+	case len(schema.get("enum").list()) > 0:
+		return union(schema.get("enum").items, node.brief)
+	case types.kind == arrayKind:
+		return union(types.items, func(name node) string { return p.typed(name.str(), schema) })
+	case types.kind == absent && schema.get("properties").kind == objectKind:
+		return p.object(schema)
+	case types.kind == absent && schema.get("items").kind != absent:
+		return p.array(schema)
+	}
+	return p.typed(types.str(), schema)
+}
+
+func (p *printer) typed(name string, schema node) string {
+	switch name {
+	case "string", "number", "boolean", "null":
+		return name
+	case "integer":
+		return "number"
+	case "array":
+		return p.array(schema)
+	case "object":
+		return p.object(schema)
+	}
+	return "unknown"
+}
+
+func (p *printer) array(schema node) string {
+	first, rest := schema.get("prefixItems").list(), schema.get("items")
+	if rest.kind == arrayKind {
+		first, rest = rest.items, schema.get("additionalItems")
+	}
+	if len(first) == 0 {
+		return grouped(p.print(rest)) + "[]"
+	}
+	var parts []string
+	for _, item := range first[:min(len(first), cardOptions)] {
+		parts = append(parts, p.print(item))
+	}
+	if rest.kind == objectKind {
+		parts = append(parts, "..."+grouped(p.print(rest))+"[]")
+	}
+	return "[" + strings.Join(parts, ", ") + "]"
+}
+
+func (p *printer) object(schema node) string {
+	properties, rest := schema.get("properties"), schema.get("additionalProperties")
+	if patterned := schema.get("patternProperties"); len(patterned.keys) > 0 && rest.kind != objectKind {
+		rest = patterned.items[0]
+	}
+	var fields []string
+	for i, key := range properties.keys {
+		if p.budget <= 0 {
+			fields = append(fields, fmt.Sprintf("/* %d more */", len(properties.keys)-i))
+			break
+		}
+		property, mark := properties.items[i], "?"
+		if schema.get("required").has(key) || property.get("required").isTrue() {
+			mark = ""
+		}
+		fields = append(fields, propertyName(key)+mark+": "+p.print(property)+p.note(property))
+	}
+	if len(rest.keys) > 0 {
+		fields = append(fields, "[key: string]: "+p.print(rest))
+	}
+	switch {
+	case len(fields) > 0:
+		return "{ " + strings.Join(fields, "; ") + " }"
+	case rest.isFalse() || properties.kind == objectKind && rest.kind == absent && p.depth == 1:
+		return "{}"
+	}
+	return "object"
+}
+
+// note gives a comment with a field's description and the rules that its type cannot show.
+func (p *printer) note(schema node) string {
+	if p.bare {
+		return ""
+	}
+	var parts []string
+	if text := oneLine(schema.get("description").str()); text != "" {
+		parts = append(parts, clip(text, fieldNote))
+	}
+	for _, keyword := range []string{"format", "pattern", "minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "minItems", "maxItems", "maxLength", "default"} {
+		// Schema generators bound every integer by 2^53, which tells a model nothing.
+		if rule := schema.get(keyword); rule.kind != absent && !strings.HasSuffix(rule.text, "9007199254740991") {
+			parts = append(parts, keyword+" "+rule.brief())
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return " /* " + inComment(strings.Join(parts, "; ")) + " */"
+}
+
+func union(options []node, print func(node) string) string {
+	var parts []string
+	for _, option := range options[:min(len(options), cardOptions)] {
+		if text := print(option); !slices.Contains(parts, text) {
+			parts = append(parts, text)
+		}
+	}
+	if len(parts) == 0 || slices.Contains(parts, "unknown") {
+		return "unknown"
+	}
+	if more := len(options) - cardOptions; more > 0 {
+		return fmt.Sprintf("%s /* and %d more */", strings.Join(parts, " | "), more)
+	}
+	return strings.Join(parts, " | ")
+}
+
+func intersection(parts []string) string {
+	parts = slices.Compact(slices.DeleteFunc(parts, func(part string) bool { return part == "unknown" }))
+	if len(parts) > 1 && parts[0] == "object" {
+		parts = parts[1:]
+	}
+	switch len(parts) {
+	case 0:
+		return "unknown"
+	case 1:
+		return parts[0]
+	}
+	for i, part := range parts {
+		parts[i] = grouped(part)
+	}
+	return strings.Join(parts, " & ")
+}
+
+// grouped puts parentheses around a type that may be a union or an intersection at its top level.
+func grouped(text string) string {
+	oneObject := text[0] == '{' && strings.HasSuffix(text, "}") && !strings.Contains(text, "} | ") && !strings.Contains(text, "} & ")
+	if !oneObject && strings.ContainsAny(text, "|&") {
+		return "(" + text + ")"
+	}
+	return text
+}
