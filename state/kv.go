@@ -33,7 +33,8 @@ type KV interface {
 var ErrConflict = errors.New("the stored version has changed")
 
 // A Version tells one write of a key from every other. It is positive, and a key never has the
-// same one twice, even if it is deleted in between. One counter for the whole store is enough.
+// same one twice, even if it is deleted in between. A counter for the whole store will do,
+// and so will a large random number.
 type Version int64
 
 // Absent is the version of a key that does not exist.
