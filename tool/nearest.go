@@ -1,39 +1,40 @@
 package tool
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/callplan/callplan/internal/suggest"
 )
 
 // Nearest gives the tool that an unknown name most likely meant, as a script should write it, or
-// "" if none is close.
+// "" if none is close. It looks under the nearest namespace first, and then under all.
 func (s *Set) Nearest(name string) string {
-	if s == nil || len(name) > 256 {
+	if s == nil {
 		return ""
 	}
 	root, member, dotted := strings.Cut(name, ".")
 	if !dotted {
 		root, member = "", name
 	}
-	wantRoot, want := fold(root), fold(member)
-	best, bestCost := "", max(2, len(want)/3)*2+2
-	for _, e := range s.entries {
-		prefix, rest := e.tool.split()
-		cost := 2 * memberDistance(want, fold(rest), member, rest)
-		if !slices.Equal(wantRoot, fold(prefix)) {
-			cost += min(3, distance(wantRoot, fold(prefix)))
-		}
-		if slices.Equal(fold(name), fold(e.tool.Name)) {
-			cost = 0
-		}
-		if cost < bestCost && !e.tool.isWildcard() {
-			best, bestCost = e.written, cost
+	root = suggest.Nearest(root, slices.Collect(maps.Keys(s.namespace)))
+	near, far, whole := map[string]string{}, map[string]string{}, map[string]string{}
+	for _, e := range slices.Backward(s.entries) {
+		if prefix, rest := e.tool.split(); !e.tool.isWildcard() {
+			far[rest], whole[e.tool.Name] = e.written, e.written
+			if prefix == root {
+				near[rest] = e.written
+			}
 		}
 	}
-	return best
+	found := cmp.Or(near[closest(member, slices.Sorted(maps.Keys(near)))], far[closest(member, slices.Sorted(maps.Keys(far)))])
+	if found == "" && !dotted {
+		return whole[suggest.Nearest(name, slices.Collect(maps.Keys(whole)))]
+	}
+	return found
 }
 
 // Hint says what to do about an unknown tool name: which server is down, which tool was likely
@@ -73,62 +74,26 @@ func few(names []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:mostListed], ", "), len(names)-mostListed)
 }
 
-// closest gives the candidate that a word most likely meant, or "".
-func closest(word string, candidates []string) string {
-	want := fold(clip(word, 80))
-	best, bestCost := "", max(2, len(want)/3)+1
-	for _, candidate := range candidates[:min(len(candidates), 200)] {
-		if cost := memberDistance(want, fold(clip(candidate, 80)), word, candidate); cost < min(bestCost, len(want)) {
-			best, bestCost = candidate, cost
+// closest gives the candidate that a name most likely meant, or "". Failing a misspelling, it
+// takes one with the same words in another order, or with one word more or less.
+func closest(name string, candidates []string) string {
+	if nearest := suggest.Nearest(name, candidates); nearest != "" {
+		return nearest
+	}
+	best, wanted := "", words(clip(name, 200))
+	for _, candidate := range candidates {
+		short, long := wanted, words(candidate)
+		if len(short) > len(long) {
+			short, long = long, short
 		}
+		lacks := func(word string) bool { return !slices.Contains(long, word) }
+		if len(short) == 0 || len(long) > len(short)+1 || slices.ContainsFunc(short, lacks) {
+			continue
+		}
+		if len(long) == len(short) {
+			return candidate
+		}
+		best = cmp.Or(best, candidate)
 	}
 	return best
-}
-
-// memberDistance is the edit distance of two folded names, except that the same words in another
-// order, or with one added, count as close.
-func memberDistance(a, b []rune, rawA, rawB string) int {
-	edits := distance(a, b)
-	if edits <= 2 {
-		return edits
-	}
-	short, long := words(rawA), words(rawB)
-	if len(short) > len(long) {
-		short, long = long, short
-	}
-	missing := func(word string) bool { return !slices.Contains(long, word) }
-	if len(short) > 0 && len(long)-len(short) <= 1 && !slices.ContainsFunc(short, missing) {
-		return 1 + len(long) - len(short)
-	}
-	return edits
-}
-
-// fold drops case and punctuation, so that addNote and add_note are the same.
-func fold(name string) []rune {
-	var folded []rune
-	for _, r := range name {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			folded = append(folded, unicode.ToLower(r))
-		}
-	}
-	return folded
-}
-
-// distance is the Levenshtein distance.
-func distance(a, b []rune) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range a {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range b {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

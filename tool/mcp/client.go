@@ -1,0 +1,159 @@
+// Package mcp mounts the tools of MCP servers, over stdio, streamable HTTP and SSE.
+//
+// [Connect] starts every [Server] side by side and gives a [Client]. [Client.Tools] holds the tools
+// of those that answered, and names the others with the reason. A server that dies is started again
+// by the next call to one of its tools; a call that may have reached it is never sent again.
+//
+// A script gets a result's structured content if it has any. Otherwise it gets the text, parsed if
+// that is a JSON object or array, or the list of content blocks if there is more than text. Key
+// order and the digits of numbers are kept.
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/callplan/callplan/tool"
+)
+
+// A Server says how to reach one MCP server. It has either a Command or a URL.
+type Server struct {
+	// Name is the first part of its tools' names.
+	Name string
+
+	// Command is started with Args in Dir, and spoken to over standard input and output.
+	Command string
+	Args    []string
+	Dir     string
+	// Env is added to a small environment of settings such as PATH and HOME. The child inherits
+	// nothing else.
+	Env map[string]string
+	// ParallelWrites lets writes to a Command overlap. Many such servers lose data if they do.
+	ParallelWrites bool
+
+	// URL is tried as streamable HTTP, and then as the older SSE transport.
+	URL string
+	// Headers go with every request to the URL's origin.
+	Headers map[string]string
+	// SSE skips the attempt at streamable HTTP.
+	SSE bool
+
+	// StartTimeout bounds the wait for the server to start and list its tools. Zero means 15 s.
+	StartTimeout time.Duration
+}
+
+// Options apply to all the servers of a [Client].
+type Options struct {
+	// OnChange, if set, makes the client follow its servers: it takes up changes to their lists of
+	// tools, and keeps trying those that are down. It is called after each change, from another
+	// goroutine, one call at a time.
+	OnChange func()
+	// MessageBytes bounds one message from a server. Zero means 48 MiB.
+	MessageBytes int
+}
+
+// A Client holds connections to servers. It is safe for concurrent use.
+type Client struct {
+	links   []*link
+	stop    context.CancelFunc
+	workers sync.WaitGroup
+}
+
+// Connect starts the servers, and returns once each has listed its tools or has failed to. One
+// that fails does not hinder the others. ctx bounds only this wait; [Client.Close] ends the servers.
+func Connect(ctx context.Context, servers []Server, opts Options) *Client {
+	life, stop := context.WithCancel(context.WithoutCancel(ctx))
+	c := &Client{stop: stop}
+	changed := make(chan struct{}, 1)
+	var starting sync.WaitGroup
+	for _, server := range servers {
+		server.StartTimeout = cmp.Or(server.StartTimeout, 15*time.Second)
+		l := &link{
+			server: server, prefix: prefix(server.Name, servers), life: life, workers: &c.workers,
+			messageBytes: cmp.Or(opts.MessageBytes, 48<<20), follows: opts.OnChange != nil,
+			turn: make(chan struct{}, 1), stale: make(chan struct{}, 1), changed: changed,
+		}
+		c.links = append(c.links, l)
+		starting.Go(func() { _, _ = l.open(ctx) }) // the link keeps the error as its outage
+	}
+	starting.Wait()
+	if opts.OnChange != nil {
+		c.follow(life, changed, opts.OnChange)
+	}
+	return c
+}
+
+func (c *Client) follow(life context.Context, changed chan struct{}, onChange func()) {
+	select {
+	case <-changed: // the first listings are no change
+	default:
+	}
+	for _, l := range c.links {
+		c.workers.Go(l.follow)
+	}
+	c.workers.Go(func() {
+		for {
+			select {
+			case <-changed:
+				onChange()
+			case <-life.Done():
+				return
+			}
+		}
+	})
+}
+
+// prefix gives the first part of a server's tool names: its name, unless that is reserved or
+// could be taken for part of another server.
+func prefix(name string, all []Server) string {
+	for _, other := range all {
+		if strings.HasPrefix(name, other.Name+".") {
+			name = strings.ReplaceAll(name, ".", "_")
+		}
+	}
+	if name == "" || name[0] == '$' || name[0] == '.' {
+		return "_" + name
+	}
+	return name
+}
+
+// Tools gives the tools as the servers last listed them, with the servers that never did as its
+// outages.
+func (c *Client) Tools() *tool.Set {
+	var tools []tool.Tool
+	outages := map[string]string{}
+	seen := map[string]bool{}
+	for _, l := range c.links {
+		listed, outage := l.state()
+		if outage != nil {
+			outages[l.prefix] = outage.Error()
+		}
+		for _, t := range listed {
+			if !seen[t.Name] {
+				seen[t.Name], tools = true, append(tools, t)
+			}
+		}
+	}
+	set, _ := tool.NewSet(tools...) // a listing holds only tools that a set accepts
+	if len(outages) == 0 {
+		return set
+	}
+	return set.WithOutages(outages)
+}
+
+// Close ends every connection and child process, and waits for them. Calls in flight end with
+// [tool.ErrUncertain].
+func (c *Client) Close() {
+	c.stop()
+	for _, l := range c.links {
+		l.turn <- struct{}{} // no session is being opened once we have had a turn
+		<-l.turn
+	}
+	c.workers.Wait()
+}
+
+var errClosed = errors.New("the client is closed")

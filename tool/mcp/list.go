@@ -1,0 +1,124 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/callplan/callplan/tool"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// A listing ends after this many pages in a row that bring no new tool, or at this many tools.
+const (
+	mostIdlePages = 50
+	mostTools     = 50_000
+)
+
+// A definition is a tool as a server lists it.
+type definition struct {
+	Name         string          `json:"name"`
+	Title        string          `json:"title"`
+	Description  string          `json:"description"`
+	InputSchema  json.RawMessage `json:"inputSchema"`
+	OutputSchema json.RawMessage `json:"outputSchema"`
+	Annotations  annotations     `json:"annotations"`
+}
+
+// The hints stay raw so that one of the wrong type counts as not given.
+type annotations struct {
+	ReadOnly    json.RawMessage `json:"readOnlyHint"`
+	Idempotent  json.RawMessage `json:"idempotentHint"`
+	Destructive json.RawMessage `json:"destructiveHint"`
+	OpenWorld   json.RawMessage `json:"openWorldHint"`
+}
+
+// hints applies the protocol's defaults, which assume the worst.
+func (a annotations) hints() *tool.Hints {
+	for _, hint := range []json.RawMessage{a.ReadOnly, a.Idempotent, a.Destructive, a.OpenWorld} {
+		if string(hint) == "true" || string(hint) == "false" {
+			return &tool.Hints{
+				ReadOnly:    string(a.ReadOnly) == "true",
+				Idempotent:  string(a.Idempotent) == "true",
+				Destructive: string(a.Destructive) != "false",
+				OpenWorld:   string(a.OpenWorld) != "false",
+			}
+		}
+	}
+	return nil
+}
+
+type page struct {
+	Tools      []definition `json:"tools"`
+	NextCursor string       `json:"nextCursor"`
+}
+
+func (l *link) list(ctx context.Context, s *session) ([]tool.Tool, error) {
+	var tools []tool.Tool
+	names, cursors := map[string]bool{}, map[string]bool{}
+	for cursor, idle := "", 0; !cursors[cursor] && idle < mostIdlePages && len(tools) < mostTools; idle++ {
+		cursors[cursor] = true
+		p, err := s.page(ctx, cursor)
+		if err != nil {
+			return nil, err
+		}
+		for _, d := range p.Tools {
+			// A server does not get to declare a wildcard.
+			if d.Name != "" && !names[d.Name] && !strings.HasSuffix("."+d.Name, ".*") {
+				names[d.Name], tools, idle = true, append(tools, l.mount(d)), 0
+			}
+		}
+		cursor = p.NextCursor
+	}
+	return tools, nil
+}
+
+func (s *session) page(ctx context.Context, cursor string) (page, error) {
+	ctx, x, release := s.begin(ctx)
+	defer release()
+	cached, err := s.ListTools(ctx, &sdk.ListToolsParams{Cursor: cursor})
+	r := x.reply()
+	switch {
+	case r.failure != nil && r.failure.Code == jsonrpc.CodeMethodNotFound:
+		return page{}, nil // it offers only prompts or resources
+	case r.result == nil && err != nil:
+		return page{}, s.explain(r, err)
+	case r.result == nil: // the SDK answered from its cache
+		if r.result, err = json.Marshal(cached); err != nil {
+			return page{}, err
+		}
+	}
+	var p page
+	err = json.Unmarshal(r.result, &p)
+	// Decoding goes on past a field of the wrong type, so one odd tool does not hide the rest.
+	if _, odd := errors.AsType[*json.UnmarshalTypeError](err); err != nil && (!odd || len(p.Tools) == 0) {
+		return page{}, fmt.Errorf("its answer is no list of tools: %w", err)
+	}
+	return p, nil
+}
+
+func (l *link) mount(d definition) tool.Tool {
+	t := tool.Tool{
+		Name: l.prefix + "." + d.Name, Server: l.prefix, Description: cmp.Or(d.Description, d.Title),
+		InputSchema: unlessNull(d.InputSchema), OutputSchema: unlessNull(d.OutputSchema), Hints: d.Annotations.hints(),
+	}
+	if l.server.Command != "" && !l.server.ParallelWrites {
+		t.Serial = l.prefix
+	}
+	listed := listing{name: t.Name, own: d.Name, digest: t.Digest()}
+	t.Handler = func(ctx context.Context, call tool.Call) (json.RawMessage, error) {
+		return l.call(ctx, listed, call)
+	}
+	return t
+}
+
+func unlessNull(value json.RawMessage) json.RawMessage {
+	if string(value) == "null" {
+		return nil
+	}
+	return value
+}

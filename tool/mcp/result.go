@@ -1,0 +1,118 @@
+package mcp
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/callplan/callplan/tool"
+)
+
+// A result is the envelope of a tool's answer.
+type result struct {
+	Content    json.RawMessage `json:"content"`
+	Structured json.RawMessage `json:"structuredContent"`
+	IsError    bool            `json:"isError"`
+	Type       string          `json:"resultType"`
+}
+
+type block struct {
+	Type string `json:"type"`
+	// Text stays a literal, since decoding it would spoil half of a surrogate pair.
+	Text json.RawMessage `json:"text"`
+}
+
+// readResult gives what a script sees of a result.
+func readResult(data json.RawMessage) (json.RawMessage, error) {
+	var r result
+	var blocks []block
+	err := json.Unmarshal(data, &r)
+	if r.Structured = unlessNull(r.Structured); err == nil && r.Content != nil && (r.IsError || r.Structured == nil) {
+		err = json.Unmarshal(r.Content, &blocks)
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%w: the server's answer is malformed: %w", tool.ErrUncertain, err)
+	case r.Type == "input_required":
+		return nil, errors.New("the tool asks the user for more input, which a script cannot give")
+	case r.IsError:
+		return nil, toolError(blocks, r.Structured)
+	case r.Structured != nil:
+		return r.Structured, nil
+	case len(blocks) == 0:
+		return json.RawMessage("null"), nil
+	}
+	if len(texts(blocks)) < len(blocks) {
+		return r.Content, nil
+	}
+	return textValue(blocks), nil
+}
+
+// texts gives the literals of the text blocks.
+func texts(blocks []block) []json.RawMessage {
+	var literals []json.RawMessage
+	for _, b := range blocks {
+		if b.Type == "text" && bytes.HasPrefix(b.Text, []byte(`"`)) {
+			literals = append(literals, b.Text)
+		}
+	}
+	return literals
+}
+
+// joined gives one string literal that holds all the texts, one to a line.
+func joined(blocks []block) json.RawMessage {
+	var parts [][]byte
+	for _, literal := range texts(blocks) {
+		parts = append(parts, literal[1:len(literal)-1])
+	}
+	return fmt.Appendf(nil, `"%s"`, bytes.Join(parts, []byte(`\n`)))
+}
+
+func unquote(literal json.RawMessage) string {
+	var text string
+	_ = json.Unmarshal(literal, &text) // it was cut from valid JSON
+	return text
+}
+
+// embedded gives the object or array that a string literal spells, or nil.
+func embedded(literal json.RawMessage) json.RawMessage {
+	if !bytes.ContainsAny(literal[:min(len(literal), 256)], "{[") {
+		return nil
+	}
+	text := []byte(strings.Trim(unquote(literal), " \t\r\n"))
+	if len(text) == 0 || text[0] != '{' && text[0] != '[' || !json.Valid(text) {
+		return nil
+	}
+	return text
+}
+
+// textValue reads blocks that are all text. Several that are each JSON make a list, which is how
+// Python's SDK sends one.
+func textValue(blocks []block) json.RawMessage {
+	var values [][]byte
+	for _, b := range blocks {
+		value := embedded(b.Text)
+		if value == nil {
+			return joined(blocks)
+		}
+		values = append(values, value)
+	}
+	if len(values) == 1 {
+		return values[0]
+	}
+	return fmt.Appendf(nil, "[%s]", bytes.Join(values, []byte(",")))
+}
+
+func toolError(blocks []block, detail json.RawMessage) error {
+	text := joined(blocks)
+	if detail == nil {
+		detail = embedded(text)
+	}
+	var fields struct{ Code, Message string }
+	_ = json.Unmarshal(detail, &fields) // a detail of any other shape just has neither
+	message := cmp.Or(unquote(text), fields.Message, string(detail), "the tool failed and gave no reason")
+	return &tool.Error{Message: message, Code: fields.Code, Detail: detail}
+}

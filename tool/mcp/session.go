@@ -1,0 +1,149 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// handshakeVersion is the last protocol version that opens with "initialize". It is tried first,
+// because some older servers hang or exit on the probe that later versions open with.
+const handshakeVersion = "2025-11-25"
+
+// A session is one connection. Ending its life closes it.
+type session struct {
+	*sdk.ClientSession
+	life context.Context
+	end  context.CancelFunc
+	// why explains a lost connection better than the SDK can, or gives nil.
+	why func() error
+}
+
+// dial opens a session by the first means that the server accepts.
+func (l *link) dial(ctx context.Context) (*session, error) {
+	if err := l.server.check(); err != nil {
+		return nil, err
+	}
+	s, opening, err := l.attempt(ctx, l.server.SSE, handshakeVersion)
+	if err == nil {
+		return s, nil
+	}
+	if opening.failure != nil || opening.status == http.StatusBadRequest {
+		if s, _, err := l.attempt(ctx, l.server.SSE, ""); err == nil {
+			return s, nil
+		}
+	}
+	switch opening.status {
+	case http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed:
+		if !l.server.SSE {
+			if s, _, err := l.attempt(ctx, true, handshakeVersion); err == nil {
+				return s, nil
+			}
+		}
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return nil, fmt.Errorf("%w; put its credentials in the server's headers", err)
+	}
+	return nil, err
+}
+
+func (s Server) check() error {
+	if (s.Command == "") == (s.URL == "") {
+		return errors.New("it needs either a command or a url")
+	}
+	if u, err := url.Parse(s.URL); s.URL != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+		return errors.New("its url must be a whole address that starts with http:// or https://")
+	}
+	return nil
+}
+
+// attempt makes one try at a session. It also gives what came back for the opening request.
+func (l *link) attempt(ctx context.Context, sse bool, version string) (*session, reply, error) {
+	s := &session{why: func() error { return nil }}
+	s.life, s.end = context.WithCancel(l.life)
+	defer context.AfterFunc(ctx, s.end)() // parts of the SDK's handshake do not heed ctx
+
+	// With no capabilities declared, no server asks for roots and then forgets its own.
+	opts := &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}}
+	if l.follows {
+		opts.ToolListChangedHandler = func(context.Context, *sdk.ToolListChangedRequest) { signal(l.stale) }
+	}
+	ctx, opening, release := s.begin(ctx)
+	defer release()
+	transport, err := l.transport(s, sse)
+	if err == nil {
+		client := sdk.NewClient(&sdk.Implementation{Name: "callplan", Version: "1"}, opts)
+		s.ClientSession, err = client.Connect(ctx, transport, &sdk.ClientSessionOptions{ProtocolVersion: version})
+	}
+	if err != nil {
+		err = s.explain(opening.reply(), err)
+		s.end()
+		return nil, opening.reply(), err
+	}
+	l.workers.Go(func() {
+		_ = s.Wait() // calls in flight report the error
+		s.end()
+	})
+	l.workers.Go(func() {
+		<-s.life.Done()
+		_ = s.Close() // nothing more can be done about a server that leaves badly
+	})
+	return s, reply{}, nil
+}
+
+func (l *link) transport(s *session, sse bool) (sdk.Transport, error) {
+	switch {
+	case l.server.Command != "":
+		c, err := startChild(s.life, l.server, l.messageBytes, l.workers)
+		if err != nil {
+			return nil, err
+		}
+		s.why = c.why
+		return tappedTransport{c}, nil
+	case sse:
+		client := httpClient(s.life, l.server, l.messageBytes, false)
+		return tappedTransport{&sdk.SSEClientTransport{Endpoint: l.server.URL, HTTPClient: client, MaxEventSize: l.messageBytes}}, nil
+	}
+	return &sdk.StreamableClientTransport{
+		Endpoint: l.server.URL, HTTPClient: httpClient(s.life, l.server, l.messageBytes, true),
+		MaxEventSize: l.messageBytes, DisableStandaloneSSE: !l.follows,
+	}, nil
+}
+
+// begin prepares one request: its context carries an exchange, and ends with the session.
+func (s *session) begin(ctx context.Context) (_ context.Context, _ *exchange, release func()) {
+	x := &exchange{}
+	ctx, cancel := context.WithCancel(context.WithValue(ctx, exchangeKey{}, x))
+	stop := context.AfterFunc(s.life, cancel)
+	return ctx, x, func() {
+		stop()
+		// A stream that may end by itself, just after its answer, leaves its connection for reuse.
+		time.AfterFunc(time.Second, cancel)
+	}
+}
+
+// explain gives the plainest reason for a request that brought no result.
+func (s *session) explain(r reply, err error) error {
+	var network *url.Error
+	switch {
+	case r.oversize:
+		return errOversize
+	case r.failure != nil:
+		return r.failure
+	case r.status >= http.StatusMultipleChoices:
+		return fmt.Errorf("it answered %d %s", r.status, http.StatusText(r.status))
+	case errors.As(err, &network) && !errors.Is(err, context.Canceled):
+		return network.Err // without the address, which may hold a key
+	}
+	if cause := s.why(); cause != nil {
+		return cause
+	}
+	if s.life.Err() != nil || err == nil {
+		return errors.New("the connection was lost")
+	}
+	return err
+}
