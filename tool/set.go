@@ -239,6 +239,14 @@ func (s *Set) IsNamespace(path ...string) bool {
 // reached as Math_ or tools.Math.
 func (s *Set) IsGlobal(name string) bool { return s != nil && s.globals[name] }
 
+// Namespace gives the name by which a script reaches a server, or "" for an unknown one.
+func (s *Set) Namespace(server string) string {
+	if s == nil {
+		return ""
+	}
+	return s.namespace[server]
+}
+
 // Spellings gives every spelling of a tool, its own name first. It gives nil for an unknown one.
 func (s *Set) Spellings(spelling string) []string {
 	e, name := s.find(spelling)

@@ -44,6 +44,8 @@ type Server struct {
 
 	// StartTimeout bounds the wait for the server to start and list its tools. Zero means 15 s.
 	StartTimeout time.Duration
+	// Skip, if set, is the reason not to start the server. It keeps its namespace, as an outage.
+	Skip string
 }
 
 // Options apply to all the servers of a [Client].
@@ -78,6 +80,10 @@ func Connect(ctx context.Context, servers []Server, opts Options) *Client {
 			turn: make(chan struct{}, 1), stale: make(chan struct{}, 1), changed: changed,
 		}
 		c.links = append(c.links, l)
+		if server.Skip != "" {
+			l.outage = errors.New(server.Skip)
+			continue
+		}
 		starting.Go(func() { _, _ = l.open(ctx) }) // the link keeps the error as its outage
 	}
 	starting.Wait()
@@ -93,7 +99,9 @@ func (c *Client) follow(life context.Context, changed chan struct{}, onChange fu
 	default:
 	}
 	for _, l := range c.links {
-		c.workers.Go(l.follow)
+		if l.server.Skip == "" {
+			c.workers.Go(l.follow)
+		}
 	}
 	c.workers.Go(func() {
 		for {

@@ -15,6 +15,9 @@ import (
 // because some older servers hang or exit on the probe that later versions open with.
 const handshakeVersion = "2025-11-25"
 
+// product is our name in a handshake, as a client and as a gateway.
+const product = "callplan"
+
 // A session is one connection. Ending its life closes it.
 type session struct {
 	*sdk.ClientSession
@@ -76,7 +79,7 @@ func (l *link) attempt(ctx context.Context, sse bool, version string) (*session,
 	defer release()
 	transport, err := l.transport(s, sse)
 	if err == nil {
-		client := sdk.NewClient(&sdk.Implementation{Name: "callplan", Version: "1"}, opts)
+		client := sdk.NewClient(&sdk.Implementation{Name: product, Version: "1"}, opts)
 		s.ClientSession, err = client.Connect(ctx, transport, &sdk.ClientSessionOptions{ProtocolVersion: version})
 	}
 	if err != nil {
@@ -92,6 +95,10 @@ func (l *link) attempt(ctx context.Context, sse bool, version string) (*session,
 		<-s.life.Done()
 		_ = s.Close() // nothing more can be done about a server that leaves badly
 	})
+	if info := s.InitializeResult().ServerInfo; info != nil && info.Name == product {
+		s.end()
+		return nil, reply{}, errors.New("it is a callplan gateway, and a script may not run scripts")
+	}
 	return s, reply{}, nil
 }
 

@@ -27,6 +27,9 @@ func (c *child) Write(ctx context.Context, message jsonrpc.Message) error {
 	if err != nil {
 		return err
 	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	select {
 	case c.writing <- struct{}{}:
 	case <-ctx.Done():
