@@ -61,12 +61,19 @@ type Step struct {
 	// Carry lists variables of which each pass of a While gets its own copy.
 	Carry []string `json:"carry,omitempty"`
 
+	// Params, even an empty list, makes a block a routine. Its value is then a function, and the
+	// block runs each time that an expression applies it, at most Max times. With Await false the
+	// function gives a handle. This names its receiver, and Rest its remaining arguments.
+	Params []string `json:"params,omitzero"`
+	This   string   `json:"this,omitempty"`
+	Rest   string   `json:"rest,omitempty"`
+
 	// Args is the call's arguments. A string that starts with "=" is an expression, and one
 	// that starts with "==" is text with one "=" removed.
 	Args json.RawMessage `json:"args,omitempty"`
-	// Max bounds the passes of an Each or a While.
+	// Max bounds the passes of an Each or a While, or the runs of a routine.
 	Max int `json:"max,omitempty"`
-	// Reason tells the person why the call is made.
+	// Reason tells the person why the call is made. It may be an expression, as in Args.
 	Reason string `json:"reason,omitempty"`
 	// Suspend makes the call ask, whatever the policy allows.
 	Suspend bool `json:"suspend,omitempty"`

@@ -1,10 +1,5 @@
 package js
 
-type unknownValue struct{}
-
-// Unknown stands, in [CheckLocaleCall], for a value that is not a literal.
-var Unknown Value = unknownValue{}
-
 // CheckLocaleCall says why a call could only end as unsupported, or gives nil. name is a method
 // such as "toLocaleDateString", or a constructor of Intl such as "NumberFormat"; for any other
 // name the result is nil. locale is [Undefined] if absent. It, and any option, may be [Unknown].

@@ -120,6 +120,9 @@ func (r *Realm) Enter() {
 	}
 }
 
+// Depth gives the number of levels entered.
+func (r *Realm) Depth() int { return r.depth }
+
 // Leave undoes [Realm.Enter].
 func (r *Realm) Leave() { r.depth-- }
 

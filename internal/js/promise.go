@@ -6,6 +6,7 @@ type Promise struct {
 	OnDemand func()
 
 	settled, resolved bool
+	handled           bool
 	outcome           Settlement
 	reactions         []task
 }
@@ -71,6 +72,9 @@ func Rejection(t *Throw) Settlement { return Settlement{Value: t.Value, Rejected
 
 func (r *Realm) finish(p *Promise, outcome Settlement) {
 	p.settled, p.outcome = true, outcome
+	if outcome.Rejected && !p.handled {
+		r.rejected = append(r.rejected, p)
+	}
 	for _, reaction := range p.reactions {
 		reaction.outcome = outcome
 		r.tasks = append(r.tasks, reaction)
@@ -78,9 +82,20 @@ func (r *Realm) finish(p *Promise, outcome Settlement) {
 	p.reactions = nil
 }
 
+// Unhandled lists the rejections that nothing has reacted to.
+func (r *Realm) Unhandled() (outcomes []Settlement) {
+	for _, p := range r.rejected {
+		if !p.handled {
+			outcomes = append(outcomes, p.outcome)
+		}
+	}
+	return outcomes
+}
+
 // Then has react called, as a task, once p has settled.
 func (r *Realm) Then(p *Promise, react func(Settlement)) {
 	r.Alloc(128)
+	p.handled = true
 	reaction := task{react: react, outcome: p.outcome, updates: r.updates}
 	if p.settled {
 		r.tasks = append(r.tasks, reaction)
@@ -128,6 +143,9 @@ func (r *Realm) chain(p *Promise, onValue, onError Value) *Promise {
 		}
 		if fn, ok := handler.(*Function); ok {
 			settledWith := outcome.Value
+			if settledWith == Unknown {
+				r.NeedAnswer()
+			}
 			outcome = r.Attempt(func() Value { return r.Call(fn, Undefined, settledWith) })
 		}
 		r.Settle(next, outcome)
@@ -220,6 +238,7 @@ func (r *Realm) Combine(how Combination, iterable Value) *Promise {
 		return combined
 	}
 	left := len(results.Items) + 1
+	var value Value = results
 	countDown := func() {
 		if left--; left > 0 || how == Race {
 			return
@@ -228,10 +247,13 @@ func (r *Realm) Combine(how Combination, iterable Value) *Promise {
 			r.Settle(combined, Rejection(r.Throw(r.New(globals["AggregateError"], Args{results, "All promises were rejected"}))))
 			return
 		}
-		r.Settle(combined, Settlement{Value: results})
+		r.Settle(combined, Settlement{Value: value})
 	}
 	for i, item := range results.Items {
 		r.Then(r.PromiseOf(item), func(outcome Settlement) {
+			if outcome.Value == Unknown {
+				value = Unknown
+			}
 			switch {
 			case how == AllSettled && outcome.Rejected:
 				results.Items[i] = r.NewObjectOf(rejectedShape, []Value{"rejected", outcome.Value})

@@ -25,6 +25,8 @@ type Realm struct {
 	texts   textCache
 	tasks   []task
 	regexps regExpState
+	// rejected lists the promises that had no reaction when they were rejected.
+	rejected []*Promise
 
 	seed   uint64
 	random *rand.Rand
@@ -51,7 +53,34 @@ func (r *Realm) Random() *rand.Rand {
 // values that it builds itself.
 func (r *Realm) BeginStep(updates bool) {
 	r.epochs++
-	r.epoch, r.updates, r.depth = r.epochs, updates, 0
+	r.epoch, r.updates = r.epochs, updates
+}
+
+// Nested runs other steps in the middle of the one being evaluated.
+func (r *Realm) Nested(run func()) {
+	epoch, updates, line := r.epoch, r.updates, r.Line
+	r.Enter()
+	run()
+	r.Leave()
+	r.epoch, r.updates, r.Line = epoch, updates, line
+}
+
+type unknownValue struct{}
+
+// Unknown stands for a value that is not to be had: in a check, one that is not a literal; in a
+// run, the answer of a call that was not made. Promises and steps pass that along, and an
+// expression that would see it calls [Realm.NeedAnswer].
+var Unknown Value = unknownValue{}
+
+// IsUnknown reports whether v is [Unknown].
+func IsUnknown(v Value) bool {
+	_, ok := v.(unknownValue)
+	return ok
+}
+
+// NeedAnswer ends the run at a use of [Unknown].
+func (r *Realm) NeedAnswer() {
+	r.Halt(HaltNeedsAnswer, "the script needs the answer of a call that was only planned")
 }
 
 // A Stamp records which step built a mutable value. Every mutable value embeds one.
@@ -143,6 +172,7 @@ const (
 	HaltInterrupted = "interrupted"
 	HaltUnsupported = "unsupported"
 	HaltImpure      = "undeclared-update"
+	HaltNeedsAnswer = "needs-answer"
 )
 
 // Halt ends the run. It does not return.
