@@ -175,6 +175,18 @@ const (
 	HaltNeedsAnswer = "needs-answer"
 )
 
+// Guard runs body, and gives the halt that stopped it, if any.
+func (r *Realm) Guard(body func()) (halt *Halt) {
+	defer func() {
+		p := recover()
+		if halt, _ = p.(*Halt); halt == nil && p != nil {
+			panic(p)
+		}
+	}()
+	body()
+	return nil
+}
+
 // Halt ends the run. It does not return.
 func (r *Realm) Halt(code, format string, args ...any) {
 	panic(&Halt{Code: code, Message: fmt.Sprintf(format, args...), Line: r.Line})

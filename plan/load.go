@@ -1,0 +1,228 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/callplan/callplan/internal/eval"
+	"github.com/callplan/callplan/internal/graph"
+	"github.com/callplan/callplan/internal/js"
+)
+
+// A builder turns a plan into a graph, and gathers the problems that it meets.
+type builder struct {
+	env      Environment
+	graph    *graph.Plan
+	loader   eval.Loader
+	problems Problems
+
+	// open holds the blocks being built, innermost last.
+	open        []*openBlock
+	steps, text int
+	realm       *js.Realm
+}
+
+func newBuilder(env Environment) *builder {
+	b := &builder{env: env, graph: &graph.Plan{Scope: eval.NewScope(nil), Owners: map[*eval.Var]*graph.Step{}}}
+	b.loader.Outside = b.outside
+	b.graph.Input = b.graph.Scope.Declare("input")
+	return b
+}
+
+func (b *builder) build(p *Plan) *graph.Plan {
+	end := &graph.Step{Line: p.OutputLine}
+	if p.Version != Version {
+		b.report(end, "bad-version", `write "version": 1`, "the plan has version %d, and this program runs version %d", p.Version, Version)
+	}
+	output := p.Output
+	if n := len(p.Steps); n > 0 {
+		last := &p.Steps[n-1]
+		if end.Line == 0 {
+			end.Line = last.Line + 1
+		}
+		if output == "" && validName(last.ID) && (last.Call == "" || last.Await == nil || *last.Await) {
+			output = last.ID
+		}
+	}
+	b.graph.Root = b.block(nil, "", eval.NewScope(b.graph.Scope), p.Steps, output, end)
+	b.loader.Finish()
+	b.adopt(end)
+	for _, s := range b.graph.Root.Steps {
+		s.Job = s.Verb == graph.Call && s.Detached && s.Each == nil && !s.Var.Read && !s.Skip &&
+			s.Tool != Sleep && s.Tool != Event
+	}
+	return b.graph
+}
+
+// outside resolves a name that no scope has: a later step's, or a session variable's.
+func (b *builder) outside(name string) (v *eval.Var, later bool) {
+	for _, open := range b.open {
+		if open.position(name) >= 0 {
+			return nil, true
+		}
+	}
+	if !slices.Contains(b.env.Variables, name) {
+		return nil, false
+	}
+	v = b.graph.Scope.Declare(name)
+	b.graph.Variables = append(b.graph.Variables, v)
+	return v, false
+}
+
+// block builds a list of steps in scope. Its output counts as an expression of step at.
+func (b *builder) block(parent *graph.Step, path string, scope *eval.Scope, steps []Step, output string, at *graph.Step) *graph.Block {
+	block := &graph.Block{Scope: scope, Steps: make([]*graph.Step, 0, len(steps))}
+	if len(b.open) > MaxNesting {
+		b.report(at, "too-deep", "flatten the branches, loops and helpers", "blocks are nested more than %d deep", MaxNesting)
+		return block
+	}
+	open := newOpenBlock(block, parent, steps)
+	b.open = append(b.open, open)
+	for i := range steps {
+		s := &graph.Step{ID: steps[i].ID, Path: path + steps[i].ID, Line: steps[i].Line, Column: steps[i].Column, Parent: parent}
+		if b.steps++; b.steps > MaxSteps {
+			b.report(&graph.Step{}, "too-large", "use loops, or split the work into several runs", "the plan has more than %d steps", MaxSteps)
+			break
+		}
+		block.Steps = append(block.Steps, s)
+		b.step(&steps[i], s, scope)
+		open.connect()
+	}
+	block.Output = b.expr(output, scope, at)
+	b.open = b.open[:len(b.open)-1]
+	return block
+}
+
+// part builds one of a step's other lists, if it has it.
+func (b *builder) part(s *graph.Step, name string, scope *eval.Scope, steps []Step) *graph.Block {
+	if steps == nil {
+		return nil
+	}
+	return b.block(s, s.Path+":"+name+".", scope, steps, "", s)
+}
+
+func (b *builder) step(from *Step, s *graph.Step, scope *eval.Scope) {
+	var single bool
+	if s.Verb, single = verbOf(from); !single {
+		b.report(s, "bad-step", `give it exactly one of "call", "let", "return" and "steps"`, "step %q has no verb, or more than one", s.ID)
+	} else {
+		b.checkShape(from, s)
+	}
+	s.Break, s.Throw, s.InTurn, s.Max = from.Break, from.Throw, from.InTurn, from.Max
+	s.Suspend, s.Skip, s.Wait = from.Suspend, from.OnError == Skip, string(from.Wait)
+	s.Detached = from.Await != nil && !*from.Await
+	if s.Updates = from.Updates; s.Updates {
+		b.graph.Updates = true
+		b.fence(nil)
+	}
+	for _, id := range from.After {
+		b.after(s, id)
+	}
+
+	s.Var = b.declare(scope, s.ID, s)
+	s.Var.Pending = true
+	s.If = b.expr(from.If, scope, s)
+	s.Each = b.expr(from.Each, scope, s)
+	inner := scope
+	if from.Each != "" || from.While != "" || s.Verb == graph.Routine {
+		inner = b.pass(from, s, scope)
+	}
+	switch s.Verb {
+	case graph.Call:
+		b.call(from, s, inner)
+	case graph.Let:
+		s.Value = b.expr(from.Let, scope, s)
+	case graph.Return:
+		s.Value = b.expr(from.Return, scope, s)
+		b.leave(s, from.From)
+	default:
+		b.blocks(from, s, inner)
+	}
+	s.Var.Pending = false
+	if s.Skip {
+		s.Errors = scope.Declare(eval.ErrorsName + "." + s.ID)
+		b.graph.Owners[s.Errors] = s
+	}
+}
+
+// pass declares the variables of one pass of a loop, or one run of a routine.
+func (b *builder) pass(from *Step, s *graph.Step, scope *eval.Scope) *eval.Scope {
+	s.Pass = eval.NewScope(scope)
+	optional := func(name string) *eval.Var {
+		if name == "" {
+			return nil
+		}
+		return b.declare(s.Pass, name, s)
+	}
+	s.As, s.Index, s.This, s.Rest = optional(from.As), optional(from.Index), optional(from.This), optional(from.Rest)
+	for _, name := range from.Params {
+		s.Params = append(s.Params, b.declare(s.Pass, name, s))
+	}
+	for _, name := range from.Carry {
+		outer := scope.Lookup(name)
+		if outer == nil || outer.Pending || outer != s.Pass.Lookup(name) {
+			b.report(s, eval.CodeUnknownName, "name an earlier step, once", "step %q cannot carry %q", s.ID, name)
+			continue
+		}
+		b.depend(outer)
+		s.Carry = append(s.Carry, graph.Carry{Outer: outer, Copy: s.Pass.DeclareCopy(outer)})
+	}
+	s.While = b.expr(from.While, s.Pass, s)
+	return s.Pass
+}
+
+func (b *builder) blocks(from *Step, s *graph.Step, scope *eval.Scope) {
+	// Like a function, a routine runs only later, so it may name itself.
+	s.Var.Pending = s.Verb != graph.Routine
+	s.Body = b.block(s, s.Path+".", eval.NewScope(scope), from.Steps, from.Output, s)
+	s.Else = b.part(s, "else", eval.NewScope(scope), from.Else)
+	s.Next = b.part(s, "next", eval.NewScope(scope), from.Next)
+	catchScope := eval.NewScope(scope)
+	if from.CatchAs != "" {
+		s.Caught = b.declare(catchScope, from.CatchAs, s)
+	}
+	s.Catch = b.part(s, "catch", catchScope, from.Catch)
+	s.Finally = b.part(s, "finally", eval.NewScope(scope), from.Finally)
+}
+
+// declare adds a name of step s to scope.
+func (b *builder) declare(scope *eval.Scope, name string, s *graph.Step) *eval.Var {
+	taken := scope.Lookup(name)
+	switch {
+	case !validName(name):
+		b.report(s, "bad-id", "use letters, digits and underscores, and no keyword of expr-lang", "%q cannot be a name", name)
+	case b.graph.Owners[taken] != nil:
+		b.report(s, "duplicate-id", "choose another name", "the name %q is taken", name)
+	}
+	v := scope.Declare(name)
+	b.graph.Owners[v] = s
+	return v
+}
+
+// expr loads an expression of step s, or gives nil for an empty one.
+func (b *builder) expr(text string, scope *eval.Scope, s *graph.Step) *eval.Expr {
+	if text == "" {
+		return nil
+	}
+	return b.load(text, scope, s)
+}
+
+func (b *builder) load(text string, scope *eval.Scope, s *graph.Step) *eval.Expr {
+	if !b.spend(len(text)) {
+		text = "nil"
+	}
+	x := b.loader.Load(text, scope, s.Line)
+	b.adopt(s)
+	for _, v := range x.Reads {
+		b.depend(v)
+	}
+	return x
+}
+
+// spend counts size bytes of text, and reports whether the plan is still within its bound.
+func (b *builder) spend(size int) bool {
+	if b.text <= maxText && b.text+size > maxText {
+		b.report(&graph.Step{}, "too-large", "pass large data as input, or read it with a tool", "the plan's expressions pass %d MB", maxText>>20)
+	}
+	b.text += size
+	return b.text <= maxText
+}
