@@ -1,0 +1,167 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/callplan/callplan/tool"
+)
+
+// An override is one entry under "tools".
+type override struct {
+	ReadOnly    *bool      `json:"readOnly"`
+	Idempotent  *bool      `json:"idempotent"`
+	Destructive *bool      `json:"destructive"`
+	OpenWorld   *bool      `json:"openWorld"`
+	Untrusted   *bool      `json:"untrusted"`
+	Undo        *tool.Undo `json:"undo"`
+
+	key      string // any spelling of a tool's name, in which "*" stands for any text
+	pattern  *regexp.Regexp
+	position string
+}
+
+// readOverrides gives the entries in the order in which they apply: patterns, then exact names.
+func readOverrides(v value) []override {
+	var patterns, exact []override
+	v.is('{', "an object with a key for each tool")
+	for _, m := range v.members() {
+		o := override{key: m.key, position: v.doc.position(m.name.node.StartOffset)}
+		if m.value.decode(&o) {
+			checkUndo(m.value.get("undo"))
+		}
+		var err error
+		if o.pattern, err = regexp.Compile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(m.key), `\*`, ".*") + "$"); err != nil {
+			m.name.fault("this is no tool's name")
+		}
+		if strings.Contains(m.key, "*") {
+			patterns = append(patterns, o)
+		} else {
+			exact = append(exact, o)
+		}
+	}
+	return append(patterns, exact...)
+}
+
+func checkUndo(undo value) {
+	if !undo.exists() {
+		return
+	}
+	cases := undo.get("cases").elements()
+	for _, each := range append(cases, undo) {
+		if calls, cannot := each.get("call").exists(), each.get("cannot").exists(); calls && cannot || !calls && !cannot && (each != undo || len(cases) == 0) {
+			each.fault(`%s needs either "call" or "cannot"`, each.path)
+		}
+	}
+	for _, each := range cases {
+		if !each.get("when").exists() {
+			each.fault(`%s needs "when"`, each.path)
+		}
+	}
+	for _, read := range []value{undo.get("before"), undo.get("after"), undo.get("now")} {
+		if read.exists() && !read.get("call").exists() {
+			read.fault(`%s needs "call"`, read.path)
+		}
+	}
+}
+
+func (o *override) apply(t *tool.Tool) {
+	if o.Undo != nil {
+		t.Undo = o.Undo
+	}
+	hints := t.EffectiveHints()
+	if t.Hints != nil {
+		hints = *t.Hints
+	} else if o.OpenWorld != nil {
+		hints.Untrusted = false // it was untrusted only for want of this hint
+	}
+	for hint, setting := range map[*bool]*bool{
+		&hints.ReadOnly: o.ReadOnly, &hints.Idempotent: o.Idempotent, &hints.Destructive: o.Destructive,
+		&hints.OpenWorld: o.OpenWorld, &hints.Untrusted: o.Untrusted,
+	} {
+		if setting != nil {
+			*hint, t.Hints = *setting, &hints
+		}
+	}
+}
+
+// merge lays a later entry over an earlier one.
+func (o *override) merge(later override) {
+	o.ReadOnly = cmp.Or(later.ReadOnly, o.ReadOnly)
+	o.Idempotent = cmp.Or(later.Idempotent, o.Idempotent)
+	o.Destructive = cmp.Or(later.Destructive, o.Destructive)
+	o.OpenWorld = cmp.Or(later.OpenWorld, o.OpenWorld)
+	o.Untrusted = cmp.Or(later.Untrusted, o.Untrusted)
+	o.Undo = cmp.Or(later.Undo, o.Undo)
+}
+
+// undoCalls names the tools that the entry's undo may call.
+func (o *override) undoCalls() []string {
+	if o.Undo == nil {
+		return nil
+	}
+	names := []string{o.Undo.Call}
+	for _, each := range o.Undo.Cases {
+		names = append(names, each.Call)
+	}
+	for _, read := range []*tool.Read{o.Undo.Before, o.Undo.After, o.Undo.Now} {
+		if read != nil {
+			names = append(names, read.Call)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+// overridden gives the set with the overrides applied.
+func overridden(set *tool.Set, overrides []override) *tool.Set {
+	if len(overrides) == 0 {
+		return set
+	}
+	tools := set.All()
+	for i := range tools {
+		var all override
+		spellings := set.Spellings(tools[i].Name)
+		for _, o := range overrides {
+			if slices.ContainsFunc(spellings, o.pattern.MatchString) {
+				all.merge(o)
+			}
+		}
+		all.apply(&tools[i])
+	}
+	changed, _ := tool.NewSet(tools...) // they came from a set
+	return changed.WithOutages(set.Outages())
+}
+
+// checkOverrides finds the names that no tool has. One that a server which is down might have passes.
+func checkOverrides(set *tool.Set, overrides []override) error {
+	var faults []error
+	tools := set.All()
+	for _, o := range overrides {
+		matches := func(t tool.Tool) bool { return slices.ContainsFunc(set.Spellings(t.Name), o.pattern.MatchString) }
+		if !slices.ContainsFunc(tools, matches) && !mayBeDown(set, o.key) {
+			faults = append(faults, fmt.Errorf("%s: no tool is named %q; %s", o.position, o.key, set.Hint(o.key)))
+		}
+		for _, name := range o.undoCalls() {
+			if _, ok := set.Lookup(name); !ok && !mayBeDown(set, name) {
+				faults = append(faults, fmt.Errorf("%s: the undo calls %q, which is no tool; %s", o.position, name, set.Hint(name)))
+			}
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func mayBeDown(set *tool.Set, key string) bool {
+	head, _, wild := strings.Cut(key, "*")
+	for server := range set.Outages() {
+		for _, root := range []string{server + ".", set.Namespace(server) + "."} {
+			if strings.HasPrefix(head, root) || wild && strings.HasPrefix(root, head) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,134 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// variables expands ${…} as the MCP clients do.
+type variables struct {
+	home string
+	// workspace is the project that the file belongs to, or else the working directory.
+	workspace string
+	inProject bool
+	defaults  map[string]string // of VS Code's inputs
+}
+
+func newVariables(path string, root value) *variables {
+	v := &variables{defaults: map[string]string{}}
+	v.home, _ = os.UserHomeDir() // a server that needs either fails to start, and says why
+	v.workspace, _ = os.Getwd()
+	switch dir := filepath.Dir(path); {
+	case filepath.Base(path) == ".mcp.json":
+		v.workspace, v.inProject = dir, true
+	case (filepath.Base(dir) == ".vscode" || filepath.Base(dir) == ".cursor") && filepath.Dir(dir) != v.home:
+		v.workspace, v.inProject = filepath.Dir(dir), true
+	}
+	for _, input := range append(root.get("inputs").elements(), root.get("mcp").get("inputs").elements()...) {
+		if fallback := input.get("default"); fallback.kind() == '"' {
+			v.defaults[input.get("id").text()] = fallback.text()
+		}
+	}
+	return v
+}
+
+// expand replaces each variable in text. Its error names a variable, and never a value. What is
+// not a variable's name, such as a shell's ${1}, stays as it is.
+func (v *variables) expand(text string) (string, error) {
+	var out strings.Builder
+	for {
+		before, rest, found := strings.Cut(text, "${")
+		end := closing(rest)
+		if !found || end < 0 {
+			return out.String() + text, nil
+		}
+		replacement, err := v.lookup(rest[:end])
+		if err != nil {
+			return "", err
+		}
+		out.WriteString(before + replacement)
+		text = rest[end+1:]
+	}
+}
+
+// closing finds the brace that ends a variable, whose default may hold a few others.
+func closing(text string) int {
+	open := 1
+	for i := 0; i < len(text) && open < 10; i++ {
+		if text[i] == '{' {
+			open++
+		} else if text[i] == '}' {
+			if open--; open == 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+func (v *variables) lookup(reference string) (string, error) {
+	switch reference {
+	case "workspaceFolder", "workspaceRoot":
+		return v.workspace, nil
+	case "workspaceFolderBasename":
+		return filepath.Base(v.workspace), nil
+	case "userHome":
+		return v.home, nil
+	case "pathSeparator", "/":
+		return string(filepath.Separator), nil
+	}
+	if id, ok := strings.CutPrefix(reference, "input:"); ok {
+		return v.input(id)
+	}
+	name, fallback, hasFallback := strings.Cut(reference, ":-")
+	name, explicit := strings.CutPrefix(name, "env:")
+	if !explicit && !isVariableName(name) {
+		return "${" + reference + "}", nil
+	}
+	switch text, set := os.LookupEnv(name); {
+	case text == "" && hasFallback:
+		return v.expand(fallback)
+	case !set:
+		return "", fmt.Errorf("the variable %s is not set", printable(name))
+	default:
+		return text, nil
+	}
+}
+
+// input stands in for a value that VS Code would prompt for.
+func (v *variables) input(id string) (string, error) {
+	name := strings.Map(func(r rune) rune {
+		if isNameCharacter(r) {
+			return r
+		}
+		return '_'
+	}, strings.ToUpper(id))
+	if text, ok := os.LookupEnv(name); ok {
+		return text, nil
+	}
+	if text, ok := v.defaults[id]; ok {
+		return text, nil
+	}
+	return "", fmt.Errorf("the input %q needs the variable %s, which is not set", id, name)
+}
+
+func isNameCharacter(r rune) bool {
+	return r == '_' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+}
+
+func isVariableName(name string) bool {
+	return name != "" && name[0] > '9' && strings.TrimFunc(name, isNameCharacter) == ""
+}
+
+// path resolves "~" and a path that is relative to the workspace.
+func (v *variables) path(path string) string {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(path)+"/", "~/"); ok {
+		return filepath.Join(v.home, rest)
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(v.workspace, path)
+}
