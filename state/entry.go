@@ -13,9 +13,10 @@ type EntryKind string
 // The values of [EntryKind], each with the fields that it uses besides Time.
 const (
 	// Issued is a call that the plan asked for: Key, Tool, Args, Line, Reason, ReadOnly, and, if
-	// it met the gate, Verdict and Decision. Job is set if it became a run of its own.
+	// it met the gate, Verdict and Decision. Job is set if it became a run of its own, and
+	// Reused if it matched a call of a mended run.
 	Issued EntryKind = "issued"
-	// Asked opens Question about Key.
+	// Asked opens Question about Key, and may have Untrusted.
 	Asked EntryKind = "asked"
 	// Answered closes the question about Key with Answer.
 	Answered EntryKind = "answered"

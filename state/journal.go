@@ -2,6 +2,7 @@ package state
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,8 +30,8 @@ type Journal struct {
 	origin *Origin
 	lease  time.Duration
 
-	// committing is held for the length of a commit, and guards the fields below it.
-	committing sync.Mutex
+	// committing is full for the length of a commit, and guards the fields below it.
+	committing chan struct{}
 	head       head
 	version    Version
 	indexed    bool // the list of runs says "running"
@@ -53,7 +54,8 @@ func (s *Store) Begin(origin *Origin, lease time.Duration) *Journal {
 	if lease <= 0 {
 		lease = 10 * time.Second
 	}
-	j := &Journal{store: s, origin: origin, lease: lease, head: head{Version: RecordVersion, Owner: newOwner()}}
+	j := &Journal{store: s, origin: origin, lease: lease, committing: make(chan struct{}, 1)}
+	j.head = head{Version: RecordVersion, Owner: newOwner()}
 	if !validID(origin.ID) {
 		j.err = fmt.Errorf(`run %q: an id is 1 to 128 letters, digits, "-" and "_"`, origin.ID)
 	}
@@ -105,11 +107,22 @@ func (j *Journal) Append(entries ...Entry) int {
 	return j.appended
 }
 
-// Report sets the work time and the progress that the next commit stores.
+// Report sets the work time and, unless it is nil, the progress that the next commit stores.
 func (j *Journal) Report(worked time.Duration, progress *Remark) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.worked, j.progress = worked, progress
+	j.worked, j.progress = worked, cmp.Or(progress, j.progress)
+}
+
+// Flush stores the run and every entry so far, as Sync does.
+func (j *Journal) Flush(ctx context.Context) error {
+	j.mu.Lock()
+	length, stored := j.appended, !j.renewed.IsZero()
+	j.mu.Unlock()
+	if !stored {
+		return j.commit(ctx, change{})
+	}
+	return j.Sync(ctx, length)
 }
 
 // Sync returns once the first length entries would survive a crash, and the lease has at least
@@ -119,8 +132,8 @@ func (j *Journal) Sync(ctx context.Context, length int) error {
 	if current, err := j.current(length); current {
 		return err
 	}
-	j.committing.Lock()
-	defer j.committing.Unlock()
+	j.committing <- struct{}{}
+	defer func() { <-j.committing }()
 	if current, err := j.current(length); current {
 		return err
 	}
@@ -133,6 +146,15 @@ func (j *Journal) current(length int) (bool, error) {
 	// Round(0) compares wall clocks, which go on while a machine sleeps.
 	fresh := j.renewed.IsZero() || time.Now().Round(0).Sub(j.renewed) < j.lease/2
 	return j.err != nil || fresh && j.durable >= length, j.err
+}
+
+// Session gives the run's session as it is stored now.
+func (j *Journal) Session(ctx context.Context) (*Session, error) {
+	item, err := j.get(ctx, sessionKey(j.origin.Session))
+	if err != nil {
+		return nil, err
+	}
+	return decodeSession(j.origin.Session, item)
 }
 
 // Shared counts the entries at the start of the journal that the session has taken in.
@@ -175,8 +197,8 @@ func (j *Journal) Take() {
 }
 
 // Release commits the pending entries and gives up the lease, leaving the run in the standing, with
-// so many open questions. If edit is not nil it also does what Share does. A run that has not finished is
-// released only if its inbox is empty, so that no answer is overlooked: see [ErrUnread].
+// so many open questions. If edit is not nil it also does what Share does. A run is suspended only
+// if its inbox is empty, so that no answer is overlooked: see [ErrUnread].
 func (j *Journal) Release(ctx context.Context, standing Standing, questions int, edit func(*Session) error) error {
 	return j.commit(ctx, change{release: &standing, questions: questions, edit: edit, ifRead: standing.Status == Suspended})
 }
@@ -191,8 +213,8 @@ type change struct {
 }
 
 func (j *Journal) commit(ctx context.Context, c change) error {
-	j.committing.Lock()
-	defer j.committing.Unlock()
+	j.committing <- struct{}{}
+	defer func() { <-j.committing }()
 	return j.commitLocked(ctx, c)
 }
 
@@ -339,11 +361,7 @@ func (j *Journal) otherConflict(ctx context.Context, read int, c change) error {
 }
 
 func (j *Journal) sessionWrites(ctx context.Context, edit func(*Session) error) ([]Write, error) {
-	item, err := j.get(ctx, sessionKey(j.origin.Session))
-	if err != nil {
-		return nil, err
-	}
-	session, err := decodeSession(j.origin.Session, item)
+	session, err := j.Session(ctx)
 	if err != nil {
 		return nil, err
 	}
