@@ -1,13 +1,16 @@
 package js
 
+import "math"
+
 // An Iterator is what keys, values, entries and matchAll give. Its position is exempt from
 // [Realm.Touch].
 type Iterator struct {
 	// name is the tag that Node shows, such as "Array Iterator".
 	name string
 	// next is nil once the iterator has ended.
-	next    Cursor
-	running bool
+	next Cursor
+	// source is set for a helper, such as map's result.
+	source *Iterator
 }
 
 var iteratorKind = newKind("Iterator")
@@ -20,4 +23,193 @@ func (*Iterator) Kind() *Kind { return iteratorKind }
 func (r *Realm) NewIterator(name string, next Cursor) Value {
 	r.Alloc(128)
 	return &Iterator{name: name, next: next}
+}
+
+// step is the iterator's own [Cursor].
+func (it *Iterator) step(r *Realm) (Value, bool) {
+	if it.next == nil {
+		return Undefined, false
+	}
+	r.Work(1)
+	v, ok := it.next()
+	if !ok {
+		it.next = nil
+		return Undefined, false
+	}
+	return v, true
+}
+
+// close ends a helper that is left early, and the helpers behind it. Other iterators can go on.
+func (it *Iterator) close() {
+	for ; it.source != nil && it.next != nil; it = it.source {
+		it.next = nil
+	}
+}
+
+// helper gives a lazy iterator that draws on it.
+func (it *Iterator) helper(r *Realm, next Cursor) Value {
+	r.Alloc(256)
+	helper, running := &Iterator{name: "Iterator Helper", source: it}, false
+	helper.next = func() (v Value, ok bool) {
+		if running {
+			panic(r.TypeError("Generator is already running"))
+		}
+		running = true
+		defer func() {
+			if running = false; !ok {
+				helper.close()
+			}
+		}()
+		r.Enter()
+		v, ok = next()
+		r.Leave()
+		return v, ok
+	}
+	return helper
+}
+
+var stepShape = NewShape([]string{"value", "done"})
+
+func init() {
+	iteratorKind.Iterate = func(r *Realm, this Value) Cursor {
+		it := this.(*Iterator)
+		return func() (Value, bool) { return it.step(r) }
+	}
+	abstract := func(r *Realm, _ Args) Value { panic(r.TypeError("Abstract class Iterator not directly constructable")) }
+	globalConstructor("Iterator", nil, abstract).static("from", func(r *Realm, args Args) Value {
+		switch source := args.At(0).(type) {
+		case *Iterator:
+			return source
+		case *Object:
+			panic(r.Unsupported("an object with a next method is not iterable here; collect its values in an array"))
+		default:
+			return r.NewIterator(r.tagOf(source)+" Iterator", r.Iterate(source))
+		}
+	})
+	method(iteratorKind, "next", func(r *Realm, it *Iterator, _ Args) Value {
+		v, ok := it.step(r)
+		return r.NewObjectOf(stepShape, []Value{v, !ok})
+	})
+	addLazyHelpers()
+	addConsumingHelpers()
+}
+
+// An iteratorWalk hands an iterator's values to a callback, with their index.
+type iteratorWalk struct {
+	it    *Iterator
+	fn    *callback
+	index int
+}
+
+// next gives the next value, and what the callback makes of it.
+func (w *iteratorWalk) next() (v, result Value, ok bool) {
+	if v, ok = w.it.step(w.fn.r); ok {
+		w.index++
+		result = w.fn.visit(v, w.index-1)
+	}
+	return v, result, ok
+}
+
+// find gives the next value for which the callback's answer is wanted.
+func (w *iteratorWalk) find(wanted bool) (Value, bool) {
+	for {
+		if v, result, ok := w.next(); !ok || Truthy(result) == wanted {
+			return v, ok
+		}
+	}
+}
+
+func walker(name string, call func(r *Realm, w *iteratorWalk) Value) {
+	method(iteratorKind, name, func(r *Realm, it *Iterator, args Args) Value {
+		return call(r, &iteratorWalk{it: it, fn: r.callback(args.At(0), Undefined, 2)})
+	})
+}
+
+func addLazyHelpers() {
+	walker("map", func(r *Realm, w *iteratorWalk) Value {
+		return w.it.helper(r, func() (Value, bool) {
+			_, result, ok := w.next()
+			return result, ok
+		})
+	})
+	walker("filter", func(r *Realm, w *iteratorWalk) Value {
+		return w.it.helper(r, func() (Value, bool) { return w.find(true) })
+	})
+	walker("flatMap", iteratorFlatMap)
+	method(iteratorKind, "take", func(r *Realm, it *Iterator, args Args) Value {
+		left := r.iteratorCount(args.At(0))
+		return it.helper(r, func() (Value, bool) {
+			if left--; left < 0 {
+				return nil, false
+			}
+			return it.step(r)
+		})
+	})
+	method(iteratorKind, "drop", func(r *Realm, it *Iterator, args Args) Value {
+		left := r.iteratorCount(args.At(0))
+		return it.helper(r, func() (Value, bool) {
+			for ; left > 0 && it.next != nil; left-- {
+				it.step(r)
+			}
+			return it.step(r)
+		})
+	})
+}
+
+func (r *Realm) iteratorCount(v Value) int {
+	count := r.ToNumber(v)
+	if math.IsNaN(count) || count <= -1 {
+		panic(r.RangeError("%s must be positive", r.ToString(v)))
+	}
+	return r.ToInteger(count)
+}
+
+func iteratorFlatMap(r *Realm, w *iteratorWalk) Value {
+	inner := Cursor(func() (Value, bool) { return nil, false })
+	return w.it.helper(r, func() (Value, bool) {
+		for {
+			if v, ok := inner(); ok {
+				return v, true
+			}
+			_, list, ok := w.next()
+			if !ok {
+				return nil, false
+			}
+			if !IsObject(list) {
+				panic(r.TypeError("Iterator.prototype.flatMap called on non-object"))
+			}
+			inner = r.Iterate(list)
+		}
+	})
+}
+
+func addConsumingHelpers() {
+	method(iteratorKind, "toArray", func(r *Realm, it *Iterator, _ Args) Value { return r.Collect(it) })
+	walker("forEach", func(_ *Realm, w *iteratorWalk) Value {
+		for more := true; more; {
+			_, _, more = w.next()
+		}
+		return Undefined
+	})
+	searcher := func(name string, wanted bool, answer func(v Value, found bool) Value) {
+		walker(name, func(_ *Realm, w *iteratorWalk) Value {
+			defer w.it.close()
+			return answer(w.find(wanted))
+		})
+	}
+	searcher("find", true, func(v Value, _ bool) Value { return v })
+	searcher("some", true, func(_ Value, found bool) Value { return found })
+	searcher("every", false, func(_ Value, found bool) Value { return !found })
+	method(iteratorKind, "reduce", func(r *Realm, it *Iterator, args Args) Value {
+		fn, total, i := r.callback(args.At(0), Undefined, 3), args.At(1), 0
+		if len(args) < 2 {
+			first, ok := it.step(r)
+			if !ok {
+				panic(r.TypeError("Reduce of a done iterator with no initial value"))
+			}
+			total, i = first, 1
+		}
+		r.each(it, func(v Value) { total, i = fn.fold(total, v, i), i+1 })
+		return total
+	})
 }

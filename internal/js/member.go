@@ -100,8 +100,13 @@ func (r *Realm) own(v Value, key string) (Value, bool) {
 		case "name":
 			return v.Name, true
 		case "length":
+			if v.builtin {
+				panic(r.Unsupported("the built-in %s has no length here; wrap it in a function of your own", v.Name))
+			}
 			return Int(v.Arity), true
 		}
+	case *Bytes:
+		return v.own(r, key)
 	case nil, undefinedValue:
 		panic(r.TypeError("Cannot read properties of %s (reading '%s')", r.ToString(v), key))
 	}
@@ -309,6 +314,11 @@ func (r *Realm) OwnKeys(v Value) []string {
 	case string:
 		r.Alloc(SlotSize * len(v))
 		for i := range r.Length(v) {
+			keys = append(keys, strconv.Itoa(i))
+		}
+	case *Bytes:
+		r.Alloc(SlotSize * len(v.data))
+		for i := range len(v.data) {
 			keys = append(keys, strconv.Itoa(i))
 		}
 	}

@@ -27,6 +27,8 @@ type Realm struct {
 	regexps regExpState
 	// rejected lists the promises that had no reaction when they were rejected.
 	rejected []*Promise
+	// joining holds the arrays that are being joined, since one inside itself gives no text.
+	joining []*Array
 
 	seed   uint64
 	random *rand.Rand

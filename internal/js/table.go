@@ -74,11 +74,19 @@ func builtin(name string, call Native) *Function {
 	return &Function{Name: name, Call: call, builtin: true}
 }
 
-// method adds a method whose receiver is a T. With T as Value it takes any receiver.
-func method[T any](kind *Kind, name string, call func(r *Realm, this T, args Args) Value) {
+// add adds a method that checks its own receiver.
+func (kind *Kind) add(name string, call Native) {
 	methodNames[name] = true
-	kind.Methods[name] = builtin(name, func(r *Realm, this Value, args Args) Value {
+	kind.Methods[name] = builtin(name, call)
+}
+
+// method adds a method whose receiver is a T.
+func method[T any](kind *Kind, name string, call func(r *Realm, this T, args Args) Value) {
+	kind.add(name, func(r *Realm, this Value, args Args) Value {
 		receiver, ok := this.(T)
+		if !ok && kind == ArrayKind && !IsNullish(this) {
+			panic(r.Unsupported("the array method %s works only on arrays; make one with Array.from first", name))
+		}
 		if !ok {
 			panic(r.TypeError("Method %s.prototype.%s called on incompatible receiver %s", kind.Name, name, r.Brief(this)))
 		}

@@ -11,10 +11,11 @@ import (
 // A string is Go text, while JavaScript counts UTF-16 units and appends in constant time. The
 // realm remembers a few long strings so that a loop over `s[i]` or `s += x` stays linear.
 type textCache struct {
-	measured    [4]measuredText
-	nextMeasure int
-	buffers     [8][]byte
-	nextBuffer  int
+	// measured has a row for each range of sizes, so that a text's lines do not push the text out.
+	// The entry used last comes first.
+	measured   [3][4]*measuredText
+	buffers    [8][]byte
+	nextBuffer int
 }
 
 type measuredText struct {
@@ -23,7 +24,14 @@ type measuredText struct {
 	// units holds the units of text[:decoded], and grows on demand.
 	units   []uint16
 	decoded int
+	// marks[i] is where the character with unit i*markStep starts. It grows on demand.
+	marks []textMark
 }
+
+// A textMark is the start of a character, in units and in bytes.
+type textMark struct{ unit, at int }
+
+const markStep = 16
 
 // shortText is the size up to which scanning or copying a string is quicker than remembering it.
 const shortText = 64
@@ -61,24 +69,55 @@ func CountUnits(s string) int {
 	return n
 }
 
+func (c *textCache) row(s string) *[4]*measuredText {
+	switch {
+	case len(s) < 1<<10:
+		return &c.measured[0]
+	case len(s) < 1<<14:
+		return &c.measured[1]
+	}
+	return &c.measured[2]
+}
+
+// promote puts m first in row, in place of entry i.
+func promote(row *[4]*measuredText, i int, m *measuredText) *measuredText {
+	copy(row[1:], row[:i])
+	row[0] = m
+	return m
+}
+
+// remember notes the length of s, in place of the entry that has gone unused the longest.
+func (c *textCache) remember(s string, length int) *measuredText {
+	row := c.row(s)
+	m := row[len(row)-1]
+	if m == nil {
+		m = new(measuredText)
+	}
+	*m = measuredText{text: s, length: length}
+	return promote(row, len(row)-1, m)
+}
+
 func (r *Realm) measure(s string) *measuredText {
-	cache := &r.texts
-	for i := range cache.measured {
-		m := &cache.measured[i]
-		if len(m.text) > 0 && len(m.text) <= len(s) && unsafe.StringData(m.text) == unsafe.StringData(s) {
-			if len(m.text) < len(s) {
-				r.Work((len(s) - len(m.text)) >> 5)
-				m.length += CountUnits(s[len(m.text):])
-				m.text = s
-			}
+	row, prefix := r.texts.row(s), -1
+	for i, m := range row {
+		switch {
+		case m == nil || unsafe.StringData(m.text) != unsafe.StringData(s):
+		case len(m.text) == len(s) && i == 0:
 			return m
+		case len(m.text) == len(s):
+			return promote(row, i, m)
+		case len(m.text) < len(s) && prefix < 0:
+			prefix = i
 		}
 	}
-	r.Work(len(s) >> 5)
-	cache.nextMeasure = (cache.nextMeasure + 1) % len(cache.measured)
-	m := &cache.measured[cache.nextMeasure]
-	*m = measuredText{text: s, length: CountUnits(s)}
-	return m
+	if prefix < 0 {
+		r.Work(len(s) >> 5)
+		return r.texts.remember(s, CountUnits(s))
+	}
+	m := row[prefix]
+	r.Work((len(s) - len(m.text)) >> 5)
+	m.text, m.length = s, m.length+CountUnits(s[len(m.text):])
+	return promote(row, prefix, m)
 }
 
 // Length is s.length. It equals len(s) exactly when s is ASCII.
@@ -102,13 +141,82 @@ func (r *Realm) Units(s string) []uint16 {
 	return m.units
 }
 
-// Substring gives units from to to of s, which must be in range.
-func (r *Realm) Substring(s string, from, to int) string {
-	if r.Length(s) == len(s) {
-		return s[from:to]
+// advance moves m on to the character of s that holds unit.
+func (m textMark) advance(s string, unit int) textMark {
+	for m.unit < unit {
+		switch c := s[m.at]; {
+		case c < utf8.RuneSelf:
+			m.at++
+		case c < 0xe0:
+			m.at += 2
+		case c < 0xf0:
+			m.at += 3
+		case m.unit+1 == unit:
+			return m
+		default:
+			m.at += 4
+			m.unit++
+		}
+		m.unit++
 	}
-	r.Alloc(3 * (to - from))
-	return FromUnits(r.Units(s)[from:to])
+	return m
+}
+
+// locate gives the byte at which the character with that unit starts, and whether the unit is the
+// second of a pair. The unit must be in range, or be the length of s.
+func (r *Realm) locate(s string, unit int) (at int, second bool) {
+	var mark textMark
+	if len(s) > shortText && unit > markStep {
+		m := r.measure(s)
+		switch m.length {
+		case len(s):
+			return unit, false
+		case unit:
+			return len(s), false
+		}
+		if missing := unit/markStep + 1 - len(m.marks); missing > 0 {
+			r.Alloc(2 * 16 * missing)
+			if len(m.marks) > 0 {
+				mark = m.marks[len(m.marks)-1]
+			}
+			for range missing {
+				mark = mark.advance(s, len(m.marks)*markStep)
+				m.marks = append(m.marks, mark)
+			}
+		}
+		mark = m.marks[unit/markStep]
+	}
+	mark = mark.advance(s, unit)
+	return mark.at, mark.unit < unit
+}
+
+// Substring gives units from to to of s, which must be in range. It copies only to split a pair.
+func (r *Realm) Substring(s string, from, to int) string {
+	if from == to {
+		return ""
+	}
+	start, splitsFirst := r.locate(s, from)
+	end, splitsLast := r.locate(s, to)
+	if !splitsFirst && !splitsLast {
+		if end-start >= 1<<10 && end-start < len(s) {
+			r.texts.remember(s[start:end], to-from)
+		}
+		return s[start:end]
+	}
+	r.Alloc(end - start + 3)
+	text := make([]byte, 0, end-start+3)
+	if splitsFirst {
+		c, size := DecodeRune(s[start:])
+		_, low := utf16.EncodeRune(c)
+		text, start = AppendRune(text, low), start+size
+	}
+	text = append(text, s[start:end]...)
+	if splitsLast {
+		c, _ := DecodeRune(s[end:])
+		high, _ := utf16.EncodeRune(c)
+		text = AppendRune(text, high)
+	}
+	return Seal(text)
 }
 
 // DecodeRune is utf8.DecodeRuneInString that also reads a lone surrogate.

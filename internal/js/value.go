@@ -110,6 +110,8 @@ type Function struct {
 	Class *Class
 	// Arity is the function's `length`.
 	Arity int
+	// Params, if positive, is the most arguments that the function ever looks at.
+	Params int
 	// builtin marks a function that all realms share, and none may change.
 	builtin bool
 }

@@ -1,0 +1,265 @@
+package js
+
+import (
+	"math"
+	"slices"
+)
+
+const maxArrayLength = 1<<32 - 1
+
+func init() {
+	statics := globalConstructor("Array", constructArray, constructArray)
+	statics.static("isArray", func(_ *Realm, args Args) Value { return KindOf(args.At(0)) == ArrayKind })
+	statics.static("of", func(r *Realm, args Args) Value { return r.NewArray(slices.Clone(args)) })
+	statics.static("from", arrayFrom)
+
+	method(ArrayKind, "at", func(r *Realm, a *Array, args Args) Value {
+		return a.At(r.fromEnd(args.At(0), len(a.Items)))
+	})
+	method(ArrayKind, "slice", func(r *Realm, a *Array, args Args) Value {
+		from, to := r.span(args.At(0), args.At(1), len(a.Items))
+		return r.copyOf(a.window(r, from, to))
+	})
+	method(ArrayKind, "concat", arrayConcat)
+	method(ArrayKind, "flat", func(r *Realm, a *Array, args Args) Value {
+		flat := r.NewArray(nil)
+		flat.pushFlat(r, a, r.integerOr(args.At(0), 1)+1)
+		return flat
+	})
+	method(ArrayKind, "includes", arrayIncludes)
+	method(ArrayKind, "indexOf", arrayIndexOf)
+	method(ArrayKind, "lastIndexOf", arrayLastIndexOf)
+	method(ArrayKind, "join", func(r *Realm, a *Array, args Args) Value {
+		return r.join(a, r.stringOr(args.At(0), ","), nil)
+	})
+	method(ArrayKind, "toString", func(r *Realm, a *Array, _ Args) Value { return r.join(a, ",", nil) })
+	method(ArrayKind, "toLocaleString", func(r *Realm, a *Array, args Args) Value {
+		return r.join(a, ",", func(v Value) Value { return r.invoke(v, "toLocaleString", args...) })
+	})
+	method(ArrayKind, "keys", arrayIterator(func(_ *Realm, i int, _ Value) Value { return Int(i) }))
+	method(ArrayKind, "values", arrayIterator(func(_ *Realm, _ int, v Value) Value { return v }))
+	method(ArrayKind, "entries", arrayIterator(func(r *Realm, i int, v Value) Value { return r.pair(Int(i), v) }))
+}
+
+func constructArray(r *Realm, args Args) Value {
+	if len(args) != 1 || TypeOf(args[0]) != "number" {
+		return r.NewArray(slices.Clone(args))
+	}
+	n := r.ToNumber(args[0])
+	if n != math.Trunc(n) || n < 0 || n > maxArrayLength {
+		panic(r.RangeError("Invalid array length"))
+	}
+	a := r.NewArray(nil)
+	a.Resize(r, int(n))
+	return a
+}
+
+// arrayWithRoom gives an empty array that can take n elements. It charges before it allocates.
+func (r *Realm) arrayWithRoom(n int) *Array {
+	r.Alloc(arraySize + SlotSize*n)
+	return &Array{Items: make([]Value, 0, n), Stamp: r.Stamp()}
+}
+
+func (r *Realm) copyOf(items []Value) *Array {
+	a := r.arrayWithRoom(len(items))
+	a.Items = append(a.Items, items...)
+	return a
+}
+
+// pair gives the array [a, b].
+func (r *Realm) pair(a, b Value) *Array {
+	r.Alloc(arraySize + 2*SlotSize)
+	both := &struct {
+		Array
+		items [2]Value
+	}{items: [2]Value{a, b}}
+	both.Array = Array{Items: both.items[:], Stamp: r.Stamp()}
+	return &both.Array
+}
+
+// has reports whether element i exists.
+func (a *Array) has(i int) bool { return i < len(a.Items) && !isHole(a.Items[i]) }
+
+// window gives a.Items[from:to], for bounds whose conversion may have run script code.
+func (a *Array) window(r *Realm, from, to int) []Value {
+	if to > len(a.Items) {
+		panic(r.Unsupported("the array was shortened while an index was converted; pass a plain number"))
+	}
+	return a.Items[from:to]
+}
+
+// lengthOf gives the length of an object that is used as a list.
+func (r *Realm) lengthOf(v Value) int {
+	n := max(0, r.ToInteger(r.Get(v, "length")))
+	if n > maxArrayLength {
+		panic(r.RangeError("Invalid array length"))
+	}
+	return n
+}
+
+// elementsOf reads v's elements by index, and gives their count.
+func (r *Realm) elementsOf(v Value) (Cursor, int) {
+	i, n := 0, r.lengthOf(v)
+	o, isObject := v.(*Object)
+	return func() (Value, bool) {
+		if i++; i > n {
+			return nil, false
+		}
+		if isObject && o.traits == nil && !o.shape.numeric {
+			return Undefined, true
+		}
+		return r.Index(v, Int(i-1)), true
+	}, n
+}
+
+func arrayFrom(r *Realm, args Args) Value {
+	source, mapped := args.At(0), !IsUndefined(args.At(1))
+	var mapper *callback
+	if mapped {
+		mapper = r.callback(args[1], args.At(2), 2)
+	}
+	var next Cursor
+	var size int
+	switch {
+	case IsNullish(source):
+		panic(r.notIterable(source))
+	case !IsIterable(source):
+		next, size = r.elementsOf(source)
+	case !mapped:
+		return r.Collect(source)
+	default:
+		next = r.Iterate(source)
+	}
+	a := r.arrayWithRoom(size)
+	for v, ok := next(); ok; v, ok = next() {
+		if mapped {
+			v = mapper.visit(v, len(a.Items))
+		}
+		a.Push(r, v)
+	}
+	return a
+}
+
+func arrayConcat(r *Realm, a *Array, args Args) Value {
+	size := len(a.Items) + len(args)
+	for _, v := range args {
+		if more, ok := v.(*Array); ok {
+			size += len(more.Items) - 1
+		}
+	}
+	all := r.arrayWithRoom(size)
+	all.Items = append(all.Items, a.Items...)
+	for _, v := range args {
+		if more, ok := v.(*Array); ok {
+			all.Items = append(all.Items, more.Items...)
+		} else {
+			all.Items = append(all.Items, v)
+		}
+	}
+	return all
+}
+
+// pushFlat appends the elements of list, which is the first of levels of arrays to open.
+func (a *Array) pushFlat(r *Realm, list *Array, levels int) {
+	r.Enter()
+	r.Work(len(list.Items))
+	for _, v := range list.Items {
+		if inner, ok := v.(*Array); ok && levels > 1 {
+			a.pushFlat(r, inner, levels-1)
+		} else if !isHole(v) {
+			a.Push(r, v)
+		}
+	}
+	r.Leave()
+}
+
+func arrayIncludes(r *Realm, a *Array, args Args) Value {
+	wanted := args.At(0)
+	from := r.clampIndex(args.At(1), len(a.Items), 0)
+	if f, ok := wanted.(float64); ok && math.IsNaN(f) || IsUndefined(wanted) {
+		r.Work(len(a.Items) >> 2)
+		for i := from; i < len(a.Items); i++ {
+			if r.SameValueZero(a.At(i), wanted) {
+				return true
+			}
+		}
+		return false
+	}
+	return a.search(r, wanted, from, 1) >= 0
+}
+
+func arrayIndexOf(r *Realm, a *Array, args Args) Value {
+	return Int(a.search(r, args.At(0), r.clampIndex(args.At(1), len(a.Items), 0), 1))
+}
+
+func arrayLastIndexOf(r *Realm, a *Array, args Args) Value {
+	from := len(a.Items) - 1
+	if len(args) > 1 {
+		from = min(from, r.fromEnd(args[1], len(a.Items)))
+	}
+	return Int(a.search(r, args.At(0), from, -1))
+}
+
+// search gives the index of the first element that is === wanted, going by step, or -1.
+func (a *Array) search(r *Realm, wanted Value, from, step int) int {
+	for i := from; i >= 0 && i < len(a.Items); i += step {
+		if (i-from)&63 == 63 {
+			r.Work(16)
+		}
+		if r.StrictEqual(wanted, a.Items[i]) {
+			return i
+		}
+	}
+	return -1
+}
+
+// join is a.join. If convert is not nil, each element goes through it first.
+func (r *Realm) join(a *Array, separator string, convert func(Value) Value) string {
+	n := len(a.Items)
+	r.Work(n + len(r.joining)>>4)
+	if n == 0 || slices.Contains(r.joining, a) {
+		return ""
+	}
+	r.joining = append(r.joining, a)
+	defer func() { r.joining = r.joining[:len(r.joining)-1] }()
+
+	b := textBuilder{r: r}
+	size := len(separator) * (n - 1)
+	for _, v := range a.Items {
+		s, _ := v.(string)
+		size += len(s)
+	}
+	b.reserve(size)
+	for i := range n {
+		if i > 0 {
+			b.write(separator)
+		}
+		v := a.At(i)
+		if IsNullish(v) {
+			continue
+		}
+		if convert != nil {
+			r.Enter()
+			v = convert(v)
+			r.Leave()
+		}
+		if f, ok := v.(float64); ok {
+			b.writeNumber(f)
+		} else {
+			b.write(r.ToString(v))
+		}
+	}
+	return b.String()
+}
+
+func arrayIterator(item func(r *Realm, i int, v Value) Value) func(*Realm, *Array, Args) Value {
+	return func(r *Realm, a *Array, _ Args) Value {
+		i := -1
+		return r.NewIterator("Array Iterator", func() (Value, bool) {
+			if i++; i >= len(a.Items) {
+				return nil, false
+			}
+			return item(r, i, a.At(i)), true
+		})
+	}
+}

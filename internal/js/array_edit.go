@@ -1,0 +1,200 @@
+package js
+
+import (
+	"slices"
+	"strings"
+)
+
+// These are the array methods that change an array, and their twins that change a copy.
+
+func init() {
+	mutator(ArrayKind, "push", func(r *Realm, a *Array, args Args) Value {
+		a.beginResize(r, len(args))
+		a.reserve(r, len(a.Items)+len(args))
+		a.Items = append(a.Items, args...)
+		return Int(len(a.Items))
+	})
+	mutator(ArrayKind, "pop", func(r *Realm, a *Array, _ Args) Value {
+		last := a.At(len(a.Items) - 1)
+		a.beginResize(r, -min(1, len(a.Items)))
+		a.Resize(r, max(0, len(a.Items)-1))
+		return last
+	})
+	mutator(ArrayKind, "shift", func(r *Realm, a *Array, _ Args) Value {
+		first := a.At(0)
+		a.splice(r, 0, min(1, len(a.Items)), nil)
+		return first
+	})
+	mutator(ArrayKind, "unshift", func(r *Realm, a *Array, args Args) Value {
+		a.splice(r, 0, 0, args)
+		return Int(len(a.Items))
+	})
+	mutator(ArrayKind, "splice", func(r *Realm, a *Array, args Args) Value {
+		from, to := r.spliceSpan(a, args)
+		removed := r.copyOf(a.window(r, from, to))
+		a.splice(r, from, to, args.From(2))
+		return removed
+	})
+	mutator(ArrayKind, "fill", func(r *Realm, a *Array, args Args) Value {
+		from, to := r.span(args.At(1), args.At(2), len(a.Items))
+		items := a.beginWrite(r, from, to)
+		for i := range items {
+			items[i] = args.At(0)
+		}
+		return a
+	})
+	mutator(ArrayKind, "copyWithin", func(r *Realm, a *Array, args Args) Value {
+		n := len(a.Items)
+		target := r.clampIndex(args.At(0), n, 0)
+		from, to := r.span(args.At(1), args.At(2), n)
+		copy(a.beginWrite(r, target, min(n, target+to-from)), a.window(r, from, to))
+		return a
+	})
+	mutator(ArrayKind, "reverse", func(r *Realm, a *Array, _ Args) Value {
+		if len(a.Items) > 1 {
+			slices.Reverse(a.beginWrite(r, 0, len(a.Items)))
+		}
+		return a
+	})
+	mutator(ArrayKind, "sort", arraySort)
+
+	method(ArrayKind, "toSorted", func(r *Realm, a *Array, args Args) Value {
+		return arraySort(r, r.Collect(a), args)
+	})
+	method(ArrayKind, "toReversed", func(r *Realm, a *Array, _ Args) Value {
+		reversed := r.Collect(a)
+		slices.Reverse(reversed.Items)
+		return reversed
+	})
+	method(ArrayKind, "toSpliced", func(r *Realm, a *Array, args Args) Value {
+		spliced := r.Collect(a)
+		from, to := r.spliceSpan(spliced, args)
+		spliced.splice(r, from, to, args.From(2))
+		return spliced
+	})
+	method(ArrayKind, "with", func(r *Realm, a *Array, args Args) Value {
+		changed := r.Collect(a)
+		i := r.fromEnd(args.At(0), len(changed.Items))
+		if i < 0 || i >= len(changed.Items) {
+			panic(r.RangeError("Invalid index : %s", r.ToString(args.At(0))))
+		}
+		changed.Items[i] = args.At(1)
+		return changed
+	})
+}
+
+func (r *Realm) readOnlyElement(key string) *Throw {
+	return r.TypeError("Cannot assign to read only property '%s' of object '[object Array]'", key)
+}
+
+// beginResize must come before elements are added at the end of a, or taken from it.
+func (a *Array) beginResize(r *Realm, change int) {
+	switch {
+	case a.Lock == Open:
+	case change > 0:
+		panic(r.TypeError("Cannot add property %d, object is not extensible", len(a.Items)))
+	case change < 0 && a.Lock >= Sealed:
+		panic(r.TypeError("Cannot delete property '%d' of [object Array]", len(a.Items)-1))
+	case a.Lock == Frozen:
+		panic(r.readOnlyElement("length"))
+	}
+	r.Touch(a.Stamp)
+}
+
+// beginWrite gives the elements from from to to, for the caller to replace.
+func (a *Array) beginWrite(r *Realm, from, to int) []Value {
+	if a.Lock == Frozen && from < to {
+		panic(r.readOnlyElement(FormatNumber(float64(from))))
+	}
+	r.Touch(a.Stamp)
+	r.Work((to - from) >> 2)
+	return a.window(r, from, to)
+}
+
+func (r *Realm) spliceSpan(a *Array, args Args) (from, to int) {
+	n := len(a.Items)
+	from = r.clampIndex(args.At(0), n, 0)
+	if len(args) == 1 {
+		return from, n
+	}
+	return from, from + max(0, min(r.ToInteger(args.At(1)), n-from))
+}
+
+// splice replaces the elements from from to to with items.
+func (a *Array) splice(r *Realm, from, to int, items []Value) {
+	change := len(items) - (to - from)
+	if a.Lock == Frozen && change <= 0 && (len(items) > 0 || change < 0 && to < len(a.Items)) {
+		a.beginWrite(r, from, from+1)
+	}
+	if a.Lock == Sealed && change < 0 {
+		panic(r.Unsupported("a sealed array cannot be shortened; work on a copy, [...list]"))
+	}
+	a.beginResize(r, change)
+	if from == 0 && change <= 0 {
+		// Dropping the front moves nothing, which keeps a queue linear.
+		clear(a.Items[:to])
+		a.Items = a.Items[-change:]
+		copy(a.Items, items)
+		return
+	}
+	a.reserve(r, len(a.Items)+change)
+	r.Work((len(a.Items) - to + len(items)) >> 5)
+	a.Items = slices.Replace(a.Items, from, to, items...)
+}
+
+// arraySort sorts a copy, so that a comparison that throws or changes the array does no harm.
+func arraySort(r *Realm, a *Array, args Args) Value {
+	compare := args.At(0)
+	if !IsUndefined(compare) && TypeOf(compare) != "function" {
+		panic(r.TypeError("The comparison function must be either a function or undefined"))
+	}
+	n := len(a.Items)
+	if n < 2 {
+		return a
+	}
+	sorted, holes := r.arrayWithRoom(n).Items, 0
+	for _, v := range a.beginWrite(r, 0, n) {
+		if isHole(v) {
+			holes++
+		} else if !IsUndefined(v) {
+			sorted = append(sorted, v)
+		}
+	}
+	if IsUndefined(compare) {
+		r.sortAsText(sorted)
+	} else {
+		fn := r.callback(compare, Undefined, 2)
+		timSort(sorted, func(x, y Value) bool { return r.ToNumber(fn.with(x, y)) < 0 })
+	}
+	for len(sorted) < n-holes {
+		sorted = append(sorted, Undefined)
+	}
+	for len(sorted) < n {
+		sorted = append(sorted, Hole)
+	}
+	a.Resize(r, max(n, len(a.Items)))
+	copy(a.Items, sorted)
+	return a
+}
+
+func (r *Realm) sortAsText(items []Value) {
+	type keyed struct {
+		key   string
+		value Value
+	}
+	r.Alloc(3 * SlotSize * len(items))
+	list, compare := make([]keyed, len(items)), strings.Compare
+	for i, v := range items {
+		list[i] = keyed{r.ToString(v), v}
+		if r.Work(len(list[i].key) >> 5); !IsASCII(list[i].key) {
+			compare = CompareStrings
+		}
+	}
+	timSort(list, func(x, y keyed) bool {
+		r.Work(1 + min(len(x.key), len(y.key))>>8)
+		return compare(x.key, y.key) < 0
+	})
+	for i := range list {
+		items[i] = list[i].value
+	}
+}

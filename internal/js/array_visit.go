@@ -1,0 +1,131 @@
+package js
+
+// These are the array methods that call a function for each element. The function may change the
+// array, so each loop fixes its length first and looks every element up afresh.
+
+func init() {
+	visitor("forEach", func(_ *Realm, a *Array, fn *callback) Value {
+		for i := range len(a.Items) {
+			if a.has(i) {
+				fn.visit(a.Items[i], i)
+			}
+		}
+		return Undefined
+	})
+	visitor("map", arrayMap)
+	visitor("filter", arrayFilter)
+	visitor("flatMap", arrayFlatMap)
+	visitor("some", func(_ *Realm, a *Array, fn *callback) Value { return a.anyGives(fn, true) })
+	visitor("every", func(_ *Realm, a *Array, fn *callback) Value { return !a.anyGives(fn, false) })
+	finders("find", "findIndex", false)
+	finders("findLast", "findLastIndex", true)
+	method(ArrayKind, "reduce", func(r *Realm, a *Array, args Args) Value { return a.reduce(r, args, false) })
+	method(ArrayKind, "reduceRight", func(r *Realm, a *Array, args Args) Value { return a.reduce(r, args, true) })
+}
+
+func visitor(name string, run func(r *Realm, a *Array, fn *callback) Value) {
+	method(ArrayKind, name, func(r *Realm, a *Array, args Args) Value {
+		fn := r.callback(args.At(0), args.At(1), 3)
+		fn.slots[2] = a
+		// Holes cost no call, but must not be free.
+		r.Work(len(a.Items) >> 8)
+		return run(r, a, fn)
+	})
+}
+
+func arrayMap(r *Realm, a *Array, fn *callback) Value {
+	mapped := r.arrayWithRoom(len(a.Items))
+	for i := range len(a.Items) {
+		v := Hole
+		if a.has(i) {
+			v = fn.visit(a.Items[i], i)
+		}
+		mapped.Items = append(mapped.Items, v)
+	}
+	return mapped
+}
+
+func arrayFilter(r *Realm, a *Array, fn *callback) Value {
+	kept := r.NewArray(nil)
+	for i := range len(a.Items) {
+		if a.has(i) {
+			if v := a.Items[i]; Truthy(fn.visit(v, i)) {
+				kept.Push(r, v)
+			}
+		}
+	}
+	return kept
+}
+
+func arrayFlatMap(r *Realm, a *Array, fn *callback) Value {
+	flat := r.NewArray(nil)
+	for i := range len(a.Items) {
+		if !a.has(i) {
+			continue
+		}
+		v := fn.visit(a.Items[i], i)
+		if list, ok := v.(*Array); ok {
+			flat.pushFlat(r, list, 1)
+		} else {
+			flat.Push(r, v)
+		}
+	}
+	return flat
+}
+
+func (a *Array) anyGives(fn *callback, wanted bool) bool {
+	for i := range len(a.Items) {
+		if a.has(i) && Truthy(fn.visit(a.Items[i], i)) == wanted {
+			return true
+		}
+	}
+	return false
+}
+
+// nth gives the index of the i-th of n elements, counted from either end.
+func nth(i, n int, backwards bool) int {
+	if backwards {
+		return n - 1 - i
+	}
+	return i
+}
+
+func finders(valueName, indexName string, backwards bool) {
+	find := func(a *Array, fn *callback) (Value, int) {
+		for i, n := 0, len(a.Items); i < n; i++ {
+			at := nth(i, n, backwards)
+			if v := a.At(at); Truthy(fn.visit(v, at)) {
+				return v, at
+			}
+		}
+		return Undefined, -1
+	}
+	visitor(valueName, func(_ *Realm, a *Array, fn *callback) Value {
+		v, _ := find(a, fn)
+		return v
+	})
+	visitor(indexName, func(_ *Realm, a *Array, fn *callback) Value {
+		_, i := find(a, fn)
+		return Int(i)
+	})
+}
+
+func (a *Array) reduce(r *Realm, args Args, backwards bool) Value {
+	fn := r.callback(args.At(0), Undefined, 4)
+	fn.slots[3] = a
+	total, started := args.At(1), len(args) > 1
+	r.Work(len(a.Items) >> 8)
+	for i, n := 0, len(a.Items); i < n; i++ {
+		switch at := nth(i, n, backwards); {
+		case !a.has(at):
+		case started:
+			total = fn.fold(total, a.Items[at], at)
+		default:
+			total, started = a.Items[at], true
+		}
+	}
+	if !started {
+		panic(r.TypeError("Reduce of empty array with no initial value"))
+	}
+	return total
+}

@@ -1,0 +1,58 @@
+package js
+
+import "slices"
+
+func init() {
+	method(FunctionKind, "call", func(r *Realm, fn *Function, args Args) Value {
+		return r.forward(fn, args.At(0), args.From(1))
+	})
+	method(FunctionKind, "apply", functionApply)
+	method(FunctionKind, "bind", functionBind)
+	method(FunctionKind, "toString", func(r *Realm, _ *Function, _ Args) Value {
+		panic(r.Unsupported("a function was used as text, and its source is not kept; call it, as in f()"))
+	})
+}
+
+// forward calls fn for another function, which counts as a level of nesting.
+func (r *Realm) forward(fn *Function, this Value, args Args) Value {
+	r.Enter()
+	result := r.Call(fn, this, args...)
+	r.Leave()
+	return result
+}
+
+func functionApply(r *Realm, fn *Function, args Args) Value {
+	list := args.At(1)
+	if IsNullish(list) {
+		return r.forward(fn, args.At(0), nil)
+	}
+	if !IsObject(list) {
+		panic(r.TypeError("CreateListFromArrayLike called on non-object"))
+	}
+	next, size := r.elementsOf(list)
+	spread := r.arrayWithRoom(size).Items
+	for v, ok := next(); ok; v, ok = next() {
+		spread = append(spread, v)
+	}
+	return r.forward(fn, args[0], spread)
+}
+
+func functionBind(r *Realm, fn *Function, args Args) Value {
+	this, first := args.At(0), r.copyOf(args.From(1)).Items
+	all := func(rest Args) Args {
+		r.Alloc(SlotSize * (len(first) + len(rest)))
+		return slices.Concat(first, rest)
+	}
+	bound := r.NewFunction(r.Concat("bound ", fn.Name), func(r *Realm, _ Value, rest Args) Value {
+		return r.forward(fn, this, all(rest))
+	})
+	bound.Arity = max(0, fn.Arity-len(first))
+	if fn.Construct != nil {
+		bound.Construct = func(r *Realm, rest Args) Value {
+			r.Enter()
+			defer r.Leave()
+			return r.New(fn, all(rest))
+		}
+	}
+	return bound
+}

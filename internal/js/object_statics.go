@@ -1,0 +1,243 @@
+package js
+
+import (
+	"math"
+	"slices"
+)
+
+func init() {
+	statics := globalConstructor("Object", constructObject, constructObject)
+	statics.static("keys", lister(func(_ *Realm, key string, _ Value) Value { return key }))
+	statics.static("values", lister(func(_ *Realm, _ string, v Value) Value { return v }))
+	statics.static("entries", lister(func(r *Realm, key string, v Value) Value { return r.pair(key, v) }))
+	statics.static("getOwnPropertyNames", objectOwnNames)
+	statics.static("fromEntries", objectFromEntries)
+	statics.static("groupBy", objectGroupBy)
+	statics.static("create", objectCreate)
+	statics.static("is", objectIs)
+	statics.static("hasOwn", func(r *Realm, args Args) Value {
+		return r.HasOwn(r.notNullish(args.At(0)), r.toKey(args.At(1)))
+	})
+	mutators["assign"] = true
+	statics.static("assign", objectAssign)
+	addLock(statics, NotExtensible, "preventExtensions", "isExtensible")
+	addLock(statics, Sealed, "seal", "isSealed")
+	addLock(statics, Frozen, "freeze", "isFrozen")
+
+	ObjectKind.add("hasOwnProperty", func(r *Realm, this Value, args Args) Value {
+		return r.HasOwn(r.notNullish(this), r.toKey(args.At(0)))
+	})
+	ObjectKind.add("propertyIsEnumerable", func(r *Realm, this Value, args Args) Value {
+		return slices.Contains(r.OwnKeys(r.notNullish(this)), r.toKey(args.At(0)))
+	})
+	ObjectKind.add("toString", func(r *Realm, this Value, _ Args) Value { return "[object " + r.tagOf(this) + "]" })
+	ObjectKind.add("toLocaleString", func(r *Realm, this Value, _ Args) Value {
+		return r.forward(r.Callable(r.Get(r.notNullish(this), "toString")), this, nil)
+	})
+	ObjectKind.add("valueOf", func(r *Realm, this Value, _ Args) Value { return r.notNullish(this) })
+}
+
+func (r *Realm) notNullish(v Value) Value {
+	if IsNullish(v) {
+		panic(r.TypeError("Cannot convert undefined or null to object"))
+	}
+	return v
+}
+
+// toKey converts v to a property's name, and pays for looking it up.
+func (r *Realm) toKey(v Value) string {
+	key := r.ToString(v)
+	r.Work(len(key) >> 6)
+	return key
+}
+
+// tagOf gives the X of "[object X]".
+func (r *Realm) tagOf(v Value) string {
+	switch v := v.(type) {
+	case nil:
+		return "Null"
+	case undefinedValue:
+		return "Undefined"
+	case *Iterator:
+		return v.name
+	case *Bytes:
+		return "Uint8Array"
+	}
+	if r.IsError(v) {
+		return "Error"
+	}
+	return KindOf(v).Name
+}
+
+func constructObject(r *Realm, args Args) Value {
+	v := args.At(0)
+	if IsNullish(v) {
+		return r.NewObject()
+	}
+	if !IsObject(v) {
+		panic(r.Unsupported(`Object(…) makes a wrapper of a %s; to test for an object, write v !== null && typeof v === "object"`, TypeOf(v)))
+	}
+	return v
+}
+
+func objectCreate(r *Realm, args Args) Value {
+	if args.At(0) != nil || !IsUndefined(args.At(1)) {
+		panic(r.Unsupported("Object.create takes only null, since there are no prototypes; copy with { ...source }"))
+	}
+	return r.NewBareObject()
+}
+
+// lister gives a function that makes one element of each enumerable property.
+func lister(item func(r *Realm, key string, v Value) Value) func(*Realm, Args) Value {
+	return func(r *Realm, args Args) Value {
+		source := r.notNullish(args.At(0))
+		if o, ok := source.(*Object); ok {
+			list := r.arrayWithRoom(o.Len())
+			r.Work(o.Len())
+			for key, v := range o.All() {
+				list.Items = append(list.Items, item(r, key, v))
+			}
+			return list
+		}
+		list := r.NewArray(nil)
+		for _, key := range r.OwnKeys(source) {
+			list.Push(r, item(r, key, r.Get(source, key)))
+		}
+		return list
+	}
+}
+
+func objectOwnNames(r *Realm, args Args) Value {
+	source := r.notNullish(args.At(0))
+	keys := r.OwnKeys(source)
+	switch v := source.(type) {
+	case string:
+		keys = append(keys, "length")
+	case *Array:
+		keys = slices.Insert(keys, len(keys)-len(v.Props.Keys()), "length")
+	case *Object:
+		if v.traits != nil {
+			hidden := v.traits.hidden.Keys()
+			if i := slices.Index(hidden, "stack"); i > 0 {
+				hidden = slices.Insert(slices.Delete(hidden, i, i+1), 0, "stack")
+			}
+			keys = append(hidden, keys...)
+		}
+	case *Function:
+		panic(r.Unsupported("a function's own properties cannot be listed; keep such data in a plain object"))
+	}
+	names := r.arrayWithRoom(len(keys))
+	for _, key := range keys {
+		names.Items = append(names.Items, key)
+	}
+	return names
+}
+
+// each calls visit for all that iterable yields.
+func (r *Realm) each(iterable Value, visit func(v Value)) {
+	next := r.Iterate(iterable)
+	for v, ok := next(); ok; v, ok = next() {
+		r.Work(1)
+		visit(v)
+	}
+}
+
+// eachEntry is [Realm.each] for [key, value] pairs.
+func (r *Realm) eachEntry(iterable Value, visit func(key, v Value)) {
+	r.each(iterable, func(entry Value) {
+		if !IsObject(entry) {
+			panic(r.TypeError("Iterator value %s is not an entry object", r.ToString(entry)))
+		}
+		visit(r.Index(entry, Int(0)), r.Index(entry, Int(1)))
+	})
+}
+
+func objectFromEntries(r *Realm, args Args) Value {
+	o := r.NewObject()
+	r.eachEntry(args.At(0), func(key, v Value) { o.Put(r, r.toKey(key), v) })
+	return o
+}
+
+// groupBy serves Object.groupBy and Map.groupBy. group gives the list for a key.
+func (r *Realm) groupBy(owner string, args Args, group func(key Value) *Array) {
+	if IsNullish(args.At(0)) {
+		panic(r.TypeError("%s.groupBy called on null or undefined", owner))
+	}
+	keyOf, i := r.callback(args.At(1), Undefined, 2), 0
+	r.each(args[0], func(v Value) {
+		group(keyOf.visit(v, i)).Push(r, v)
+		i++
+	})
+}
+
+func objectGroupBy(r *Realm, args Args) Value {
+	groups := r.NewBareObject()
+	r.groupBy("Object", args, func(v Value) *Array {
+		key := r.toKey(v)
+		list, ok := groups.Own(key)
+		if !ok {
+			list = r.NewArray(nil)
+			groups.Put(r, key, list)
+		}
+		return list.(*Array)
+	})
+	return groups
+}
+
+func objectIs(r *Realm, args Args) Value {
+	x, xIsNumber := args.At(0).(float64)
+	y, yIsNumber := args.At(1).(float64)
+	if xIsNumber && yIsNumber && x == 0 && y == 0 {
+		return math.Signbit(x) == math.Signbit(y)
+	}
+	return r.SameValueZero(args.At(0), args.At(1))
+}
+
+func objectAssign(r *Realm, args Args) Value {
+	target := constructObject(r, Args{r.notNullish(args.At(0))})
+	for _, source := range args.From(1) {
+		for _, key := range r.OwnKeys(source) {
+			r.Work(1 + len(key)>>6)
+			switch {
+			case r.Set(target, key, r.Get(source, key)):
+			case r.HasOwn(target, key):
+				panic(r.TypeError("Cannot assign to read only property '%s' of object '%s'", key, r.Brief(target)))
+			default:
+				panic(r.TypeError("Cannot add property %s, object is not extensible", key))
+			}
+		}
+	}
+	return target
+}
+
+// addLock adds the function that sets a lock, and the one that tests for it.
+func addLock(statics *Object, lock Lock, setName, testName string) {
+	mutators[setName] = true
+	statics.static(setName, func(r *Realm, args Args) Value {
+		// Other objects take no properties anyway, and a lock does not reach a Map's entries.
+		if held, stamp, _ := lockOf(args.At(0)); held != nil && *held < lock {
+			r.Touch(stamp)
+			*held = lock
+		}
+		return args.At(0)
+	})
+	statics.static(testName, func(r *Realm, args Args) Value {
+		locked := true
+		if held, _, empty := lockOf(args.At(0)); held != nil {
+			locked = *held >= lock || *held > Open && empty
+		} else if IsObject(args.At(0)) {
+			panic(r.Unsupported("Object.%s works only on plain objects and arrays; leave the test out", testName))
+		}
+		return locked != (lock == NotExtensible)
+	})
+}
+
+func lockOf(v Value) (lock *Lock, stamp Stamp, empty bool) {
+	switch v := v.(type) {
+	case *Object:
+		return &v.Lock, v.Stamp, v.Len() == 0
+	case *Array:
+		return &v.Lock, v.Stamp, len(v.Items) == 0
+	}
+	return nil, Stamp{}, false
+}
