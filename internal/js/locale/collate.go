@@ -1,0 +1,235 @@
+package locale
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
+	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/unicode/rangetable"
+)
+
+// A Collator is Intl.Collator.
+type Collator struct {
+	locale                     *locale
+	sensitivity, caseFirst     string
+	usage                      string
+	numeric, ignorePunctuation bool
+}
+
+// DefaultCollator is the collator for no locale and no options.
+var DefaultCollator = sync.OnceValue(func() *Collator {
+	c, _ := NewCollator(Request{})
+	return c
+})
+
+// NewCollator reads a request.
+func NewCollator(q Request) (*Collator, error) {
+	r := q.read()
+	r.only("collation", "default")
+	c := &Collator{
+		locale:            r.locale,
+		usage:             r.choice("usage", "sort", "search"),
+		numeric:           r.flag("numeric"),
+		caseFirst:         r.choice("caseFirst", "false", "upper", "lower"),
+		sensitivity:       r.choice("sensitivity", "variant", "base", "accent", "case"),
+		ignorePunctuation: r.flag("ignorePunctuation"),
+	}
+	if language := c.locale.language(); language == "ja" || c.locale.tag == "fr-CA" || c.usage == "search" && language != "en" {
+		r.fail(unsupported(`comparing text in this way is not supported for %s; use "en"`, c.locale.tag))
+	}
+	return c, r.failure()
+}
+
+// Settings gives what resolvedOptions does.
+func (c *Collator) Settings() ([]Setting, error) {
+	return []Setting{
+		{"locale", c.locale.tag}, {"usage", c.usage}, {"sensitivity", c.sensitivity}, {"ignorePunctuation", c.ignorePunctuation},
+		{"collation", "default"}, {"numeric", c.numeric}, {"caseFirst", c.caseFirst},
+	}, nil
+}
+
+// asciiOrder lists the ASCII characters that count, in order, without the capitals.
+const asciiOrder = "\t\n\v\f\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$0123456789abcdefghijklmnopqrstuvwxyz"
+
+// asciiRanks gives each character's place in asciiOrder, from 1.
+var asciiRanks = func() (ranks [256]uint8) {
+	for i, c := range asciiOrder {
+		ranks[c], ranks[unicode.ToUpper(c)] = uint8(i+1), uint8(i+1)
+	}
+	return ranks
+}()
+
+// Compare gives -1, 0 or 1.
+func (c *Collator) Compare(a, b string) int {
+	if c.ignorePunctuation {
+		a, b = strings.Map(dropPunctuation, a), strings.Map(dropPunctuation, b)
+	}
+	if order, ok := c.compareASCII(a, b); ok {
+		return order
+	}
+	return c.compareUnicode(a, b)
+}
+
+// CompareASCII is Compare, if it can tell from ASCII characters alone, which is far quicker.
+func (c *Collator) CompareASCII(a, b string) (order int, ok bool) {
+	if c.ignorePunctuation {
+		return 0, false
+	}
+	return c.compareASCII(a, b)
+}
+
+func (c *Collator) compareASCII(a, b string) (order int, ok bool) {
+	byCase := 0
+	for a != "" && b != "" {
+		x, y := asciiRanks[a[0]], asciiRanks[b[0]]
+		switch {
+		case x == 0 || y == 0:
+			return 0, false
+		case c.numeric && isDigit(rune(a[0])) && isDigit(rune(b[0])):
+			var m, n string
+			m, a = cutNumber(a)
+			n, b = cutNumber(b)
+			if order := cmp.Or(cmp.Compare(len(m), len(n)), strings.Compare(m, n)); order != 0 {
+				return order, true
+			}
+			continue
+		case x != y:
+			// A combining mark that follows may make another letter of one, as in Spanish ñ.
+			return cmp.Compare(x, y), !startsWithMark(a[1:]) && !startsWithMark(b[1:])
+		case byCase == 0:
+			byCase = cmp.Compare(b[0], a[0])
+		}
+		a, b = a[1:], b[1:]
+	}
+	switch {
+	case a != "":
+		return 1, asciiRanks[a[0]] != 0
+	case b != "":
+		return -1, asciiRanks[b[0]] != 0
+	case c.sensitivity == "base" || c.sensitivity == "accent":
+		return 0, true
+	case c.caseFirst == "upper":
+		return -byCase, true
+	}
+	return byCase, true
+}
+
+func startsWithMark(s string) bool { return s != "" && s[0] == 0xcc }
+
+// cutNumber cuts the digits off the start of s, and gives them without leading zeros.
+func cutNumber(s string) (number, rest string) {
+	end := 0
+	for end < len(s) && isDigit(rune(s[end])) {
+		end++
+	}
+	return strings.TrimLeft(s[:end], "0"), s[end:]
+}
+
+func dropPunctuation(c rune) rune {
+	if unicode.IsPunct(c) || unicode.IsSpace(c) {
+		return -1
+	}
+	return c
+}
+
+// A keyMaker gives sort keys. It is for one goroutine at a time.
+type keyMaker struct {
+	collators map[string]*collate.Collator
+	buffer    collate.Buffer
+}
+
+var keyMakers = sync.Pool{New: func() any { return &keyMaker{collators: map[string]*collate.Collator{}} }}
+
+// levels gives the parts of a sort key that order by letter, by accent and by case.
+func (m *keyMaker) levels(lang, text string) (letters, accents, cases []byte) {
+	if m.collators[lang] == nil {
+		m.collators[lang] = collate.New(language.Make(lang))
+	}
+	key := m.collators[lang].KeyFromString(&m.buffer, text)
+	// Each level ends in two zeros. A letter takes two bytes, or three if its top bit is set.
+	end := 0
+	for key[end]|key[end+1] != 0 {
+		end += 2 + int(key[end]>>7)
+	}
+	letters, key = key[:end], key[end+2:]
+	for end = 0; key[end]|key[end+1] != 0; {
+		end += 2
+	}
+	return letters, key[:end], key[end+2:]
+}
+
+func (c *Collator) compareUnicode(a, b string) int {
+	m := keyMakers.Get().(*keyMaker)
+	defer keyMakers.Put(m)
+	m.buffer.Reset()
+	a, b = c.prepare(a), c.prepare(b)
+	lettersA, accentsA, casesA := m.levels(c.locale.language(), a)
+	lettersB, accentsB, casesB := m.levels(c.locale.language(), b)
+	order := bytes.Compare(lettersA, lettersB)
+	switch c.sensitivity {
+	case "base":
+		return order
+	case "accent":
+		return cmp.Or(order, bytes.Compare(accentsA, accentsB))
+	case "case":
+		return cmp.Or(order, strings.Compare(capitals(a), capitals(b)))
+	}
+	return cmp.Or(order, bytes.Compare(accentsA, accentsB), bytes.Compare(casesA, casesB))
+}
+
+// capitals marks which letters of text are capitals.
+func capitals(text string) string {
+	return strings.TrimRight(strings.Map(func(c rune) rune {
+		switch {
+		case unicode.IsUpper(c):
+			return '1'
+		case unicode.IsLetter(c):
+			return '0'
+		}
+		return -1
+	}, text), "0")
+}
+
+// collated holds the characters that x/text has weights for.
+var collated = sync.OnceValue(func() *unicode.RangeTable { return rangetable.Assigned(collate.UnicodeVersion) })
+
+// prepare rewrites text so that x/text, with no options, orders it as Node would.
+func (c *Collator) prepare(text string) string {
+	var out []byte
+	for text = norm.NFC.String(text); text != ""; {
+		char, size := utf8.DecodeRuneInString(text)
+		switch {
+		case c.numeric && isDigit(char):
+			var number string
+			number, text = cutNumber(text)
+			out = fmt.Appendf(out, "%03d%s", len(number), number)
+			continue
+		case c.caseFirst == "upper" && unicode.IsUpper(char):
+			char = unicode.ToLower(char)
+		case c.caseFirst == "upper":
+			char = unicode.ToUpper(char)
+		case char >= 0x1f300 && char <= 0x1faff && !unicode.Is(collated(), char):
+			// A newer emoji would sort after all letters. It goes behind an older neighbour.
+			out = utf8.AppendRune(out, olderEmoji(char))
+		}
+		out, text = utf8.AppendRune(out, char), text[size:]
+	}
+	return string(out)
+}
+
+func olderEmoji(c rune) rune {
+	if c >= 0x1f900 {
+		c = 0x1f5ff
+	}
+	for !unicode.Is(collated(), c) {
+		c--
+	}
+	return c
+}

@@ -1,0 +1,288 @@
+package locale
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Shows says what a date format shows when the options name no field.
+type Shows uint8
+
+// What toLocaleDateString, toLocaleTimeString, toLocaleString and Intl.DateTimeFormat show.
+const (
+	ShowsDate Shows = iota
+	ShowsTime
+	ShowsBoth
+	ShowsDateOrAsked
+)
+
+// A DateFormat is Intl.DateTimeFormat.
+type DateFormat struct {
+	locale   *locale
+	zone     *time.Location
+	template string
+	// cycle is h11, h12, h23 or h24.
+	cycle string
+
+	date                 dateSkeleton
+	clock                clockSkeleton
+	dateStyle, timeStyle int
+	zoneStyle, fraction  int
+}
+
+// A skeleton holds, for each field, the place of its option's value in the list below, or 0.
+type (
+	dateSkeleton  struct{ weekday, year, month, day int }
+	clockSkeleton struct{ hour, minute, second int }
+)
+
+var (
+	widths      = []string{"long", "short", "narrow"}
+	digitWidths = []string{"numeric", "2-digit"}
+	monthWidths = []string{"numeric", "2-digit", "long", "short", "narrow"}
+	dateStyles  = []string{"full", "long", "medium", "short"}
+)
+
+// NewDateFormat reads a request. The zone is local unless the options name another.
+func NewDateFormat(q Request, shows Shows, local *time.Location) (*DateFormat, error) {
+	r := q.read()
+	r.only("calendar", "gregory")
+	r.only("numberingSystem", "latn")
+	r.only("era", "")
+	r.only("dayPeriod", "")
+	f := &DateFormat{locale: r.locale, cycle: r.hourCycle(), zone: r.timeZone(local)}
+	f.date = dateSkeleton{
+		r.index("weekday", widths...), r.index("year", digitWidths...),
+		r.index("month", monthWidths...), r.index("day", digitWidths...),
+	}
+	f.clock = clockSkeleton{r.index("hour", digitWidths...), r.index("minute", digitWidths...), r.index("second", digitWidths...)}
+	if f.fraction = r.integer("fractionalSecondDigits", 1, 3, 0); f.fraction > 0 && !r.has("second") {
+		r.fail(unsupported(`fractionalSecondDigits is supported only with seconds; add second: "2-digit"`))
+	}
+	if o, _ := r.option("timeZoneName"); o.Text == "shortGeneric" || o.Text == "longGeneric" {
+		r.fail(unsupported("timeZoneName: %q is not supported; use one of %s", o.Text, strings.Join(zoneStyles, ", ")))
+	}
+	f.zoneStyle = r.index("timeZoneName", zoneStyles...)
+	if f.dateStyle, f.timeStyle = r.index("dateStyle", dateStyles...), r.index("timeStyle", dateStyles...); f.isStyled() {
+		f.useStyles(r, shows)
+	} else {
+		f.addDefaults(shows)
+		f.template = f.fieldTemplate()
+	}
+	return f, r.failure()
+}
+
+func (r *reader) hourCycle() string {
+	cycles := r.locale.get("hour cycles")
+	asked := r.index("hourCycle", "h11", "h12", "h23", "h24")
+	switch hour12, given := r.option("hour12"); {
+	case given && hour12.Truthy:
+		return item(cycles, 1)
+	case given:
+		return item(cycles, 2)
+	}
+	return [...]string{item(cycles, 0), "h11", "h12", "h23", "h24"}[asked]
+}
+
+func (r *reader) timeZone(local *time.Location) *time.Location {
+	o, ok := r.option("timeZone")
+	if !ok {
+		return local
+	}
+	z, ok := findZone(o.Text)
+	if !ok {
+		r.fail(rangeError("Invalid time zone specified: %.100s", o.Text))
+		return local
+	}
+	location, err := z.location()
+	if err != nil {
+		r.fail(unsupported("this machine has no rules for the time zone %s; name another", z.id))
+	}
+	return location
+}
+
+func (f *DateFormat) isStyled() bool { return f.dateStyle != 0 || f.timeStyle != 0 }
+func (f *DateFormat) isHour12() bool { return f.cycle[1] == '1' }
+
+func (f *DateFormat) useStyles(r *reader, shows Shows) {
+	style := "dateStyle"
+	if f.dateStyle == 0 {
+		style = "timeStyle"
+	}
+	for _, name := range []string{"weekday", "year", "month", "day", "hour", "minute", "second", "timeZoneName"} {
+		if r.has(name) {
+			r.fail(typeError("Can't set option %s when %s is used", name, style))
+		}
+	}
+	if shows == ShowsDate && f.timeStyle != 0 {
+		r.fail(typeError("Invalid option : timeStyle"))
+	}
+	if shows == ShowsTime && f.dateStyle != 0 {
+		r.fail(typeError("Invalid option : dateStyle"))
+	}
+	templates := f.locale.get("style " + skeletonKey(f.dateStyle, f.timeStyle))
+	if f.template = item(templates, 1); f.isHour12() {
+		f.template = item(templates, 0)
+	}
+	// The full time style has the long name of the zone, and the long one the short name.
+	if f.zoneStyle = 1; f.timeStyle == 1 {
+		f.zoneStyle = 2
+	}
+}
+
+func (f *DateFormat) addDefaults(shows Shows) {
+	noDate, noClock := f.date == dateSkeleton{}, f.clock == clockSkeleton{}
+	if shows == ShowsDate && noDate || shows != ShowsTime && noDate && noClock {
+		f.date = dateSkeleton{year: 1, month: 1, day: 1}
+	}
+	if shows == ShowsTime && noClock || shows == ShowsBoth && noDate && noClock {
+		f.clock = clockSkeleton{1, 1, 1}
+	}
+}
+
+func skeletonKey(places ...int) string {
+	key := make([]byte, len(places))
+	for i, place := range places {
+		key[i] = '0' + byte(place)
+	}
+	return string(key)
+}
+
+func (f *DateFormat) fieldTemplate() string {
+	dateKey := skeletonKey(f.date.weekday, f.date.year, f.date.month, f.date.day)
+	clockKey := skeletonKey(f.clock.hour, f.clock.minute, f.clock.second) + " h23"
+	if f.clock.hour != 0 && f.isHour12() {
+		clockKey = clockKey[:3] + " h12"
+	}
+	date, glue, _ := strings.Cut(f.locale.get("date "+dateKey), "|")
+	clock := item(f.locale.get("time "+clockKey), f.zoneStyle)
+	if date == "" || clock == "" {
+		return date + clock
+	}
+	glue = cmp.Or(item(f.locale.get("join "+dateKey+" "+clockKey), f.zoneStyle), glue)
+	return strings.Replace(strings.Replace(glue, "{date}", date, 1), "{time}", clock, 1)
+}
+
+// Format gives what format does: the parts, with a plain space where they have a narrow one.
+func (f *DateFormat) Format(t time.Time) (string, error) {
+	parts, err := f.Parts(t)
+	return strings.ReplaceAll(parts.String(), "\u202f", " "), err
+}
+
+var fieldTypes = map[byte]string{
+	'E': "weekday", 'y': "year", 'M': "month", 'd': "day", 'a': "dayPeriod",
+	'h': "hour", 'm': "minute", 's': "second", 'z': "timeZoneName",
+}
+
+// Parts gives what formatToParts does.
+func (f *DateFormat) Parts(t time.Time) (Parts, error) {
+	t = t.In(f.zone)
+	parts := make(Parts, 0, 16)
+	var failure error
+	parts.expand(f.template, func(field string) {
+		switch kind := fieldTypes[field[0]]; {
+		case field == "z":
+			name, err := f.locale.zoneName(t, zoneStyles[f.zoneStyle-1])
+			if parts.add(kind, name); err != nil {
+				failure = err
+			}
+		case isNamed(field):
+			parts.add(kind, item(f.locale.get("names "+field), f.number(t, field)))
+		default:
+			parts.add(kind, pad(strconv.Itoa(f.number(t, field)), len(field)))
+		}
+		if field[0] == 's' && f.fraction > 0 {
+			parts.add(literal, item(f.locale.get("separators"), 0))
+			parts.add("fractionalSecond", pad(strconv.Itoa(t.Nanosecond()/1e6), 3)[:f.fraction])
+		}
+	})
+	return parts, failure
+}
+
+// isNamed reports whether a field such as M0 picks from a list of names.
+func isNamed(field string) bool { return isDigit(rune(field[len(field)-1])) }
+
+// number gives a field's number, or its place in a list of names.
+func (f *DateFormat) number(t time.Time, field string) int {
+	switch field[0] {
+	case 'E':
+		return int(t.Weekday())
+	case 'y':
+		// Years before 1 count backwards.
+		year := max(t.Year(), 1-t.Year())
+		if field == "yy" {
+			return year % 100
+		}
+		return year
+	case 'M':
+		if isNamed(field) {
+			return int(t.Month()) - 1
+		}
+		return int(t.Month())
+	case 'd':
+		return t.Day()
+	case 'a':
+		return t.Hour() / 12
+	case 'm':
+		return t.Minute()
+	case 's':
+		return t.Second()
+	}
+	switch f.cycle {
+	case "h11":
+		return t.Hour() % 12
+	case "h12":
+		return (t.Hour()+11)%12 + 1
+	case "h24":
+		return (t.Hour()+23)%24 + 1
+	}
+	return t.Hour()
+}
+
+// Settings gives what resolvedOptions does.
+func (f *DateFormat) Settings() ([]Setting, error) {
+	z, ok := findZone(f.zone.String())
+	if !ok {
+		return nil, unsupported("the time zone of this run has no name; pass timeZone")
+	}
+	settings := []Setting{{"locale", f.locale.tag}, {"calendar", "gregory"}, {"numberingSystem", "latn"}, {"timeZone", z.id}}
+	if f.clock.hour != 0 || f.timeStyle != 0 {
+		settings = append(settings, Setting{"hourCycle", f.cycle}, Setting{"hour12", f.isHour12()})
+	}
+	add := func(name string, values []string, place int) {
+		if place != 0 {
+			settings = append(settings, Setting{name, values[place-1]})
+		}
+	}
+	if f.isStyled() {
+		add("dateStyle", dateStyles, f.dateStyle)
+		add("timeStyle", dateStyles, f.timeStyle)
+		return settings, nil
+	}
+	add("weekday", widths, f.date.weekday)
+	for _, letter := range []byte("yMdhms") {
+		add(fieldTypes[letter], monthWidths, f.shownWidth(letter))
+	}
+	if f.fraction > 0 {
+		settings = append(settings, Setting{"fractionalSecondDigits", f.fraction})
+	}
+	add("timeZoneName", zoneStyles, f.zoneStyle)
+	return settings, nil
+}
+
+// shownWidth gives the place in monthWidths of the form that the template gives a field, or 0.
+func (f *DateFormat) shownWidth(letter byte) int {
+	_, rest, found := strings.Cut(f.template, "{"+string(letter))
+	switch {
+	case !found:
+		return 0
+	case rest[0] == '}':
+		return 1
+	case rest[0] == letter:
+		return 2
+	}
+	return max(f.date.month, slices.Index(monthWidths, "long")+1)
+}

@@ -1,0 +1,121 @@
+package locale
+
+import (
+	"math"
+	"slices"
+)
+
+// A Request is what a script asks of a formatter.
+type Request struct {
+	// Caller names the method or constructor in error messages.
+	Caller  string
+	Locales []string
+	// Options gives the option of that name, or false if it is undefined. It may be nil.
+	Options func(name string) (Option, bool)
+}
+
+// An Option is one value, converted in each way that a formatter may want it.
+type Option struct {
+	Text   string
+	Number float64
+	Truthy bool
+	// IsBool tells true from "true".
+	IsBool bool
+	// Unknown marks an option that will be given, but whose value is not known yet.
+	Unknown bool
+}
+
+// A Setting is one property of resolvedOptions. Its value is a string, an int, a bool or a []string.
+type Setting struct {
+	Name  string
+	Value any
+}
+
+// Check says whether a request's locales are well formed and supported.
+func (q Request) Check() error { return q.read().failure() }
+
+// A reader reads a request, and keeps the first fault.
+type reader struct {
+	Request
+	locale *locale
+	err    *Error
+}
+
+func (q Request) read() *reader {
+	l, err := resolve(q.Locales)
+	return &reader{Request: q, locale: l, err: err}
+}
+
+func (r *reader) fail(err *Error) {
+	if r.err == nil {
+		r.err = err
+	}
+}
+
+func (r *reader) failure() error {
+	if r.err == nil {
+		return nil
+	}
+	return r.err
+}
+
+// has reports whether an option is given, whether or not its value is known.
+func (r *reader) has(name string) bool {
+	if r.Options == nil {
+		return false
+	}
+	_, ok := r.Options(name)
+	return ok
+}
+
+func (r *reader) option(name string) (Option, bool) {
+	if r.Options == nil {
+		return Option{}, false
+	}
+	o, ok := r.Options(name)
+	return o, ok && !o.Unknown
+}
+
+// index gives the place of an option's value among values, from 1, or 0 if it is undefined.
+func (r *reader) index(name string, values ...string) int {
+	o, ok := r.option(name)
+	if !ok {
+		return 0
+	}
+	i := slices.Index(values, o.Text)
+	if i < 0 {
+		r.fail(rangeError("Value %.100s out of range for %s options property %s", o.Text, r.Caller, name))
+	}
+	return i + 1
+}
+
+// choice gives an option that must be one of values. The first is the default.
+func (r *reader) choice(name string, values ...string) string {
+	return values[max(r.index(name, values...)-1, 0)]
+}
+
+func (r *reader) integer(name string, least, most, fallback int) int {
+	o, ok := r.option(name)
+	if !ok {
+		return fallback
+	}
+	if math.IsNaN(o.Number) || o.Number < float64(least) || o.Number > float64(most) {
+		r.fail(outOfRange(name))
+		return fallback
+	}
+	return int(o.Number)
+}
+
+func outOfRange(name string) *Error { return rangeError("%s value is out of range.", name) }
+
+func (r *reader) flag(name string) bool {
+	o, _ := r.option(name)
+	return o.Truthy
+}
+
+// only refuses an option unless it has the one value that is supported, if any.
+func (r *reader) only(name, value string) {
+	if o, ok := r.option(name); ok && o.Text != value {
+		r.fail(unsupported("the option %s: %.40q of %s is not supported; leave it out", name, o.Text, r.Caller))
+	}
+}

@@ -1,0 +1,113 @@
+package locale
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+var zones = sync.OnceValue(func() table { return loadTable("zones") })
+
+// A zone is a line of the zone table.
+type zone struct {
+	// id is the name that Node gives the zone, which is not always today's.
+	id string
+	// since is the first year for which names holds.
+	since int
+	// names lists seconds=name for each offset. An offset that has no name has an empty one.
+	names string
+}
+
+func findZone(name string) (z zone, ok bool) {
+	line, ok := zones().find(strings.ToLower(name))
+	if ok && !strings.Contains(line, "|") {
+		line, ok = zones().find(strings.ToLower(line))
+	}
+	var since string
+	z.id, line, _ = strings.Cut(line, "|")
+	since, z.names, _ = strings.Cut(line, "|")
+	z.since, _ = strconv.Atoi(since)
+	return z, ok
+}
+
+// name gives the zone's long name in American English at an offset.
+func (z zone) name(offset int) (string, bool) {
+	prefix := strconv.Itoa(offset) + "="
+	for entry := range strings.SplitSeq(z.names, "|") {
+		if name, ok := strings.CutPrefix(entry, prefix); ok {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+// locations maps a zone's id to its *time.Location.
+var locations sync.Map
+
+func (z zone) location() (*time.Location, error) {
+	if known, ok := locations.Load(z.id); ok {
+		return known.(*time.Location), nil
+	}
+	location, err := time.LoadLocation(z.id)
+	if err == nil {
+		locations.Store(z.id, location)
+	}
+	return location, err
+}
+
+// ZoneTitle gives what Date's toString puts in brackets.
+func ZoneTitle(t time.Time) string {
+	_, offset := t.Zone()
+	z, _ := findZone(t.Location().String())
+	if name, _ := z.name(offset); name != "" {
+		return name
+	}
+	return defaultLocale().offsetName(offset, true)
+}
+
+var zoneStyles = []string{"short", "long", "shortOffset", "longOffset"}
+
+// zoneName names t's zone in one of zoneStyles.
+func (l *locale) zoneName(t time.Time, style string) (string, *Error) {
+	_, offset := t.Zone()
+	long := strings.HasPrefix(style, "long")
+	if strings.HasSuffix(style, "Offset") {
+		return l.offsetName(offset, long), nil
+	}
+	z, _ := findZone(t.Location().String())
+	name, known := z.name(offset)
+	key := "zone " + style + " " + name
+	local := l.get(key+" in "+z.id, key)
+	switch {
+	case !known || t.Year() < z.since || long && name != "" && local == "":
+		return "", unsupported(`the %s name of the time zone %s in %d is not known for %s; use timeZoneName: "shortOffset"`,
+			style, t.Location(), t.Year(), l.tag)
+	case local == "=":
+		return name, nil
+	case local == "" || local == "-":
+		return l.offsetName(offset, long), nil
+	}
+	return local, nil
+}
+
+// offsetName gives a name such as GMT+2 or, if long, GMT+02:00.
+func (l *locale) offsetName(offset int, long bool) string {
+	name := item(l.get("offsets"), 0)
+	if offset < 0 {
+		name, offset = item(l.get("offsets"), 1), -offset
+	}
+	if long {
+		name += fmt.Sprintf("%02d", offset/3600)
+	} else {
+		name += strconv.Itoa(offset / 3600)
+	}
+	if long || offset%3600 != 0 {
+		name += fmt.Sprintf(":%02d", offset/60%60)
+	}
+	if offset%60 != 0 {
+		name += fmt.Sprintf(":%02d", offset%60)
+	}
+	return name
+}
