@@ -1,0 +1,208 @@
+package source
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Both parsers guess, and parse again when the guess was wrong. Each guess inside another doubles
+// the work, and neither parser can be interrupted, so these bounds are checked beforehand.
+const (
+	// maxParameterNesting bounds arrow functions in the parameters of arrow functions.
+	maxParameterNesting = 3
+	// maxArrowNesting bounds arrow functions inside each other, in TypeScript.
+	maxArrowNesting = 16
+	// maxTypedBrackets bounds nested brackets, and so scopes, in TypeScript.
+	maxTypedBrackets = 48
+	// maxAmbiguousColons bounds nested "? (a) :", which may start a return type, in TypeScript.
+	maxAmbiguousColons = 3
+	// maxAngles bounds nested "<", which may start type arguments, in TypeScript.
+	maxAngles = 16
+	// maxLabelClashes bounds the pairs of nested labels that share a name. goja reports each pair.
+	maxLabelClashes = 20_000
+	// patience is how long a parser may take over a text that passed those bounds.
+	patience = 800 * time.Millisecond
+)
+
+func tooDeep(offset int, message string) *fault {
+	return &fault{offset, codeTooDeep, message, "give the inner parts names of their own, in separate statements"}
+}
+
+func guardJavaScript(tokens *tokenList) *fault {
+	nesting := make([]int, 1, 16) // for each open bracket, the deepest parameter list inside it
+	for i, t := range tokens.all {
+		if t.closes {
+			inner := nesting[len(nesting)-1]
+			nesting = nesting[:len(nesting)-1]
+			if mayBeParameters(tokens, t.partner, i) {
+				inner++
+			}
+			if inner > maxParameterNesting {
+				return tooDeep(t.start, fmt.Sprintf("functions nest more than %d deep in parameter lists", maxParameterNesting))
+			}
+			nesting[len(nesting)-1] = max(nesting[len(nesting)-1], inner)
+		}
+		if t.opens {
+			nesting = append(nesting, 0)
+		}
+		if tokens.text(i) == "=>" && !canPrecedeArrow(tokens, i-1) {
+			return &fault{t.start, codeSyntax, `unexpected "=>"`, "write a function as (a, b) => …, with a comma or an operator before it; to compare, write >="}
+		}
+	}
+	return guardLabels(tokens)
+}
+
+func guardLabels(tokens *tokenList) *fault {
+	var active []string
+	count, clashes := map[string]int{}, 0
+	outer := make([]int, 1, 16) // len(active) at each open bracket
+	for i, t := range tokens.all {
+		if t.closes || tokens.text(i) == ";" && tokens.keyword(i+1) != "else" && tokens.keyword(i+1) != "while" {
+			for base := outer[len(outer)-1]; len(active) > base; active = active[:len(active)-1] {
+				count[active[len(active)-1]]--
+			}
+		}
+		if t.closes {
+			outer = outer[:len(outer)-1]
+		}
+		if t.opens {
+			outer = append(outer, len(active))
+		}
+		if !mayBeLabel(tokens, i) {
+			continue
+		}
+		name := tokens.text(i)
+		if strings.Contains(name, `\`) { // escapes spell one name in many ways
+			name = `\`
+		}
+		active = append(active, name)
+		if clashes += count[name]; clashes > maxLabelClashes {
+			return tooDeep(t.start, "labels or keys of the same name nest too deep")
+		}
+		count[name]++
+	}
+	return nil
+}
+
+func mayBeLabel(tokens *tokenList, i int) bool {
+	if tokens.all[i].kind != word || tokens.text(i+1) != ":" {
+		return false
+	}
+	switch tokens.text(i - 1) {
+	case "{", "}", ")", ":", ";", "else", "do":
+		return true
+	}
+	return tokens.at(i - 1).operand
+}
+
+// mayBeParameters reports whether a parser may read what is between two brackets twice.
+func mayBeParameters(tokens *tokenList, opener, closer int) bool {
+	if tokens.text(closer+1) == "=>" {
+		return true
+	}
+	hasDefault := tokens.text(opener+2) == "=" && tokens.text(opener+3) != "="
+	return opensParameters(tokens, opener) && (hasDefault || tokens.text(closer+1) == ":" && arrowFollows(tokens, closer+1))
+}
+
+// opensParameters tells a parenthesis that may hold parameters from that of a call.
+func opensParameters(tokens *tokenList, i int) bool {
+	return tokens.text(i) == "(" && (!tokens.at(i-1).operand || tokens.keyword(i-1) == "async")
+}
+
+// canPrecedeArrow reports whether parameters or a return type can end at i. While goja recovers
+// from an error, it takes any other "=>" as a reason to parse again.
+func canPrecedeArrow(tokens *tokenList, i int) bool {
+	t := tokens.at(i)
+	switch tokens.text(i) {
+	case ">", ")", "]", "}", "void":
+		return true
+	case "if", "for", "while", "do", "switch", "try", "catch", "finally", "var", "with", "break", "continue":
+		return false
+	}
+	if !t.operand {
+		return tokens.keyword(i) == "of"
+	}
+	switch tokens.keyword(i - 1) {
+	case "async", "is", "keyof", "asserts", "readonly", "yield":
+		return true
+	}
+	return t.newline || !tokens.at(i-1).operand
+}
+
+// guesses counts what is undecided at one point of a TypeScript text.
+type guesses struct{ arrows, colons, angles, questions int }
+
+func guardTypeScript(tokens *tokenList) *fault {
+	var now guesses
+	outer := []guesses{{}} // the counts at each open bracket
+	for i, t := range tokens.all {
+		if t.closes {
+			now, outer = outer[len(outer)-1], outer[:len(outer)-1]
+		}
+		base := outer[len(outer)-1]
+		if t.newline && t.kind == word && tokens.at(i-1).operand { // a new statement
+			now = base
+		}
+		switch tokens.text(i) {
+		case ";":
+			now = base
+		case ",":
+			now.arrows, now.colons, now.questions = base.arrows, base.colons, base.questions
+		case "&", "|":
+			if tokens.text(i-1) == tokens.text(i) { // no type holds && or ||
+				now.angles = base.angles
+			}
+		case "=>":
+			now.arrows++
+		case "<":
+			now.angles++
+		case ">":
+			now.angles = max(now.angles-1, base.angles)
+		case "?":
+			now.questions, now.angles = now.questions+1, base.angles
+		case ":":
+			if now.questions > base.questions && tokens.text(i-1) == ")" && opensParameters(tokens, tokens.at(i-1).partner) && arrowFollows(tokens, i) {
+				now.colons++
+			}
+		}
+		if now.arrows > maxArrowNesting || now.colons > maxAmbiguousColons || now.angles > maxAngles || len(outer) > maxTypedBrackets {
+			return tooDeep(t.start, "the script is not plain JavaScript, and nests too deep to be read as TypeScript")
+		}
+		if t.opens {
+			outer = append(outer, now)
+		}
+	}
+	return nil
+}
+
+// arrowFollows reports whether the colon at i may be followed by a type and "=>".
+func arrowFollows(tokens *tokenList, i int) bool {
+	for i++; i < len(tokens.all); i++ {
+		switch text := tokens.text(i); {
+		case text == "=>":
+			return true
+		case text == "?" || text == ";" || text == ":" || tokens.all[i].closes:
+			return false
+		case tokens.all[i].opens:
+			i = tokens.all[i].partner
+		}
+	}
+	return false
+}
+
+// patiently is the last resort against a slow shape that the guards do not know. It gives up on
+// parse, which is then left to end by itself.
+func patiently[T any](parse func() T) (T, *fault) {
+	done := make(chan T, 1)
+	go func() { done <- parse() }()
+	timer := time.NewTimer(patience)
+	defer timer.Stop()
+	select {
+	case result := <-done:
+		return result, nil
+	case <-timer.C:
+		var none T
+		return none, tooDeep(0, "the script takes too long to parse")
+	}
+}
