@@ -14,7 +14,7 @@ func init() {
 		return r.collate(c, r.ToString(args.At(0)), r.ToString(args.At(1)))
 	})
 	addLocaleCheck("localeCompare", 1, collator)
-	method(StringKind, "localeCompare", func(r *Realm, text string, args Args) Value {
+	stringMethod("localeCompare", func(r *Realm, text string, args Args) Value {
 		other := r.ToString(args.At(0))
 		if len(args) < 2 {
 			return r.collate(locale.DefaultCollator(), text, other)
@@ -26,12 +26,12 @@ func init() {
 	anyLocale := func(_ *Realm, q locale.Request) (struct{}, error) { return struct{}{}, q.Check() }
 	for name, general := range map[string]string{"toLocaleUpperCase": "toUpperCase", "toLocaleLowerCase": "toLowerCase"} {
 		addLocaleCheck(name, 0, anyLocale)
-		method(StringKind, name, func(r *Realm, text string, args Args) Value {
+		stringMethod(name, func(r *Realm, text string, args Args) Value {
 			newFormatter(r, name, args[:min(len(args), 1)], anyLocale)
 			return r.Call(StringKind.Methods[general], text)
 		})
 	}
-	method(StringKind, "normalize", normalize)
+	stringMethod("normalize", normalize)
 }
 
 var orders = [...]Value{-1.0, 0.0, 1.0}
@@ -59,13 +59,10 @@ func normalize(r *Realm, text string, args Args) Value {
 		return text
 	}
 	r.Work(len(text))
-	// One character may become eighteen, so the result is paid for piece by piece.
-	var out []byte
+	out := textBuilder{r: r}
 	var pieces norm.Iter
 	for pieces.InitString(form, text); !pieces.Done(); {
-		piece := pieces.Next()
-		r.Alloc(2 * len(piece))
-		out = append(out, piece...)
+		out.write(string(pieces.Next()))
 	}
-	return Seal(out)
+	return out.String()
 }

@@ -3,13 +3,12 @@ package js
 import (
 	"math"
 	"strings"
-	"unicode/utf8"
 )
 
 func init() {
-	method(StringKind, "match", matchText)
-	method(StringKind, "matchAll", matchAllText)
-	method(StringKind, "search", func(r *Realm, text string, args Args) Value {
+	stringMethod("match", matchText)
+	stringMethod("matchAll", matchAllText)
+	stringMethod("search", func(r *Realm, text string, args Args) Value {
 		p := r.toRegExp(args.At(0), "").pattern
 		s := r.subject(text, p)
 		if m := r.firstMatch(p, &s, 0); m != nil {
@@ -17,7 +16,7 @@ func init() {
 		}
 		return Int(-1)
 	})
-	method(StringKind, "split", splitText)
+	stringMethod("split", splitText)
 }
 
 func matchText(r *Realm, text string, args Args) Value {
@@ -115,10 +114,7 @@ func (r *Realm) splitIntoBytes(text string) *Array {
 // needsUnits reports whether sought may match half of a character of text, so that comparing
 // bytes would not do.
 func needsUnits(text, sought string) bool {
-	if sought == "" {
-		return !IsASCII(text)
-	}
-	return sought[0]|sought[len(sought)-1] >= utf8.RuneSelf && !utf8.ValidString(sought)
+	return sought == "" && !IsASCII(text) || splitsPairs(sought)
 }
 
 // literalPattern gives the global pattern that matches text and nothing else.

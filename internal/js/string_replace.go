@@ -6,8 +6,8 @@ import (
 )
 
 func init() {
-	method(StringKind, "replace", func(r *Realm, text string, args Args) Value { return r.replace(text, args, false) })
-	method(StringKind, "replaceAll", func(r *Realm, text string, args Args) Value { return r.replace(text, args, true) })
+	stringMethod("replace", func(r *Realm, text string, args Args) Value { return r.replace(text, args, false) })
+	stringMethod("replaceAll", func(r *Realm, text string, args Args) Value { return r.replace(text, args, true) })
 }
 
 // A replacer builds the result of replace, one match at a time.
@@ -20,7 +20,7 @@ type replacer struct {
 	subject subject
 	// copied is the place up to which out covers the subject.
 	copied int
-	out    []byte
+	out    textBuilder
 	args   Args
 }
 
@@ -32,7 +32,7 @@ func (r *Realm) replace(text string, args Args, all bool) Value {
 	} else if all && !re.pattern.global {
 		panic(r.TypeError("String.prototype.replaceAll called with a non-global RegExp argument"))
 	}
-	var w replacer
+	w := replacer{out: textBuilder{r: r}}
 	if w.fn, _ = args.At(1).(*Function); w.fn == nil {
 		w.template = r.ToString(args.At(1))
 	}
@@ -52,11 +52,11 @@ func (r *Realm) replace(text string, args Args, all bool) Value {
 	default:
 		return w.replaceText(r, text, sought, all)
 	}
-	if w.copied == 0 && w.out == nil {
+	if w.copied == 0 && w.out.text == nil {
 		return text
 	}
-	w.write(r, w.subject.slice(r, w.copied, len(w.subject.chars)))
-	return Seal(w.out)
+	w.out.write(w.subject.slice(r, w.copied, len(w.subject.chars)))
+	return w.out.String()
 }
 
 // replaceText replaces a string that can be found by its bytes.
@@ -70,11 +70,13 @@ func (w *replacer) replaceText(r *Realm, text, sought string, all bool) string {
 		}
 		r.Work(2)
 		start := from + gap
-		w.reserve(r, len(text)-from+max(0, len(w.template)-len(sought)))
-		w.write(r, text[from:start])
+		if from == 0 {
+			w.out.reserve(len(text) + len(w.template))
+		}
+		w.out.write(text[from:start])
 		if w.fn != nil {
 			index += CountUnits(text[from:start])
-			w.write(r, r.ToString(r.Call(w.fn, Undefined, sought, Int(index), text)))
+			w.out.write(r.ToString(r.Call(w.fn, Undefined, sought, Int(index), text)))
 			index += CountUnits(sought)
 		} else {
 			w.expand(r, func(code string) (string, int) {
@@ -86,8 +88,8 @@ func (w *replacer) replaceText(r *Realm, text, sought string, all bool) string {
 	if from == 0 {
 		return text
 	}
-	w.write(r, text[from:])
-	return Seal(w.out)
+	w.out.write(text[from:])
+	return w.out.String()
 }
 
 func contextCode(code byte, before, match, after string) (text string, size int) {
@@ -123,10 +125,10 @@ func (w *replacer) putMatches(r *Realm, text string, p *Pattern, all bool) {
 // put replaces one match.
 func (w *replacer) put(r *Realm, m spans) {
 	s := &w.subject
-	if w.out == nil {
-		w.reserve(r, len(s.text)+len(w.template))
+	if w.out.text == nil {
+		w.out.reserve(len(s.text)+len(w.template))
 	}
-	w.write(r, s.slice(r, w.copied, m[0]))
+	w.out.write(s.slice(r, w.copied, m[0]))
 	w.copied = m[1]
 	if w.fn == nil {
 		w.expand(r, func(code string) (string, int) { return w.matchCode(r, m, code) })
@@ -141,7 +143,7 @@ func (w *replacer) put(r *Realm, m spans) {
 		args = append(args, r.namedGroups(w.pattern, args))
 	}
 	w.args = args
-	w.write(r, r.ToString(r.Call(w.fn, Undefined, args...)))
+	w.out.write(r.ToString(r.Call(w.fn, Undefined, args...)))
 }
 
 // expand writes the template. meaning gets what follows a dollar sign, and gives the text for the
@@ -151,17 +153,17 @@ func (w *replacer) expand(r *Realm, meaning func(code string) (text string, size
 	for {
 		dollar := strings.IndexByte(rest, '$')
 		if dollar < 0 || dollar == len(rest)-1 {
-			w.write(r, rest)
+			w.out.write(rest)
 			return
 		}
 		r.Work(1)
-		w.write(r, rest[:dollar])
+		w.out.write(rest[:dollar])
 		rest = rest[dollar+1:]
 		text, size := meaning(rest)
 		if size == 0 {
 			text, rest = "$", strings.TrimPrefix(rest, "$")
 		}
-		w.write(r, text)
+		w.out.write(text)
 		rest = rest[size:]
 	}
 }
@@ -199,18 +201,4 @@ func (w *replacer) matchCode(r *Realm, m spans, code string) (text string, size 
 		return "", size
 	}
 	return s.slice(r, m[2*group], m[2*group+1]), size
-}
-
-func (w *replacer) write(r *Realm, text string) {
-	w.reserve(r, len(text))
-	w.out = AppendText(w.out, text)
-}
-
-// reserve makes room for size more bytes, and charges for it first.
-func (w *replacer) reserve(r *Realm, size int) {
-	if size += len(w.out); size > cap(w.out) {
-		size = max(size, cap(w.out)+cap(w.out)/2)
-		r.Alloc(size)
-		w.out = append(make([]byte, 0, size), w.out...)
-	}
 }
