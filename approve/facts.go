@@ -1,13 +1,6 @@
 package approve
 
-import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/json"
-
-	"github.com/callplan/callplan/tool"
-)
+import "github.com/callplan/callplan/tool"
 
 // facts is a call with what the gate works out about it. The arguments are decoded only if needed.
 type facts struct {
@@ -54,22 +47,4 @@ func (f *facts) allSources() []string {
 		all = union(all, names)
 	}
 	return all
-}
-
-// identity is the same for calls with the same tool and arguments, whatever their key order.
-func (f *facts) identity() string {
-	var value any
-	decoder := json.NewDecoder(bytes.NewReader(f.Args))
-	decoder.UseNumber()
-	if decoder.Decode(&value) == nil {
-		if sorted, err := json.Marshal(value); err == nil {
-			return fingerprint(f.Tool.Name, sorted)
-		}
-	}
-	return fingerprint(f.Tool.Name, f.Args)
-}
-
-func fingerprint(name string, data []byte) string {
-	sum := sha256.Sum256(append(append([]byte(name), 0), data...))
-	return base64.RawURLEncoding.EncodeToString(sum[:9])
 }

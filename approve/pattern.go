@@ -30,7 +30,7 @@ func (g *Gate) patternsOf(f *facts) []pattern {
 		all = append(all, pattern{countOpenWorld, g.patterns.OpenWorld, "writes to the outside world"})
 	}
 	if g.patterns.Repeat != Off {
-		all = append(all, pattern{countRepeat + f.identity(), g.patterns.Repeat, "identical writes"})
+		all = append(all, pattern{countRepeat + identity(f.Tool.Name, f.Args), g.patterns.Repeat, "identical writes"})
 	}
 	return all
 }
