@@ -3,6 +3,7 @@ package state
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 )
 
@@ -10,19 +11,29 @@ import (
 // session that has not changed since then and has no run left. It leaves whatever is damaged or of
 // a newer version.
 func (s *Store) Prune(ctx context.Context, before time.Time) ([]string, error) {
-	var pruned []string
+	var old []Summary
 	inUse := map[string]bool{}
 	for run, err := range s.Runs(ctx) {
-		if err == nil && run.Status.Finished() && run.Updated.Before(before) {
-			if err = s.delete(ctx, run); err == nil {
-				pruned = append(pruned, run.Run)
-				continue
-			}
+		switch {
+		case err != nil && !unreadable(err):
+			return nil, err
+		case run.Status.Finished() && run.Updated.Before(before):
+			old = append(old, run)
+		default:
+			inUse[sessionKey(run.Session)] = true
 		}
-		if err != nil && !unreadable(err) && !errors.Is(err, ErrConflict) && !errors.Is(err, ErrNotFound) {
+	}
+	// The oldest go first, so that no crash leaves a run without the runs that undid it.
+	var pruned []string
+	for _, run := range slices.Backward(old) {
+		switch err := s.delete(ctx, run); {
+		case err == nil:
+			pruned = append(pruned, run.Run)
+		case unreadable(err):
+			inUse[sessionKey(run.Session)] = true
+		case !errors.Is(err, ErrConflict) && !errors.Is(err, ErrNotFound):
 			return pruned, err
 		}
-		inUse[sessionKey(run.Session)] = true
 	}
 	return pruned, s.pruneSessions(ctx, before, inUse)
 }
