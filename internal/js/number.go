@@ -74,7 +74,7 @@ func numberToString(r *Realm, this Value, f float64, arg Value) Value {
 	radix := r.integerOr(arg, 10)
 	switch {
 	case radix < 2 || radix > 36:
-		panic(r.RangeError("toString() radix must be between 2 and 36"))
+		panic(r.RangeError("toString() radix argument must be between 2 and 36"))
 	case radix == 10 || !isFinite(f):
 		return r.ToString(this)
 	}

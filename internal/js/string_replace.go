@@ -126,7 +126,7 @@ func (w *replacer) putMatches(r *Realm, text string, p *Pattern, all bool) {
 func (w *replacer) put(r *Realm, m spans) {
 	s := &w.subject
 	if w.out.text == nil {
-		w.out.reserve(len(s.text)+len(w.template))
+		w.out.reserve(len(s.text) + len(w.template))
 	}
 	w.out.write(s.slice(r, w.copied, m[0]))
 	w.copied = m[1]

@@ -31,7 +31,11 @@ type measuredText struct {
 // A textMark is the start of a character, in units and in bytes.
 type textMark struct{ unit, at int }
 
-const markStep = 16
+const (
+	markStep = 16
+	// longText is the size from which a substring's length is worth remembering.
+	longText = 1 << 10
+)
 
 // shortText is the size up to which scanning or copying a string is quicker than remembering it.
 const shortText = 64
@@ -71,9 +75,9 @@ func CountUnits(s string) int {
 
 func (c *textCache) row(s string) *[4]*measuredText {
 	switch {
-	case len(s) < 1<<10:
+	case len(s) < longText:
 		return &c.measured[0]
-	case len(s) < 1<<14:
+	case len(s) < 16*longText:
 		return &c.measured[1]
 	}
 	return &c.measured[2]
@@ -143,21 +147,17 @@ func (r *Realm) Units(s string) []uint16 {
 
 // advance moves m on to the character of s that holds unit.
 func (m textMark) advance(s string, unit int) textMark {
-	for m.unit < unit {
-		switch c := s[m.at]; {
-		case c < utf8.RuneSelf:
-			m.at++
-		case c < 0xe0:
-			m.at += 2
-		case c < 0xf0:
-			m.at += 3
-		case m.unit+1 == unit:
-			return m
-		default:
-			m.at += 4
+	for m.unit < unit && m.at < len(s) {
+		if s[m.at] >= 0xf0 {
+			if m.unit+1 == unit {
+				break
+			}
 			m.unit++
 		}
 		m.unit++
+		for m.at++; m.at < len(s) && !utf8.RuneStart(s[m.at]); {
+			m.at++
+		}
 	}
 	return m
 }
@@ -192,13 +192,13 @@ func (r *Realm) locate(s string, unit int) (at int, second bool) {
 
 // Substring gives units from to to of s, which must be in range. It copies only to split a pair.
 func (r *Realm) Substring(s string, from, to int) string {
-	if from == to {
-		return ""
+	if from == to || to-from < longText && r.Length(s) == len(s) {
+		return s[from:to]
 	}
 	start, splitsFirst := r.locate(s, from)
 	end, splitsLast := r.locate(s, to)
 	if !splitsFirst && !splitsLast {
-		if end-start >= 1<<10 && end-start < len(s) {
+		if end-start >= longText && end-start < len(s) {
 			r.texts.remember(s[start:end], to-from)
 		}
 		return s[start:end]

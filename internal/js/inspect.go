@@ -1,0 +1,259 @@
+package js
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+const (
+	inspectDepth = 2
+	inspectItems = 100
+	// remarkSize is about the most bytes that one remark holds.
+	remarkSize = 10_000
+)
+
+// An inspector shows values as Node's console does. It runs no script code.
+type inspector struct {
+	r *Realm
+	// room is how many more bytes to show.
+	room int
+	// open holds the objects being shown, and circular those found inside themselves.
+	open, circular []Value
+}
+
+func (in *inspector) show(v Value) string {
+	var text string
+	switch v := v.(type) {
+	case string:
+		text = in.quote(v)
+	case *Function:
+		text = showFunction(v)
+	case *Date:
+		if text = invalidDate; !math.IsNaN(v.ms) {
+			text = in.r.ToString(in.r.invoke(v, "toISOString"))
+		}
+	case *RegExp:
+		text = in.cut(in.r.ToString(v))
+	case *Bytes:
+		if v.kind != bufferKind {
+			return in.nested(v)
+		}
+		text = showBuffer(v.data)
+	default:
+		if IsObject(v) {
+			return in.nested(v)
+		}
+		if text = in.cut(in.r.ToString(v)); text == "0" && math.Signbit(in.r.ToNumber(v)) {
+			text = "-0"
+		}
+	}
+	in.spend(text)
+	return text
+}
+
+func (in *inspector) spend(text string) {
+	in.room -= len(text) + 2
+	in.r.Work(4 + len(text)>>3)
+}
+
+// cut gives as much of s as there is room for.
+func (in *inspector) cut(s string) string {
+	room := max(in.room, 80)
+	if len(s) <= room {
+		return s
+	}
+	for room > 0 && s[room]&0xc0 == 0x80 {
+		room--
+	}
+	return s[:room] + "... " + counted(in.r.Length(s)-CountUnits(s[:room]), "more character")
+}
+
+func (in *inspector) quote(s string) string {
+	s = in.cut(s)
+	mark := '\''
+	if i := strings.IndexFunc("'\"`", func(c rune) bool { return !strings.ContainsRune(s, c) }); i > 0 {
+		mark = rune("'\"`"[i])
+	}
+	text := []byte{byte(mark)}
+	for s != "" {
+		c, size := DecodeRune(s)
+		switch short := strings.IndexRune("\b\t\n\f\r\\", c); {
+		case short >= 0:
+			text = append(text, '\\', `btnfr\`[short])
+		case c == mark:
+			text = append(text, '\\', byte(mark))
+		case c < ' ' || 0x7f <= c && c <= 0x9f:
+			text = fmt.Appendf(text, `\x%02X`, c)
+		case 0xd800 <= c && c <= 0xdfff:
+			text = fmt.Appendf(text, `\u%x`, c)
+		default:
+			text = append(text, s[:size]...)
+		}
+		s = s[size:]
+	}
+	return string(append(text, byte(mark)))
+}
+
+func showFunction(fn *Function) string {
+	switch {
+	case fn.Class != nil && !fn.builtin && fn.Class.Parent != nil:
+		return "[class " + fn.Name + " extends " + fn.Class.Parent.Name + "]"
+	case fn.Class != nil && !fn.builtin:
+		return "[class " + fn.Name + "]"
+	case fn.Name == "":
+		return "[Function (anonymous)]"
+	}
+	return "[Function: " + fn.Name + "]"
+}
+
+func showBuffer(data string) string {
+	const most = 50
+	if len(data) <= most {
+		return fmt.Sprintf("<Buffer % x>", data)
+	}
+	return fmt.Sprintf("<Buffer % x ... %s>", data[:most], counted(len(data)-most, "more byte"))
+}
+
+// nested shows a value that holds others.
+func (in *inspector) nested(v Value) string {
+	in.spend("{  }")
+	if slices.Contains(in.open, v) {
+		if !slices.Contains(in.circular, v) {
+			in.circular = append(in.circular, v)
+		}
+		return fmt.Sprintf("[Circular *%d]", slices.Index(in.circular, v)+1)
+	}
+	if len(in.open) > inspectDepth && !in.r.IsError(v) && !isEmpty(v) || len(in.open) > inspectDepth+1 {
+		return "[" + constructorName(v) + "]"
+	}
+	in.open = append(in.open, v)
+	box := in.contents(v)
+	in.open = in.open[:len(in.open)-1]
+	if i := slices.Index(in.circular, v); i >= 0 {
+		box.label = strings.TrimSpace(fmt.Sprintf("<ref *%d> %s", i+1, box.label))
+	}
+	return box.layOut(2 * len(in.open))
+}
+
+func isEmpty(v Value) bool {
+	switch v := v.(type) {
+	case *Object:
+		return v.Len() == 0
+	case *Array:
+		return len(v.Items) == 0
+	case collection:
+		return v.contents().size == 0
+	}
+	return false
+}
+
+func (in *inspector) contents(v Value) inspection {
+	box := inspection{label: constructorName(v), brackets: "{}"}
+	switch v := v.(type) {
+	case *Object:
+		return in.object(v)
+	case *Array:
+		box = in.elements(v.Items, len(v.Items))
+		box.items = append(box.items, in.properties(v.Props)...)
+		box.numbers = box.numbers && v.Props == nil
+	case *Bytes:
+		box = in.elements(in.r.Collect(&Bytes{v.kind, v.data[:min(len(v.data), inspectItems)]}).Items, len(v.data))
+		box.label = fmt.Sprintf("Uint8Array(%d)", len(v.data))
+	case *Map, *Set:
+		c := v.(collection)
+		box.label, box.items = fmt.Sprintf("%s(%d)", box.label, c.contents().size), in.entries(c)
+	case *weakMap, *weakSet:
+		box.items = []string{"<items unknown>"}
+	case *Promise:
+		if box.items = []string{"<pending>"}; v.settled {
+			box.items[0] = in.show(v.outcome.Value)
+		}
+		if v.outcome.Rejected {
+			box.items[0] = "<rejected> " + box.items[0]
+		}
+	case *Iterator:
+		box.label = "Object [" + v.name + "]"
+	case *URL, *SearchParams:
+		box.items = []string{in.show(in.r.ToString(v))}
+	}
+	return box
+}
+
+func (in *inspector) object(o *Object) inspection {
+	box := inspection{brackets: "{}", items: in.properties(o)}
+	switch {
+	case in.r.IsError(o):
+		stack, _ := o.traits.hidden.Own("stack")
+		text, _ := stack.(string)
+		box.label = strings.ReplaceAll(in.cut(text), "\n", "\n"+strings.Repeat("  ", len(in.open)-1))
+		in.spend(box.label)
+		for _, key := range []string{"cause", "errors"} {
+			if v, ok := o.traits.hidden.Own(key); ok {
+				box.items = append(box.items, "["+key+"]: "+in.show(v))
+			}
+		}
+		if len(box.items) == 0 {
+			box.brackets = ""
+		}
+	case o.Class() != nil:
+		box.label = o.Class().Name
+	case o.traits != nil && o.traits.bare:
+		box.label = "[Object: null prototype]"
+	}
+	return box
+}
+
+func (in *inspector) properties(o *Object) (items []string) {
+	if o != nil && o.shape.numeric {
+		in.r.Work(o.Len())
+	}
+	for key, v := range o.All() {
+		if in.room <= 0 {
+			return append(items, "... "+counted(o.Len()-len(items), "more key"))
+		}
+		if len(key) > remarkSize || !isIdentifier(key) {
+			key = in.quote(key)
+		}
+		in.spend(key)
+		items = append(items, key+": "+in.show(v))
+	}
+	return items
+}
+
+// elements shows the start of a list of total elements.
+func (in *inspector) elements(list []Value, total int) inspection {
+	box, i := inspection{brackets: "[]", numbers: true}, 0
+	for i < len(list) && len(box.items) < inspectItems && in.room > 0 {
+		start := i
+		for i < len(list) && isHole(list[i]) {
+			i++
+		}
+		box.numbers = box.numbers && TypeOf(list[start]) == "number"
+		if in.r.Work((i - start) >> 4); i > start {
+			box.items = append(box.items, "<"+counted(i-start, "empty item")+">")
+			continue
+		}
+		box.items = append(box.items, in.show(list[i]))
+		i++
+	}
+	if box.columned = len(box.items); i < total {
+		box.items = append(box.items, "... "+counted(total-i, "more item"))
+	}
+	return box
+}
+
+func (in *inspector) entries(c collection) (items []string) {
+	for key, value := range c.contents().all(in.r) {
+		if len(items) == inspectItems || in.room <= 0 {
+			return append(items, "... "+counted(c.contents().size-len(items), "more item"))
+		}
+		item := in.show(key)
+		if c.Kind() == mapKind {
+			item += " => " + in.show(value)
+		}
+		items = append(items, item)
+	}
+	return items
+}

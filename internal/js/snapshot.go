@@ -1,0 +1,208 @@
+package js
+
+import (
+	"math"
+	"strconv"
+)
+
+// A snapshot is {"version":1,"value":V}. V is plain JSON where that says everything, and otherwise
+// {"$":[tag, operands…]}:
+//
+//	undefined, hole
+//	number           "NaN", "Infinity" or "-Infinity"
+//	ref              n: the nth object of the snapshot, from 0, in the order in which they start
+//	array            lock, elements, named properties or null
+//	object, bare     lock, properties as [key, value, …]
+//	error            lock, properties, the name of its kind, hidden properties
+//	Map, Set         [key, value, …] or [key, …]
+//	Date             its time value
+//	RegExp           source, flags, lastIndex
+//	URL              its text, and its searchParams if they have been read
+//	URLSearchParams  its text
+//	Buffer           base64; Uint8Array is the same
+const (
+	snapshotVersion = 1
+	snapshotTag     = "$"
+	// snapshotDepth leaves room for the levels that tags add, within MaxDepth.
+	snapshotDepth = 1000
+)
+
+// Snapshot gives v as JSON from which [Realm.Restore] makes an equal value, with the same sharing
+// and cycles. It is not ok if v holds a function, a promise, an iterator or an instance of a
+// script's class, or needs more than limit bytes. It runs no script code, and costs r nothing.
+func (r *Realm) Snapshot(v Value, limit int) (data []byte, ok bool) {
+	// The limit bounds the work, and a run that has its result must not fail over a snapshot.
+	unmetered := NewRealm(Limits{Memory: math.MaxInt64, Operations: math.MaxInt64 / 2}, 0)
+	w := snapshotWriter{textBuilder: textBuilder{r: unmetered}, limit: limit}
+	w.write(`{"version":` + strconv.Itoa(snapshotVersion) + `,"value":`)
+	w.value(v)
+	if w.writeByte('}'); w.stopped() {
+		return nil, false
+	}
+	return w.text, true
+}
+
+type snapshotWriter struct {
+	textBuilder
+	limit, depth int
+	numbers      map[Value]int
+	failed       bool
+}
+
+func (w *snapshotWriter) stopped() bool { return w.failed || len(w.text) > w.limit }
+
+func (w *snapshotWriter) value(v Value) {
+	switch v := v.(type) {
+	case string:
+		if w.failed = w.failed || len(v) > w.limit; !w.failed {
+			w.writeQuoted(v)
+		}
+	case float64:
+		w.number(v)
+	case nil, bool, *Exact:
+		w.write(w.r.ToString(v))
+	case undefinedValue:
+		w.tagged("undefined")
+	case holeValue:
+		w.tagged("hole")
+	case snapshotList:
+		w.list(v)
+	default:
+		w.reference(v)
+	}
+}
+
+func (w *snapshotWriter) number(f float64) {
+	switch {
+	case !isFinite(f):
+		w.tagged("number", FormatNumber(f))
+	case math.Abs(f) > 1<<53 || f == 0 && math.Signbit(f):
+		// Without an exponent, it would come back as an Exact or lose its sign.
+		w.write(strconv.FormatFloat(f, 'e', -1, 64))
+	default:
+		w.writeNumber(f)
+	}
+}
+
+// A snapshotList is an operand that is a list, and no object of the script's.
+type snapshotList []Value
+
+func (w *snapshotWriter) list(items []Value) {
+	w.writeByte('[')
+	for i := 0; i < len(items) && !w.stopped(); i++ {
+		if i > 0 {
+			w.writeByte(',')
+		}
+		w.value(items[i])
+	}
+	w.writeByte(']')
+}
+
+func (w *snapshotWriter) tagged(tagAndOperands ...Value) {
+	w.write(`{"` + snapshotTag + `":`)
+	w.list(tagAndOperands)
+	w.writeByte('}')
+}
+
+func (w *snapshotWriter) reference(v Value) {
+	if n, ok := w.numbers[v]; ok {
+		w.tagged("ref", Int(n))
+		return
+	}
+	if w.numbers == nil {
+		w.numbers = map[Value]int{}
+	}
+	w.numbers[v] = len(w.numbers)
+	if w.depth++; w.depth > snapshotDepth {
+		w.failed = true
+	} else {
+		w.contents(v)
+	}
+	w.depth--
+}
+
+func (w *snapshotWriter) contents(v Value) {
+	switch v := v.(type) {
+	case *Object:
+		w.object(v)
+	case *Array:
+		switch {
+		case v.Props != nil:
+			w.tagged("array", Int(int(v.Lock)), snapshotList(v.Items), flatProperties(v.Props))
+		case v.Lock != Open:
+			w.tagged("array", Int(int(v.Lock)), snapshotList(v.Items), nil)
+		default:
+			w.list(v.Items)
+		}
+	case *Map, *Set:
+		w.tagged(KindOf(v).Name, w.flatEntries(v.(collection)))
+	case *Date:
+		w.tagged("Date", v.ms)
+	case *RegExp:
+		w.tagged("RegExp", v.pattern.source, v.pattern.flags, v.lastIndex)
+	case *URL:
+		if v.params == nil {
+			w.tagged("URL", w.r.ToString(v))
+		} else {
+			w.tagged("URL", w.r.ToString(v), v.params)
+		}
+	case *SearchParams:
+		w.tagged("URLSearchParams", v.text(w.r))
+	case *Bytes:
+		w.tagged(v.kind.Name, w.r.bytesToText(v.data[:min(len(v.data), w.limit)], "base64"))
+	default:
+		w.failed = true
+	}
+}
+
+func (w *snapshotWriter) object(o *Object) {
+	_, looksTagged := o.Own(snapshotTag)
+	switch class, lock := o.Class(), Int(int(o.Lock)); {
+	case class != nil && class.builtin:
+		w.tagged("error", lock, flatProperties(o), class.Name, flatProperties(o.traits.hidden))
+	case class != nil:
+		w.failed = true
+	case o.traits != nil && o.traits.bare:
+		w.tagged("bare", lock, flatProperties(o))
+	case looksTagged || o.Lock != Open:
+		w.tagged("object", lock, flatProperties(o))
+	default:
+		w.plainObject(o)
+	}
+}
+
+func (w *snapshotWriter) plainObject(o *Object) {
+	w.writeByte('{')
+	start := len(w.text)
+	for i, v := range o.values {
+		if w.stopped() {
+			return
+		}
+		if isHole(v) {
+			continue
+		}
+		if len(w.text) > start {
+			w.writeByte(',')
+		}
+		w.writeQuoted(o.shape.keys[i])
+		w.writeByte(':')
+		w.value(v)
+	}
+	w.writeByte('}')
+}
+
+func flatProperties(o *Object) (flat snapshotList) {
+	for key, v := range o.All() {
+		flat = append(flat, key, v)
+	}
+	return flat
+}
+
+func (w *snapshotWriter) flatEntries(c collection) (flat snapshotList) {
+	for key, value := range c.contents().all(w.r) {
+		if flat = append(flat, key); c.Kind() == mapKind {
+			flat = append(flat, value)
+		}
+	}
+	return flat
+}
