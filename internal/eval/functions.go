@@ -123,7 +123,9 @@ func (c *code) instantiate(maker *frame) js.Value {
 		r.Line = line
 		return result
 	})
-	fn.Arity = len(c.params)
+	if fn.Arity = len(c.params); c.rest == "" {
+		fn.Params = max(1, len(c.params))
+	}
 	return fn
 }
 

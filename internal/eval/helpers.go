@@ -33,6 +33,9 @@ func take(r *js.Realm, args js.Args) js.Value {
 	if len(args) < 2 {
 		return r.Collect(args.At(0))
 	}
+	if list, ok := args[0].(*js.Array); ok {
+		return list
+	}
 	list, next := r.NewArray(nil), r.Iterate(args[0])
 	for range r.ToInteger(args[1]) {
 		item, ok := next()

@@ -1,0 +1,169 @@
+package sched
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/callplan/callplan/internal/eval"
+	"github.com/callplan/callplan/internal/graph"
+	"github.com/callplan/callplan/internal/js"
+)
+
+// A completion is how a step or a block ended: with a value, with an error, or on the way out of
+// the block that a return names.
+type completion struct {
+	js.Settlement
+	// leaving is the return step, until the completion reaches its block.
+	leaving *graph.Step
+}
+
+func valueOf(v js.Value) completion { return completion{Settlement: js.Settlement{Value: v}} }
+
+func (c completion) abrupt() bool { return c.Rejected || c.leaving != nil }
+
+// arrive gives c as the block s sees it: a return that names s is now a plain value.
+func (c completion) arrive(s *graph.Step) completion {
+	if c.leaving != nil && c.leaving.From == s {
+		c.leaving = nil
+	}
+	return c
+}
+
+// A place is where steps run: their variables, and the passes of the loops around them.
+type place struct {
+	env  *eval.Env
+	pass *pass
+}
+
+// A pass is one lane or iteration of a loop, or one run of a routine.
+type pass struct {
+	outer *pass
+	step  *graph.Step
+	index int
+}
+
+// key puts the indexes of the passes into the path of a step.
+func (p *pass) key(path string) string {
+	if p == nil {
+		return path
+	}
+	return p.outer.key(p.step.Path) + "." + strconv.Itoa(p.index) + path[len(p.step.Path):]
+}
+
+// An instance is a block that is running.
+type instance struct {
+	machine *Machine
+	block   *graph.Block
+	place
+	// updates is the right of the block's output to update.
+	updates bool
+	done    func(completion)
+
+	// needs counts, for each step, those that it still waits for. ready lists the steps that wait
+	// for none and have not started, last first.
+	needs, ready []int
+	left         int
+	advancing    bool
+	ended        bool
+}
+
+// run starts block inside at. done may be called before it returns.
+func (m *Machine) run(block *graph.Block, at place, updates bool, done func(completion)) {
+	at.env = eval.NewEnv(m.realm, block.Scope, at.env)
+	m.enter(block, at, updates, done)
+}
+
+// enter is [Machine.run] for a place that already has the block's variables.
+func (m *Machine) enter(block *graph.Block, at place, updates bool, done func(completion)) {
+	n := len(block.Steps)
+	m.realm.Alloc(256 + 16*n)
+	m.realm.Work(blockCost * (1 + n))
+	counts := make([]int, 2*n)
+	in := &instance{machine: m, block: block, place: at, updates: updates, done: done, needs: counts[:n], ready: counts[n:n], left: n}
+	for i, s := range slices.Backward(block.Steps) {
+		if in.needs[i] = s.Needs; s.Needs == 0 {
+			in.ready = append(in.ready, i)
+		}
+	}
+	m.running++
+	in.advance()
+}
+
+// blockCost is what the meter charges for a step, which takes far longer than an operation.
+const blockCost = 8
+
+// advance starts the ready steps, in document order, until none is left.
+func (in *instance) advance() {
+	in.advancing = true
+	for len(in.ready) > 0 && !in.ended {
+		last := len(in.ready) - 1
+		i := in.ready[last]
+		in.ready = in.ready[:last]
+		in.machine.start(in.block.Steps[i], in.place, func(end completion) { in.finish(in.block.Steps[i], end) })
+	}
+	in.advancing = false
+	if in.left == 0 && !in.ended {
+		in.end(in.machine.evaluate(in.block.Output, in.env, in.updates))
+	}
+}
+
+func (in *instance) finish(s *graph.Step, end completion) {
+	if in.ended {
+		return
+	}
+	if end.abrupt() {
+		in.end(end)
+		return
+	}
+	if s.Verb != graph.Let || !s.Value.Unset() {
+		in.env.Set(s.Var, end.Value)
+	}
+	in.left--
+	for _, i := range slices.Backward(s.Unblocks) {
+		if in.needs[i]--; in.needs[i] == 0 {
+			at, _ := slices.BinarySearchFunc(in.ready, i, func(a, b int) int { return b - a })
+			in.ready = slices.Insert(in.ready, at, i)
+		}
+	}
+	if !in.advancing {
+		in.advance()
+	}
+}
+
+func (in *instance) end(end completion) {
+	in.ended = true
+	in.machine.running--
+	in.done(end)
+}
+
+// evaluate gives the value of x, or the error that it threw. A nil x is undefined.
+func (m *Machine) evaluate(x *eval.Expr, env *eval.Env, updates bool) completion {
+	if x == nil {
+		return valueOf(js.Undefined)
+	}
+	if x.Var != nil {
+		if value, _ := env.Get(x.Var); js.IsUnknown(value) {
+			return valueOf(value)
+		}
+	}
+	end := m.attempt(updates, func() js.Value { return m.evaluator.Eval(x, env) })
+	if js.IsUnknown(end.Value) {
+		m.forecast.abandon(m, x, env)
+	}
+	return end
+}
+
+// attempt runs body as one step.
+func (m *Machine) attempt(updates bool, body func() js.Value) completion {
+	m.realm.BeginStep(updates)
+	if m.forecast != nil {
+		return m.forecast.attempt(m, body)
+	}
+	return completion{Settlement: m.realm.Attempt(body)}
+}
+
+// test evaluates a condition of s. Only a forecast finds it unknown, which counts as true.
+func (m *Machine) test(x *eval.Expr, s *graph.Step, at place) (holds bool, end completion) {
+	end = m.attempt(s.Updates, func() js.Value { return m.evaluator.Eval(x, at.env) })
+	return !end.Rejected && js.Truthy(end.Value), end
+}

@@ -1,0 +1,225 @@
+package sched
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/callplan/callplan/internal/eval"
+	"github.com/callplan/callplan/internal/graph"
+	"github.com/callplan/callplan/internal/js"
+	"github.com/callplan/callplan/plan"
+)
+
+// A pendingCall awaits its outcome.
+type pendingCall struct {
+	settle func(js.Settlement)
+	tool   string
+	line   int
+	// number is its place among all calls issued.
+	number int
+	asks   bool
+	// passive marks a timer or an event, which alone does not keep a run from ending.
+	passive bool
+}
+
+// issue adds a call to the turn's. settle takes its outcome.
+func (m *Machine) issue(call Call, settle func(js.Settlement)) {
+	m.realm.Alloc(512 + len(call.Args))
+	if m.forecast != nil {
+		m.forecast.admit(m, call.Tool, call.Suspend || call.Job)
+		m.forecast.blind = 0
+	}
+	m.ahead.observe(call)
+	passive := call.Tool == plan.Sleep || call.Tool == plan.Event
+	if !passive && call.Tool != Join {
+		m.countCall(call)
+	}
+	m.issued = append(m.issued, call)
+	if call.Job {
+		return
+	}
+	m.calls++
+	m.pending[call.Key] = &pendingCall{settle: settle, tool: call.Tool, line: call.Line, number: m.calls, asks: call.Suspend, passive: passive}
+	if !passive {
+		m.awaited++
+	}
+}
+
+// countCall stops the run at the call that passes the limit. The whole turn is then dropped, so
+// a fan-out that cannot fit makes no call.
+func (m *Machine) countCall(call Call) {
+	if m.toolCalls++; m.config.Calls > 0 && m.toolCalls > m.config.Calls {
+		m.realm.Line = call.Line
+		m.realm.Halt(CodeCalls, "the script needs more than the limit of %d calls; work on fewer items, or ask for a higher limit", m.config.Calls)
+	}
+}
+
+func (m *Machine) forget(key string) {
+	if call := m.pending[key]; call != nil && !call.passive {
+		m.awaited--
+	}
+	delete(m.pending, key)
+}
+
+// prepare evaluates the call s. It gives a nil call if the arguments threw or are not known.
+func (m *Machine) prepare(s *graph.Step, at place) (call *Call, end completion) {
+	end = m.attempt(s.Updates, func() js.Value {
+		args, reason := m.fill(s.Args, at.env), m.fill(s.Reason, at.env)
+		m.realm.Line = s.Line
+		prepared := &Call{
+			Key: at.pass.key(s.Path), Step: s.Path, Tool: s.Tool, Args: m.encode(args, s), Line: s.Line,
+			Suspend: s.Suspend, Job: s.Job, Unused: !s.Var.Read,
+		}
+		if !js.IsUndefined(reason) {
+			prepared.Reason = m.realm.ToString(reason)
+		}
+		call = prepared
+		return nil
+	})
+	if call == nil {
+		m.forecast.admit(m, s.Tool, s.Suspend)
+	}
+	return call, end
+}
+
+func (m *Machine) encode(args js.Value, s *graph.Step) []byte {
+	text, defined, fits := m.realm.AppendJSON(make([]byte, 0, 64), args, m.config.ArgumentBytes)
+	if !fits {
+		m.realm.Halt(CodeArguments, "the arguments of %s are larger than the limit of %d bytes; send less in each call", s.Tool, m.config.ArgumentBytes)
+	}
+	if !defined {
+		return []byte("{}")
+	}
+	return text
+}
+
+// fill gives the value of a template, which may be nil.
+func (m *Machine) fill(t *graph.Template, env *eval.Env) js.Value {
+	switch {
+	case t == nil:
+		return js.Undefined
+	case t.Expr != nil:
+		return m.evaluator.Eval(t.Expr, env)
+	case t.Items == nil:
+		return t.Constant
+	}
+	items := make([]js.Value, len(t.Items))
+	for i, item := range t.Items {
+		items[i] = m.fill(item, env)
+	}
+	if t.Shape != nil {
+		return m.realm.NewObjectOf(t.Shape, items)
+	}
+	return m.realm.NewArray(items)
+}
+
+// awaitCall makes the call s, and hands its outcome to done.
+func (m *Machine) awaitCall(s *graph.Step, at place, failures skipped, done func(completion)) {
+	call, end := m.prepare(s, at)
+	if call == nil {
+		done(end)
+		return
+	}
+	m.issue(*call, func(end js.Settlement) { done(completion{Settlement: failures.absorb(m.realm, s, end)}) })
+}
+
+// startCall makes the call s, and gives its handle, or the error that its arguments threw.
+func (m *Machine) startCall(s *graph.Step, at place, failures skipped) completion {
+	call, end := m.prepare(s, at)
+	if end.Rejected {
+		return end
+	}
+	handle := m.realm.NewPromise()
+	if call == nil {
+		m.realm.Settle(handle, end.Settlement)
+	} else {
+		m.issue(*call, func(end js.Settlement) { m.realm.Settle(handle, failures.absorb(m.realm, s, end)) })
+	}
+	return valueOf(handle)
+}
+
+// skipped says where a failure goes under onError: skip: the step's variable, or a place in a list.
+type skipped struct {
+	env   *eval.Env
+	list  *js.Array
+	index int
+}
+
+func (m *Machine) newSkipped(s *graph.Step, at place) skipped {
+	if !s.Skip {
+		return skipped{}
+	}
+	list := m.realm.NewArray(nil)
+	at.env.Set(s.Errors, list)
+	return skipped{list: list}
+}
+
+func (k skipped) of(index int) skipped {
+	k.index = index
+	return k
+}
+
+var failureShape = js.NewShape([]string{"message", "code"})
+
+func (k skipped) absorb(r *js.Realm, s *graph.Step, end js.Settlement) js.Settlement {
+	if !s.Skip {
+		return end
+	}
+	failure := js.Undefined
+	if end.Rejected {
+		failure = r.NewObjectOf(failureShape, []js.Value{r.Get(end.Value, "message"), r.Get(end.Value, "code")})
+		end = js.Settlement{Value: js.Undefined}
+	}
+	if k.list == nil {
+		k.env.Set(s.Errors, failure)
+		return end
+	}
+	for len(k.list.Items) <= k.index {
+		k.list.Push(r, js.Undefined)
+	}
+	k.list.Items[k.index] = failure
+	return end
+}
+
+func (m *Machine) settlementOf(outcome Outcome) js.Settlement {
+	r := m.realm
+	switch {
+	case outcome.Unknown:
+		return js.Settlement{Value: js.Unknown}
+	case outcome.Error == nil && len(outcome.Value) == 0:
+		return js.Settlement{Value: js.Undefined}
+	case outcome.Error == nil:
+		return js.Settlement{Value: m.decode(outcome.Value, "the answer of "+outcome.Key)}
+	}
+	thrown := r.NewError(cmp.Or(outcome.Error.Name, "Error"), outcome.Error.Message)
+	thrown.SetOrigin(outcome.Key)
+	// They are hidden so that the error's JSON is that of any other.
+	if outcome.Error.Code != "" {
+		thrown.Hide(r, "code", outcome.Error.Code)
+	}
+	if len(outcome.Error.Detail) > 0 {
+		thrown.Hide(r, "detail", m.decode(outcome.Error.Detail, "the error of "+outcome.Key))
+	}
+	return js.Settlement{Value: thrown, Rejected: true, Line: r.Line}
+}
+
+// timers makes each setTimeout a built-in call.
+type timers struct{ *Machine }
+
+func timerKey(id int) string { return "timer:" + strconv.Itoa(id) }
+
+func (t timers) Start(ms float64) (int, *js.Promise) {
+	if math.IsNaN(ms) || ms < 0 {
+		ms = 0
+	}
+	t.timers++
+	due := t.realm.NewPromise()
+	args := fmt.Appendf(nil, `{"ms":%s}`, js.FormatNumber(math.Floor(min(ms, 1<<42))))
+	t.issue(Call{Key: timerKey(t.timers), Tool: plan.Sleep, Args: args, Line: t.realm.Line, Unused: true},
+		func(end js.Settlement) { t.realm.Settle(due, end) })
+	return t.timers, due
+}
+
+func (t timers) Stop(id int) { t.forget(timerKey(id)) }

@@ -1,0 +1,185 @@
+package sched
+
+import (
+	"github.com/callplan/callplan/internal/eval"
+	"github.com/callplan/callplan/internal/graph"
+	"github.com/callplan/callplan/internal/js"
+	"github.com/callplan/callplan/plan"
+)
+
+// nextPass gives the place of pass index of s, or ends the run if that is one too many.
+func (m *Machine) nextPass(s *graph.Step, at place, index int) place {
+	if index >= s.Max {
+		m.realm.Line = s.Line
+		m.realm.Halt(CodePasses, "step %q would run more than its max of %d times; check that the loop ends, or work on fewer items", s.ID, s.Max)
+	}
+	return place{eval.NewEnv(m.realm, s.Pass, at.env), &pass{at.pass, s, index}}
+}
+
+func (m *Machine) elementPass(s *graph.Step, at place, index int, element js.Value) place {
+	inside := m.nextPass(s, at, index)
+	if s.As != nil {
+		inside.env.Set(s.As, element)
+	}
+	if s.Index != nil {
+		inside.env.Set(s.Index, js.Int(index))
+	}
+	return inside
+}
+
+// fanOut starts a lane for each element, side by side.
+func (m *Machine) fanOut(s *graph.Step, at place, done func(completion)) {
+	end := m.attempt(s.Updates, func() js.Value { return m.evaluator.List(s.Each, at.env) })
+	list, ok := end.Value.(*js.Array)
+	if !ok || end.Rejected {
+		m.forecast.passOver(m, s, at.env)
+		done(end)
+		return
+	}
+	n := len(list.Items)
+	if n > s.Max {
+		m.realm.Halt(CodePasses, "step %q has %d items, more than its max of %d; take a slice, or work in batches", s.ID, n, s.Max)
+	}
+	handles, failures := m.realm.NewArray(make([]js.Value, 0, n)), m.newSkipped(s, at)
+	for i := range n {
+		if i >= len(list.Items) || list.Items[i] == js.Hole {
+			handles.Push(m.realm, js.Undefined)
+			continue
+		}
+		inside := m.elementPass(s, at, i, list.Items[i])
+		if s.Verb == graph.Group {
+			handles.Push(m.realm, m.detach(func(settle func(completion)) { m.run(s.Body, inside, s.Updates, settle) }))
+			continue
+		}
+		lane := m.startCall(s, inside, failures.of(i))
+		if lane.Rejected {
+			done(lane)
+			return
+		}
+		handles.Push(m.realm, lane.Value)
+	}
+	all := m.realm.Combine(combinations[plan.Wait(s.Wait)], handles)
+	if s.Detached {
+		done(valueOf(all))
+		return
+	}
+	m.await(all, done)
+}
+
+// repeat calls pass until it stops calling next. A pass that calls next at once does not recurse.
+func repeat(pass func(next func())) {
+	var looping, again bool
+	var next func()
+	next = func() {
+		if again = true; looping {
+			return
+		}
+		for looping = true; again; {
+			again = false
+			pass(next)
+		}
+		looping = false
+	}
+	next()
+}
+
+// endsLoop reports whether a pass of s that ended so is the last one.
+func endsLoop(s *graph.Step, end completion) bool {
+	return end.Rejected || end.leaving != nil && (end.leaving.From != s || end.leaving.Break)
+}
+
+// inTurn runs a pass for each element, one after the other.
+func (m *Machine) inTurn(s *graph.Step, at place, done func(completion)) {
+	var cursor js.Cursor
+	if end := m.attempt(s.Updates, func() js.Value {
+		cursor = m.evaluator.Iterate(s.Each, at.env)
+		return nil
+	}); cursor == nil {
+		m.forecast.passOver(m, s, at.env)
+		done(end)
+		return
+	}
+	results, failures, index := m.realm.NewArray(nil), m.newSkipped(s, at), 0
+	whole := valueOf(results)
+	repeat(func(next func()) {
+		var more bool
+		element := m.attempt(s.Updates, func() (value js.Value) {
+			value, more = cursor()
+			return value
+		})
+		if element.Rejected {
+			whole = element
+		}
+		if !more {
+			done(whole)
+			return
+		}
+		inside := m.elementPass(s, at, index, element.Value)
+		index++
+		passed := func(end completion) {
+			if endsLoop(s, end) {
+				if end = end.arrive(s); !end.abrupt() {
+					end = whole
+				}
+				done(end)
+				return
+			}
+			if js.IsUnknown(end.Value) {
+				whole = valueOf(js.Unknown)
+			} else if s.Var.Read {
+				results.Push(m.realm, end.Value)
+			}
+			next()
+		}
+		if s.Verb == graph.Call {
+			m.awaitCall(s, inside, failures.of(index-1), passed)
+		} else {
+			m.run(s.Body, inside, s.Updates, passed)
+		}
+	})
+}
+
+// while runs passes for as long as the condition holds.
+func (m *Machine) while(s *graph.Step, at place, done func(completion)) {
+	index := 0
+	env := m.carry(s, at, at.env, func(c graph.Carry) *eval.Var { return c.Outer })
+	proceed := func(next func()) func(completion) {
+		return func(end completion) {
+			if endsLoop(s, end) {
+				done(end.arrive(s))
+				return
+			}
+			next()
+		}
+	}
+	repeat(func(next func()) {
+		holds, end := m.test(s.While, s, place{env, at.pass})
+		if !holds {
+			if !end.Rejected {
+				end = valueOf(js.Undefined)
+			}
+			done(end)
+			return
+		}
+		inside := place{env, m.nextPass(s, at, index).pass}
+		index++
+		m.run(s.Body, inside, s.Updates, proceed(func() {
+			env = m.carry(s, at, env, func(c graph.Carry) *eval.Var { return c.Copy })
+			if s.Next == nil {
+				next()
+				return
+			}
+			m.run(s.Next, place{env, inside.pass}, false, proceed(next))
+		}))
+	})
+}
+
+// carry gives the variables of a new pass of s, with the carried ones copied from an older env.
+func (m *Machine) carry(s *graph.Step, at place, from *eval.Env, source func(graph.Carry) *eval.Var) *eval.Env {
+	env := eval.NewEnv(m.realm, s.Pass, at.env)
+	for _, c := range s.Carry {
+		value, _ := from.Get(source(c))
+		env.Set(c.Copy, value)
+	}
+	return env
+}

@@ -1,0 +1,189 @@
+package sched
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/callplan/callplan/internal/eval"
+	"github.com/callplan/callplan/internal/graph"
+	"github.com/callplan/callplan/internal/js"
+	"github.com/callplan/callplan/plan"
+)
+
+const defaultArgumentBytes = 512 << 10
+
+// A Machine is one run of a plan. It is for one goroutine at a time.
+type Machine struct {
+	plan      *graph.Plan
+	config    Config
+	realm     *js.Realm
+	evaluator *eval.Evaluator
+	// outer holds input and the session variables, and top the values of the top-level steps.
+	outer, top *eval.Env
+
+	// pending holds the calls that await an outcome, and issued those of the current turn.
+	pending map[string]*pendingCall
+	issued  []Call
+	// toolCalls counts the tools' calls ever issued, and awaited those that are pending.
+	toolCalls, awaited int
+	calls              int
+	timers             int
+	// running counts the blocks that have started and not ended.
+	running int
+
+	result           *Result
+	started, stopped bool
+
+	// history holds the outcomes so far, for [Machine.Ahead]. One with no key is a new input.
+	history []Outcome
+	ahead   lookahead
+	// forecast is set on a machine that runs ahead of a real one.
+	forecast *forecast
+}
+
+// New gives a machine that has not started.
+func New(v *plan.Valid, config Config) *Machine { return newMachine(graph.Of(v), config) }
+
+func newMachine(p *graph.Plan, config Config) *Machine {
+	config.ArgumentBytes = cmp.Or(config.ArgumentBytes, defaultArgumentBytes)
+	r := js.NewRealm(js.Limits{Memory: config.Memory, Operations: config.Operations}, config.Seed)
+	m := &Machine{plan: p, config: config, realm: r, evaluator: eval.NewEvaluator(r), pending: map[string]*pendingCall{}}
+	r.Now, r.Zone, r.Timers = config.Start, cmp.Or(config.Zone, time.UTC), timers{m}
+	if config.Trail != nil {
+		r.Remark = func(kind, text string, done, total float64) {
+			config.Trail(Remark{Kind: kind, Text: text, Done: done, Total: total})
+		}
+	}
+	return m
+}
+
+// Start runs the plan until it must wait, and gives the calls that it issued, in order.
+func (m *Machine) Start(ctx context.Context) []Call {
+	if m.started {
+		return nil
+	}
+	m.started = true
+	return m.turn(ctx, func() {
+		m.outer = eval.NewEnv(m.realm, m.plan.Scope, nil)
+		m.bindInput(m.config.Input)
+		m.bindVariables()
+		m.top = eval.NewEnv(m.realm, m.plan.Root.Scope, m.outer)
+		m.enter(m.plan.Root, place{env: m.top}, false, m.conclude)
+	})
+}
+
+// Deliver settles a call, runs the plan until it must wait, and gives the calls that it issued,
+// in order. It ignores an outcome for a call that is not pending.
+func (m *Machine) Deliver(ctx context.Context, outcome Outcome) []Call {
+	call := m.pending[outcome.Key]
+	if call == nil || m.stopped {
+		m.issued = nil
+		return nil
+	}
+	m.history = append(m.history, outcome)
+	return m.turn(ctx, func() {
+		m.forget(outcome.Key)
+		if !outcome.Time.IsZero() {
+			m.realm.Now = outcome.Time
+		}
+		m.realm.Line = call.line
+		call.settle(m.settlementOf(outcome))
+	})
+}
+
+// SetInput replaces `input` for the steps that have yet to run.
+func (m *Machine) SetInput(input json.RawMessage) error {
+	if len(input) > 0 && !json.Valid(input) {
+		return errors.New("input is not JSON")
+	}
+	if !m.started {
+		m.config.Input = input
+	} else if !m.stopped {
+		m.history = append(m.history, Outcome{Value: input})
+		m.guard(func() { m.bindInput(input) })
+	}
+	return nil
+}
+
+// Result gives how the plan ended, once that is fixed. Lanes may still be going on.
+func (m *Machine) Result() (Result, bool) {
+	if m.result == nil {
+		return Result{}, false
+	}
+	return *m.result, true
+}
+
+// Done reports whether the machine wants no more outcomes: the result is fixed and the lanes have
+// drained, or a bound stopped it. Timers and events that no lane waits on are then dropped.
+func (m *Machine) Done() bool {
+	return m.stopped || m.result != nil && m.awaited == 0 && (m.running == 0 || len(m.pending) == 0)
+}
+
+// turn does work and all that follows from it.
+func (m *Machine) turn(ctx context.Context, work func()) []Call {
+	m.realm.Context, m.issued = ctx, nil
+	m.guard(func() {
+		for ; ; work = func() {} {
+			// Only a timer's callback can throw with no promise to reject.
+			thrown := m.realm.Try(func() {
+				m.realm.BeginStep(false)
+				work()
+				m.realm.RunTasks()
+			})
+			if thrown == nil {
+				break
+			}
+			m.fix(js.Rejection(thrown))
+		}
+		if m.result == nil && len(m.pending) == 0 {
+			m.realm.Halt(CodeStuck, "the script waits for a promise that nothing can settle; call its resolve function")
+		}
+		if m.Done() {
+			m.reportUnhandled()
+		}
+	})
+	m.realm.Context = nil
+	if m.stopped {
+		return nil
+	}
+	return m.issued
+}
+
+// guard turns a halt in work, or a fault of our own, into the machine's end.
+func (m *Machine) guard(work func()) {
+	defer func() {
+		p := recover()
+		if p == nil {
+			return
+		}
+		failure := &Failure{Code: CodeInternal, Message: fmt.Sprintf("callplan failed, not the script: %v", p), Line: m.realm.Line}
+		if halt, ok := p.(*js.Halt); ok {
+			failure = &Failure{Code: halt.Code, Message: halt.Message, Line: halt.Line}
+		}
+		m.stopped, m.result = true, &Result{Failure: failure}
+	}()
+	work()
+}
+
+func (m *Machine) bindInput(data json.RawMessage) {
+	if !m.plan.Input.Read {
+		return
+	}
+	var input js.Value = m.realm.NewObject()
+	if len(data) > 0 {
+		input = m.decode(data, "input")
+	}
+	m.outer.Set(m.plan.Input, input)
+}
+
+func (m *Machine) decode(data []byte, what string) js.Value {
+	value, err := m.realm.DecodeJSON(data)
+	if err != nil {
+		m.realm.Halt(CodeInternal, "%s is not JSON: %v", what, err)
+	}
+	return value
+}

@@ -1,0 +1,88 @@
+package sched
+
+import (
+	"cmp"
+
+	"github.com/callplan/callplan/internal/js"
+)
+
+// conclude takes the end of the top-level block.
+func (m *Machine) conclude(end completion) {
+	if _, ok := end.Value.(*js.Promise); ok && !end.Rejected {
+		m.realm.Then(m.realm.PromiseOf(end.Value), m.fix)
+		return
+	}
+	m.fix(end.Settlement)
+}
+
+// fix sets the result, unless there is one.
+func (m *Machine) fix(end js.Settlement) {
+	if m.result != nil {
+		return
+	}
+	result := &Result{}
+	if !end.Rejected {
+		if thrown := m.realm.Try(func() { result.Output = m.output(end.Value) }); thrown != nil {
+			end = js.Rejection(thrown)
+		}
+	}
+	if end.Rejected {
+		result.Failure = m.failureOf(end)
+	}
+	m.result = result
+}
+
+func (m *Machine) output(value js.Value) []byte {
+	if js.IsUnknown(value) {
+		m.realm.NeedAnswer()
+	}
+	// The text is held twice or more on its way out, so it gets only a part of the memory.
+	limit := int(cmp.Or(m.config.Memory, js.DefaultMemory) / 8)
+	text, _, fits := m.realm.AppendJSON(nil, value, limit)
+	if !fits {
+		m.realm.Halt(CodeMemory, "the result is larger than %d KB as JSON; return a summary, and each value only once", limit>>10)
+	}
+	return text
+}
+
+func (m *Machine) failureOf(end js.Settlement) *Failure {
+	made, call := js.Origin(end.Value)
+	failure := &Failure{Code: CodeScript, Line: cmp.Or(made, end.Line), Key: call, Message: m.messageOf(end.Value, call != "")}
+	if call != "" {
+		failure.Code = CodeCall
+	}
+	return failure
+}
+
+// messageOf tells what was thrown. A tool's text stands alone; other errors have their name first.
+func (m *Machine) messageOf(thrown js.Value, fromCall bool) (message string) {
+	const longest = 64 << 10
+	r := m.realm
+	if r.Try(func() {
+		switch {
+		case r.IsError(thrown) && (fromCall || r.Get(thrown, "name") == "Error"):
+			message = r.ToString(r.Get(thrown, "message"))
+		case r.IsError(thrown) || !js.IsObject(thrown):
+			message = r.ToString(thrown)
+		default:
+			text, _, _ := r.AppendJSON(nil, thrown, longest)
+			message = string(text)
+			if own, ok := r.Get(thrown, "message").(string); ok {
+				message = own
+			}
+		}
+	}) != nil {
+		return "the script threw " + r.Brief(thrown)
+	}
+	return r.Substring(message, 0, min(r.Length(message), longest))
+}
+
+// reportUnhandled puts in the trail the errors of lanes that nothing awaited.
+func (m *Machine) reportUnhandled() {
+	if m.config.Trail == nil {
+		return
+	}
+	for _, end := range m.realm.Unhandled() {
+		m.config.Trail(Remark{Kind: "error", Text: "a promise that was never awaited failed: " + m.failureOf(end).Message})
+	}
+}

@@ -1,0 +1,184 @@
+package sched
+
+import (
+	"slices"
+
+	"github.com/callplan/callplan/internal/eval"
+	"github.com/callplan/callplan/internal/graph"
+	"github.com/callplan/callplan/internal/js"
+	"github.com/callplan/callplan/plan"
+)
+
+// start runs the step s. done is called once, perhaps before start returns.
+func (m *Machine) start(s *graph.Step, at place, done func(completion)) {
+	m.realm.Line = s.Line
+	if s.Errors != nil {
+		at.env.Set(s.Errors, js.Undefined)
+	}
+	body := s.Body
+	if s.If != nil {
+		holds, end := m.test(s.If, s, at)
+		switch {
+		case end.Rejected:
+			done(end)
+			return
+		case js.IsUnknown(end.Value):
+			m.forecast.passOver(m, s, at.env)
+			done(end)
+			return
+		case !holds && s.Else == nil:
+			done(valueOf(js.Undefined))
+			return
+		case !holds:
+			body = s.Else
+		}
+	}
+	switch {
+	case s.Verb == graph.Let:
+		m.wait(s, m.evaluate(s.Value, at.env, s.Updates), done)
+	case s.Verb == graph.Return:
+		done(m.leave(s, at))
+	case s.Verb == graph.Routine:
+		done(valueOf(m.routine(s, at)))
+	case s.Each != nil && !s.InTurn:
+		m.fanOut(s, at, done)
+	case s.Detached && s.Verb == graph.Call && s.Each == nil:
+		done(m.startCall(s, at, skipped{env: at.env}))
+	case s.Detached:
+		done(valueOf(m.detach(func(settle func(completion)) { m.perform(s, body, at, settle) })))
+	default:
+		m.perform(s, body, at, done)
+	}
+}
+
+// perform runs a call, a block or a loop that goes in turn.
+func (m *Machine) perform(s *graph.Step, body *graph.Block, at place, done func(completion)) {
+	switch {
+	case s.Each != nil:
+		m.inTurn(s, at, done)
+	case s.While != nil:
+		m.while(s, at, done)
+	case s.Verb == graph.Call:
+		m.awaitCall(s, at, skipped{env: at.env}, done)
+	default:
+		m.group(s, body, at, func(end completion) { m.wait(s, end.arrive(s), done) })
+	}
+}
+
+func (m *Machine) leave(s *graph.Step, at place) completion {
+	end := m.evaluate(s.Value, at.env, s.Updates)
+	switch {
+	case end.Rejected:
+	case s.Throw && js.IsUnknown(end.Value):
+		m.realm.NeedAnswer()
+	case s.Throw:
+		end.Rejected, end.Line = true, s.Line
+	default:
+		end.leaving = s
+	}
+	return end
+}
+
+// group runs a block with its catch and finally.
+func (m *Machine) group(s *graph.Step, body *graph.Block, at place, done func(completion)) {
+	finally := done
+	if s.Finally != nil {
+		finally = func(end completion) {
+			m.run(s.Finally, at, false, func(cleanup completion) {
+				if cleanup.abrupt() {
+					end = cleanup
+				}
+				done(end)
+			})
+		}
+	}
+	if s.Catch == nil {
+		m.run(body, at, s.Updates, finally)
+		return
+	}
+	m.run(body, at, s.Updates, func(end completion) {
+		if !end.Rejected {
+			finally(end)
+			return
+		}
+		inside := place{eval.NewEnv(m.realm, s.Catch.Scope, at.env), at.pass}
+		if s.Caught != nil {
+			inside.env.Set(s.Caught, end.Value)
+		}
+		m.enter(s.Catch, inside, false, finally)
+	})
+}
+
+var combinations = map[plan.Wait]js.Combination{
+	"": js.All, plan.WaitAll: js.All, plan.WaitSettled: js.AllSettled, plan.WaitAny: js.Any, plan.WaitRace: js.Race,
+}
+
+// wait hands on the value of s once the handles that it must wait for have settled.
+func (m *Machine) wait(s *graph.Step, end completion, done func(completion)) {
+	switch wait := plan.Wait(s.Wait); {
+	case wait == "" || end.abrupt() || js.IsUnknown(end.Value):
+		done(end)
+	case wait == plan.WaitOne:
+		m.await(m.realm.PromiseOf(end.Value), done)
+	default:
+		m.await(m.realm.Combine(combinations[wait], end.Value), done)
+	}
+}
+
+func (m *Machine) await(p *js.Promise, done func(completion)) {
+	m.realm.Then(p, func(end js.Settlement) { done(completion{Settlement: end}) })
+}
+
+// detach starts a lane, and gives its handle.
+func (m *Machine) detach(lane func(settle func(completion))) *js.Promise {
+	handle := m.realm.NewPromise()
+	lane(func(end completion) { m.realm.Settle(handle, end.Settlement) })
+	return handle
+}
+
+// routine gives the function that runs the block s.
+func (m *Machine) routine(s *graph.Step, at place) js.Value {
+	runs := 0
+	fn := m.realm.NewFunction("", func(r *js.Realm, this js.Value, args js.Args) js.Value {
+		inside := m.nextPass(s, at, runs)
+		runs++
+		for i, param := range s.Params {
+			inside.env.Set(param, args.At(i))
+		}
+		if s.This != nil {
+			inside.env.Set(s.This, this)
+		}
+		if s.Rest != nil {
+			inside.env.Set(s.Rest, r.NewArray(slices.Clone(args.From(len(s.Params)))))
+		}
+		return m.apply(s, inside)
+	})
+	fn.Arity = len(s.Params)
+	return fn
+}
+
+// apply runs a routine until it ends or must wait. It gives a handle if the routine is detached or
+// had to wait, and otherwise returns or throws as a function does.
+func (m *Machine) apply(s *graph.Step, inside place) js.Value {
+	var handle *js.Promise
+	var result *completion
+	m.realm.Nested(func() {
+		m.run(s.Body, inside, s.Updates, func(end completion) {
+			if result = &end; handle != nil {
+				m.realm.Settle(handle, end.Settlement)
+			}
+		})
+	})
+	switch {
+	case result == nil:
+		handle = m.realm.NewPromise()
+		return handle
+	case s.Detached:
+		return m.detach(func(settle func(completion)) { settle(*result) })
+	case result.Rejected:
+		panic(&js.Throw{Value: result.Value, Line: result.Line})
+	case js.IsUnknown(result.Value):
+		m.realm.NeedAnswer()
+	}
+	return result.Value
+}
