@@ -1,0 +1,153 @@
+// Package lang compiles JavaScript to a plan. It never runs the script.
+//
+// [Compile] is four passes, each of which can be read alone:
+//
+//	parse    text to goja's syntax tree (package internal/source)
+//	resolve  that tree to a smaller one, with names bound and sugar removed (resolve*.go)
+//	lower    the parts that call or wait, to steps (lower*.go)
+//	print    all other parts, to expr-lang (print*.go)
+//
+// spec/language.md lists what is accepted, and spec/problems.md what is refused.
+package lang
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/file"
+
+	"github.com/callplan/callplan/internal/eval"
+	"github.com/callplan/callplan/internal/source"
+	"github.com/callplan/callplan/plan"
+	"github.com/callplan/callplan/tool"
+)
+
+// Options says what a script may refer to, and how large it may be. The zero value is usable.
+type Options struct {
+	Tools *tool.Set
+	// Variables names the session variables on offer.
+	Variables []string
+	// MaxLength bounds the script, in characters. Zero means 40,000.
+	MaxLength int
+	// MaxCalls is the max of a fan-out of one call over a list of unknown length. Zero means 500.
+	MaxCalls int
+}
+
+const (
+	defaultMaxCalls = 500
+	// maxPasses is the max of any other loop. It is far above the call limit, since a loop over
+	// many rows may need few calls.
+	maxPasses = 100_000
+)
+
+// Compile turns a script into a plan and validates it. The error is [plan.Problems], with every
+// problem that was found.
+func Compile(script string, options Options) (*plan.Valid, error) {
+	parsed, problems := source.Parse(script, options.MaxLength)
+	if parsed == nil {
+		return nil, problems
+	}
+	options.MaxCalls = cmp.Or(options.MaxCalls, defaultMaxCalls)
+	c := &compilation{options: options, script: parsed, problems: problems}
+	var p *plan.Plan
+	if !c.guard(func() { p = lower(c, resolve(c, parsed.Body)) }) {
+		return nil, c.problems.Sorted()
+	}
+	valid, err := plan.Validate(p, plan.Environment{Tools: options.Tools, Variables: options.Variables})
+	if found, ok := err.(plan.Problems); ok {
+		c.adopt(found)
+	}
+	if len(c.problems) > 0 {
+		return nil, c.problems.Sorted()
+	}
+	return valid, nil
+}
+
+// Expression turns one JavaScript expression that calls no tool into expr-lang. names lists the
+// variables that it may read, which keep their spelling. The error is [plan.Problems].
+func Expression(expression string, names []string) (string, error) {
+	parsed, problems := source.Parse("return ("+expression+"\n)", 0)
+	if len(problems) > 0 {
+		return "", problems
+	}
+	c := &compilation{script: parsed, given: names}
+	var text string
+	c.guard(func() {
+		statement, ok := parsed.Body[0].(*ast.ReturnStatement)
+		if !ok || len(parsed.Body) > 1 {
+			c.refuse(parsed.Body[0].Idx0(), codeUnsupported, "write a single expression", "this is more than an expression")
+			return
+		}
+		text = lowerExpression(c, resolveExpression(c, statement.Argument))
+	})
+	if len(c.problems) > 0 {
+		return "", c.problems.Sorted()
+	}
+	return text, nil
+}
+
+// A compilation is what the passes share.
+type compilation struct {
+	options  Options
+	script   *source.Script
+	given    []string
+	problems plan.Problems
+
+	// free holds the names that the plan takes from outside, which no variable may hide.
+	free map[string]int
+	// ownMethods holds the keys under which the script keeps functions.
+	ownMethods map[string]bool
+	// members lists the names after a dot, to place problems that validation finds in them.
+	members []*node
+}
+
+func (c *compilation) refuse(at file.Idx, code, hint, format string, args ...any) *node {
+	line, column := c.script.Position(at)
+	c.problems = append(c.problems, plan.Problem{Code: code, Line: line, Column: column, Message: fmt.Sprintf(format, args...), Hint: hint})
+	return &node{kind: kindLiteral, at: at, text: "undefined", refused: true}
+}
+
+// abandoned is the panic by which a pass gives up, after it has said why.
+type abandoned struct{}
+
+// guard reports whether the passes ran to their end.
+func (c *compilation) guard(passes func()) (finished bool) {
+	defer func() {
+		if p := recover(); p != nil && p != (abandoned{}) {
+			c.problems = append(c.problems, plan.Problem{Code: codeInternal, Line: 1, Column: 1,
+				Message: fmt.Sprintf("callplan failed to compile the script: %v", p), Hint: "write it another way, and report this"})
+		}
+	}()
+	passes()
+	return true
+}
+
+// adopt takes over the problems that validation found, and places them as well as it can.
+func (c *compilation) adopt(found plan.Problems) {
+	refused := len(c.problems) > 0
+	for _, p := range found {
+		switch p.Code {
+		case eval.CodeUnknownMethod:
+			c.placeMethod(&p)
+		case eval.CodeForwardReference:
+			p.Hint = "move its declaration above this line"
+		case eval.CodeSyntax, eval.CodeUnknownName:
+			if refused {
+				continue // The plan has gaps where the script was refused.
+			}
+		}
+		c.problems = append(c.problems, p)
+	}
+}
+
+func (c *compilation) placeMethod(p *plan.Problem) {
+	for _, member := range slices.Backward(c.members) {
+		if line, column := c.script.Position(member.at); line == p.Line && strings.Contains(p.Message, strconv.Quote(member.text)) {
+			p.Column = column
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package lang
+
+import "slices"
+
+// A static is a tool, a group of tools, or a function that acts. The compiler knows which one it
+// is at each use, and so needs no value for it.
+type static struct {
+	// path is the way to a tool from `tools`.
+	path []string
+	// function is a helper, and env the variables that it sees.
+	function *node
+	env      *env
+}
+
+// acts reports whether n holds a tool or an await, and so cannot be one expression.
+func (l *lowerer) acts(n *node) bool {
+	l.spend(n.at, 1)
+	switch n.kind {
+	case kindAwait, kindTool:
+		return true
+	case kindRef:
+		s := l.env.find(n.binding)
+		return s != nil && s.static != nil
+	}
+	return slices.ContainsFunc(n.kids, l.acts)
+}
+
+// escapes reports whether n jumps to a block of steps around it.
+func (l *lowerer) escapes(n *node) bool {
+	if n.kind == kindJump {
+		if _, ok := l.blocks[n.target]; ok {
+			return true
+		}
+	}
+	return n.kind >= kindBlock && slices.ContainsFunc(n.kids, l.escapes)
+}
+
+// findStatics marks the variables of e that are tools or helpers. One may lean on a later one, so
+// it goes round until it finds no more.
+func (l *lowerer) findStatics(e *env) {
+	for found := true; found; {
+		found = false
+		for i, b := range e.scope.bindings {
+			if value := b.known(); value != nil && e.slots[i].static == nil {
+				e.slots[i].static = l.staticFor(b, value)
+				found = found || e.slots[i].static != nil
+			}
+		}
+	}
+}
+
+// staticFor gives what b stands for when it is given value, or nil if it needs a value of its own.
+func (l *lowerer) staticFor(b *binding, value *node) *static {
+	if s := l.staticOf(value); s != nil && !b.assigned && (s.function == nil || !b.escapes()) {
+		return s
+	}
+	return nil
+}
+
+// staticOf gives the tool or helper that n is, or nil.
+func (l *lowerer) staticOf(n *node) *static {
+	switch n.kind {
+	case kindTool:
+		if n.text == "" {
+			return &static{}
+		}
+		return &static{path: []string{n.text}}
+	case kindRef:
+		if s := l.env.find(n.binding); s != nil {
+			return s.static
+		}
+	case kindFunction:
+		if l.acts(n) {
+			return &static{function: n, env: l.env}
+		}
+	case kindChain:
+		return l.staticOf(n.kids[0])
+	case kindMember, kindIndex:
+		group, key := l.staticOf(n.kids[0]), l.constantOf(keyOf(n))
+		if group != nil && group.function == nil && key.kind == kindText {
+			return &static{path: append(slices.Clip(group.path), key.text)}
+		}
+	case kindLogical:
+		if n.text == "default" && l.constantOf(n.kids[0]).is(kindLiteral, "undefined") {
+			return l.staticOf(n.kids[1])
+		} else if n.text == "default" {
+			return l.staticOf(n.kids[0])
+		}
+	}
+	return nil
+}
+
+// constantOf gives the literal that the variable n always is, or else n.
+func (l *lowerer) constantOf(n *node) *node {
+	if n.kind != kindRef {
+		return n
+	}
+	value := n.binding.known()
+	if s := l.env.find(n.binding); s != nil && s.alias != nil {
+		value = s.alias
+	}
+	if value != nil && (value.kind == kindText || value.kind == kindLiteral) {
+		return value
+	}
+	return n
+}
+
+// isPromise reports whether n surely gives a promise that calls are behind.
+func (l *lowerer) isPromise(n *node) bool {
+	if n.kind != kindCall || !l.acts(n) {
+		return false
+	}
+	object, name, _ := n.method()
+	return l.staticOf(n.kids[0]) != nil || object.isGlobal("Promise") || name == "then" || name == "catch" || name == "finally"
+}
+
+// isStable reports whether n gives the same value, and cannot fail, whenever it is evaluated.
+func (l *lowerer) isStable(n *node) bool {
+	switch n.kind {
+	case kindLiteral, kindText, kindFunction:
+		return true
+	case kindName:
+		return n.builtin || n.fixed
+	case kindRef:
+		s := l.env.find(n.binding)
+		return !n.binding.assigned && s != nil && (s.declared || s.alias != nil)
+	}
+	return n.is(kindForm, "hole")
+}
+
+// save gives a stable node for the value that n has now.
+func (l *lowerer) save(n *node) *node {
+	if l.isStable(n) {
+		return n
+	}
+	return l.let("", n)
+}

@@ -1,0 +1,191 @@
+package lang
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/callplan/callplan/plan"
+)
+
+// maxSelfNesting is how often a helper may be inside itself, through its callbacks, before that
+// counts as recursion.
+const maxSelfNesting = 3
+
+// activate calls write with the variables of the helper s in sight, and d as the block that it
+// returns from.
+func (l *lowerer) activate(d *draft, s *static, write func(f *function)) {
+	f := s.function.function
+	depth := 0
+	for _, outer := range l.inlining {
+		if outer == f {
+			depth++
+		}
+	}
+	if depth >= maxSelfNesting {
+		l.refuseRecursion(s.function)
+		panic(abandoned{})
+	}
+	if len(l.inlining) > plan.MaxNesting {
+		l.spend(d.at, maxFuel)
+	}
+	defer l.open(f.exit, d.ID)()
+	outer := l.env
+	l.env, l.inlining = s.env, append(l.inlining, f)
+	l.push(f.scope)
+	write(f)
+	l.env, l.inlining = outer, l.inlining[:len(l.inlining)-1]
+}
+
+func (l *lowerer) refuseRecursion(function *node) {
+	name := "this function"
+	if b := function.function.binding; b != nil {
+		name = b.name
+	}
+	l.refuse(function.at, codeRecursion,
+		"keep a list of what is left, and loop: const todo = [first]; while (todo.length) { const next = todo.pop(); … todo.push(…) }",
+		"%s calls itself and also calls a tool or waits, so its calls have no bound", name)
+}
+
+// run writes the body of a function as the steps and the output of d.
+func (l *lowerer) run(d *draft, function *node) {
+	l.body(function.kids[0], function.function, func(value *node) { d.Output = d.expression(value) })
+}
+
+// An argument is what an inlined helper is given for one parameter.
+type argument struct {
+	static *static
+	value  *node
+}
+
+// inline writes a call of the helper s as a block.
+func (l *lowerer) inline(call *node, s *static, id string, awaited bool) *node {
+	f := s.function.function
+	args := l.arguments(call, f)
+	d := l.begin(call, id)
+	d.Steps = l.nested(func() {
+		l.activate(d, s, func(f *function) {
+			l.bindArguments(call, f, args)
+			if value := resultOf(s.function); awaited && value != nil && l.isPromise(value) {
+				d.Output = d.expression(l.await(value, ""))
+				return
+			}
+			if l.run(d, s.function); awaited {
+				d.Wait = plan.WaitOne
+			}
+		})
+	})
+	return d.emitAwaited(awaited || !f.async)
+}
+
+// arguments evaluates the arguments of a call of f, each to a tool, a helper, a literal or a name.
+func (l *lowerer) arguments(call *node, f *function) []argument {
+	args := make([]argument, len(call.kids)-1)
+	for i, n := range call.kids[1:] {
+		if i < len(f.params) {
+			if args[i].static = l.staticFor(f.params[i], n); args[i].static != nil {
+				continue
+			}
+		}
+		switch value := l.constantOf(l.value(n, "")); {
+		case value.kind == kindFunction || !l.isStable(value):
+			args[i].value = l.let("", value)
+		case value.kind == kindRef && l.env.find(value.binding).alias != nil:
+			args[i].value = l.env.find(value.binding).alias
+		case value.kind == kindRef:
+			args[i].value = &node{kind: kindName, at: value.at, text: l.bind(value.binding), fixed: true}
+		default:
+			args[i].value = value
+		}
+	}
+	return args
+}
+
+func (l *lowerer) bindArguments(call *node, f *function, args []argument) {
+	give := func(b *binding, arg argument) {
+		switch s := l.env.find(b); {
+		case arg.static != nil:
+			s.static = arg.static
+		case !b.assigned && l.isStable(arg.value):
+			s.alias = arg.value
+		default:
+			d := l.begin(call, l.bind(b))
+			d.Let = d.expression(arg.value)
+			d.emit()
+		}
+	}
+	for i, param := range f.params {
+		if i < len(args) {
+			give(param, args[i])
+		} else {
+			give(param, argument{value: absent})
+		}
+	}
+	if f.this != nil {
+		give(f.this, argument{value: absent})
+	}
+	if f.rest != nil {
+		rest := branch(kindArray, call.at, "")
+		for _, arg := range args[min(len(f.params), len(args)):] {
+			rest.kids = append(rest.kids, arg.value)
+		}
+		give(f.rest, argument{value: rest})
+	}
+}
+
+// routine gives the tool or helper s, which the node n is, as a value that runs at most max times.
+func (l *lowerer) routine(n *node, s *static, id string, max int) *node {
+	if s.function == nil {
+		return l.toolRoutine(n, s.path, id, max)
+	}
+	own := s.function.function.binding
+	if own != nil && own.circular && l.isRecursive(s.function, own) {
+		l.refuseRecursion(s.function)
+	}
+	named := own != nil && own.name != "" && own.uses > own.called
+	if named {
+		id = ""
+	}
+	d := l.begin(n, id)
+	d.Params, d.Max = []string{}, max
+	d.Steps = l.nested(func() {
+		l.activate(d, s, func(f *function) {
+			for _, param := range f.params {
+				d.Params = append(d.Params, l.bind(param))
+			}
+			if f.this != nil {
+				d.This = l.bind(f.this)
+			}
+			if f.rest != nil {
+				d.Rest = l.bind(f.rest)
+			}
+			l.run(d, s.function)
+		})
+	})
+	value := d.emitAwaited(!s.function.function.async)
+	if named {
+		return form(n.at, "named", text(n.at, own.name), value)
+	}
+	return value
+}
+
+// isRecursive reports whether function calls the variable that it was declared as.
+func (l *lowerer) isRecursive(function *node, own *binding) bool {
+	return function.contains(func(n *node) bool {
+		return n.kind == kindCall && slices.ContainsFunc(n.kids, func(kid *node) bool { return kid.kind == kindRef && kid.binding == own })
+	})
+}
+
+func (l *lowerer) toolRoutine(n *node, path []string, id string, max int) *node {
+	if _, ok := l.options.Tools.Resolve(path...); !ok && (len(path) == 0 || l.options.Tools.IsNamespace(path...)) {
+		return l.refuse(n.start().at, codeToolValue, "name one tool, or give the group a name with const and call its tools by name",
+			"%s is a group of tools, which cannot be used as a value", strings.Join(append([]string{"tools"}, path...), "."))
+	}
+	d := l.begin(n, id)
+	d.Params, d.Max = []string{l.temporary()}, max
+	d.Steps = l.nested(func() {
+		call := l.begin(n, "")
+		call.callTool(path, []*node{{kind: kindName, text: d.Params[0]}})
+		d.Output = call.emitAwaited(false).text
+	})
+	return d.emit()
+}

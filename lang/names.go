@@ -1,0 +1,94 @@
+package lang
+
+import (
+	"strconv"
+
+	"github.com/callplan/callplan/internal/eval"
+)
+
+// An env is one instance of a scope. A helper has one for each place where it is inlined.
+type env struct {
+	parent *env
+	scope  *scope
+	slots  []slot
+}
+
+// A slot is what one variable has become in the plan.
+type slot struct {
+	name string
+	// alias, if set, stands for the variable, which then has no name.
+	alias *node
+	// static, if set, is the tool or helper that the variable is. It has no value at run time.
+	static *static
+	// declared is set once the plan gives it a value, and early if it was used before that.
+	declared, early bool
+}
+
+func (e *env) find(b *binding) *slot {
+	for ; e != nil; e = e.parent {
+		if e.scope == b.scope {
+			return &e.slots[b.index]
+		}
+	}
+	return nil
+}
+
+// A namer gives variables names that hide no other name in sight, so that code can move.
+type namer struct {
+	env *env
+	// taken counts the holders of each name, and claimed lists them in order.
+	taken       map[string]int
+	claimed     []string
+	temporaries int
+}
+
+func (n *namer) temporary() string {
+	n.temporaries++
+	return "s" + strconv.Itoa(n.temporaries)
+}
+
+// push starts an instance of s, and names its variables. Those of the compiler's own are named
+// when they are first needed.
+func (n *namer) push(s *scope) *env {
+	n.env = &env{parent: n.env, scope: s, slots: make([]slot, len(s.bindings))}
+	for i, b := range s.bindings {
+		if len(b.name) <= 100 && eval.IsIdentifier(b.name) {
+			n.env.slots[i].name = n.claim(eval.PlanName(b.name))
+		}
+	}
+	return n.env
+}
+
+func (n *namer) pop() { n.env = n.env.parent }
+
+func (n *namer) claim(wanted string) string {
+	name := wanted
+	for i := 2; n.taken[name] > 0; i++ {
+		name = wanted + "_" + strconv.Itoa(i)
+	}
+	n.taken[name]++
+	n.claimed = append(n.claimed, name)
+	return name
+}
+
+// release frees the names claimed since there were count.
+func (n *namer) release(count int) {
+	for _, name := range n.claimed[count:] {
+		n.taken[name]--
+	}
+	n.claimed = n.claimed[:count]
+}
+
+func (n *namer) nameOf(s *slot) string {
+	if s.name == "" {
+		s.name = n.temporary()
+	}
+	return s.name
+}
+
+// bind gives the name of b, which has its value from now on.
+func (n *namer) bind(b *binding) string {
+	s := n.env.find(b)
+	s.declared = true
+	return n.nameOf(s)
+}

@@ -1,0 +1,123 @@
+package lang
+
+import (
+	"slices"
+
+	"github.com/callplan/callplan/internal/js"
+)
+
+// purity works out which steps need "updates". It may name too many, never too few: the evaluator
+// ends a run in which an unmarked step changes an older value.
+type purity struct {
+	// loose is set once a function that changes something has gone where it cannot be followed.
+	// Every step may then call it.
+	loose bool
+	// impure remembers, for a named function, whether calling it changes something.
+	impure map[*binding]bool
+}
+
+// updates reports whether evaluating n as a step may change something that an earlier step made.
+func (p *printer) updates(n *node) bool {
+	return p.changes(n, func(b *binding) bool { return p.env.find(b) == nil }, map[*binding]bool{})
+}
+
+// noteFunction looks at a function that is being printed.
+func (p *printer) noteFunction(n *node) {
+	f := n.function
+	followed := f.callback || f.binding != nil && !f.binding.assigned && f.binding.uses == f.binding.called
+	if !followed && !p.loose {
+		p.loose = p.changesOutside(n, map[*binding]bool{})
+	}
+}
+
+func (p *printer) changesOutside(function *node, visiting map[*binding]bool) bool {
+	return p.changes(function.kids[0], func(b *binding) bool { return b.scope.within(function.scope) }, visiting)
+}
+
+// changes reports whether n may assign a variable that is not local, or change a value that it did
+// not make itself. visiting holds the named functions that were looked at already.
+func (p *printer) changes(n *node, local func(*binding) bool, visiting map[*binding]bool) bool {
+	kids := n.kids
+	switch n.kind {
+	case kindRef:
+		return !local(n.binding) && p.isImpure(n.binding, visiting)
+	case kindMember:
+		// A function such as Object.assign is being passed around.
+		p.loose = p.loose || js.IsMutator(n.text) && n.kids[0].builtin
+	case kindAssign, kindChange:
+		switch place := kids[0]; {
+		case place.kind == kindName, place.kind == kindRef && !local(place.binding):
+			return true
+		case place.kind != kindRef && !p.isFresh(place.kids[0], local, 0):
+			return true
+		}
+	case kindForm:
+		if n.text == "field" && !p.isFresh(kids[0], local, 0) {
+			return true
+		}
+	case kindCall:
+		if p.callChanges(n, local) {
+			return true
+		}
+		if kids[0].kind == kindMember {
+			kids = append([]*node{kids[0].kids[0]}, kids[1:]...)
+		}
+	}
+	return slices.ContainsFunc(kids, func(kid *node) bool { return p.changes(kid, local, visiting) })
+}
+
+func (p *printer) callChanges(call *node, local func(*binding) bool) bool {
+	object, name, args := call.method()
+	switch {
+	case call.kids[0].kind == kindIndex:
+		return true
+	case name == "call" || name == "apply" || name == "bind" || name == "forEach" && len(args) > 1:
+		p.loose = p.loose || call.contains(func(n *node) bool { return n.kind == kindMember && js.IsMutator(n.text) })
+	case js.IsMutator(name) && object.builtin:
+		return len(args) > 0 && !p.isFresh(args[0], local, 0)
+	case js.IsMutator(name):
+		return !p.isFresh(object, local, 0)
+	}
+	return false
+}
+
+func (p *printer) isImpure(b *binding, visiting map[*binding]bool) bool {
+	value := b.known()
+	if value == nil || value.kind != kindFunction || visiting[b] {
+		return false
+	}
+	if impure, ok := p.impure[b]; ok {
+		return impure
+	}
+	first := len(visiting) == 0
+	visiting[b] = true
+	impure := p.changesOutside(value, visiting)
+	// A no may rest on a function that is still being looked at, unless this was the first.
+	if impure || first {
+		p.impure[b] = impure
+	}
+	return impure
+}
+
+// isFresh reports whether n surely gives a value that the code in question made itself.
+func (p *printer) isFresh(n *node, local func(*binding) bool, depth int) bool {
+	switch n.kind {
+	case kindArray, kindObject:
+		return true
+	case kindForm:
+		return n.text == "merge" || n.text == "omit" || n.text == "new" && n.kids[0].builtin && n.kids[0].text != "Object"
+	case kindRef:
+		b := n.binding
+		return local(b) && !b.assigned && (b.fresh || b.value != nil && depth < 8 && p.isFresh(b.value, local, depth+1))
+	}
+	object, name, _ := n.method()
+	switch {
+	case p.ownMethods[name]:
+		return false
+	case name == "sort" || name == "reverse" || name == "fill":
+		return p.isFresh(object, local, depth)
+	case object.builtin:
+		return slices.Contains([]string{"keys", "values", "entries", "fromEntries", "from", "of", "create", "groupBy"}, name)
+	}
+	return slices.Contains([]string{"map", "filter", "slice", "split", "concat", "flat", "flatMap", "toSorted", "toReversed", "match"}, name)
+}

@@ -1,0 +1,67 @@
+package lang
+
+// The codes of the problems that this package reports itself. spec/problems.md explains each.
+const (
+	codeDynamicCode   = "dynamic-code"
+	codeImport        = "import"
+	codeAmbient       = "ambient-io"
+	codePrototype     = "prototype"
+	codeComputedTool  = "computed-tool"
+	codeToolValue     = "tool-value"
+	codeRecursion     = "recursion"
+	codeGenerator     = "generator"
+	codeThis          = "this"
+	codeUnsupported   = "unsupported"
+	codeLocale        = "unsupported-locale"
+	codeDuplicateName = "duplicate-name"
+	codeConstant      = "const-assignment"
+	codeOption        = "bad-option"
+	codeTooLarge      = "too-large"
+	codeSyntax        = "syntax"
+	codeInternal      = "internal"
+)
+
+// A refusal explains a global that Node or a browser has, and a script here does not.
+type refusal struct{ code, hint string }
+
+const (
+	useTools = "reach the outside only through a tool: await tools.<server>.<tool>({ … })"
+	useSleep = "await new Promise(resolve => setTimeout(resolve, ms))"
+)
+
+// missingGlobal gives the refusal for name, if it is such a global.
+func missingGlobal(name string) (refusal, bool) {
+	switch name {
+	case "require", "module", "exports", "importScripts":
+		return refusal{codeImport, "remove it; " + useTools + ", and use the built-in JSON, Math, Date and URL"}, true
+	case "eval", "Function", "WebAssembly":
+		return refusal{codeDynamicCode, "write the code itself, or use JSON.parse for data"}, true
+	case "fetch", "XMLHttpRequest", "WebSocket", "fs", "axios", "Deno", "Bun", "document", "window", "navigator",
+		"localStorage", "alert", "prompt", "confirm", "__dirname", "__filename":
+		return refusal{codeAmbient, useTools}, true
+	case "process":
+		return refusal{codeAmbient, "read settings from input, end the script with return or throw, and " + useTools}, true
+	case "globalThis", "global", "self":
+		return refusal{codeAmbient, "use a variable of your own; a later script in the session can read top-level variables"}, true
+	case "Reflect", "Proxy":
+		return refusal{codePrototype, "use Object.keys, Object.entries and plain objects"}, true
+	case "Symbol":
+		return refusal{codeUnsupported, "use a string key, or an empty object as a unique marker"}, true
+	case "BigInt":
+		return refusal{codeUnsupported, "use numbers; a large integer from a tool keeps its digits when it is only passed along"}, true
+	case "arguments":
+		return refusal{codeUnsupported, "use a rest parameter: (...args) => …"}, true
+	case "setInterval", "clearInterval", "setImmediate", "sleep", "delay":
+		return refusal{codeUnsupported, "wait with " + useSleep}, true
+	case "performance":
+		return refusal{codeUnsupported, "use Date.now()"}, true
+	case "Buffer":
+		return refusal{codeUnsupported, "use btoa and atob for base64"}, true
+	case "AbortController", "AbortSignal":
+		return refusal{codeUnsupported, "use Promise.race with a setTimeout"}, true
+	case "ArrayBuffer", "DataView", "Uint8Array", "Uint16Array", "Uint32Array", "Int8Array", "Int16Array", "Int32Array",
+		"Float32Array", "Float64Array":
+		return refusal{codeUnsupported, "use a plain array, such as new Array(n).fill(0)"}, true
+	}
+	return refusal{}, false
+}

@@ -1,0 +1,202 @@
+package lang
+
+import (
+	"slices"
+
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/file"
+	"github.com/dop251/goja/unistring"
+
+	"github.com/callplan/callplan/internal/eval"
+	"github.com/callplan/callplan/internal/js"
+)
+
+// A resolver binds names, removes sugar, and refuses what the language does not have.
+type resolver struct {
+	*compilation
+	scope    *scope
+	function *function
+	// targets holds what a jump may leave, innermost last.
+	targets []*target
+	class   *classContext
+	strict  bool
+	// borrowed holds the values whose method is applied to another, with call or apply.
+	borrowed map[*node]bool
+	// afterwards holds the checks that need every use of every variable.
+	afterwards []func()
+}
+
+func newResolver(c *compilation) *resolver {
+	c.free, c.ownMethods = map[string]int{}, map[string]bool{}
+	r := &resolver{compilation: c, borrowed: map[*node]bool{}, function: &function{async: true, exit: &target{}}}
+	r.function.scope = r.open()
+	return r
+}
+
+// resolve gives the script as a function.
+func resolve(c *compilation, body []ast.Statement) *node {
+	r := newResolver(c)
+	block := r.functionBody(body, nil)
+	if last := len(block.kids) - 1; !r.function.exit.used && last >= 0 && isExpression(block.kids[last], body) {
+		value := block.kids[last]
+		block.kids[last] = &node{kind: kindJump, at: value.at, text: "return", target: r.function.exit, kids: []*node{value}}
+	}
+	return r.finish(&node{kind: kindFunction, function: r.function, scope: r.function.scope, kids: []*node{block}})
+}
+
+// isExpression reports whether last, the last node of body, came from an expression statement.
+func isExpression(last *node, body []ast.Statement) bool {
+	for _, s := range slices.Backward(body) {
+		switch s.(type) {
+		case *ast.FunctionDeclaration, *ast.EmptyStatement:
+		case *ast.ExpressionStatement:
+			return last.kind != kindDeclare
+		default:
+			return false
+		}
+	}
+	return false
+}
+
+func resolveExpression(c *compilation, expression ast.Expression) *node {
+	r := newResolver(c)
+	return r.finish(r.expression(expression))
+}
+
+func (r *resolver) finish(n *node) *node {
+	for _, check := range r.afterwards {
+		check()
+	}
+	return n
+}
+
+// open starts a scope inside the current one. Pair it with [resolver.close].
+func (r *resolver) open() *scope {
+	r.scope = &scope{parent: r.scope, function: r.function}
+	return r.scope
+}
+
+// close ends the current scope, and gives it as a block of those statements.
+func (r *resolver) close(at file.Idx, statements ...*node) *node {
+	block := &node{kind: kindBlock, at: at, scope: r.scope, kids: statements}
+	r.scope = r.scope.parent
+	return block
+}
+
+// add gives s a variable, which a script can name unless name is empty.
+func (s *scope) add(name string) *binding {
+	b := &binding{name: name, scope: s, index: len(s.bindings)}
+	s.bindings = append(s.bindings, b)
+	if name != "" {
+		if s.names == nil {
+			s.names = map[string]*binding{}
+		}
+		s.names[name] = b
+	}
+	return b
+}
+
+func (r *resolver) declare(id *ast.Identifier, constant bool) *binding {
+	name := id.Name.String()
+	if r.scope.names[name] != nil {
+		r.refuse(id.Idx, codeDuplicateName, "choose another name, or assign to the first without const or let", "%q is declared twice", name)
+	}
+	b := r.scope.add(name)
+	b.constant = constant
+	return b
+}
+
+func (r *resolver) lookup(name string) *binding {
+	for s := r.scope; s != nil; s = s.parent {
+		if b := s.names[name]; b != nil {
+			return b
+		}
+	}
+	return nil
+}
+
+func (r *resolver) use(at file.Idx, b *binding) *node {
+	b.uses++
+	b.captured = b.captured || b.scope.function != r.function
+	return &node{kind: kindRef, at: at, binding: b}
+}
+
+// temporary declares a variable of the compiler's own, and gives its declaration.
+func (r *resolver) temporary(value *node) (*binding, *node) {
+	b := r.scope.add("")
+	return b, declaration(value.at, b, value)
+}
+
+func declaration(at file.Idx, b *binding, value *node) *node {
+	b.value = value
+	if value.kind == kindFunction {
+		value.function.binding = b
+	}
+	return &node{kind: kindDeclare, at: at, binding: b, kids: []*node{value}}
+}
+
+// outside gives a name that the plan takes from its surroundings.
+func (r *resolver) outside(at file.Idx, name string, builtin bool) *node {
+	r.free[name] = 1
+	return &node{kind: kindName, at: at, text: name, builtin: builtin}
+}
+
+func (r *resolver) identifier(id *ast.Identifier) *node {
+	if n := r.named(id); n != nil {
+		return n
+	}
+	name := id.Name.String()
+	if missing, ok := missingGlobal(name); ok {
+		return r.refuse(id.Idx, missing.code, missing.hint, "%s is not available in a script", name)
+	}
+	return r.refuse(id.Idx, eval.CodeUnknownName, r.nameHint(name), "nothing is named %q", name)
+}
+
+// named gives what id names, or nil.
+func (r *resolver) named(id *ast.Identifier) *node {
+	name := id.Name.String()
+	if b := r.lookup(name); b != nil {
+		return r.use(id.Idx, b)
+	}
+	_, builtin := js.Global(name)
+	switch {
+	case name == "undefined" || name == "NaN" || name == "Infinity":
+		return literal(id.Idx, name)
+	case slices.Contains(r.given, name):
+		return r.outside(id.Idx, name, false)
+	case slices.Contains(r.options.Variables, eval.PlanName(name)):
+		return r.outside(id.Idx, eval.PlanName(name), false)
+	case name == "input":
+		return r.outside(id.Idx, name, false)
+	case builtin:
+		return r.outside(id.Idx, name, true)
+	case name == "tools":
+		return &node{kind: kindTool, at: id.Idx}
+	case name == "waitForEvent" || r.options.Tools.IsGlobal(name):
+		return &node{kind: kindTool, at: id.Idx, text: name}
+	}
+	return nil
+}
+
+func (r *resolver) nameHint(name string) string {
+	known := slices.Concat(js.GlobalNames(), r.options.Variables, []string{"tools", "input"})
+	for s := r.scope; s != nil; s = s.parent {
+		for other := range s.names {
+			known = append(known, other)
+		}
+	}
+	for _, t := range r.options.Tools.All() {
+		if !slices.Contains(known[max(0, len(known)-4):], t.Server) {
+			known = append(known, t.Server)
+		}
+	}
+	return eval.NameHint(name, known)
+}
+
+// stringOf gives s with its lone surrogates kept.
+func stringOf(s unistring.String) string {
+	if units := s.AsUtf16(); units != nil {
+		return js.FromUnits(units[1:]) // The first is a marker.
+	}
+	return string(s)
+}

@@ -1,0 +1,184 @@
+package lang
+
+import (
+	"slices"
+
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/file"
+	"github.com/dop251/goja/token"
+)
+
+// functionBody resolves the statements of a function. prelude, if set, gives those that unpack its
+// parameters.
+func (r *resolver) functionBody(body []ast.Statement, prelude func() []*node) *node {
+	if len(body) > 0 && isStrictDirective(body[0]) {
+		defer func(was bool) { r.strict = was }(r.strict)
+		body, r.strict = body[1:], true
+	}
+	r.open()
+	var statements []*node
+	if prelude != nil {
+		statements = prelude()
+	}
+	for _, s := range body {
+		eachVar(s, func(id *ast.Identifier) {
+			if name := id.Name.String(); r.scope.names[name] == nil && r.function.scope.names[name] == nil {
+				statements = append(statements, declaration(id.Idx, r.declare(id, false), undefined(id.Idx)))
+			}
+		})
+	}
+	at := file.Idx(1)
+	if len(body) > 0 {
+		at = body[0].Idx0()
+	}
+	return r.close(at, append(statements, r.statements(body)...)...)
+}
+
+func isStrictDirective(s ast.Statement) bool {
+	if s, ok := s.(*ast.ExpressionStatement); ok {
+		directive, ok := s.Expression.(*ast.StringLiteral)
+		return ok && directive.Value == "use strict"
+	}
+	return false
+}
+
+func (r *resolver) block(at file.Idx, list []ast.Statement) *node {
+	r.open()
+	statements := r.statements(list)
+	return r.close(at, statements...)
+}
+
+// statements resolves a list in the current scope. Function declarations stay where they are,
+// unless one is used earlier: then those that remain go before the statement that may need them.
+func (r *resolver) statements(list []ast.Statement) []*node {
+	var later []*binding
+	for _, s := range list {
+		if b := r.predeclare(s); b != nil {
+			later = append(later, b)
+		}
+	}
+	resolved := make([]*node, 0, len(list))
+	hoistAt := -1
+	for _, s := range list {
+		if declared, ok := s.(*ast.FunctionDeclaration); ok {
+			b := later[0]
+			later = later[1:]
+			n := r.define(declared.Idx0(), b, func() *node { return r.functionLiteral(declared.Function, false) })
+			if hoistAt < 0 {
+				resolved = append(resolved, n)
+			} else {
+				resolved, hoistAt = slices.Insert(resolved, hoistAt, n), hoistAt+1
+			}
+			continue
+		}
+		start := len(resolved)
+		resolved = r.statement(resolved, s)
+		if hoistAt < 0 && slices.ContainsFunc(later, func(b *binding) bool { return b.uses > 0 }) {
+			hoistAt = start
+		}
+	}
+	return resolved
+}
+
+// predeclare adds the names that s declares to the current scope, and gives that of a function.
+func (r *resolver) predeclare(s ast.Statement) *binding {
+	switch s := s.(type) {
+	case *ast.LexicalDeclaration:
+		for _, b := range s.List {
+			r.declareAll(b.Target, s.Token == token.CONST)
+		}
+	case *ast.ClassDeclaration:
+		r.declare(s.Class.Name, false)
+	case *ast.FunctionDeclaration:
+		return r.declare(s.Function.Name, false)
+	}
+	return nil
+}
+
+func (r *resolver) declareAll(pattern ast.Expression, constant bool) {
+	eachName(pattern, func(id *ast.Identifier) { r.declare(id, constant) })
+}
+
+// define gives the declaration of b, whose value it resolves.
+func (r *resolver) define(at file.Idx, b *binding, value func() *node) *node {
+	uses := b.uses
+	n := declaration(at, b, value())
+	b.circular = b.uses > uses
+	return n
+}
+
+// eachName visits the names that a pattern binds.
+func eachName(pattern ast.Expression, visit func(*ast.Identifier)) {
+	switch p := pattern.(type) {
+	case *ast.Identifier:
+		visit(p)
+	case *ast.AssignExpression:
+		eachName(p.Left, visit)
+	case *ast.PropertyShort:
+		visit(&p.Name)
+	case *ast.PropertyKeyed:
+		eachName(p.Value, visit)
+	case *ast.ArrayPattern:
+		for _, element := range p.Elements {
+			eachName(element, visit)
+		}
+		eachName(p.Rest, visit)
+	case *ast.ObjectPattern:
+		for _, property := range p.Properties {
+			eachName(property, visit)
+		}
+		eachName(p.Rest, visit)
+	}
+}
+
+// eachVar visits the names that `var` declares in n, outside inner functions.
+func eachVar(n ast.Node, visit func(*ast.Identifier)) {
+	var inner []ast.Node
+	var bindings []*ast.Binding
+	var statements []ast.Statement
+	switch n := n.(type) {
+	case *ast.VariableStatement:
+		bindings = n.List
+	case *ast.ForLoopInitializerVarDeclList:
+		bindings = n.List
+	case *ast.ForIntoVar:
+		bindings = []*ast.Binding{n.Binding}
+	case *ast.BlockStatement:
+		if n != nil {
+			statements = n.List
+		}
+	case *ast.CaseStatement:
+		statements = n.Consequent
+	case *ast.SwitchStatement:
+		for _, c := range n.Body {
+			inner = append(inner, c)
+		}
+	case *ast.IfStatement:
+		inner = []ast.Node{n.Consequent, n.Alternate}
+	case *ast.ForStatement:
+		inner = []ast.Node{n.Initializer, n.Body}
+	case *ast.ForInStatement:
+		inner = []ast.Node{n.Into, n.Body}
+	case *ast.ForOfStatement:
+		inner = []ast.Node{n.Into, n.Body}
+	case *ast.WhileStatement:
+		inner = []ast.Node{n.Body}
+	case *ast.DoWhileStatement:
+		inner = []ast.Node{n.Body}
+	case *ast.LabelledStatement:
+		inner = []ast.Node{n.Statement}
+	case *ast.TryStatement:
+		if inner = []ast.Node{n.Body, n.Finally}; n.Catch != nil {
+			inner = append(inner, n.Catch.Body)
+		}
+	}
+	for _, b := range bindings {
+		eachName(b.Target, visit)
+	}
+	for _, s := range statements {
+		eachVar(s, visit)
+	}
+	for _, s := range inner {
+		eachVar(s, visit)
+	}
+}

@@ -1,0 +1,305 @@
+package lang
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/token"
+
+	"github.com/callplan/callplan/internal/eval"
+	"github.com/callplan/callplan/internal/js"
+)
+
+func (r *resolver) expression(e ast.Expression) *node {
+	switch e := e.(type) {
+	case *ast.Identifier:
+		return r.identifier(e)
+	case *ast.NullLiteral:
+		return literal(e.Idx, "nil")
+	case *ast.BooleanLiteral:
+		return literal(e.Idx, strconv.FormatBool(e.Value))
+	case *ast.NumberLiteral:
+		return r.number(e)
+	case *ast.StringLiteral:
+		return text(e.Idx, stringOf(e.Value))
+	case *ast.TemplateLiteral:
+		return r.template(e)
+	case *ast.RegExpLiteral:
+		return r.regExp(e)
+	case *ast.ArrayLiteral:
+		return branch(kindArray, e.LeftBracket, "", r.expressions(e.Value)...)
+	case *ast.ObjectLiteral:
+		return r.object(e)
+	case *ast.SpreadElement:
+		return form(e.Idx0(), "spread", r.expression(e.Expression))
+	case *ast.UnaryExpression:
+		return r.unary(e)
+	case *ast.BinaryExpression:
+		return r.binary(e)
+	case *ast.AssignExpression:
+		return r.assignment(e)
+	case *ast.ConditionalExpression:
+		test := r.expression(e.Test)
+		return branch(kindConditional, test.at, "", test, r.expression(e.Consequent), r.expression(e.Alternate))
+	case *ast.SequenceExpression:
+		r.open()
+		return r.close(e.Idx0(), r.expressions(e.Sequence)...)
+	case *ast.AwaitExpression:
+		return branch(kindAwait, e.Await, "", r.expression(e.Argument))
+	case *ast.FunctionLiteral:
+		return r.functionExpression(e, false)
+	case *ast.ArrowFunctionLiteral:
+		return r.arrow(e)
+	case *ast.ClassLiteral:
+		return r.classExpression(e)
+	case *ast.ThisExpression:
+		return r.this(e.Idx)
+	case *ast.YieldExpression:
+		return undefined(e.Yield) // Its generator is refused.
+	}
+	return r.access(e)
+}
+
+func (r *resolver) expressions(list []ast.Expression) []*node {
+	nodes := make([]*node, len(list))
+	for i, e := range list {
+		if e == nil {
+			nodes[i] = form(0, "hole")
+		} else {
+			nodes[i] = r.expression(e)
+		}
+	}
+	return nodes
+}
+
+func (r *resolver) number(e *ast.NumberLiteral) *node {
+	var value float64
+	switch v := e.Value.(type) {
+	case int64:
+		value = float64(v)
+	case float64:
+		value = v
+	default:
+		missing, _ := missingGlobal("BigInt")
+		return r.refuse(e.Idx, missing.code, missing.hint, "BigInt literals are not supported")
+	}
+	n := literal(e.Idx, js.FormatNumber(value))
+	if value >= 1<<53 && !math.IsInf(value, 0) {
+		n.text = strconv.FormatFloat(value, 'e', -1, 64) // expr-lang's integers end at 2^63.
+		if n.digits = js.FormatNumber(value); e.Literal[0] != '0' && strings.Trim(e.Literal, "0123456789") == "" {
+			n.digits = e.Literal
+		}
+	}
+	return n
+}
+
+func (r *resolver) regExp(e *ast.RegExpLiteral) *node {
+	source := e.Literal[1:strings.LastIndexByte(e.Literal, '/')]
+	if _, err := js.CompileRegExp(source, e.Flags); err != nil {
+		return r.refuse(e.Idx, eval.CodeRegExp, "correct the pattern, or escape the character with a backslash", "%v", err)
+	}
+	return form(e.Idx, "regexp", text(e.Idx, source), text(e.Idx, e.Flags))
+}
+
+func (r *resolver) template(e *ast.TemplateLiteral) *node {
+	if e.Tag != nil {
+		return r.taggedTemplate(e)
+	}
+	if len(e.Expressions) == 0 {
+		return text(e.OpenQuote, stringOf(e.Elements[0].Parsed))
+	}
+	n := form(e.OpenQuote, "text")
+	for i, element := range e.Elements {
+		if element.Parsed != "" {
+			n.kids = append(n.kids, text(e.OpenQuote, stringOf(element.Parsed)))
+		}
+		if i < len(e.Expressions) {
+			n.kids = append(n.kids, r.expression(e.Expressions[i]))
+		}
+	}
+	return n
+}
+
+func (r *resolver) taggedTemplate(e *ast.TemplateLiteral) *node {
+	at := e.OpenQuote
+	cooked, raw := branch(kindArray, at, ""), branch(kindArray, at, "")
+	for _, element := range e.Elements {
+		part := undefined(at)
+		if element.Valid {
+			part = text(at, stringOf(element.Parsed))
+		}
+		cooked.kids, raw.kids = append(cooked.kids, part), append(raw.kids, text(at, element.Literal))
+	}
+	parts := methodCall(r.outside(at, "Object", true), "assign", cooked, branch(kindObject, at, "", text(at, "raw"), raw))
+	return r.call(at, r.expression(e.Tag), append([]*node{parts}, r.expressions(e.Expressions)...))
+}
+
+// key resolves the key of a property. One that is not computed is text.
+func (r *resolver) key(key ast.Expression, computed bool) *node {
+	if private, ok := key.(*ast.PrivateIdentifier); ok {
+		return text(private.Idx, "#"+private.Name.String())
+	}
+	n := r.expression(key)
+	if !computed && n.kind == kindLiteral {
+		return text(n.at, js.FormatNumber(js.ParseNumber(n.text)))
+	}
+	return n
+}
+
+// object gives a plain literal, or a merge of such literals and what is spread between them.
+func (r *resolver) object(e *ast.ObjectLiteral) *node {
+	var parts []*node
+	current := branch(kindObject, e.LeftBrace, "")
+	for _, property := range e.Value {
+		switch p := property.(type) {
+		case *ast.PropertyShort:
+			current.kids = append(current.kids, text(p.Name.Idx, p.Name.Name.String()), r.identifier(&p.Name))
+		case *ast.PropertyKeyed:
+			key := r.key(p.Key, p.Computed)
+			current.kids = append(current.kids, key, r.propertyValue(p, key))
+		case *ast.SpreadElement:
+			if len(current.kids) > 0 {
+				parts, current = append(parts, current), branch(kindObject, e.LeftBrace, "")
+			}
+			parts = append(parts, r.expression(p.Expression))
+		}
+	}
+	if parts == nil {
+		return current
+	}
+	if len(current.kids) > 0 {
+		parts = append(parts, current)
+	}
+	return form(e.LeftBrace, "merge", parts...)
+}
+
+func (r *resolver) propertyValue(p *ast.PropertyKeyed, key *node) *node {
+	switch {
+	case p.Kind == ast.PropertyKindGet || p.Kind == ast.PropertyKindSet:
+		return r.refuse(key.at, codeUnsupported, "write a method, or compute the value", "getters and setters are not supported in object literals")
+	case !p.Computed && key.is(kindText, "__proto__"):
+		return r.refuse(key.at, codePrototype, "use Object.create(null) or a Map", "an object's prototype cannot be set")
+	}
+	var value *node
+	if method, ok := p.Value.(*ast.FunctionLiteral); ok {
+		value = r.functionExpression(method, true)
+	} else {
+		value = r.expression(p.Value)
+	}
+	if value.kind == kindFunction {
+		r.ownMethod(key)
+	}
+	return value
+}
+
+// ownMethod notes a key under which the script keeps a function.
+func (r *resolver) ownMethod(key *node) {
+	if r.ownMethods[key.text] = true; key.is(kindText, "then") {
+		r.refuse(key.at, codeUnsupported, "return a real promise, from an async function or new Promise", "an object with a then method is not supported")
+	}
+}
+
+func (r *resolver) unary(e *ast.UnaryExpression) *node {
+	at := e.Idx0()
+	switch e.Operator {
+	case token.INCREMENT, token.DECREMENT:
+		name := map[bool][2]string{true: {"increment", "postIncrement"}, false: {"decrement", "postDecrement"}}[e.Operator == token.INCREMENT]
+		if e.Postfix {
+			return r.change(name[1], e.Operand)
+		}
+		return r.change(name[0], e.Operand)
+	case token.DELETE:
+		return r.delete(e)
+	case token.TYPEOF:
+		if id, ok := e.Operand.(*ast.Identifier); ok && r.named(id) == nil {
+			return text(at, "undefined")
+		}
+		return form(at, "typeof", r.expression(e.Operand))
+	case token.VOID:
+		r.open()
+		return r.close(at, r.expression(e.Operand), undefined(at))
+	case token.BITWISE_NOT:
+		return form(at, "bitnot", r.expression(e.Operand))
+	}
+	return branch(kindUnary, at, e.Operator.String(), r.expression(e.Operand))
+}
+
+func (r *resolver) change(name string, target ast.Expression) *node {
+	place := r.place(target)
+	if place.refused {
+		return place
+	}
+	return branch(kindChange, place.at, name, place)
+}
+
+func (r *resolver) delete(e *ast.UnaryExpression) *node {
+	switch e.Operand.(type) {
+	case *ast.DotExpression, *ast.BracketExpression:
+		return r.change("delete", e.Operand)
+	}
+	return r.refuse(e.Idx, codeUnsupported, "write if (object) delete object.key", "delete takes only object.key or object[key]")
+}
+
+// operatorOf gives an operator as expr-lang spells it, or the name of the form that does its work.
+func operatorOf(op token.Token) string {
+	switch op {
+	case token.STRICT_EQUAL:
+		return "=="
+	case token.STRICT_NOT_EQUAL:
+		return "!="
+	case token.EQUAL, token.NOT_EQUAL:
+		return "looseEqual"
+	case token.AND:
+		return "bitand"
+	case token.OR:
+		return "bitor"
+	case token.EXCLUSIVE_OR:
+		return "bitxor"
+	case token.SHIFT_LEFT:
+		return "bitshl"
+	case token.SHIFT_RIGHT:
+		return "bitshr"
+	case token.UNSIGNED_SHIFT_RIGHT:
+		return "bitushr"
+	}
+	return op.String()
+}
+
+func (r *resolver) binary(e *ast.BinaryExpression) *node {
+	n := operation(operatorOf(e.Operator), r.expression(e.Left), r.expression(e.Right))
+	if e.Operator == token.NOT_EQUAL {
+		return negation(n)
+	}
+	return n
+}
+
+func operation(operator string, left, right *node) *node {
+	switch {
+	case isLogical(operator):
+		return branch(kindLogical, left.at, operator, left, right)
+	case precedenceOf(operator) == postfix:
+		return form(left.at, operator, left, right)
+	}
+	return branch(kindBinary, left.at, operator, left, right)
+}
+
+func isLogical(operator string) bool { return operator == "&&" || operator == "||" || operator == "??" }
+
+func negation(n *node) *node { return branch(kindUnary, n.at, "!", n) }
+
+func (r *resolver) assignment(e *ast.AssignExpression) *node {
+	if _, ok := e.Left.(ast.Pattern); ok {
+		return r.patternAssignment(e)
+	}
+	place, operator := r.place(e.Left), ""
+	if e.Operator != token.ASSIGN {
+		operator = operatorOf(e.Operator)
+	}
+	value := r.expression(e.Right)
+	if place.kind == kindMember && value.kind == kindFunction {
+		r.ownMethod(text(place.at, place.text))
+	}
+	return assignment(place, operator, value)
+}

@@ -1,0 +1,205 @@
+package lang
+
+import (
+	"strconv"
+
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/token"
+
+	"github.com/callplan/callplan/internal/eval"
+)
+
+// A binder gives the statement that puts value in one of a pattern's targets. A nil value means
+// that a declaration has none.
+type binder func(target ast.Expression, value *node) *node
+
+// initialize is the binder of let and const.
+func (r *resolver) initialize(target ast.Expression, value *node) *node {
+	id, ok := target.(*ast.Identifier)
+	if !ok {
+		return r.refuse(target.Idx0(), codeSyntax, "declare a plain name", "this cannot be declared")
+	}
+	if value == nil {
+		value = undefined(id.Idx)
+	}
+	return declaration(id.Idx, r.lookup(id.Name.String()), value)
+}
+
+// assignVar is the binder of var, whose names were declared at the top of the function.
+func (r *resolver) assignVar(target ast.Expression, value *node) *node {
+	if value == nil {
+		return nil
+	}
+	return r.assignTo(target, value)
+}
+
+// assignTo is the binder of assignment.
+func (r *resolver) assignTo(target ast.Expression, value *node) *node {
+	return assignment(r.place(target), "", value)
+}
+
+func assignment(place *node, operator string, value *node) *node {
+	if place.refused {
+		return value
+	}
+	return branch(kindAssign, place.at, operator, place, value)
+}
+
+// place resolves the target of an assignment.
+func (r *resolver) place(target ast.Expression) *node {
+	if id, ok := target.(*ast.Identifier); ok && r.named(id) == nil {
+		return r.refuse(id.Idx, eval.CodeUnknownName, "declare it first, with let", "%q is assigned but never declared", id.Name.String())
+	}
+	n := r.expression(target)
+	switch {
+	case n.refused:
+	case n.kind == kindRef && n.binding.constant:
+		return r.refuse(n.at, codeConstant, "declare it with let", "%q is a constant, and cannot be assigned", n.binding.name)
+	case n.kind == kindRef:
+		n.binding.assigned = true
+	case n.kind == kindMember || n.kind == kindIndex:
+		if n.strict = r.strict; n.kids[0].kind == kindRef && n.is(kindMember, "length") {
+			n.kids[0].binding.viewed--
+		}
+	case n.kind != kindName || n.builtin:
+		return r.refuse(target.Idx0(), codeSyntax, "assign to a variable of your own, or a property", "this cannot be assigned")
+	}
+	return n
+}
+
+func (r *resolver) bindings(list []*node, bindings []*ast.Binding, bind binder) []*node {
+	for _, b := range bindings {
+		if b.Initializer == nil {
+			if n := bind(b.Target, nil); n != nil {
+				list = append(list, n)
+			}
+			continue
+		}
+		var own *binding
+		uses := 0
+		if id, ok := b.Target.(*ast.Identifier); ok {
+			own = r.lookup(id.Name.String())
+			uses = own.uses
+		}
+		value := r.expression(b.Initializer)
+		if own != nil {
+			own.circular = own.uses > uses
+		}
+		list = r.unpack(list, b.Target, value, bind)
+	}
+	return list
+}
+
+// receive declares, in the current scope, the variable that takes a loop's element or a caught
+// error. It gives the body, which starts by unpacking that variable if pattern is no plain name.
+func (r *resolver) receive(pattern ast.Expression, constant bool, body func() *node) (*binding, *node) {
+	if id, ok := pattern.(*ast.Identifier); ok {
+		b := r.declare(id, constant)
+		return b, body()
+	}
+	b, at := r.scope.add(""), pattern.Idx0()
+	r.open()
+	r.declareAll(pattern, constant)
+	statements := r.unpack(nil, pattern, r.use(at, b), r.initialize)
+	return b, r.close(at, append(statements, body())...)
+}
+
+// unpack appends the statements that take value apart as pattern says.
+func (r *resolver) unpack(list []*node, pattern ast.Expression, value *node, bind binder) []*node {
+	switch p := pattern.(type) {
+	case *ast.AssignExpression:
+		if p.Operator == token.ASSIGN {
+			return r.unpack(list, p.Left, r.orDefault(value, p.Right), bind)
+		}
+	case *ast.ObjectPattern:
+		return r.unpackObject(list, p, value, bind)
+	case *ast.ArrayPattern:
+		return r.unpackArray(list, p, value, bind)
+	}
+	return append(list, bind(pattern, value))
+}
+
+func (r *resolver) orDefault(value *node, fallback ast.Expression) *node {
+	if fallback == nil {
+		return value
+	}
+	return branch(kindLogical, value.at, "default", value, r.expression(fallback))
+}
+
+// hold appends what it takes to read value several times, and gives the way to read it.
+func (r *resolver) hold(list []*node, value *node) ([]*node, func() *node) {
+	b := value.binding
+	if value.kind != kindRef || !b.constant && b.name != "" {
+		var declare *node
+		b, declare = r.temporary(value)
+		list = append(list, declare)
+	}
+	return list, func() *node { return r.use(value.at, b) }
+}
+
+func (r *resolver) unpackObject(list []*node, p *ast.ObjectPattern, value *node, bind binder) []*node {
+	list, source := r.hold(list, value)
+	taken := []*node{source()}
+	for _, property := range p.Properties {
+		var key *node
+		var pattern, fallback ast.Expression
+		switch property := property.(type) {
+		case *ast.PropertyShort:
+			key, pattern, fallback = text(property.Name.Idx, property.Name.Name.String()), &property.Name, property.Initializer
+		case *ast.PropertyKeyed:
+			key, pattern = r.key(property.Key, property.Computed), property.Value
+		default:
+			r.refuse(property.Idx0(), codeSyntax, "put ...rest last", "this pattern is not valid")
+			continue
+		}
+		if key.kind != kindText {
+			var read func() *node
+			list, read = r.hold(list, key)
+			key = read()
+		}
+		taken = append(taken, key)
+		list = r.unpack(list, pattern, r.orDefault(r.property(source(), key), fallback), bind)
+	}
+	if p.Rest != nil {
+		list = r.unpack(list, p.Rest, form(p.Rest.Idx0(), "omit", taken...), bind)
+	}
+	return list
+}
+
+func (r *resolver) unpackArray(list []*node, p *ast.ArrayPattern, value *node, bind binder) []*node {
+	count := literal(p.LeftBracket, strconv.Itoa(len(p.Elements)))
+	switch {
+	case isList(value):
+	case p.Rest == nil:
+		value = form(p.LeftBracket, "take", value, count)
+	default:
+		value = form(p.LeftBracket, "take", value)
+	}
+	list, source := r.hold(list, value)
+	for i, element := range p.Elements {
+		if element != nil {
+			list = r.unpack(list, element, branch(kindIndex, element.Idx0(), "", source(), literal(element.Idx0(), strconv.Itoa(i))), bind)
+		}
+	}
+	if p.Rest != nil {
+		list = r.unpack(list, p.Rest, methodCall(source(), "slice", count), bind)
+	}
+	return list
+}
+
+// isList reports whether n surely gives an array.
+func isList(n *node) bool {
+	if n.kind == kindAwait {
+		object, name, _ := n.kids[0].method()
+		return object.isGlobal("Promise") && (name == "all" || name == "allSettled")
+	}
+	return n.kind == kindArray
+}
+
+// patternAssignment resolves [a, b] = value and ({ a } = value), whose own value is value.
+func (r *resolver) patternAssignment(e *ast.AssignExpression) *node {
+	r.open()
+	b, declare := r.temporary(r.expression(e.Right))
+	statements := r.unpack([]*node{declare}, e.Left, r.use(e.Idx0(), b), r.assignTo)
+	return r.close(e.Idx0(), append(statements, r.use(e.Idx0(), b))...)
+}

@@ -1,0 +1,232 @@
+package lang
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/file"
+	"github.com/dop251/goja/token"
+)
+
+// statement appends the nodes of s to list.
+func (r *resolver) statement(list []*node, s ast.Statement) []*node {
+	switch s := s.(type) {
+	case *ast.EmptyStatement, *ast.DebuggerStatement:
+		return list
+	case *ast.LexicalDeclaration:
+		return r.bindings(list, s.List, r.initialize)
+	case *ast.VariableStatement:
+		return r.bindings(list, s.List, r.assignVar)
+	case *ast.ClassDeclaration:
+		return append(list, r.classDeclaration(s.Class, r.scope.names[s.Class.Name.Name.String()])...)
+	}
+	return append(list, r.single(s, nil))
+}
+
+// single resolves a statement that declares nothing in the current scope.
+func (r *resolver) single(s ast.Statement, labels []string) *node {
+	switch s := s.(type) {
+	case *ast.ExpressionStatement:
+		return r.expression(s.Expression)
+	case *ast.BlockStatement:
+		return r.block(s.LeftBrace, s.List)
+	case *ast.IfStatement:
+		n := branch(kindIf, s.If, "", r.expression(s.Test), r.body(s.Consequent))
+		if s.Alternate != nil {
+			n.kids = append(n.kids, r.body(s.Alternate))
+		}
+		if n.at == 0 {
+			n.at = s.Test.Idx0()
+		}
+		return n
+	case *ast.ReturnStatement:
+		r.function.exit.used = true
+		value := undefined(s.Return)
+		if s.Argument != nil {
+			value = r.expression(s.Argument)
+		}
+		return &node{kind: kindJump, at: s.Return, text: "return", target: r.function.exit, kids: []*node{value}}
+	case *ast.ThrowStatement:
+		return form(s.Throw, "throw", r.expression(s.Argument))
+	case *ast.BranchStatement:
+		return r.jump(s)
+	case *ast.TryStatement:
+		return r.try(s)
+	case *ast.SwitchStatement:
+		return r.switchStatement(s, labels)
+	case *ast.LabelledStatement:
+		return r.labelled(s, labels)
+	}
+	if loop := r.loop(s, &target{labels: labels, loop: true, breakable: true}); loop != nil {
+		return loop
+	}
+	return r.refuse(s.Idx0(), codeUnsupported, "name the object in each use, or destructure it", "the with statement is not supported")
+}
+
+// body resolves the body of a branch or a loop, as a block.
+func (r *resolver) body(s ast.Statement) *node {
+	if block, ok := s.(*ast.BlockStatement); ok {
+		return r.block(block.LeftBrace, block.List)
+	}
+	return r.block(s.Idx0(), []ast.Statement{s})
+}
+
+// inside resolves a body that jumps may leave through t.
+func (r *resolver) inside(t *target, body func() *node) *node {
+	r.targets = append(r.targets, t)
+	defer func() { r.targets = r.targets[:len(r.targets)-1] }()
+	return body()
+}
+
+func (r *resolver) labelled(s *ast.LabelledStatement, labels []string) *node {
+	labels = append(labels, s.Label.Name.String())
+	switch s.Statement.(type) {
+	case *ast.LabelledStatement, *ast.SwitchStatement, *ast.ForStatement, *ast.ForInStatement, *ast.ForOfStatement,
+		*ast.WhileStatement, *ast.DoWhileStatement:
+		return r.single(s.Statement, labels)
+	}
+	t := &target{labels: labels}
+	return &node{kind: kindLabel, at: s.Idx0(), target: t, kids: []*node{r.inside(t, func() *node { return r.body(s.Statement) })}}
+}
+
+func (r *resolver) jump(s *ast.BranchStatement) *node {
+	continues, far := s.Token == token.CONTINUE, false
+	for _, t := range slices.Backward(r.targets) {
+		fits := t.breakable
+		if s.Label != nil {
+			fits = slices.Contains(t.labels, s.Label.Name.String())
+		}
+		if fits && (t.loop || !continues) {
+			t.used = true
+			t.farBreak, t.farContinue = t.farBreak || far && !continues, t.farContinue || far && continues
+			return &node{kind: kindJump, at: s.Idx, text: s.Token.String(), target: t, kids: []*node{absent}}
+		}
+		far = far || t.loop
+	}
+	return r.refuse(s.Idx, codeSyntax, "put it in a loop; in a callback, use return", "this %s has no loop to leave", s.Token)
+}
+
+func (r *resolver) try(s *ast.TryStatement) *node {
+	n := branch(kindTry, s.Try, "", r.body(s.Body), absent, absent)
+	if s.Catch != nil {
+		n.scope = r.open()
+		if s.Catch.Parameter == nil {
+			n.binding, n.kids[1] = r.scope.add(""), r.body(s.Catch.Body)
+		} else {
+			n.binding, n.kids[1] = r.receive(s.Catch.Parameter, false, func() *node { return r.body(s.Catch.Body) })
+		}
+		r.scope = r.scope.parent
+	}
+	if s.Finally != nil {
+		n.kids[2] = r.body(s.Finally)
+	}
+	return n
+}
+
+// switchStatement picks the number of the first case to run. Each case runs if it is that one or
+// a later one, which is how they fall through.
+func (r *resolver) switchStatement(s *ast.SwitchStatement, labels []string) *node {
+	number := func(at file.Idx, i int) *node { return literal(at, strconv.Itoa(i)) }
+	at := s.Discriminant.Idx0()
+	r.open()
+	value, declareValue := r.temporary(r.expression(s.Discriminant))
+	choice := number(at, len(s.Body))
+	if s.Default >= 0 {
+		choice = number(at, s.Default)
+	}
+	for i, c := range slices.Backward(s.Body) {
+		if c.Test != nil {
+			matches := branch(kindBinary, at, "==", r.use(at, value), r.expression(c.Test))
+			choice = branch(kindConditional, at, "", matches, number(at, i), choice)
+		}
+	}
+	first, declareFirst := r.temporary(choice)
+	t := &target{labels: labels, breakable: true}
+	statements := []*node{declareValue, declareFirst}
+	for i, c := range s.Body {
+		if len(c.Consequent) > 0 {
+			at := c.Consequent[0].Idx0()
+			body := r.inside(t, func() *node { return r.block(at, c.Consequent) })
+			statements = append(statements, branch(kindIf, at, "", branch(kindBinary, at, "<=", r.use(at, first), number(at, i)), body))
+		}
+	}
+	return &node{kind: kindLabel, at: at, target: t, kids: []*node{r.close(at, statements...)}}
+}
+
+// loop resolves s as a loop with target t, or gives nil if it is none.
+func (r *resolver) loop(s ast.Statement, t *target) *node {
+	body := func(s ast.Statement) *node { return r.inside(t, func() *node { return r.body(s) }) }
+	switch s := s.(type) {
+	case *ast.WhileStatement:
+		return &node{kind: kindWhile, at: s.Test.Idx0(), target: t, kids: []*node{r.expression(s.Test), absent, body(s.Body)}}
+	case *ast.DoWhileStatement:
+		return &node{kind: kindWhile, at: s.Body.Idx0(), text: "do", target: t, kids: []*node{r.expression(s.Test), absent, body(s.Body)}}
+	case *ast.ForStatement:
+		r.open()
+		statements := r.loopStart(s.Initializer, t)
+		test, update := literal(s.For, "true"), absent
+		if s.Test != nil {
+			test = r.expression(s.Test)
+		}
+		if s.Update != nil {
+			update = r.expression(s.Update)
+		}
+		loop := &node{kind: kindWhile, at: s.For, target: t, kids: []*node{test, update, body(s.Body)}}
+		return r.close(s.For, append(statements, loop)...)
+	case *ast.ForInStatement:
+		return r.forOf(s.For, s.Into, form(s.For, "keysIn", r.expression(s.Source)), false, t, func() *node { return body(s.Body) })
+	case *ast.ForOfStatement:
+		return r.forOf(s.For, s.Into, r.expression(s.Source), s.Await, t, func() *node { return body(s.Body) })
+	}
+	return nil
+}
+
+func (r *resolver) loopStart(start ast.ForLoopInitializer, t *target) []*node {
+	switch start := start.(type) {
+	case *ast.ForLoopInitializerExpression:
+		return []*node{r.expression(start.Expression)}
+	case *ast.ForLoopInitializerVarDeclList:
+		return r.bindings(nil, start.List, r.assignVar)
+	case *ast.ForLoopInitializerLexicalDecl:
+		r.predeclare(&start.LexicalDeclaration)
+		t.carried = slices.Clone(r.scope.bindings)
+		return r.statement(nil, &start.LexicalDeclaration)
+	}
+	return nil
+}
+
+func (r *resolver) forOf(at file.Idx, into ast.ForInto, list *node, awaits bool, t *target, body func() *node) *node {
+	if list.kind == kindRef {
+		list.binding.viewed++
+	}
+	n := &node{kind: kindForOf, at: at, target: t, scope: r.open()}
+	defer func() { r.scope = r.scope.parent }()
+	var pattern ast.Expression
+	bind := r.assignTo
+	switch into := into.(type) {
+	case *ast.ForIntoVar:
+		pattern = into.Binding.Target
+	case *ast.ForIntoExpression:
+		pattern = into.Expression
+	case *ast.ForDeclaration:
+		if !awaits {
+			element, body := r.receive(into.Target, into.IsConst, body)
+			n.binding, n.kids = element, []*node{list, body}
+			return n
+		}
+		pattern, bind = into.Target, r.initialize
+	}
+	n.binding = r.scope.add("")
+	r.open()
+	if declared, ok := into.(*ast.ForDeclaration); ok {
+		r.declareAll(pattern, declared.IsConst)
+	}
+	element := r.use(at, n.binding)
+	if awaits {
+		element = branch(kindAwait, at, "", element)
+	}
+	statements := r.unpack(nil, pattern, element, bind)
+	n.kids = []*node{list, r.close(at, append(statements, body())...)}
+	return n
+}

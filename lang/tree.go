@@ -1,0 +1,194 @@
+package lang
+
+import (
+	"slices"
+
+	"github.com/dop251/goja/file"
+)
+
+// A kind is what a node is. The comments give its kids.
+type kind uint8
+
+const (
+	kindLiteral     kind = iota // text is nil, true, false, undefined or a number
+	kindText                    // text is a string's value
+	kindRef                     // a use of binding
+	kindName                    // text is a name in the plan: a global, a session variable, a step
+	kindErrors                  // $errors.<binding>
+	kindTool                    // tools, or with text a namespace or built-in call
+	kindMember                  // object; text is the key
+	kindIndex                   // object, key
+	kindCall                    // callee, arguments…
+	kindChain                   // a member, index or call with optional links in it
+	kindForm                    // arguments… of the expression form text, evaluated in order
+	kindBinary                  // left, right
+	kindLogical                 // left, and right only if text needs it: && || ?? default
+	kindUnary                   // operand
+	kindConditional             // test, then, otherwise
+	kindArray                   // elements…
+	kindObject                  // key, value, key, value…
+	kindAssign                  // place, value; text is the operator of a compound assignment
+	kindChange                  // place; text is the form: increment, delete and so on
+	kindFunction                // body
+	kindAwait                   // operand
+	kindBlock                   // statements…, of which the last is its value
+	kindDeclare                 // the value of binding
+	kindIf                      // test, then, and perhaps otherwise
+	kindWhile                   // test, update, body; text is "do" if the test comes last
+	kindForOf                   // list, body; binding is the element
+	kindLabel                   // body
+	kindJump                    // value; text is break, continue or return
+	kindTry                     // body, handler, cleanup, of which the last two may be absent
+)
+
+// A node is an expression or a statement of the resolved tree.
+type node struct {
+	kind kind
+	// optional marks a link written with ?., and strict a place in strict code.
+	optional, strict bool
+	// builtin marks the name of a global, and fixed any other name whose value never changes.
+	builtin, fixed bool
+	// refused marks what stands in for a construct that was refused.
+	refused bool
+	at      file.Idx
+	text    string
+	// digits keeps a large integer literal as it was written.
+	digits string
+	kids   []*node
+
+	binding  *binding
+	scope    *scope
+	target   *target
+	function *function
+}
+
+// absent stands for a part that a statement does not have.
+var absent = &node{kind: kindLiteral, text: "undefined"}
+
+func literal(at file.Idx, text string) *node { return &node{kind: kindLiteral, at: at, text: text} }
+
+func undefined(at file.Idx) *node { return literal(at, "undefined") }
+
+func text(at file.Idx, value string) *node { return &node{kind: kindText, at: at, text: value} }
+
+func branch(k kind, at file.Idx, text string, kids ...*node) *node {
+	return &node{kind: k, at: at, text: text, kids: kids}
+}
+
+func form(at file.Idx, name string, args ...*node) *node { return branch(kindForm, at, name, args...) }
+
+func methodCall(object *node, name string, args ...*node) *node {
+	return branch(kindCall, object.at, "", append([]*node{branch(kindMember, object.at, name, object)}, args...)...)
+}
+
+// with gives a copy of n that has other kids.
+func (n *node) with(kids ...*node) *node {
+	copied := *n
+	copied.kids = kids
+	return &copied
+}
+
+func (n *node) is(k kind, text string) bool { return n.kind == k && n.text == text }
+
+func (n *node) isSpread() bool { return n.is(kindForm, "spread") }
+
+// isGlobal reports whether n is the built-in of that name.
+func (n *node) isGlobal(name string) bool { return n.is(kindName, name) && n.builtin }
+
+// method reads n as object.name(args…).
+func (n *node) method() (object *node, name string, args []*node) {
+	if n.kind != kindCall || n.kids[0].kind != kindMember {
+		return absent, "", nil
+	}
+	return n.kids[0].kids[0], n.kids[0].text, n.kids[1:]
+}
+
+// start gives the node that stands first in the text of n.
+func (n *node) start() *node {
+	for {
+		switch n.kind {
+		case kindCall, kindMember, kindIndex, kindChain, kindBinary, kindLogical, kindConditional, kindAssign:
+			n = n.kids[0]
+		default:
+			return n
+		}
+	}
+}
+
+// contains reports whether n or a node below it satisfies test.
+func (n *node) contains(test func(*node) bool) bool {
+	return test(n) || slices.ContainsFunc(n.kids, func(kid *node) bool { return kid.contains(test) })
+}
+
+// A scope is the variables of one block, function, loop or catch clause.
+type scope struct {
+	parent   *scope
+	function *function
+	bindings []*binding
+	names    map[string]*binding
+}
+
+func (s *scope) within(outer *scope) bool {
+	for s != nil && s != outer {
+		s = s.parent
+	}
+	return s != nil
+}
+
+// A binding is one variable. The compiler's own have no name.
+type binding struct {
+	name  string
+	scope *scope
+	index int
+	// value is what a declaration gives it, or nil.
+	value *node
+
+	constant, assigned bool
+	// captured marks a variable that an inner function uses, and circular one that its own value uses.
+	captured, circular bool
+	// fresh marks a parameter whose value no one else has: a rest list, or a constructor's this.
+	fresh bool
+
+	// uses counts all its uses. Of those, called counts the ones as a callee or a built-in's
+	// callback, passed those as an argument of a helper, and viewed those that only read a list.
+	uses, called, passed, viewed int
+	// calls lists the calls of which it is the callee.
+	calls []*node
+}
+
+// escapes reports whether the variable's function is used as a value in its own right.
+func (b *binding) escapes() bool { return b.uses > b.called+b.passed }
+
+// known gives the value that the variable always has, or nil.
+func (b *binding) known() *node {
+	if b.assigned {
+		return nil
+	}
+	return b.value
+}
+
+// A function is what a function node has besides its body.
+type function struct {
+	parent       *function
+	scope        *scope
+	params       []*binding
+	this, rest   *binding
+	async, arrow bool
+	// method marks a function in which `this` is allowed, and callback one that a built-in calls at once.
+	method, callback bool
+	// binding is the variable that it was declared as, or nil.
+	binding *binding
+	exit    *target
+}
+
+// A target is what a break, continue or return leaves.
+type target struct {
+	labels []string
+	// loop marks a loop, and breakable that or a switch.
+	loop, breakable bool
+	// farBreak and farContinue mark jumps from inside an inner loop.
+	farBreak, farContinue bool
+	used                  bool
+	// carried lists a for loop's own variables.
+	carried []*binding
+}
