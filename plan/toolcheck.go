@@ -1,8 +1,13 @@
 package plan
 
-import "github.com/callplan/callplan/internal/graph"
+import (
+	"encoding/json"
+	"strings"
 
-// checkTool resolves the tool of a call step.
+	"github.com/callplan/callplan/internal/graph"
+)
+
+// checkTool resolves the tool of a call step, and checks as much of its arguments as is written out.
 func (b *builder) checkTool(s *graph.Step) {
 	if s.Tool == Sleep || s.Tool == Event {
 		return
@@ -13,4 +18,27 @@ func (b *builder) checkTool(s *graph.Step) {
 		return
 	}
 	s.Tool = found.Name
+	if s.RawArgs != nil && s.Args == nil { // they could not be read, which has been reported
+		return
+	}
+	for _, mismatch := range b.env.Tools.CheckTemplate(s.Tool, argumentsOf(s), literal) {
+		code := "bad-argument"
+		if mismatch.Missing {
+			code = "missing-argument"
+		}
+		b.report(s, code, mismatch.Hint, "%s: %s", b.env.Tools.ScriptName(s.Tool), mismatch.Message)
+	}
+}
+
+func argumentsOf(s *graph.Step) json.RawMessage {
+	if s.RawArgs == nil {
+		return json.RawMessage("{}")
+	}
+	return s.RawArgs
+}
+
+// literal gives the text that a string in a step's arguments stands for, unless it is an expression.
+func literal(written string) (string, bool) {
+	text, marked := strings.CutPrefix(written, "=")
+	return text, !marked || strings.HasPrefix(text, "=")
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/callplan/callplan/internal/eval"
+	"github.com/callplan/callplan/internal/flow"
 	"github.com/callplan/callplan/internal/graph"
 	"github.com/callplan/callplan/tool"
 )
@@ -32,10 +33,10 @@ type Environment struct {
 
 // A Valid is a plan that passed [Validate]. It is immutable, and runs may share it.
 type Valid struct {
-	plan     *Plan
-	graph    *graph.Plan
-	tools    *tool.Set
-	warnings []Problem
+	plan    *Plan
+	graph   *graph.Plan
+	tools   *tool.Set
+	sources *flow.Sources
 }
 
 func init() {
@@ -53,6 +54,7 @@ func Validate(p *Plan, env Environment) (*Valid, error) {
 	if len(b.problems) > 0 {
 		return nil, b.problems.Sorted()
 	}
+	v.sources = flow.New(v.graph)
 	return v, nil
 }
 
@@ -60,7 +62,7 @@ func Validate(p *Plan, env Environment) (*Valid, error) {
 func (v *Valid) Plan() *Plan { return v.plan }
 
 // Warnings lists what is likely a mistake, but does not stop the plan from running.
-func (v *Valid) Warnings() []Problem { return slices.Clone(v.warnings) }
+func (v *Valid) Warnings() []Problem { return absentFields(v.graph, v.tools).Sorted() }
 
 // Variables names the session variables that the plan reads.
 func (v *Valid) Variables() []string {

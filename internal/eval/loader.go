@@ -71,6 +71,7 @@ func (l *Loader) Load(text string, scope *Scope, line int) *Expr {
 		l.locals, l.keys = map[string]*local{}, map[string]bool{}
 	}
 	l.findNewlines(text)
+	l.expr.newlines = append([]int(nil), l.newlines...)
 	tree, err := l.parser.Parse(text, &l.config)
 	if err != nil {
 		message := err.Error()

@@ -7,6 +7,8 @@
 package eval
 
 import (
+	"sort"
+
 	"github.com/expr-lang/expr/ast"
 
 	"github.com/callplan/callplan/internal/js"
@@ -137,7 +139,11 @@ type Expr struct {
 	// Var is set when the expression is only that variable.
 	Var *Var
 
-	run   operand
-	slots int
-	line  int
+	run      operand
+	slots    int
+	line     int
+	newlines []int
 }
+
+// Line gives the script line of a node of x, not counting any at(line, …) around it.
+func (x *Expr) Line(n ast.Node) int { return x.line + sort.SearchInts(x.newlines, n.Location().From) }

@@ -1,0 +1,213 @@
+package flow
+
+// A thing is a source, or stands for all the objects that one place in the plan makes.
+type thing struct {
+	// source is set for a source, and nothing else is.
+	source string
+
+	// fields holds what is under each known key, rest what is under any key, and all both. An
+	// opaque object has no fields, and one node for the other two.
+	fields    map[string]*node
+	rest, all *node
+	// copies are the objects that this one was spread into.
+	copies []*thing
+
+	function *function
+	// stateful marks an object that changes by being used, such as an iterator.
+	stateful bool
+	// callable marks an opaque object that keeps what it is called with, such as a promise's resolve.
+	callable bool
+	// builtin marks a built-in held as a value, and mutator one such as push. It has no contents.
+	builtin, mutator bool
+}
+
+func (t *thing) isSource() bool { return t.source != "" }
+
+// A function is shared by all of its calls.
+type function struct {
+	params []*node
+	// this and rest are nil if it has no use for them.
+	this, rest *node
+	// entry holds the sources that decide whether and how often it is called.
+	entry, result, thrown *node
+}
+
+func (a *analysis) newObject() *thing {
+	o := &thing{fields: map[string]*node{}, rest: new(node), all: new(node)}
+	a.copy(o.all, o.rest)
+	return o
+}
+
+// newOpaque gives an object whose every part may be any of contents.
+func newOpaque(contents *node) *thing { return &thing{rest: contents, all: contents} }
+
+// newData gives a value of unknown shape that shares nothing, such as a tool's answer.
+func (a *analysis) newData(sources ...*node) (*node, *thing) {
+	value := new(node)
+	o := newOpaque(value)
+	a.add(value, o)
+	a.taint(value, sources...)
+	return value, o
+}
+
+func (a *analysis) newList(elements ...*node) *node {
+	list := a.newObject()
+	a.copy(list.rest, elements...)
+	return a.holding(list)
+}
+
+func (a *analysis) newFunction(params int) (*function, *node) {
+	f := &function{params: make([]*node, params), entry: a.holding(varies), result: new(node), thrown: new(node)}
+	for i := range f.params {
+		f.params[i] = new(node)
+	}
+	o := a.newObject()
+	o.function = f
+	return f, a.holding(o)
+}
+
+// anyKey is the key of a member whose name is not known.
+const anyKey = ""
+
+func (a *analysis) field(o *thing, key string) *node {
+	if o.fields == nil || key == anyKey {
+		return o.rest
+	}
+	if o.fields[key] == nil {
+		o.fields[key] = new(node)
+		a.copy(o.all, o.fields[key])
+		for _, c := range o.copies {
+			a.copy(a.field(c, key), o.fields[key])
+		}
+	}
+	return o.fields[key]
+}
+
+// read gives the member of a value.
+func (a *analysis) read(value *node, key string) *node {
+	member := a.sourcesOf(value)
+	a.each(value, func(o *thing) {
+		switch {
+		case o.builtin:
+			a.add(member, o)
+		case key == anyKey:
+			a.copy(member, o.all)
+		case key == "length":
+			a.copy(member, o.rest, a.field(o, key))
+			a.taint(member, o.all)
+		default:
+			a.copy(member, o.rest, a.field(o, key))
+		}
+	})
+	return member
+}
+
+// write stores content in a member of whichever object target is.
+func (a *analysis) write(c context, target *node, key string, content *node) {
+	if key == "length" { // it may cut a list short
+		key = anyKey
+	}
+	stored := a.union(content, a.effect(c))
+	a.taint(stored, target)
+	a.each(target, func(o *thing) { a.copy(a.field(o, key), stored) })
+}
+
+// spread copies the members of a value into an object.
+func (a *analysis) spread(into *thing, value *node) {
+	a.taint(into.rest, value)
+	a.each(value, func(o *thing) {
+		a.copy(into.rest, o.rest)
+		o.copies = append(o.copies, into)
+		for key, field := range o.fields {
+			a.copy(a.field(into, key), field)
+		}
+	})
+}
+
+// elements gives what iterating over a value yields.
+func (a *analysis) elements(c context, list *node) *node {
+	element := a.read(list, anyKey)
+	a.taint(c.thrown, list)
+	for _, n := range []*node{list, element} { // an iterator made from another holds that one
+		a.each(n, func(o *thing) {
+			if o.stateful {
+				a.taint(o.rest, a.effect(c), list)
+				a.taint(c.thrown, o.rest)
+			}
+		})
+	}
+	return element
+}
+
+// consume models code that is not looked into. It may read all that it can reach from its inputs,
+// and call any function there with any of it. The node holds all that it can reach.
+func (a *analysis) consume(c context, inputs ...*node) *node {
+	reach := a.union(inputs...)
+	a.taint(c.thrown, reach)
+	a.each(reach, func(o *thing) {
+		a.copy(reach, o.all)
+		switch {
+		case o.function != nil:
+			a.callBack(c, o.function, reach)
+		case o.stateful:
+			a.taint(o.rest, reach, a.effect(c))
+		case o.callable:
+			a.copy(o.rest, reach, a.effect(c))
+		}
+	})
+	return reach
+}
+
+// callBack models a built-in that calls f with what it can reach.
+func (a *analysis) callBack(c context, f *function, reach *node) {
+	for _, param := range f.params {
+		a.copy(param, reach)
+	}
+	a.copy(f.this, reach)
+	a.copy(f.rest, reach)
+	a.taint(f.entry, reach, a.effect(c))
+	a.copy(reach, f.result, f.thrown)
+	a.copy(c.thrown, f.thrown)
+}
+
+// arguments are those of one call. From the first spread on, their positions are not known.
+type arguments struct {
+	fixed []*node
+	loose *node
+}
+
+func (args arguments) at(i int) *node {
+	if i < len(args.fixed) {
+		return args.fixed[i]
+	}
+	return args.loose
+}
+
+func (args arguments) from(i int) []*node {
+	return append([]*node{args.loose}, args.fixed[min(i, len(args.fixed)):]...)
+}
+
+// call models a call of the plan's own functions, and of the callable objects, among callee.
+func (a *analysis) call(c context, callee, this *node, args arguments) *node {
+	result := a.sourcesOf(callee)
+	a.taint(c.thrown, callee)
+	a.each(callee, func(o *thing) {
+		f := o.function
+		if o.callable {
+			a.copy(o.rest, append(args.from(0), a.effect(c), a.sourcesOf(callee))...)
+			a.copy(result, o.rest)
+		}
+		if f == nil {
+			return
+		}
+		for i, param := range f.params {
+			a.copy(param, args.at(i))
+		}
+		a.copy(f.this, this)
+		a.copy(f.rest, args.from(len(f.params))...)
+		a.taint(f.entry, callee, a.effect(c))
+		a.copy(result, f.result)
+		a.copy(c.thrown, f.thrown)
+	})
+	return result
+}

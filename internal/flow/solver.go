@@ -1,0 +1,140 @@
+package flow
+
+import "slices"
+
+// budget bounds the work of one analysis. Past it, the answer is that anything may flow anywhere.
+const budget = 2_000_000
+
+// A node is a place that a value can be in: a variable, a field, the result of an expression. It
+// holds each thing that may be there. A nil node stays empty, as a constant's does.
+type node struct {
+	things []*thing
+	index  map[*thing]bool
+	// handled counts the things that the rules have seen.
+	handled int
+	rules   []rule
+}
+
+// A rule is applied to each thing that reaches a node. It passes the thing on, or reacts to it.
+type rule struct {
+	to          *node
+	onlySources bool
+	react       func(*thing)
+}
+
+func (n *node) has(t *thing) bool {
+	if n.index != nil {
+		return n.index[t]
+	}
+	return slices.Contains(n.things, t)
+}
+
+// A solver spreads things along rules until nothing changes.
+type solver struct {
+	queue []*node
+	work  int
+}
+
+func (s *solver) exhausted() bool { return s.work > budget }
+
+func (s *solver) add(n *node, t *thing) {
+	if s.work++; n == nil || s.exhausted() || n.has(t) {
+		return
+	}
+	if n.handled == len(n.things) {
+		s.queue = append(s.queue, n)
+	}
+	n.things = append(n.things, t)
+	if n.index == nil && len(n.things) > 32 {
+		n.index = map[*thing]bool{}
+		for _, held := range n.things {
+			n.index[held] = true
+		}
+	} else if n.index != nil {
+		n.index[t] = true
+	}
+}
+
+func (s *solver) attach(n *node, r rule) {
+	if s.work++; n == nil || s.exhausted() {
+		return
+	}
+	n.rules = append(n.rules, r)
+	for _, t := range n.things[:n.handled] {
+		s.apply(r, t)
+	}
+}
+
+func (s *solver) apply(r rule, t *thing) {
+	switch s.work++; {
+	case s.exhausted():
+	case r.react != nil && !t.isSource():
+		r.react(t)
+	case r.react == nil && (!r.onlySources || t.isSource()):
+		s.add(r.to, t)
+	}
+}
+
+func (s *solver) solve() {
+	for i := 0; i < len(s.queue) && !s.exhausted(); i++ {
+		for n := s.queue[i]; n.handled < len(n.things); {
+			t := n.things[n.handled]
+			n.handled++
+			for _, r := range n.rules {
+				s.apply(r, t)
+			}
+		}
+	}
+	s.queue = nil
+}
+
+// copy makes to hold whatever the others hold.
+func (s *solver) copy(to *node, from ...*node) {
+	for _, n := range from {
+		if to != nil && n != to {
+			s.attach(n, rule{to: to})
+		}
+	}
+}
+
+// taint makes to hold the sources of the others, but not their objects.
+func (s *solver) taint(to *node, from ...*node) {
+	for _, n := range from {
+		if to != nil && n != to {
+			s.attach(n, rule{to: to, onlySources: true})
+		}
+	}
+}
+
+// each calls react for every object that may be in n, now or later.
+func (s *solver) each(n *node, react func(*thing)) { s.attach(n, rule{react: react}) }
+
+func (s *solver) holding(things ...*thing) *node {
+	n := new(node)
+	for _, t := range things {
+		s.add(n, t)
+	}
+	return n
+}
+
+func (s *solver) union(from ...*node) *node {
+	if isEmpty(from) {
+		return nil
+	}
+	n := new(node)
+	s.copy(n, from...)
+	return n
+}
+
+func (s *solver) sourcesOf(from ...*node) *node {
+	if isEmpty(from) {
+		return nil
+	}
+	n := new(node)
+	s.taint(n, from...)
+	return n
+}
+
+func isEmpty(nodes []*node) bool {
+	return !slices.ContainsFunc(nodes, func(n *node) bool { return n != nil })
+}
