@@ -42,7 +42,6 @@ type Loader struct {
 	// Problems grows with each expression that is refused.
 	Problems []Problem
 
-	parser parser.Parser
 	config conf.Config
 
 	// A method must be a built-in's, or a name that the plan could have given a property.
@@ -72,7 +71,7 @@ func (l *Loader) Load(text string, scope *Scope, line int) *Expr {
 	}
 	l.findNewlines(text)
 	l.expr.newlines = append([]int(nil), l.newlines...)
-	tree, err := l.parser.Parse(text, &l.config)
+	tree, err := new(parser.Parser).Parse(text, &l.config) // A used one keeps its place in the last text.
 	if err != nil {
 		message := err.Error()
 		if located := (*file.Error)(nil); errors.As(err, &located) {
