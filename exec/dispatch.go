@@ -1,0 +1,210 @@
+package exec
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+
+	"github.com/callplan/callplan/state"
+	"github.com/callplan/callplan/tool"
+)
+
+// flight counts what the driver is waiting for. A write counts in calls and in writes.
+type flight struct{ calls, writes, joins int }
+
+// A queue holds the calls that may start as soon as there is room, in order.
+type queue struct {
+	ready []*call
+	// behind has a key for each serial group with a write that is ready or in flight, and holds the
+	// group's later writes.
+	behind map[string][]*call
+	length int
+}
+
+func (d *driver) enqueue(c *call) {
+	q := &d.queue
+	q.length++
+	if t, mounted := d.runner.Tools().Lookup(c.Tool); mounted && !c.ReadOnly && t.Serial != "" {
+		if q.behind == nil {
+			q.behind = map[string][]*call{}
+		}
+		c.group = t.Serial
+		if waiting, busy := q.behind[c.group]; busy {
+			q.behind[c.group] = append(waiting, c)
+			return
+		}
+		q.behind[c.group] = nil
+	}
+	q.ready = append(q.ready, c)
+}
+
+// leave lets the next write of the call's serial group go.
+func (q *queue) leave(c *call) {
+	if waiting := q.behind[c.group]; len(waiting) > 0 {
+		q.ready, q.behind[c.group] = append(q.ready, waiting[0]), waiting[1:]
+	} else {
+		delete(q.behind, c.group)
+	}
+	c.group = ""
+}
+
+// dispatch starts queued calls while there is room.
+func (d *driver) dispatch() {
+	q := &d.queue
+	for len(q.ready) > 0 && d.active() {
+		c := q.ready[0]
+		if c.early == nil && d.flight.calls+d.ahead.flying >= d.limits.Concurrency {
+			d.ahead.discard() // a guess must not hold up a real call
+			return
+		}
+		q.ready, q.length = q.ready[1:], q.length-1
+		if c.Order > 0 || c.Question != nil && c.Question.Poll.IsZero() {
+			q.leave(c)
+			continue
+		}
+		t, allowed := d.recheck(c)
+		if !allowed {
+			c.early = nil
+			q.leave(c)
+			continue
+		}
+		d.launch(&attempt{call: c, tool: t, ctx: d.reads, request: d.toolCall(c)})
+	}
+}
+
+// An attempt is one try at a call. The goroutines that make it touch only the fields besides call.
+type attempt struct {
+	call    *call
+	tool    *tool.Tool
+	request tool.Call
+	ctx     context.Context
+	write   bool
+	// turn is the serial group's channel, while the attempt holds it.
+	turn          chan struct{}
+	before, after *undoRead
+}
+
+// A reply is what came of an attempt.
+type reply struct {
+	value json.RawMessage
+	err   error
+	// unsent reports that the tool was never reached, and malformed that value is not JSON.
+	unsent, malformed bool
+	after             *state.Snapshot
+}
+
+func (d *driver) toolCall(c *call) tool.Call {
+	return tool.Call{
+		Tool: c.request.Tool, Args: c.request.Args, Run: d.origin.ID, Key: c.request.Key, Event: c.event,
+		IdempotencyKey: digest(c.request.Args, d.origin.ID, c.request.Key),
+	}
+}
+
+// launch begins an attempt. A write may first have to wait for its turn, and to read what it will
+// change. It counts as started only after that, so that a crash meanwhile leaves no doubt.
+func (d *driver) launch(a *attempt) {
+	d.flight.calls++
+	if a.write = !a.call.ReadOnly; a.write {
+		d.flight.writes++
+		a.ctx = d.work
+		a.before, a.after = d.undoReads(a)
+	}
+	if a.call.group == "" && a.before == nil {
+		d.start(a, nil)
+		return
+	}
+	group := a.call.group
+	go func() {
+		if group != "" {
+			turn := d.runner.turn(group)
+			select {
+			case turn <- struct{}{}:
+				a.turn = turn
+			case <-d.reads.Done():
+			}
+		}
+		before := d.snapshot(d.reads, a.before)
+		if !d.post(func() { d.start(a, before) }) {
+			a.yield()
+		}
+	}()
+}
+
+func (a *attempt) yield() {
+	if a.turn != nil {
+		<-a.turn
+		a.turn = nil
+	}
+}
+
+// start journals that the call starts, and makes it. Only a write waits for that to reach the disk.
+func (d *driver) start(a *attempt, before *state.Snapshot) {
+	c := a.call
+	if !d.active() || c.Order > 0 {
+		a.yield()
+		d.land(a)
+		return
+	}
+	if before != nil && !d.journalHasRoom(len(before.Value)) {
+		before = &state.Snapshot{Missed: true, Error: "there was no room left in the run's journal"}
+	}
+	d.record(state.Entry{Kind: state.Started, Time: now(), Key: c.Key, Before: before})
+	if early := c.early; early != nil {
+		c.early = nil
+		d.ahead.handOver(early, func(r reply) { d.finish(a, r) })
+		return
+	}
+	durable := 0
+	if a.write {
+		durable = d.length
+	}
+	go func() {
+		r := reply{err: errors.New("the tool's goroutine exited")}
+		defer func() {
+			a.yield()
+			d.post(func() { d.finish(a, r) })
+		}()
+		if err := d.journal.Sync(d.lasting, durable); err != nil {
+			d.abort(err)
+		}
+		if r = d.invoke(a.ctx, a.tool, a.request); r.err == nil && !r.unsent {
+			r.after = d.snapshot(a.ctx, a.after)
+		}
+	}()
+}
+
+// land frees the room that an attempt took.
+func (d *driver) land(a *attempt) {
+	d.flight.calls--
+	if a.write {
+		d.flight.writes--
+	}
+	d.queue.leave(a.call)
+}
+
+// invoke calls a tool's handler, on a goroutine other than the driver's.
+func (d *driver) invoke(ctx context.Context, t *tool.Tool, request tool.Call) (r reply) {
+	if ctx.Err() != nil || d.caller.Err() != nil && !d.draining() {
+		return reply{unsent: true}
+	}
+	ctx, endSpan := startCallSpan(ctx, d.tracer, request.Tool, request.Key)
+	defer func() {
+		if cause := recover(); cause != nil {
+			d.log(slog.LevelError, "a tool panicked", slog.String("tool", request.Tool), slog.String("stack", string(debug.Stack())))
+			r = reply{err: &tool.Error{Code: CodePanic, Message: fmt.Sprintf("%s panicked: %v", request.Tool, cause)}}
+		}
+		endSpan(r.err != nil)
+	}()
+	if r.value, r.err = t.Handler(ctx, request); r.err != nil {
+		_ = r.err.Error() // a nil pointer in an error is the tool's panic too
+		r.value = nil
+		if finish := (*tool.Finish)(nil); errors.As(r.err, &finish) {
+			r.value = finish.Value
+		}
+	}
+	r.malformed = len(r.value) > 0 && len(r.value) <= d.limits.ResultBytes && !validJSON(r.value)
+	return r
+}

@@ -1,0 +1,185 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/callplan/callplan/sched"
+	"github.com/callplan/callplan/state"
+)
+
+// abortGrace is how long a write that was cancelled in flight has to say what became of it.
+const abortGrace = 2 * time.Second
+
+// end fixes the result, unless it is fixed already, in one unit with the other entries. No call
+// starts after it. Writes in flight may finish, so that they do not become uncertain.
+func (d *driver) end(result *state.Result, others ...state.Entry) {
+	if d.ledger.Result == nil {
+		d.recordLastRemarks()
+		others = append(others, state.Entry{Kind: state.Ended, Time: now(), Result: result})
+	}
+	d.record(others...)
+	d.stopReads()
+}
+
+// fail ends the run at a bound, or for a fault that no script can catch. at may be nil.
+func (d *driver) fail(code, message string, at *sched.Call, others ...state.Entry) {
+	failure := &state.Failure{Code: code, Message: message}
+	if at != nil {
+		failure.Line, failure.Key = at.Line, at.Key
+	}
+	d.end(&state.Result{Status: state.Failed, Error: failure}, others...)
+}
+
+// endAsMachine ends the run with the machine's result.
+func (d *driver) endAsMachine() {
+	ending, _ := d.machine.Result()
+	f := ending.Failure
+	if f == nil {
+		if err := checkValue("the script's result", ending.Output); err != nil {
+			d.fail(sched.CodeDepth, err.Error()+"; return something flatter", nil)
+			return
+		}
+		d.end(&state.Result{Status: state.Done, Output: ending.Output})
+		return
+	}
+	failure := &state.Failure{Code: f.Code, Message: cut(f.Message, mostErrorText), Line: f.Line, Key: f.Key}
+	result := &state.Result{Status: state.Failed, Error: failure}
+	switch c := d.calls[f.Key]; {
+	case f.Code == sched.CodeInterrupted:
+		d.tally.interruptedAt = f.Line
+		d.heedAbort()
+	case f.Code == sched.CodeNeedsAnswer:
+		result.Status = state.Done
+	case c != nil && c.Status == state.CallDeclined:
+		failure.Code = CodeDeclined
+	}
+	if d.broken == nil {
+		d.end(result)
+	}
+}
+
+// heedAbort acts on a cancellation, the work clock or a failure of the store.
+func (d *driver) heedAbort() {
+	if d.caller.Err() != nil && !d.draining() {
+		d.heedCaller()
+	}
+	if d.aborted || d.work.Err() == nil {
+		return
+	}
+	d.aborted, d.grace = true, time.After(abortGrace)
+	var reason stop
+	if cause := context.Cause(d.work); !errors.As(cause, &reason) {
+		d.broken = cause
+		return
+	}
+	if reason.result.Error.Code == CodeSeconds {
+		reason.result.Error.Line = d.busyLine()
+	}
+	d.end(reason.result)
+}
+
+// busyLine gives the line that the run was spending its time on.
+func (d *driver) busyLine() int {
+	if d.tally.interruptedAt > 0 {
+		return d.tally.interruptedAt
+	}
+	for _, c := range d.ledger.Calls {
+		if c.Order == 0 && c.Job == "" && c.Question == nil {
+			return c.Line
+		}
+	}
+	return 0
+}
+
+// closeCalls settles what an ended run leaves open. A call that never started stays as it is.
+func (d *driver) closeCalls() {
+	code, why := CodeCancelled, "the run ended"
+	if failure := d.ledger.Result.Error; d.ledger.Result.Status == state.Cancelled && failure != nil {
+		code, why = failure.Code, failure.Message
+	}
+	for _, view := range d.ledger.Calls {
+		switch c := d.calls[view.Key]; {
+		case c.Order > 0 || c.Job != "":
+		case c.Status == state.CallUncertain || c.Status == state.CallRunning && !c.ReadOnly && c.Question == nil:
+			d.record(failed(c.Key, state.CallUncertain, CodeUncertain, why+" before it was known whether this call took effect"))
+		case c.Question != nil:
+			no := &state.Answer{Key: c.Key, Choice: state.Deny, Message: why, By: "callplan", Time: now(), Binding: c.Question.Binding}
+			d.record(state.Entry{Kind: state.Answered, Time: no.Time, Key: c.Key, Answer: no},
+				failed(c.Key, state.CallDeclined, code, why+" before this was answered"))
+		case c.Status == state.CallRunning:
+			d.record(failed(c.Key, state.CallFailed, code, why+" before this call answered"))
+		}
+	}
+}
+
+// release stores the run as it stands, with what its session should know, and gives up the lease.
+func (d *driver) release(status state.Status) (*Result, error) {
+	if status.Finished() {
+		if d.closeCalls(); d.broken != nil {
+			return nil, d.broken
+		}
+	}
+	standing := d.standing(status)
+	if status == state.Suspended {
+		standing.Wake = earlier(d.timers.wake(), d.timers.rejoin)
+		standing.Expires = d.expires(standing.Wake)
+	}
+	err := d.share(d.published(), func(edit func(*state.Session) error) error {
+		return d.journal.Release(d.lasting, standing, d.ledger.Waiting(), edit)
+	})
+	if err != nil {
+		return nil, err
+	}
+	result := report(d.origin, standing, &d.ledger)
+	d.announceRun(standing)
+	attributes := []slog.Attr{slog.String("status", string(status)), slog.Int("calls", len(result.Calls)), slog.Duration("worked", standing.Worked)}
+	if result.Error != nil {
+		attributes = append(attributes, slog.String("code", result.Error.Code))
+	}
+	d.log(slog.LevelInfo, "run stopped", attributes...)
+	if status == state.Cancelled {
+		return result, d.runner.cancelJobs(d.lasting, result.Jobs, "")
+	}
+	return result, nil
+}
+
+// expires gives when a suspended run gives up: so long after its newest question, or after the
+// timer that nobody came to fire.
+func (d *driver) expires(wake time.Time) time.Time {
+	if d.runner.config.Expiry < 0 {
+		return time.Time{}
+	}
+	var last time.Time
+	if len(d.timers.sleeps) > 0 {
+		last = wake
+	}
+	for _, q := range d.ledger.Questions() {
+		if q.Asked.After(last) {
+			last = q.Asked
+		}
+		if q.Poll.After(last) {
+			last = q.Poll
+		}
+	}
+	if last.IsZero() {
+		last = now()
+	}
+	return last.Add(d.runner.config.Expiry)
+}
+
+// giveUp reports a drive whose journal has failed. The record stays as it was last stored.
+func (d *driver) giveUp() (*Result, error) {
+	d.abort(d.broken)
+	d.log(slog.LevelWarn, "run left", slog.String("cause", d.broken.Error()))
+	if !errors.Is(d.broken, state.ErrHeld) {
+		return report(d.origin, d.standing(state.Running), &d.ledger), d.broken
+	}
+	record, err := d.runner.store.Load(d.lasting, d.origin.ID)
+	if err != nil {
+		return nil, err
+	}
+	return Report(record)
+}

@@ -1,0 +1,175 @@
+package exec
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/callplan/callplan/state"
+)
+
+const (
+	// runEventGap is the least time between two "script.run" events of a run under way.
+	runEventGap = 250 * time.Millisecond
+	// listenerGrace is how long a drive that is over waits for its listeners to catch up.
+	listenerGrace = 50 * time.Millisecond
+)
+
+// A feed passes events to one listener without ever making the run wait. Its queue is bounded by
+// the run's own limits, since it holds a few events for each call and one for the run.
+type feed struct {
+	listen func(Event)
+	logger *slog.Logger
+
+	mu    sync.Mutex
+	calls []func() Event // cutting a call down to size is left to the listener's goroutine
+	run   *Event
+	idle  chan struct{} // nil unless a goroutine is delivering; closed when it stops
+}
+
+func (f *feed) send(call func() Event, run *Event) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if call != nil {
+		f.calls = append(f.calls, call)
+	} else {
+		f.run = run
+	}
+	if f.idle == nil {
+		f.idle = make(chan struct{})
+		go f.deliver()
+	}
+}
+
+func (f *feed) deliver() {
+	for {
+		f.mu.Lock()
+		calls, run := f.calls, f.run
+		f.calls, f.run = nil, nil
+		if len(calls) == 0 && run == nil {
+			close(f.idle)
+			f.idle = nil
+			f.mu.Unlock()
+			return
+		}
+		f.mu.Unlock()
+		for _, call := range calls {
+			f.tell(call())
+		}
+		if run != nil {
+			f.tell(*run)
+		}
+	}
+}
+
+func (f *feed) tell(event Event) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			f.logger.Error("a listener panicked", "run", event.Run, "panic", cause)
+		}
+	}()
+	f.listen(event)
+}
+
+// catchUp waits until the listener has heard everything, but only for a moment.
+func (f *feed) catchUp() {
+	f.mu.Lock()
+	idle := f.idle
+	f.mu.Unlock()
+	if idle != nil {
+		select {
+		case <-idle:
+		case <-time.After(listenerGrace):
+		}
+	}
+}
+
+// announceCall tells the listeners and the log of an entry that has just been applied.
+func (d *driver) announceCall(e *state.Entry, c *call) {
+	if c == nil || !tells(e, c.Call) {
+		return
+	}
+	if len(d.feeds) > 0 {
+		run, at, snapshot := d.origin.ID, e.Time, *c.Call
+		for _, f := range d.feeds {
+			f.send(func() Event { return callEvent(run, at, snapshot) }, nil)
+		}
+	}
+	d.log(slog.LevelDebug, "call", slog.String("key", c.Key), slog.String("tool", c.Tool), slog.String("status", string(c.Status)))
+}
+
+func (d *driver) announceRun(standing state.Standing) {
+	d.announced, d.changed = time.Now(), false
+	for _, f := range d.feeds {
+		event := runEvent(d.origin, standing, &d.ledger)
+		f.send(nil, &event)
+	}
+}
+
+// announceChange sends "script.run" if there is news, and the last one was long enough ago.
+func (d *driver) announceChange() {
+	if d.changed && len(d.feeds) > 0 && time.Since(d.announced) >= runEventGap {
+		d.announceRun(d.standing(state.Running))
+	}
+}
+
+func (d *driver) log(level slog.Level, message string, attributes ...slog.Attr) {
+	if logger := d.runner.config.Logger; logger.Enabled(d.lasting, level) {
+		logger.LogAttrs(d.lasting, level, message, append([]slog.Attr{slog.String("run", d.origin.ID)}, attributes...)...)
+	}
+}
+
+// tracer gives nil when nobody traces.
+func (r *Runner) tracer(ctx context.Context) trace.Tracer {
+	provider := r.config.Tracing
+	if provider == nil {
+		span := trace.SpanFromContext(ctx)
+		if !span.IsRecording() {
+			return nil
+		}
+		provider = span.TracerProvider()
+	}
+	return provider.Tracer("github.com/callplan/callplan/exec")
+}
+
+func startRunSpan(ctx context.Context, tracer trace.Tracer, run string) (context.Context, func(*Result, error)) {
+	if tracer == nil {
+		return ctx, func(*Result, error) {}
+	}
+	ctx, span := tracer.Start(ctx, "callplan.run", trace.WithAttributes(attribute.String("callplan.run", run)))
+	return ctx, func(result *Result, err error) {
+		defer span.End()
+		if err != nil {
+			span.SetStatus(codes.Error, err.Error())
+			return
+		}
+		span.SetAttributes(attribute.String("callplan.status", string(result.Status)), attribute.Int("callplan.calls", len(result.Calls)))
+		if result.Status == state.Failed {
+			span.SetStatus(codes.Error, result.Error.Code)
+		}
+	}
+}
+
+// startCallSpan follows OpenTelemetry's conventions for a tool's execution. A failure's text may
+// hold data, so it is left out.
+func startCallSpan(ctx context.Context, tracer trace.Tracer, name, key string) (context.Context, func(failed bool)) {
+	if tracer == nil {
+		return ctx, func(bool) {}
+	}
+	ctx, span := tracer.Start(ctx, "execute_tool "+name, trace.WithAttributes(
+		attribute.String("gen_ai.operation.name", "execute_tool"),
+		attribute.String("gen_ai.tool.name", name),
+		attribute.String("gen_ai.tool.call.id", key),
+	))
+	return ctx, func(failed bool) {
+		if failed {
+			span.SetStatus(codes.Error, "the call failed")
+		}
+		span.End()
+	}
+}

@@ -1,0 +1,169 @@
+package exec
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"log/slog"
+	"slices"
+	"strconv"
+
+	"github.com/callplan/callplan/sched"
+	"github.com/callplan/callplan/state"
+)
+
+// binding is what an answer to a call's nth question is bound to.
+func (d *driver) binding(request sched.Call, round int) string {
+	definition := ""
+	if t, mounted := d.runner.Tools().Lookup(request.Tool); mounted {
+		definition = t.Digest()
+	}
+	return digest(canonical(request.Args), d.origin.ID, request.Key, strconv.Itoa(round), request.Tool, definition)
+}
+
+func (d *driver) question(request sched.Call, round int, q state.Question) state.Entry {
+	q.Binding, q.Reason = d.binding(request, round), cut(q.Reason, mostErrorText)
+	return state.Entry{Kind: state.Asked, Time: now(), Key: request.Key, Question: &q}
+}
+
+// ask parks a call that has already been issued.
+func (d *driver) ask(c *call, q state.Question) {
+	asked := d.question(c.request, c.Questions+1, q)
+	if c.Attempts > 0 { // the question may quote the tool
+		asked.Untrusted = d.untrusted(c.Tool)
+	}
+	d.record(asked)
+	d.proceed(c)
+}
+
+func eventQuestion(args json.RawMessage) state.Question {
+	var event struct {
+		Key     json.RawMessage `json:"key"`
+		Payload json.RawMessage `json:"payload"`
+	}
+	_ = json.Unmarshal(args, &event) // an event with no name can still be answered by its call's key
+	name := string(event.Key)
+	_ = json.Unmarshal(event.Key, &name) // a name that is no string stands as its JSON
+	return state.Question{Kind: state.Event, Reason: saying("the script waits for an event", name), Event: name, Payload: event.Payload}
+}
+
+// park does what can be done for an open question without a person.
+func (d *driver) park(c *call) {
+	d.ahead.discard()
+	switch q := c.Question; {
+	case q.Kind == state.Approval && (d.origin.Yes || d.options.Yes):
+		yes := &state.Answer{Key: c.Key, Choice: state.Allow, By: "yes to all", Time: now(), Binding: q.Binding}
+		d.takeAnswers([]state.Entry{{Kind: state.Answered, Time: yes.Time, Key: c.Key, Answer: yes}})
+	case !q.Poll.IsZero():
+		d.timers.addPoll(c)
+	}
+}
+
+// readInbox takes every message that is waiting.
+func (d *driver) readInbox() {
+	for d.broken == nil {
+		message, err := d.journal.Peek(d.lasting)
+		if err != nil {
+			d.broken = err
+		}
+		if len(message) == 0 {
+			return
+		}
+		// A message may be read long after it was sent. What fell due before it comes first.
+		for d.deliver(); d.fireBy(message[0].Time); {
+			d.deliver()
+		}
+		d.takeAnswers(slices.DeleteFunc(slices.Clone(message), func(e state.Entry) bool { return e.Kind != state.Answered }))
+		for _, e := range message {
+			switch {
+			case e.Kind == state.NewInput && d.ledger.Result == nil:
+				d.deliver()
+				d.record(e)
+				d.setInput(e.Value)
+			case e.Kind == state.Ended:
+				d.abort(stop{e.Result})
+				d.heedAbort()
+			}
+		}
+		d.journal.Take()
+	}
+}
+
+func (d *driver) setInput(input json.RawMessage) {
+	if d.machine == nil {
+		return
+	}
+	if err := d.machine.SetInput(input); err != nil {
+		d.fail(sched.CodeMemory, "the new input cannot be used: "+err.Error(), nil)
+	}
+}
+
+// takeAnswers applies the answers whose questions are still the ones that they were given to.
+func (d *driver) takeAnswers(answers []state.Entry) {
+	for _, e := range answers {
+		if c := d.calls[e.Key]; c != nil && c.Question != nil && c.Question.Binding == e.Answer.Binding {
+			d.timers.dropPoll(c)
+			d.record(e)
+			d.proceed(c)
+		}
+	}
+}
+
+// An inquiry is a call of [Options.Ask] that has not returned.
+type inquiry struct {
+	questions []state.Question
+	cancel    context.CancelFunc
+}
+
+// askInPlace puts the open questions to the person once the run is idle, so that a fan-out asks once.
+func (d *driver) askInPlace() {
+	stillOpen := func(q state.Question) bool {
+		open := d.calls[q.Key].Question
+		return open != nil && open.Binding == q.Binding
+	}
+	if d.asking != nil && !slices.ContainsFunc(d.asking.questions, stillOpen) {
+		d.asking.cancel()
+		d.asking = nil
+	}
+	if d.options.Ask == nil || d.asking != nil || !d.unasked || !d.idle() || d.ledger.Waiting() == 0 {
+		return
+	}
+	if d.broken = d.journal.Flush(d.lasting); d.broken != nil {
+		return
+	}
+	standing := d.standing(state.Running)
+	d.announceRun(standing)
+	run := report(d.origin, standing, &d.ledger)
+	ctx, cancel := context.WithCancel(d.reads)
+	asking := &inquiry{questions: slices.Clone(run.Questions), cancel: cancel}
+	d.asking, d.unasked = asking, false
+	go func() {
+		var answers []state.Answer
+		defer func() {
+			if cause := recover(); cause != nil {
+				d.log(slog.LevelError, "asking panicked", slog.Any("panic", cause))
+			}
+			cancel()
+			d.post(func() { d.takeInPlace(asking, answers) })
+		}()
+		for _, f := range d.feeds {
+			f.catchUp()
+		}
+		answers = d.options.Ask(ctx, run)
+	}()
+}
+
+func (d *driver) takeInPlace(asking *inquiry, answers []state.Answer) {
+	if d.asking != asking {
+		return
+	}
+	d.asking = nil
+	d.readInbox() // what was said elsewhere was said first
+	entries, err := match(asking.questions, answers, d.limits)
+	if err != nil {
+		d.log(slog.LevelWarn, "answers ignored", slog.String("cause", err.Error()))
+	}
+	if cmp.Or(err, d.work.Err()) == nil && d.ledger.Result == nil {
+		d.takeAnswers(entries)
+	}
+}

@@ -1,0 +1,123 @@
+package exec
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/callplan/callplan/state"
+)
+
+// The codes of a [state.Failure] that the driver gives. Package sched has those of the script.
+const (
+	// These end a run, and no script can catch them.
+	CodeSeconds   = "limit-seconds"
+	CodeWaits     = "limit-waits"
+	CodeResult    = "limit-result"
+	CodeCancelled = "cancelled"
+	CodeExpired   = "expired"
+	CodeDiverged  = "diverged"
+
+	// These are about one call. CodeDeclined is also that of a run that did not catch a refusal.
+	CodeDeclined  = "declined"
+	CodeDenied    = "denied"
+	CodeArguments = "invalid-arguments"
+	CodeAnswer    = "invalid-answer"
+	CodeNoTool    = "unknown-tool"
+	CodePanic     = "tool-panic"
+	CodeUncertain = "uncertain"
+	CodeJob       = "job-failed"
+)
+
+// A Result is a run as it stands.
+type Result struct {
+	Status state.Status `json:"status"`
+	Run    string       `json:"run"`
+	Title  string       `json:"title,omitempty"`
+	DryRun bool         `json:"dryRun,omitempty"`
+	// Output is the script's result. It is empty for undefined.
+	Output json.RawMessage `json:"output,omitempty"`
+	// Error says why the run failed or was cancelled, or why a dry run stopped short.
+	Error     *state.Failure   `json:"error,omitempty"`
+	Questions []state.Question `json:"questions,omitempty"`
+	// Calls lists every call to a tool, in the order in which the script made them.
+	Calls []state.Call `json:"calls"`
+	// Jobs lists the calls that went on in the background, each as a run of its own.
+	Jobs []Job `json:"jobs,omitempty"`
+	// Trail holds what the script logged and noted.
+	Trail    []state.Remark `json:"trail,omitempty"`
+	Progress *state.Remark  `json:"progress,omitempty"`
+	// Wake is when a suspended run has work to do without an answer, and Expires when it gives up.
+	Wake    time.Time `json:"wake,omitzero"`
+	Expires time.Time `json:"expires,omitzero"`
+}
+
+// A Job is a call that became a run of its own.
+type Job struct {
+	Run  string          `json:"run"`
+	Tool string          `json:"tool"`
+	Args json.RawMessage `json:"args"`
+	Line int             `json:"line"`
+}
+
+// Next gives when a suspended run should be driven again if nobody answers. Zero means never.
+func (r *Result) Next() time.Time { return earlier(r.Wake, r.Expires) }
+
+// Report tells a record as a Result. A question whose answer is waiting in the inbox is no longer
+// listed, and the run then counts as running.
+func Report(record *state.Record) (*Result, error) {
+	ledger, err := record.Ledger()
+	if err != nil {
+		return nil, err
+	}
+	result := report(&record.Origin, record.Standing, ledger)
+	if len(record.Inbox) > 0 && !record.Status.Finished() {
+		result.Status, result.Questions = state.Running, unanswered(result.Questions, record.Inbox)
+	}
+	return result, nil
+}
+
+func report(origin *state.Origin, standing state.Standing, ledger *state.Ledger) *Result {
+	r := &Result{
+		Status: standing.Status, Run: origin.ID, Title: origin.Title, DryRun: origin.DryRun,
+		Questions: ledger.Questions(), Calls: make([]state.Call, 0, len(ledger.Calls)),
+		Trail: slices.Clip(ledger.Trail), Progress: standing.Progress, Wake: standing.Wake, Expires: standing.Expires,
+	}
+	if standing.Status.Finished() {
+		r.Output, r.Error = ledger.Result.Output, ledger.Result.Error
+	}
+	for _, c := range ledger.Calls {
+		switch {
+		case c.Job != "" && c.Attempts > 0:
+			r.Jobs = append(r.Jobs, Job{Run: c.Job, Tool: c.Tool, Args: c.Args, Line: c.Line})
+		case !builtIn(c.Tool):
+			r.Calls = append(r.Calls, *c)
+		}
+	}
+	return r
+}
+
+// unanswered drops the questions that a message in the inbox will close.
+func unanswered(questions []state.Question, inbox []state.Entry) []state.Question {
+	answered := map[string]bool{}
+	for _, e := range inbox {
+		switch e.Kind {
+		case state.Ended:
+			return nil
+		case state.Answered:
+			answered[e.Answer.Binding] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(questions), func(q state.Question) bool { return answered[q.Binding] })
+}
+
+func builtIn(name string) bool { return strings.HasPrefix(name, "$") }
+
+// earlier gives the earlier of two times, where zero means never.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,173 @@
+package exec
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/callplan/callplan/plan"
+	"github.com/callplan/callplan/sched"
+	"github.com/callplan/callplan/state"
+)
+
+var errNothingToDo = errors.New("the run has nothing to do")
+
+// A resumption decides, before anything is written, whether a stored run can be driven here.
+type resumption struct {
+	runner  *Runner
+	options Options
+	// plan is nil for a run that is only to be closed, which needs no tools.
+	plan *plan.Valid
+}
+
+func (r *resumption) accept(record *state.Record) error {
+	r.plan = nil
+	if record.Result != nil || cancelled(record.Inbox) || expired(record) {
+		return nil
+	}
+	if record.Status == state.Suspended && !r.hasWork(record) {
+		return errNothingToDo
+	}
+	if _, err := zoneOf(record.Zone); err != nil {
+		return fmt.Errorf("run %q: %w", record.ID, err)
+	}
+	decoded, err := plan.Decode(record.Plan)
+	if err != nil {
+		return fmt.Errorf("run %q: %w: its plan cannot be read: %v", record.ID, state.ErrDamaged, err)
+	}
+	variables := slices.Sorted(maps.Keys(record.Variables))
+	if r.plan, err = plan.Validate(decoded, plan.Environment{Tools: r.runner.Tools(), Variables: variables}); err != nil {
+		return fmt.Errorf("run %q cannot go on with the tools that are mounted now, and is left as it is:\n%w", record.ID, err)
+	}
+	return nil
+}
+
+func (r *resumption) hasWork(record *state.Record) bool {
+	actionable := func(q state.Question) bool {
+		return r.options.Ask != nil || q.Job != "" || r.options.Yes && q.Kind == state.Approval
+	}
+	near := !record.Wake.IsZero() && time.Until(record.Wake) <= max(r.runner.config.Linger, 0)
+	return len(record.Inbox) > 0 || near || slices.ContainsFunc(record.Questions, actionable)
+}
+
+// expired reports whether a suspended run has waited too long. A message that came in time saves it.
+func expired(record *state.Record) bool {
+	return record.Status == state.Suspended && !record.Expires.IsZero() && time.Now().After(record.Expires) && len(record.Inbox) == 0
+}
+
+// restore rebuilds the run from its record, and takes up each call where it was left.
+func (d *driver) restore(record *state.Record) error {
+	if err := d.recall(); err != nil {
+		// Nothing has happened yet, so the run need not wait for the lease to run out.
+		if record.Version > 0 {
+			_ = d.journal.Release(d.lasting, record.Standing, len(record.Questions), nil)
+		}
+		return err
+	}
+	if len(record.Journal) == 0 {
+		d.startClock()
+	}
+	expected, divergence, err := d.replay(record.Journal)
+	if err != nil {
+		return err
+	}
+	if len(record.Journal) > 0 {
+		d.startClock()
+	}
+	d.heedAbort()
+	if divergence != nil {
+		d.end(&state.Result{Status: state.Failed, Error: divergence})
+	}
+	if d.plan == nil && expired(record) {
+		d.end(cancellation(CodeExpired, "the run expired at "+record.Expires.Format(time.RFC3339)))
+	}
+	for _, c := range slices.Clone(d.ledger.Calls) {
+		d.proceed(d.calls[c.Key])
+	}
+	if d.machine != nil && d.ledger.Result == nil {
+		d.issueAll(expected)
+	}
+	if len(record.Inbox) > 0 {
+		d.readInbox()
+	}
+	return d.broken
+}
+
+// replay feeds a journal to a new machine. It gives the calls that the machine has made and the
+// journal does not have yet, or how the two differ, in which case the machine is dropped.
+func (d *driver) replay(journal []state.Entry) (expected []sched.Call, divergence *state.Failure, err error) {
+	for i := range journal {
+		if journal[i].Kind == state.Remarked {
+			d.trail.replayed++
+		}
+	}
+	if d.plan != nil {
+		d.machine = sched.New(d.plan, d.machineConfig())
+		expected = d.machine.Start(d.work)
+	}
+	shared := d.journal.Shared()
+	for i := range journal {
+		e := &journal[i]
+		if e.Kind == state.Issued {
+			c := &call{request: sched.Call{Key: e.Key, Tool: e.Tool, Args: e.Args, Line: e.Line}}
+			d.calls[e.Key] = c
+			if d.machine != nil {
+				if divergence = diverges(e, expected); divergence != nil {
+					d.machine = nil
+				} else {
+					c.request, expected = expected[0], expected[1:]
+				}
+			}
+		}
+		c, err := d.apply(e, i >= shared)
+		if err != nil {
+			return nil, nil, err
+		}
+		switch {
+		case e.Kind == state.Issued && i >= shared:
+			d.recount(c, e)
+		case d.machine == nil:
+		case e.Kind == state.Settled:
+			expected = append(expected, d.machine.Deliver(d.work, d.outcomeOf(c, e))...)
+		case e.Kind == state.NewInput:
+			_ = d.machine.SetInput(e.Value) // had it failed, the run would have ended there
+		}
+	}
+	d.length = len(journal)
+	return expected, divergence, nil
+}
+
+// diverges says how a journaled call differs from the next one that the machine has made.
+func diverges(e *state.Entry, expected []sched.Call) *state.Failure {
+	var now string
+	switch {
+	case len(expected) == 0:
+		now = "makes no such call"
+	case expected[0].Key != e.Key || expected[0].Tool != e.Tool:
+		now = fmt.Sprintf("makes the call %s to %s", expected[0].Key, expected[0].Tool)
+	case !sameJSON(expected[0].Args, e.Args):
+		now = "gives it other arguments"
+	default:
+		return nil
+	}
+	message := fmt.Sprintf("the record has the call %s to %s, but the plan now %s; nothing more was called, and the run can be mended", e.Key, e.Tool, now)
+	return &state.Failure{Code: CodeDiverged, Message: message, Line: e.Line, Key: e.Key}
+}
+
+func (d *driver) machineConfig() sched.Config {
+	o := d.origin
+	zone, _ := zoneOf(o.Zone) // it was checked before the run was taken up
+	config := sched.Config{
+		Input: o.Input, Seed: o.Seed, Start: o.Clock, Zone: zone, Trail: d.hear,
+		Memory: d.limits.Memory, Operations: d.limits.Operations, Calls: d.limits.Calls, ArgumentBytes: d.limits.ArgumentBytes,
+	}
+	if len(o.Variables) > 0 {
+		config.Variables = make(map[string]sched.Variable, len(o.Variables))
+		for name, v := range o.Variables {
+			config.Variables[name] = sched.Variable{Value: v.Value, Summary: v.Summary, Job: v.Job}
+		}
+	}
+	return config
+}

@@ -1,0 +1,224 @@
+// Package exec drives runs. It owns all of a run's I/O and goroutines: it takes the calls that
+// package sched makes ready, and counts, gates, journals and dispatches each.
+//
+// A [Runner] joins tools, a policy and a store. [Runner.Run] starts a [Request] and drives it until
+// it ends or must wait, and gives a [Result]. A run that waits is only a record in the store: any
+// process can [Runner.Answer] its questions and [Runner.Drive] it on. A listener follows a run
+// through [Event] values. spec/run.md is the normative text.
+package exec
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/state"
+	"github.com/callplan/callplan/tool"
+)
+
+// ErrDrain, as the cause of a context's end, hands a run back instead of cancelling it. The driver
+// starts no new call, lets those in flight settle, and leaves the run for another to drive.
+var ErrDrain = errors.New("the driver is draining")
+
+// Config sets up a [Runner]. The zero Config has no tools, and keeps runs in memory.
+type Config struct {
+	Store  *state.Store
+	Tools  *tool.Set
+	Policy approve.Policy
+	// Limits apply where a request sets none.
+	Limits state.Limits
+	// ReadAhead starts reads early where the plan shows that they are next. It may make a read
+	// that JavaScript would have skipped.
+	ReadAhead bool
+
+	// Lease is how long a dead driver keeps others from its run. The default is 10 seconds.
+	Lease time.Duration
+	// Expiry is how long a question may stay open. The default is 30 days; negative means for ever.
+	Expiry time.Duration
+	// Linger is the longest timer that a driver waits for. A longer one suspends the run, with a
+	// time to wake. The default is 30 seconds.
+	Linger time.Duration
+	// Detach hands a stored run that should go on in the background, such as a job, to whoever
+	// will drive it. It may be called again for the same run. If nil, the Runner drives it.
+	Detach func(ctx context.Context, run string) error
+
+	// Listen hears of every run, as [Options.Listen] does of one.
+	Listen func(Event)
+	// Logger gets runs at Info and calls at Debug, never with arguments or answers. Nil is silent.
+	Logger *slog.Logger
+	// Tracing gets a span for each drive and each call. Nil means that of the context's span.
+	Tracing trace.TracerProvider
+}
+
+// Options apply to one drive of a run.
+type Options struct {
+	// Ask puts the run's open questions to a person, once no call is in flight. Its context ends
+	// if they are answered elsewhere. Those that it leaves unanswered suspend the run.
+	Ask func(ctx context.Context, run *Result) []state.Answer
+	// Listen is called with each event in turn, on a goroutine of its own. A slow listener misses
+	// only "script.run" events that a later one replaces, and may be called after the drive returns.
+	Listen func(Event)
+	// Yes is [Request.Yes] for this drive alone.
+	Yes bool
+}
+
+// A Runner creates and drives runs. It is safe for concurrent use, and holds nothing for a run
+// that it is not driving.
+type Runner struct {
+	config Config
+	store  *state.Store
+	mount  atomic.Pointer[mount]
+
+	mu         sync.Mutex
+	driving    map[string]*driver
+	background map[string]*backgroundRun
+	sessions   map[string]*memory
+	serial     map[string]chan struct{}
+}
+
+// A mount is a set of tools with what is compiled against it.
+type mount struct {
+	tools *tool.Set
+	gate  *approve.Gate
+	// readsSources reports whether the policy can look at where arguments came from.
+	readsSources bool
+	undoReads    sync.Map // *tool.Read to *plan.Valid
+}
+
+// New returns a Runner. It fails if the policy does not compile.
+func New(config Config) (*Runner, error) {
+	if config.Store == nil {
+		config.Store = state.NewStore(state.NewMemory())
+	}
+	if config.Logger == nil {
+		config.Logger = slog.New(slog.DiscardHandler)
+	}
+	config.Lease = cmp.Or(max(config.Lease, 0), 10*time.Second)
+	config.Expiry = cmp.Or(config.Expiry, 30*24*time.Hour)
+	config.Linger = cmp.Or(config.Linger, 30*time.Second)
+	r := &Runner{
+		config: config, store: config.Store,
+		driving: map[string]*driver{}, background: map[string]*backgroundRun{},
+		sessions: map[string]*memory{}, serial: map[string]chan struct{}{},
+	}
+	if err := r.SetTools(config.Tools); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// SetTools replaces the tools, also for the runs under way. A call that was approved under another
+// definition of its tool asks again.
+func (r *Runner) SetTools(tools *tool.Set) error {
+	policy := r.config.Policy
+	gate, err := approve.New(policy, tools)
+	if err != nil {
+		return err
+	}
+	conditional := slices.ContainsFunc(policy.Rules, func(rule approve.Rule) bool { return rule.When != "" })
+	r.mount.Store(&mount{tools: tools, gate: gate, readsSources: conditional || policy.Hook != nil})
+	return nil
+}
+
+// Tools gives the current tools.
+func (r *Runner) Tools() *tool.Set { return r.mount.Load().tools }
+
+// Gate gives the policy, as compiled against the current tools.
+func (r *Runner) Gate() *approve.Gate { return r.mount.Load().gate }
+
+// Run creates a run and drives it, as [Runner.Drive] does.
+func (r *Runner) Run(ctx context.Context, request Request, options Options) (*Result, error) {
+	origin, err := r.originOf(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	// The first commit is put off, so that a short run needs only one, unless it may be refused.
+	journal := r.store.Begin(origin, r.config.Lease)
+	if request.ID != "" || request.Mend != "" {
+		if err := journal.Flush(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return r.newDriver(ctx, origin, journal, options).drive(request.Plan, &state.Record{})
+}
+
+// Create stores a run without driving it, and gives its id.
+func (r *Runner) Create(ctx context.Context, request Request) (string, error) {
+	origin, err := r.originOf(ctx, request)
+	if err != nil {
+		return "", err
+	}
+	if err := r.create(ctx, origin); err != nil {
+		return "", err
+	}
+	return origin.ID, nil
+}
+
+func (r *Runner) create(ctx context.Context, origin *state.Origin) error {
+	standing := state.Standing{Status: state.Running, Updated: origin.Created}
+	return r.store.Begin(origin, r.config.Lease).Release(ctx, standing, 0, nil)
+}
+
+// Drive goes on with a stored run until it ends or must wait. A run that has finished is only
+// reported. So is one that another process is driving, with the status [state.Running].
+//
+// A script that fails gives a Result, not an error. An error means that the run could not be
+// driven, and can be tried again; if calls were made first, a Result that lists them comes with it.
+// If ctx ends the run is cancelled, unless the cause is [ErrDrain].
+func (r *Runner) Drive(ctx context.Context, id string, options Options) (*Result, error) {
+	if err := r.flush(ctx, id); err != nil {
+		return nil, err
+	}
+	start := resumption{runner: r, options: options}
+	journal, record, err := r.store.Acquire(ctx, id, r.config.Lease, start.accept)
+	if journal != nil {
+		return r.newDriver(ctx, &record.Origin, journal, options).drive(start.plan, record)
+	}
+	if err != nil && !errors.Is(err, state.ErrHeld) && !errors.Is(err, errNothingToDo) {
+		return nil, err
+	}
+	return Report(record)
+}
+
+// Load gives a run's record, with all that this Runner has journaled for it so far.
+func (r *Runner) Load(ctx context.Context, id string) (*state.Record, error) {
+	if err := r.flush(ctx, id); err != nil {
+		return nil, err
+	}
+	return r.store.Load(ctx, id)
+}
+
+// flush stores what a driver in this process still has in memory.
+func (r *Runner) flush(ctx context.Context, id string) error {
+	if d := r.driver(id); d != nil {
+		_ = d.journal.Flush(d.lasting) // the driver reports its own trouble
+	}
+	return ctx.Err()
+}
+
+func (r *Runner) driver(id string) *driver {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.driving[id]
+}
+
+// turn gives the channel that is full while a write of a serial group is under way.
+func (r *Runner) turn(group string) chan struct{} {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.serial[group] == nil {
+		r.serial[group] = make(chan struct{}, 1)
+	}
+	return r.serial[group]
+}
+
+// now gives the time as a record keeps it.
+func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }

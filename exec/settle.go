@@ -1,0 +1,136 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/state"
+	"github.com/callplan/callplan/tool"
+)
+
+// finish journals what came of an attempt.
+func (d *driver) finish(a *attempt, r reply) {
+	d.land(a)
+	d.heedAbort() // an error that an abort caused must not reach the script
+	c := a.call
+	var park *tool.Park
+	var finish *tool.Finish
+	notSent := errors.Is(r.err, tool.ErrNotSent)
+	switch {
+	case d.broken != nil:
+	case r.unsent || notSent && a.ctx.Err() != nil:
+		d.record(state.Entry{Kind: state.Withdrawn, Time: now(), Key: c.Key})
+		if c.doubted && a.write {
+			d.doubt(c, "an earlier attempt gave no answer")
+		}
+	case r.malformed && a.write:
+		d.doubt(c, errNotJSON("the tool's answer").Error())
+	case r.malformed:
+		d.record(d.from(c, failed(c.Key, state.CallFailed, CodeAnswer, errNotJSON("the answer of "+c.Tool).Error())))
+	case r.err == nil:
+		d.succeed(c, r, false)
+	case errors.As(r.err, &finish):
+		d.succeed(c, r, true)
+	case errors.As(r.err, &park):
+		d.parkTool(c, park)
+	case notSent:
+		d.turnAway(c, d.from(c, d.failure(c, r.err)))
+	case a.write && indefinite(a.ctx, r.err):
+		if d.ledger.Result == nil { // or else closeCalls says so
+			d.recover(c, r.err.Error())
+		}
+	default:
+		d.record(d.from(c, d.failure(c, r.err)))
+	}
+}
+
+// indefinite reports whether an error leaves it open that the call took effect.
+func indefinite(ctx context.Context, err error) bool {
+	var definite *tool.Error
+	var network interface{ Timeout() bool }
+	switch {
+	case errors.Is(err, tool.ErrUncertain):
+		return true
+	case errors.As(err, &definite):
+		return false
+	}
+	return ctx.Err() != nil || errors.Is(err, context.Canceled) || errors.As(err, &network) && network.Timeout()
+}
+
+// succeed journals an answer, unless it is past a bound. If last is set, it is the run's result.
+func (d *driver) succeed(c *call, r reply, last bool) {
+	done := d.from(c, state.Entry{Kind: state.Settled, Time: now(), Key: c.Key, Status: state.CallDone})
+	switch size := len(r.value); {
+	case size > d.limits.ResultBytes:
+		message := fmt.Sprintf("the answer of %s takes %d bytes, over the limit of %d; ask for less in one call", c.Tool, size, d.limits.ResultBytes)
+		d.fail(CodeResult, message, &c.request, lost(c, done))
+	case !d.journalHasRoom(size + snapshotBytes(r.after)):
+		d.failJournal(&c.request, lost(c, done))
+	case last:
+		done.Value = r.value
+		d.end(&state.Result{Status: state.Done, Output: r.value}, done)
+	default:
+		done.Value, done.After = r.value, r.after
+		d.record(done)
+	}
+}
+
+// lost gives the outcome of a call whose answer cannot be kept. A write was still done, but a read
+// was of no use, and must not be reused by a run that mends this one.
+func lost(c *call, done state.Entry) state.Entry {
+	if c.ReadOnly {
+		done.Status, done.Error = state.CallFailed, &state.Failure{Code: CodeResult, Message: "the answer was too large to keep"}
+	}
+	return done
+}
+
+func (d *driver) failure(c *call, err error) state.Entry {
+	outcome := failed(c.Key, state.CallFailed, "", err.Error())
+	if declared := (*tool.Error)(nil); errors.As(err, &declared) {
+		outcome.Error.Code, outcome.Error.Detail = cut(declared.Code, 200), d.keepable(declared.Detail)
+	}
+	return outcome
+}
+
+// keepable drops what a tool says on the side, if it is not JSON or is too large.
+func (d *driver) keepable(value []byte) []byte {
+	if len(value) > d.limits.ArgumentBytes || !d.journalHasRoom(len(value)) || !validJSON(value) {
+		return nil
+	}
+	d.tally.bytes += int64(len(value))
+	return value
+}
+
+func (d *driver) parkTool(c *call, park *tool.Park) {
+	const shortestPoll, longestPoll = time.Millisecond, 10 * 365 * 24 * time.Hour
+	q := state.Question{Kind: state.Event, Reason: park.Reason, Payload: d.keepable(park.Payload)}
+	if q.Reason == "" {
+		q.Reason = c.Tool + " waits for an outside event"
+	}
+	if park.PollAfter > 0 {
+		q.Poll = now().Add(min(max(park.PollAfter, shortestPoll), longestPoll))
+	}
+	if d.ask(c, q); d.tally.waits > d.limits.Waits {
+		d.failWaits(&c.request)
+	}
+}
+
+// from marks an outcome as the tool's own words, which may be untrusted.
+func (d *driver) from(c *call, outcome state.Entry) state.Entry {
+	outcome.Untrusted = d.untrusted(c.Tool)
+	return outcome
+}
+
+// untrusted gives the marks that a tool's answers leave. One that has gone is taken at its worst.
+func (d *driver) untrusted(name string) []string {
+	t, mounted := d.runner.Tools().Lookup(name)
+	if !mounted {
+		return []string{name}
+	}
+	var fresh approve.History
+	fresh.Settle(t, false, time.Time{})
+	return fresh.Untrusted
+}
