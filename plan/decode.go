@@ -13,15 +13,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/callplan/callplan/internal/jsontree"
 	"github.com/callplan/callplan/internal/suggest"
 	"github.com/callplan/callplan/internal/textfile"
-)
-
-const (
-	// maxJSONDepth bounds how deep objects and lists nest in a plan's text.
-	maxJSONDepth = 1000
-	// maxDecodeProblems bounds how many faults of one text are reported.
-	maxDecodeProblems = 100
 )
 
 // Decode reads a plan from JSON, saved as UTF-8 or UTF-16. It checks the form alone: keys that are
@@ -37,27 +31,24 @@ func Decode(data []byte) (*Plan, error) {
 			Message: "the plan is not valid " + bad.Encoding, Hint: "save the file as UTF-8"}}
 	}
 	d := &decoder{index: textfile.NewIndex(text)}
-	root, fault := parseJSON(text)
+	root, fault := jsontree.Parse(text)
 	if fault != nil {
-		d.report(fault.offset, fault.code, fault.message, fault.hint)
+		d.report(fault.Offset, fault.Code, fault.Message, fault.Hint)
 		return nil, d.problems
 	}
-	if !d.is(root, '{', "a plan") || !d.version(root) {
+	if !d.is(root, jsontree.Object, "a plan") || !d.version(root) {
 		return nil, d.problems
 	}
 	p := new(Plan)
 	d.object(root, reflect.ValueOf(p).Elem())
-	if root.member("steps") == nil {
-		d.report(root.offset, "missing-key", `the plan has no "steps"`, `add "steps": [ … ]`)
+	if root.Member("steps") == nil {
+		d.report(root.Offset, "missing-key", `the plan has no "steps"`, `add "steps": [ … ]`)
 	}
 	if len(d.problems) > 0 {
-		slices.SortStableFunc(d.problems, func(a, b Problem) int {
-			return slices.Compare([]int{a.Line, a.Column}, []int{b.Line, b.Column})
-		})
-		return nil, d.problems
+		return nil, d.problems.Sorted()
 	}
-	if output := root.member("output"); output != nil && p.OutputLine == 0 && d.placed {
-		p.OutputLine, _ = d.index.Position(output.offset)
+	if output := root.Member("output"); output != nil && p.OutputLine == 0 && d.placed {
+		p.OutputLine, _ = d.index.Position(output.Offset)
 	}
 	return p, nil
 }
@@ -70,28 +61,28 @@ type decoder struct {
 }
 
 func (d *decoder) report(offset int, code, message, hint string) {
-	if len(d.problems) < maxDecodeProblems {
+	if len(d.problems) < maxProblems {
 		line, column := d.index.Position(offset)
 		d.problems = append(d.problems, Problem{Code: code, Line: line, Column: column, Message: message, Hint: hint})
 	}
 }
 
 // version reports whether the rest can be read. Another version's keys may mean other things.
-func (d *decoder) version(root *jsonValue) bool {
+func (d *decoder) version(root *jsontree.Value) bool {
 	hint := fmt.Sprintf(`write "version": %d`, Version)
-	v := root.member("version")
+	v := root.Member("version")
 	if v == nil {
-		d.report(root.offset, "missing-key", `the plan has no "version"`, hint)
+		d.report(root.Offset, "missing-key", `the plan has no "version"`, hint)
 		return true
 	}
-	n, err := strconv.ParseFloat(v.text, 64)
+	n, err := strconv.ParseFloat(v.Text, 64)
 	if err != nil || n == Version {
 		return true
 	}
 	if n > Version {
 		hint = "use a newer callplan, or compile the script again with this one"
 	}
-	d.report(v.offset, "plan-version", fmt.Sprintf("the plan is of version %.20s, and this program reads version %d", v.text, Version), hint)
+	d.report(v.Offset, "plan-version", fmt.Sprintf("the plan is of version %.20s, and this program reads version %d", v.Text, Version), hint)
 	return false
 }
 
@@ -109,76 +100,76 @@ var jsonFields = sync.OnceValue(func() map[reflect.Type]map[string]int {
 	return all
 })
 
-func (d *decoder) object(v *jsonValue, into reflect.Value) {
+func (d *decoder) object(v *jsontree.Value, into reflect.Value) {
 	fields := jsonFields()[into.Type()]
 	d.uniqueKeys(v)
-	for _, m := range v.children {
-		if i, known := fields[m.key]; known {
+	for _, m := range v.Children {
+		if i, known := fields[m.Key]; known {
 			d.field(m, into.Field(i).Addr().Interface())
 			continue
 		}
-		if len(d.problems) == maxDecodeProblems {
+		if len(d.problems) == maxProblems {
 			return
 		}
 		keys := slices.Sorted(maps.Keys(fields))
 		hint := "the keys are " + strings.Join(keys, ", ")
-		if near := suggest.Nearest(m.key, keys); near != "" {
+		if near := suggest.Nearest(m.Key, keys); near != "" {
 			hint = fmt.Sprintf("did you mean %q?", near)
 		}
-		d.report(m.keyOffset, "unknown-key", fmt.Sprintf("a %s has no key %.60q", strings.ToLower(into.Type().Name()), m.key), hint)
+		d.report(m.KeyOffset, "unknown-key", fmt.Sprintf("a %s has no key %.60q", strings.ToLower(into.Type().Name()), m.Key), hint)
 	}
 }
 
-func (d *decoder) uniqueKeys(v *jsonValue) {
-	seen := make(map[string]bool, len(v.children))
-	for _, m := range v.children {
-		if seen[m.key] {
-			d.report(m.keyOffset, "duplicate-key", fmt.Sprintf("the key %.60q is given twice", m.key), "keep one of them")
+func (d *decoder) uniqueKeys(v *jsontree.Value) {
+	seen := make(map[string]bool, len(v.Children))
+	for _, m := range v.Children {
+		if seen[m.Key] {
+			d.report(m.KeyOffset, "duplicate-key", fmt.Sprintf("the key %.60q is given twice", m.Key), "keep one of them")
 		}
-		seen[m.key] = true
+		seen[m.Key] = true
 	}
 }
 
-func (d *decoder) field(v *jsonValue, target any) {
-	name := strconv.Quote(v.key)
+func (d *decoder) field(v *jsontree.Value, target any) {
+	name := strconv.Quote(v.Key)
 	switch target := target.(type) {
 	case *[]Step:
 		*target = d.steps(v, name)
 	case *json.RawMessage:
 		d.arguments(v)
 		var compact bytes.Buffer
-		_ = json.Compact(&compact, []byte(v.text)) // parseJSON accepted it
+		_ = json.Compact(&compact, []byte(v.Text)) // jsontree.Parse accepted it
 		*target = compact.Bytes()
 	case *[]string:
-		if d.is(v, '[', name) {
-			for _, item := range v.children {
+		if d.is(v, jsontree.List, name) {
+			for _, item := range v.Children {
 				*target = append(*target, d.text(item, "each item of "+name))
 			}
 		}
 	case *int:
 		*target = d.count(v, name)
 	case *bool:
-		*target = d.is(v, 't', name) && v.text == "true"
+		*target = d.is(v, jsontree.Boolean, name) && v.Text == "true"
 	case **bool:
-		*target = new(d.is(v, 't', name) && v.text == "true")
+		*target = new(d.is(v, jsontree.Boolean, name) && v.Text == "true")
 	default:
 		reflect.ValueOf(target).Elem().SetString(d.text(v, name))
 	}
 }
 
-func (d *decoder) steps(v *jsonValue, name string) []Step {
-	if !d.is(v, '[', name) {
+func (d *decoder) steps(v *jsontree.Value, name string) []Step {
+	if !d.is(v, jsontree.List, name) {
 		return nil
 	}
-	steps := make([]Step, len(v.children))
-	for i, item := range v.children {
-		if !d.is(item, '{', "a step") {
+	steps := make([]Step, len(v.Children))
+	for i, item := range v.Children {
+		if !d.is(item, jsontree.Object, "a step") {
 			continue
 		}
 		step := &steps[i]
 		d.object(item, reflect.ValueOf(step).Elem())
 		if step.Line == 0 {
-			step.Line, step.Column = d.index.Position(item.offset)
+			step.Line, step.Column = d.index.Position(item.Offset)
 			d.placed = true
 		}
 	}
@@ -186,49 +177,49 @@ func (d *decoder) steps(v *jsonValue, name string) []Step {
 }
 
 // arguments refuses a repeated key at any depth: a person and a tool might read different ones.
-func (d *decoder) arguments(v *jsonValue) {
-	if v.kind() == '{' {
+func (d *decoder) arguments(v *jsontree.Value) {
+	if v.Kind() == jsontree.Object {
 		d.uniqueKeys(v)
 	}
-	for _, child := range v.children {
+	for _, child := range v.Children {
 		d.arguments(child)
 	}
 }
 
-func (d *decoder) text(v *jsonValue, name string) string {
-	if !d.is(v, '"', name) {
+func (d *decoder) text(v *jsontree.Value, name string) string {
+	if !d.is(v, jsontree.String, name) {
 		return ""
 	}
 	// An empty condition would read as none, and the step would run.
-	if v.text == `""` && (v.key == "if" || v.key == "each" || v.key == "while") {
-		d.report(v.offset, "wrong-type", name+" is empty", "write an expression, or leave the key out")
+	if v.Text == `""` && (v.Key == "if" || v.Key == "each" || v.Key == "while") {
+		d.report(v.Offset, "wrong-type", name+" is empty", "write an expression, or leave the key out")
 	}
-	return unquote(v.text)
+	return jsontree.Unquote(v.Text)
 }
 
-func (d *decoder) count(v *jsonValue, name string) int {
-	if !d.is(v, '0', name) {
+func (d *decoder) count(v *jsontree.Value, name string) int {
+	if !d.is(v, jsontree.Number, name) {
 		return 0
 	}
-	n, _ := strconv.ParseFloat(v.text, 64)
+	n, _ := strconv.ParseFloat(v.Text, 64)
 	if n < 0 || n > math.MaxInt32 || n != math.Trunc(n) {
-		d.report(v.offset, "wrong-type", fmt.Sprintf("%s cannot be %.20s", name, v.text), fmt.Sprintf("write a whole number up to %d", math.MaxInt32))
+		d.report(v.Offset, "wrong-type", fmt.Sprintf("%s cannot be %.20s", name, v.Text), fmt.Sprintf("write a whole number up to %d", math.MaxInt32))
 		return 0
 	}
 	return int(n)
 }
 
-func (d *decoder) is(v *jsonValue, kind jsonKind, name string) bool {
-	if v.kind() == kind {
+func (d *decoder) is(v *jsontree.Value, kind jsontree.Kind, name string) bool {
+	if v.Kind() == kind {
 		return true
 	}
-	hint := "write " + kind.String()
+	hint := "write " + string(kind)
 	switch {
-	case v.kind() == 'n' && v.key != "" && v.key != "steps":
+	case v.Kind() == jsontree.Null && v.Key != "" && v.Key != "steps":
 		hint += ", or leave the key out"
-	case kind == '"':
+	case kind == jsontree.String:
 		hint = "put it in quotes; an expression is a string too"
 	}
-	d.report(v.offset, "wrong-type", fmt.Sprintf("%s must be %s, not %s", name, kind, v.kind()), hint)
+	d.report(v.Offset, "wrong-type", fmt.Sprintf("%s must be %s, not %s", name, kind, v.Kind()), hint)
 	return false
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/callplan/callplan/internal/jsontree"
 )
 
 // Encode gives the plan as JSON for people to read: one step on a line, blocks indented, and
@@ -21,7 +23,7 @@ func (p *Plan) Encode() ([]byte, error) {
 		return nil, err
 	}
 	out := []byte("{")
-	for i, m := range root.children {
+	for i, m := range root.Children {
 		if i > 0 {
 			out = append(out, ',')
 		}
@@ -70,14 +72,14 @@ func (p *Plan) compact() ([]byte, error) {
 	return fewestEscapes(data), nil
 }
 
-func (p *Plan) tree() (*jsonValue, error) {
+func (p *Plan) tree() (*jsontree.Value, error) {
 	compact, err := p.compact()
 	if err != nil {
 		return nil, err
 	}
-	root, fault := parseJSON(string(compact))
+	root, fault := jsontree.Parse(string(compact))
 	if fault != nil {
-		return nil, fmt.Errorf("encode plan: %s", fault.message)
+		return nil, fmt.Errorf("encode plan: %s", fault.Message)
 	}
 	return root, nil
 }
@@ -129,18 +131,18 @@ func appendRune(out []byte, r rune) []byte {
 }
 
 // appendMember writes one member of a plan or a step. A list of steps takes a line for each.
-func appendMember(out []byte, m *jsonValue, indent string) []byte {
-	out = fmt.Appendf(out, "%q: ", m.key)
-	if m.key == "args" || len(m.children) == 0 || m.children[0].kind() != '{' {
-		return appendSpaced(out, m.text)
+func appendMember(out []byte, m *jsontree.Value, indent string) []byte {
+	out = fmt.Appendf(out, "%q: ", m.Key)
+	if m.Key == "args" || len(m.Children) == 0 || m.Children[0].Kind() != jsontree.Object {
+		return appendSpaced(out, m.Text)
 	}
 	out = append(out, '[')
-	for i, step := range m.children {
+	for i, step := range m.Children {
 		if i > 0 {
 			out = append(out, ',')
 		}
 		out = append(out, "\n"+indent+"  { "...)
-		for j, member := range step.children {
+		for j, member := range step.Children {
 			if j > 0 {
 				out = append(out, ", "...)
 			}
