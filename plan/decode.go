@@ -142,6 +142,7 @@ func (d *decoder) field(v *jsontree.Value, target any) {
 		*target = compact.Bytes()
 	case *[]string:
 		if d.is(v, jsontree.List, name) {
+			*target = make([]string, 0, len(v.Children)) // An empty "params" still makes a routine.
 			for _, item := range v.Children {
 				*target = append(*target, d.text(item, "each item of "+name))
 			}
