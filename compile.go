@@ -1,0 +1,122 @@
+package callplan
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/callplan/callplan/internal/textfile"
+	"github.com/callplan/callplan/lang"
+	"github.com/callplan/callplan/plan"
+	"github.com/callplan/callplan/state"
+)
+
+// Compile gives the plan of a source, which is a script or a JSON plan as UTF-8 or UTF-16. It calls
+// nothing. Of the options it reads Session, Mend and Limits. If the source is refused, the error is
+// [plan.Problems].
+func (e *Engine) Compile(ctx context.Context, source string, options Options) (*plan.Valid, error) {
+	variables, err := e.variablesFor(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	return e.mount.Load().compile(source, variables, options.Limits.Or(e.config.Limits))
+}
+
+// variablesFor names the session variables that a run with the options may read.
+func (e *Engine) variablesFor(ctx context.Context, options Options) ([]string, error) {
+	name := options.Session
+	if name == "" && options.Mend != "" {
+		mended, err := e.runner.Load(ctx, options.Mend)
+		if err != nil {
+			return nil, err
+		}
+		name = mended.Session
+	}
+	if name == "" {
+		return nil, nil
+	}
+	session, err := e.store.Session(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Sorted(maps.Keys(session.Variables)), nil
+}
+
+func (m *mount) compile(source string, variables []string, limits state.Limits) (*plan.Valid, error) {
+	var valid *plan.Valid
+	var err error
+	if text, ok := planText(source); ok {
+		valid, err = loadPlan(text, plan.Environment{Tools: m.tools, Variables: variables})
+	} else {
+		valid, err = lang.Compile(source, lang.Options{
+			Tools: m.tools, Variables: variables, MaxLength: limits.ScriptCharacters, MaxCalls: limits.Calls,
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return m.expand(valid)
+}
+
+func loadPlan(text string, env plan.Environment) (*plan.Valid, error) {
+	decoded, err := plan.Decode([]byte(text))
+	if err != nil {
+		return nil, err
+	}
+	return plan.Validate(decoded, env)
+}
+
+// planText is the one place that tells a plan from a script. It looks only at how the text opens,
+// so that a malformed plan is still refused as a plan. A Markdown fence is blanked, lines kept.
+func planText(source string) (text string, ok bool) {
+	if !strings.Contains(source, "{") {
+		return "", false
+	}
+	text = readable(source)
+	if body, fenced := strings.CutPrefix(strings.TrimSpace(text), "```"); fenced {
+		_, body, _ = strings.Cut(body, "\n")
+		above := strings.Count(text[:strings.Index(text, "```")], "\n") + 1
+		text = strings.Repeat("\n", above) + strings.TrimSuffix(body, "```")
+	}
+	members, ok := strings.CutPrefix(skipComments(text), "{")
+	if !ok {
+		return "", false
+	}
+	members = skipComments(members)
+	if members == "" || members == "}" || members[0] == '"' || members[0] == '\'' {
+		return text, true
+	}
+	key, _, _ := strings.Cut(members, ":")
+	return text, slices.Contains([]string{"version", "intent", "goal", "steps"}, strings.TrimSpace(key))
+}
+
+func skipComments(text string) string {
+	for {
+		switch text = strings.TrimSpace(text); {
+		case strings.HasPrefix(text, "//"):
+			_, text, _ = strings.Cut(text, "\n")
+		case strings.HasPrefix(text, "/*"):
+			_, text, _ = strings.Cut(text[2:], "*/")
+		default:
+			return text
+		}
+	}
+}
+
+// readable gives a source as plain UTF-8. One that is not text stays, for its reader to refuse.
+func readable(source string) string {
+	if text, err := textfile.Decode([]byte(source)); err == nil {
+		return text
+	}
+	return source
+}
+
+// refusal tells an error of [Engine.Compile] as a Result, if it is about the source.
+func refusal(err error) (*Result, error) {
+	if problems, ok := errors.AsType[plan.Problems](err); ok {
+		return &Result{Status: Invalid, Problems: problems}, nil
+	}
+	return nil, err
+}

@@ -1,0 +1,158 @@
+package callplan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/plan"
+	"github.com/callplan/callplan/state"
+	"github.com/callplan/callplan/tool"
+)
+
+// Config sets up an [Engine]. The zero Config has no tools, and keeps runs in memory.
+type Config struct {
+	Tools *tool.Set
+	// Scripts are mounted beside Tools. Each may call the ones before it.
+	Scripts []ScriptTool
+	// Policy says which calls need a person. By default a read-only tool runs and any other asks.
+	Policy approve.Policy
+	// Store keeps runs and sessions. The Engine does not close it. Nil means memory.
+	Store state.KV
+	// Limits apply to a run that sets none. A model cannot ask for more than one that is set here.
+	Limits state.Limits
+	// Zone is the time zone that scripts see. Nil means UTC.
+	Zone *time.Location
+	// Exposure says how much a [Model] is told of the tools. Empty chooses by their size.
+	Exposure Exposure
+	// ReadAhead starts reads early where the plan shows that they are next. It may make a read
+	// that JavaScript would have skipped.
+	ReadAhead bool
+
+	// Expiry is how long a question may stay open. The default is 30 days; negative means for ever.
+	Expiry time.Duration
+	// Linger is the longest timer that a run waits for in this process. A longer one suspends it.
+	// The default is 30 seconds.
+	Linger time.Duration
+	// Lease is how long a process that has died keeps others from its run. The default is 10 seconds.
+	Lease time.Duration
+	// Fleet, if set, drives the runs in place of this process. It must share Store.
+	Fleet Fleet
+
+	// Listen hears the events of every run that this process drives. See [WithListener] for one run.
+	Listen func(exec.Event)
+	// Logger gets runs at Info and calls at Debug, never with arguments or answers. Nil is silent.
+	Logger *slog.Logger
+	// Tracing gets a span for each run and each call. Nil means that of the context's span.
+	Tracing trace.TracerProvider
+}
+
+// An Engine checks, runs, resumes and undoes scripts. It is safe for concurrent use, and many
+// Engines may share a store. It holds no memory or goroutine for a run that is waiting.
+type Engine struct {
+	config Config
+	store  *state.Store
+	runner *exec.Runner
+
+	mounting sync.Mutex
+	mount    atomic.Pointer[mount]
+}
+
+// A mount is one set of tools with what follows from it.
+type mount struct {
+	tools *tool.Set
+	gate  *approve.Gate
+	// scripts holds the plan of each script tool, and unusable why the others are not mounted.
+	scripts  map[string]*plan.Valid
+	unusable []error
+	// catalog is what a model is told of the tools before it searches.
+	catalog func() string
+}
+
+// New returns an Engine. It fails if a rule of the policy or one of the scripts does not compile.
+func New(config Config) (*Engine, error) {
+	if !slices.Contains([]Exposure{"", ExposeCards, ExposeNames, ExposeSearch}, config.Exposure) {
+		return nil, fmt.Errorf(`the exposure must be "cards", "names" or "search", not %q`, config.Exposure)
+	}
+	var detach func(context.Context, string) error
+	switch {
+	case config.Fleet != nil && config.Store == nil:
+		return nil, errors.New("a fleet needs a store that it shares with this process")
+	case config.Fleet != nil:
+		detach = config.Fleet.Wake
+	case config.Store == nil:
+		config.Store = state.NewMemory()
+	}
+	config.Scripts = slices.Clone(config.Scripts)
+	e := &Engine{config: config, store: state.NewStore(config.Store)}
+	m := mountScripts(config.Tools, config.Scripts)
+	err := errors.Join(m.unusable...)
+	if err != nil {
+		return nil, err
+	}
+	e.runner, err = exec.New(exec.Config{
+		Store: e.store, Tools: m.tools, Policy: config.Policy, Limits: config.Limits, ReadAhead: config.ReadAhead,
+		Lease: config.Lease, Expiry: config.Expiry, Linger: config.Linger, Detach: detach,
+		Listen: config.Listen, Logger: config.Logger, Tracing: config.Tracing,
+	})
+	if err != nil {
+		return nil, err
+	}
+	e.use(m)
+	return e, nil
+}
+
+// SetTools replaces [Config.Tools], also for the runs under way. A call that was approved under
+// another definition of its tool asks again. A script tool that no longer compiles is left out,
+// and named in [Engine.Warnings].
+func (e *Engine) SetTools(tools *tool.Set) error {
+	e.mounting.Lock()
+	defer e.mounting.Unlock()
+	m := mountScripts(tools, e.config.Scripts)
+	if err := e.runner.SetTools(m.tools); err != nil {
+		return err
+	}
+	e.use(m)
+	return nil
+}
+
+// use completes a mount whose tools the runner has, and makes it the current one.
+func (e *Engine) use(m *mount) {
+	m.gate = e.runner.Gate()
+	m.catalog = sync.OnceValue(func() string { return m.expose(e.config.Exposure) })
+	e.mount.Store(m)
+}
+
+// Tools gives the tools that are mounted, script tools included.
+func (e *Engine) Tools() *tool.Set { return e.mount.Load().tools }
+
+// Warnings lists what is likely a slip in the setup, such as a rule that matches no tool or an undo
+// that cannot work.
+func (e *Engine) Warnings() []string {
+	m := e.mount.Load()
+	warnings := slices.Clone(m.gate.Warnings())
+	for _, err := range m.unusable {
+		warnings = append(warnings, err.Error())
+	}
+	for _, t := range m.tools.All() {
+		if t.Undo == nil {
+			continue
+		}
+		if _, err := m.undoPlan([]string{t.Name}, 1); err != nil {
+			warnings = append(warnings, err.Error())
+		}
+	}
+	return warnings
+}
+
+// limits gives the limits of a run that sets none.
+func (e *Engine) limits() state.Limits { return e.config.Limits.Or(state.Limits{}) }

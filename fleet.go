@@ -1,0 +1,94 @@
+package callplan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/state"
+)
+
+// A Fleet drives runs on other machines. Package exec/temporal has one.
+//
+// An Engine that has a Fleet stores each new run and answer, calls Wake, and watches the store. If no
+// worker takes the run up within 10 seconds, it reports the run as [Running].
+type Fleet interface {
+	// Wake has a worker call [Engine.Resume] for the run, soon and again at each [Result.Next].
+	// The worker's own Engine has no Fleet. Wake may be called any number of times for a run.
+	Wake(ctx context.Context, run string) error
+}
+
+const fleetPatience = 10 * time.Second
+
+// handOver does through the fleet what driving a run does here.
+func (e *Engine) handOver(ctx context.Context, run string) (*Result, error) {
+	lasting := context.WithoutCancel(ctx)
+	first, err := e.store.Standing(lasting, run)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.wake(ctx, run); err != nil {
+		result, _ := e.Show(lasting, run) // the caller needs the run's id to try again
+		return result, err
+	}
+	watch := watcher{listen: listenerOf(ctx)}
+	deadline := time.Now().Add(fleetPatience)
+	for range polls(ctx) {
+		if err := watch.look(lasting, e.store, run); err != nil {
+			return nil, err
+		}
+		if watch.report.Status != Running || watch.updated.Equal(first.Updated) && past(deadline) {
+			return e.account(lasting, watch.report, nil)
+		}
+	}
+	if errors.Is(context.Cause(ctx), exec.ErrDrain) {
+		return e.Show(lasting, run)
+	}
+	return e.Cancel(lasting, run)
+}
+
+func (e *Engine) wake(ctx context.Context, run string) error {
+	if err := e.config.Fleet.Wake(ctx, run); err != nil {
+		return fmt.Errorf("run %q is stored, but the fleet could not be told; resume it to try again: %w", run, err)
+	}
+	return nil
+}
+
+// A watcher follows a run that another process drives.
+type watcher struct {
+	listen func(exec.Event)
+	// told counts the "script.call" events that the listener has had.
+	told    int
+	updated time.Time
+	report  *exec.Result
+}
+
+// look reads the record again if it has changed.
+func (w *watcher) look(ctx context.Context, store *state.Store, run string) error {
+	standing, err := store.Standing(ctx, run)
+	if err != nil || w.report != nil && standing.Updated.Equal(w.updated) && standing.Status == w.report.Status {
+		return err
+	}
+	record, err := store.Load(ctx, run)
+	if err != nil {
+		return err
+	}
+	if w.report, err = exec.Report(record); err != nil {
+		return err
+	}
+	w.updated = record.Updated
+	if w.listen == nil {
+		return nil
+	}
+	events, err := exec.Events(record)
+	if err != nil {
+		return err
+	}
+	for _, event := range events[w.told:] {
+		w.listen(event)
+	}
+	w.told = len(events) - 1 // the last tells how the run stands, and is replaced
+	return nil
+}

@@ -1,0 +1,168 @@
+package callplan
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/callplan/callplan/state"
+)
+
+// A Model is the Engine as one conversation with a language model sees it. Hand the model
+// [Model.Tools], and pass each of its calls to [Model.Call]. It is safe for concurrent use.
+//
+// The model can run scripts, find tools and wait for its own runs. It cannot answer a question: the
+// host does that, with [Engine.Answer].
+type Model struct {
+	engine  *Engine
+	session string
+}
+
+// Model returns the model's side of a session. An empty name starts a new session.
+func (e *Engine) Model(session string) *Model {
+	return &Model{engine: e, session: cmp.Or(session, "model-"+strings.ToLower(rand.Text()))}
+}
+
+// Call answers one of the model's tool calls. Whatever goes wrong is in the Reply, for the model to
+// read. It treats ctx as [Engine.Run] does.
+func (m *Model) Call(ctx context.Context, name string, args json.RawMessage) Reply {
+	result, reply := m.Start(ctx, name, args)
+	if result == nil {
+		return reply
+	}
+	return m.Reply(ctx, result)
+}
+
+// Start is the first half of [Model.Call], for a host that puts a run's questions to a person before
+// the model hears of it. If the call is about a run, Start gives its Result, to be answered and then
+// passed to [Model.Reply]. Otherwise the Result is nil, and the Reply is complete.
+func (m *Model) Start(ctx context.Context, name string, args json.RawMessage) (*Result, Reply) {
+	var result *Result
+	var text string
+	var err error
+	switch name {
+	case "execute":
+		result, err = m.execute(ctx, args)
+	case "wait":
+		result, err = m.wait(ctx, args)
+	case "search":
+		text, err = m.search(args)
+	case "describe":
+		text, err = m.describe(ctx, args)
+	default:
+		err = fmt.Errorf("there is no tool %q; call execute, with a script that calls the tools that search finds", name)
+	}
+	if result != nil {
+		if err != nil { // the model must still hear which calls were made
+			result.Error = &state.Failure{Message: "the run was interrupted, and has not ended: " + err.Error()}
+		}
+		return result, Reply{}
+	}
+	if err != nil {
+		text = err.Error()
+	}
+	return nil, Reply{Text: budgetOf(m.engine.limits()).cut(text), IsError: err != nil}
+}
+
+// The most that a model may ask for, where the host has set no limit.
+const (
+	mostSeconds = 600
+	mostCalls   = 2000
+)
+
+// The default and the longest time for which the tool wait holds a call. Many clients give up at 60.
+const (
+	waitSeconds     = 30
+	mostWaitSeconds = 50
+)
+
+func (e *Engine) ceiling() state.Limits {
+	return e.config.Limits.Or(state.Limits{Seconds: mostSeconds, Calls: mostCalls})
+}
+
+func (m *Model) execute(ctx context.Context, raw json.RawMessage) (*Result, error) {
+	var args struct {
+		Script  string  `json:"script"`
+		Title   string  `json:"title"`
+		Seconds float64 `json:"seconds"`
+		Calls   float64 `json:"calls"`
+		Mend    string  `json:"mend"`
+	}
+	if err := decodeArguments(raw, &args); err != nil {
+		return nil, err
+	}
+	switch most := m.engine.ceiling(); {
+	case strings.TrimSpace(args.Script) == "":
+		return nil, errors.New(`"script" is missing; give the JavaScript to run`)
+	case args.Seconds < 0 || args.Seconds > most.Seconds:
+		return nil, fmt.Errorf(`"seconds" must be positive and at most %g; nothing was run`, most.Seconds)
+	case args.Calls < 0 || args.Calls > float64(most.Calls) || args.Calls != float64(int(args.Calls)):
+		return nil, fmt.Errorf(`"calls" must be a whole number from 1 to %d; nothing was run`, most.Calls)
+	}
+	if args.Mend != "" {
+		if err := m.owns(ctx, args.Mend); err != nil {
+			return nil, err
+		}
+	}
+	return m.engine.Run(ctx, args.Script, Options{
+		Session: m.session, Title: args.Title, Mend: args.Mend,
+		Limits: state.Limits{Seconds: args.Seconds, Calls: int(args.Calls)},
+	})
+}
+
+func (m *Model) wait(ctx context.Context, raw json.RawMessage) (*Result, error) {
+	args := struct {
+		Run     string  `json:"run"`
+		Seconds float64 `json:"seconds"`
+	}{Seconds: waitSeconds}
+	if err := decodeArguments(raw, &args); err != nil {
+		return nil, err
+	}
+	if args.Run == "" {
+		return nil, errors.New(`"run" is missing; give the id that execute gave`)
+	}
+	if err := m.owns(ctx, args.Run); err != nil {
+		return nil, err
+	}
+	ctx, stop := context.WithTimeout(ctx, time.Duration(min(max(args.Seconds, 0), mostWaitSeconds)*float64(time.Second)))
+	defer stop()
+	return m.engine.Wait(ctx, args.Run)
+}
+
+// owns fails for a run of another session just as for one that does not exist.
+func (m *Model) owns(ctx context.Context, run string) error {
+	record, err := m.engine.Export(ctx, run)
+	if errors.Is(err, state.ErrNotFound) || err == nil && record.Session != m.session {
+		return fmt.Errorf("this session has no run %q", run)
+	}
+	return err
+}
+
+// decodeArguments reads a call's arguments into a struct, and words a fault for the model.
+func decodeArguments(raw json.RawMessage, into any) error {
+	if len(bytes.TrimSpace(raw)) == 0 {
+		return nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(into)
+	if err == nil {
+		return nil
+	}
+	fault := strings.TrimPrefix(err.Error(), "json: ")
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		fault = fmt.Sprintf("%q has the wrong type", cmp.Or(wrong.Field, "arguments"))
+	}
+	var known []string
+	for field := range reflect.TypeOf(into).Elem().Fields() {
+		known = append(known, field.Tag.Get("json"))
+	}
+	return fmt.Errorf("the arguments cannot be used: %s; send a JSON object with the keys %s", fault, strings.Join(known, ", "))
+}

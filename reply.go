@@ -1,0 +1,213 @@
+package callplan
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/callplan/callplan/state"
+)
+
+// A Reply is the answer to one of a model's tool calls.
+type Reply struct {
+	// Text is within the limits ReplyCharacters and ReplyLines, and counts what it leaves out.
+	Text string
+	// Images were taken out of the script's result, where Text refers to them by number.
+	Images []Image
+	// IsError is set if the call was wrong, or its script was refused, failed or was cancelled.
+	IsError bool
+	// Result is the run that Text tells of, for the host alone. It is nil if there is none.
+	Result *Result
+}
+
+// Reply tells a Result to the model, and keeps the text in the run's record for the person to see.
+// It gives the status, what became of the writes, what the script logged, and its result. No tool's
+// answer is in it unless the script put it there.
+func (m *Model) Reply(ctx context.Context, result *Result) Reply {
+	output, images := liftImages(result.Output)
+	reply := Reply{
+		Text:   tell(result, output, budgetOf(m.engine.limits())),
+		Images: images, IsError: result.Err() != nil, Result: result,
+	}
+	if result.Run == "" {
+		return reply
+	}
+	// The model must hear what was done even if the copy for the person cannot be kept.
+	err := m.engine.store.SetReply(context.WithoutCancel(ctx), result.Run, reply.Text)
+	if logger := m.engine.config.Logger; err != nil && logger != nil {
+		logger.WarnContext(ctx, "reply not stored", "run", result.Run, "cause", err)
+	}
+	return reply
+}
+
+// tell spends the budget in order of need, so that no output can crowd out the account of the writes.
+// What the script wrote comes last, where it cannot pass for that account.
+func tell(r *Result, output json.RawMessage, room budget) string {
+	var sections []string
+	add := func(text string, share budget) {
+		if text = share.cut(text); text != "" {
+			sections, room = append(sections, text), room.after(text)
+		}
+	}
+	writes := slices.DeleteFunc(slices.Clone(r.Calls), func(c state.Call) bool { return c.ReadOnly })
+	add(headline(r)+countWrites(writes), room)
+	if r.Status == Invalid {
+		add(r.Problems.Error(), room)
+		return strings.Join(sections, "\n")
+	}
+	if r.Error != nil {
+		add(strings.TrimPrefix(r.Error.Code+": ", ": ")+r.Error.Error(), room.part(4))
+	}
+	add(listWaits(r), room.part(4))
+	add(listWrites(r, writes), room.part(3))
+	add(listWarnings(r), room.part(8))
+	if len(output) == 0 {
+		add(listLogs(r.Trail), room)
+	} else {
+		add(listLogs(r.Trail), room.part(4))
+		add(showOutput(output), room)
+	}
+	return strings.Join(sections, "\n")
+}
+
+func headline(r *Result) string {
+	switch {
+	case r.Status == Invalid:
+		return "invalid: the script was refused, and nothing was called. Correct it and send it again."
+	case !r.Status.Finished():
+		return fmt.Sprintf("%s: run %s has not ended. Do not send the script again; call wait with this run.", r.Status, r.Run)
+	case r.Status == Done && len(r.Output) == 0:
+		return fmt.Sprintf("done: run %s, which returned nothing.", r.Run)
+	}
+	return fmt.Sprintf("%s: run %s.", r.Status, r.Run)
+}
+
+// statusOrder puts first what a model most needs to know.
+var statusOrder = []state.CallStatus{
+	state.CallUncertain, state.CallFailed, state.CallDeclined, state.CallDone,
+	state.CallRunning, state.CallPlanned, state.CallNotStarted,
+}
+
+func withStatus(calls []state.Call, status state.CallStatus) []state.Call {
+	return slices.DeleteFunc(slices.Clone(calls), func(c state.Call) bool { return c.Status != status })
+}
+
+func countWrites(writes []state.Call) string {
+	var counts []string
+	for _, status := range statusOrder {
+		if n := len(withStatus(writes, status)); n > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", n, status))
+		}
+	}
+	if len(counts) == 0 {
+		return ""
+	}
+	return "\nWrites: " + strings.Join(counts, ", ") + "."
+}
+
+// listWrites names the writes one by one, unless all were done in a run that succeeded. A run that
+// has not ended is told again, so a few of each kind do.
+func listWrites(r *Result, writes []state.Call) string {
+	most := 25
+	if !r.Status.Finished() {
+		most = 3
+	}
+	var text strings.Builder
+	done := len(withStatus(writes, state.CallDone))
+	if r.Status == Done && done == len(writes) {
+		writes = nil
+	}
+	for _, status := range statusOrder {
+		calls := withStatus(writes, status)
+		for _, c := range calls[:min(len(calls), most)] {
+			text.WriteString(callLine(c))
+		}
+		if len(calls) > most {
+			fmt.Fprintf(&text, "- %s: %d more\n", status, len(calls)-most)
+		}
+	}
+	for _, c := range withStatus(r.Calls, state.CallDeclined) {
+		if most--; c.ReadOnly && most >= 0 {
+			text.WriteString(callLine(c))
+		}
+	}
+	if r.Status == Failed && done > 0 {
+		fmt.Fprintf(&text, "To go on without repeating what was done, execute the corrected script with mend: %q.\n", r.Run)
+	}
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+func callLine(c state.Call) string {
+	args, _ := liftImages(c.Args)
+	line := fmt.Sprintf("- %s: %s %s", c.Status, c.Tool, clip(string(args), 120))
+	switch {
+	case c.Status == state.CallUncertain:
+		line += ": it may have happened, so do not repeat it"
+	case c.Error != nil:
+		line += ": " + clip(c.Error.Message, 200)
+	}
+	return line + "\n"
+}
+
+// listWaits says what the run waits for. An event's payload is for the person, and is left out.
+func listWaits(r *Result) string {
+	var lines []string
+	for _, kind := range []state.QuestionKind{state.Approval, state.Uncertain, state.Event} {
+		asked := slices.DeleteFunc(slices.Clone(r.Questions), func(q state.Question) bool { return q.Kind != kind })
+		if len(asked) == 0 {
+			continue
+		}
+		wish := map[state.QuestionKind]string{
+			state.Approval:  "the user to approve %d of its calls",
+			state.Uncertain: "the user to say what became of %d of its calls",
+			state.Event:     "an outside event for %d of its calls",
+		}[kind]
+		first := asked[0]
+		lines = append(lines, fmt.Sprintf("It waits for "+wish+", the first to %s: %s", len(asked), first.Tool, clip(first.Reason, 200)))
+	}
+	if !r.Wake.IsZero() {
+		lines = append(lines, "It has a timer for "+r.Wake.UTC().Format(time.RFC3339)+".")
+	}
+	for _, job := range r.Jobs {
+		lines = append(lines, fmt.Sprintf("The call to %s on line %d goes on in the background, as run %s.", job.Tool, job.Line, job.Run))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func listWarnings(r *Result) string {
+	var lines []string
+	for _, warning := range r.Warnings {
+		lines = append(lines, "Warning: "+warning.String())
+	}
+	return strings.Join(lines, "\n")
+}
+
+// listLogs gives what the script wrote to the console. Notes and progress are for the person.
+func listLogs(trail []state.Remark) string {
+	lines := []string{"Log:"}
+	for _, remark := range trail {
+		switch remark.Kind {
+		case "note", "progress":
+		case "warn", "error":
+			lines = append(lines, remark.Kind+": "+remark.Text)
+		default:
+			lines = append(lines, remark.Text)
+		}
+	}
+	if len(lines) == 1 {
+		return ""
+	}
+	return strings.Join(lines, "\n")
+}
+
+// showOutput gives text as it is, since escapes cost tokens, and any other value as JSON.
+func showOutput(output json.RawMessage) string {
+	var text string
+	if output[0] == '"' && json.Unmarshal(output, &text) == nil && text != "" {
+		return "Result, as text:\n" + text
+	}
+	return "Result:\n" + string(output)
+}

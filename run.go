@@ -1,0 +1,147 @@
+package callplan
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/plan"
+	"github.com/callplan/callplan/state"
+)
+
+// Options describe one run. All are optional.
+type Options struct {
+	// Input is the script's `input`, as JSON. Empty means {}.
+	Input json.RawMessage
+	// Session names the runs with which this one shares variables, taint, counts and standing
+	// answers. Empty means none.
+	Session string
+	// Title defaults to the script's first comment.
+	Title string
+	// Limits override [Config.Limits], field by field.
+	Limits state.Limits
+	// DryRun makes the reads, lists the writes as planned, and stops where it needs one's answer.
+	DryRun bool
+	// Yes gives a yes to every approval. It never beats a deny, or settles an uncertain call.
+	Yes bool
+	// Now, if set, stops the script's clock at that time. Timers then fire at once.
+	Now time.Time
+	// Mend names a finished run that this one corrects. A call with the same tool and arguments as
+	// one that was done there takes its answer, and is not made again. With DryRun it is a preview:
+	// see [state.Call.Reused].
+	Mend string
+}
+
+// Run compiles a source as [Engine.Compile] does, and runs it until it ends or must wait. If ctx
+// ends first the run is cancelled, unless the cause is [exec.ErrDrain].
+//
+// If the store fails after calls were made, a Result that lists them comes with the error.
+func (e *Engine) Run(ctx context.Context, source string, options Options) (*Result, error) {
+	valid, err := e.Compile(ctx, source, options)
+	if err != nil {
+		return refusal(err)
+	}
+	return e.run(ctx, valid, readable(source), options)
+}
+
+// RunPlan is [Engine.Run] for a plan that is already loaded, which any number of runs may share.
+func (e *Engine) RunPlan(ctx context.Context, valid *plan.Valid, options Options) (*Result, error) {
+	valid, err := e.mount.Load().expand(valid)
+	if err != nil {
+		return refusal(err)
+	}
+	return e.run(ctx, valid, "", options)
+}
+
+func (e *Engine) run(ctx context.Context, valid *plan.Valid, source string, o Options) (*Result, error) {
+	if err := e.checkNotUndone(ctx, o.Mend); err != nil {
+		return nil, err
+	}
+	result, err := e.start(ctx, exec.Request{
+		Plan: valid, Script: source, Input: o.Input, Session: o.Session, Title: o.Title, Limits: o.Limits,
+		DryRun: o.DryRun, Yes: o.Yes, Now: o.Now, Mend: o.Mend,
+	})
+	if result != nil {
+		result.Warnings = valid.Warnings()
+	}
+	return result, err
+}
+
+// start creates a run and has it driven, here or by the fleet.
+func (e *Engine) start(ctx context.Context, request exec.Request) (*Result, error) {
+	request.Zone = e.config.Zone
+	if e.config.Fleet == nil {
+		run, err := e.runner.Run(ctx, request, exec.Options{Listen: listenerOf(ctx)})
+		return resultOf(run), err
+	}
+	run, err := e.runner.Create(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return e.handOver(ctx, run)
+}
+
+// Answer answers a run's open questions, and goes on with it as [Engine.Resume] does. The answers
+// are taken all together or not at all. One without a key covers the questions that the others do
+// not name, and a question that is left out stays open. Giving the same answer again is harmless.
+//
+// The error may be [exec.ErrNoQuestion], [exec.ErrUnsuited] or [exec.ErrFinished].
+func (e *Engine) Answer(ctx context.Context, run string, answers ...state.Answer) (*Result, error) {
+	if err := e.post(ctx, run, answers); err != nil {
+		return nil, err
+	}
+	return e.Resume(ctx, run)
+}
+
+func (e *Engine) post(ctx context.Context, run string, answers []state.Answer) error {
+	answers, err := e.withoutConflicts(ctx, run, answers)
+	if err != nil {
+		return err
+	}
+	return e.runner.Answer(ctx, run, answers...)
+}
+
+// SetInput gives a run new input, which the steps that have not run yet will read. Follow it with
+// [Engine.Answer] or [Engine.Resume].
+func (e *Engine) SetInput(ctx context.Context, run string, input json.RawMessage) error {
+	return e.runner.SetInput(ctx, run, input)
+}
+
+// Resume goes on with a run until it ends or must wait: after a crash, or when a timer is due. No
+// settled call is made again. A run that has nothing to do is only reported, and so is one that
+// another process drives, as [Running]. It treats ctx as [Engine.Run] does.
+func (e *Engine) Resume(ctx context.Context, run string) (*Result, error) {
+	return e.drive(ctx, run, false)
+}
+
+func (e *Engine) drive(ctx context.Context, run string, yes bool) (*Result, error) {
+	if e.config.Fleet != nil {
+		return e.handOver(ctx, run)
+	}
+	driven, err := e.runner.Drive(ctx, run, exec.Options{Listen: listenerOf(ctx), Yes: yes})
+	return e.account(ctx, driven, err)
+}
+
+// Cancel stops a run and its jobs, wherever they are driven. Calls in flight are cancelled, and open
+// questions closed as a no. It needs no tools, and leaves a finished run as it is.
+func (e *Engine) Cancel(ctx context.Context, run string) (*Result, error) {
+	cancelled, err := e.runner.Cancel(ctx, run, "")
+	if err == nil && e.config.Fleet != nil {
+		err = e.wake(ctx, run) // so that the fleet lets go of it
+	}
+	return e.account(ctx, cancelled, err)
+}
+
+type listenerKey struct{}
+
+// WithListener returns a context with which [Engine.Run], [Engine.Answer] and the others that drive a
+// run tell listen of it as it goes. Events come in order. A slow listener never stalls the run.
+func WithListener(ctx context.Context, listen func(exec.Event)) context.Context {
+	return context.WithValue(ctx, listenerKey{}, listen)
+}
+
+func listenerOf(ctx context.Context) func(exec.Event) {
+	listen, _ := ctx.Value(listenerKey{}).(func(exec.Event))
+	return listen
+}

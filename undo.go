@@ -1,0 +1,131 @@
+package callplan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/state"
+)
+
+// The errors about undoing. Each is wrapped with the run's id and the remedy.
+var (
+	// ErrUnfinished means that the run to undo has not ended.
+	ErrUnfinished = errors.New("the run has not ended")
+	// ErrNoChange means that a key names none of the run's changes.
+	ErrNoChange = errors.New("no such change")
+	// ErrUndone means that the run to mend has had writes undone, which a mend would take as done.
+	ErrUndone = errors.New("its writes have been undone")
+)
+
+// UndoOptions describe one undo.
+type UndoOptions struct {
+	// Keys names the changes to put back. Empty means all.
+	Keys []string
+	// Yes gives a yes to every approval. It never beats a deny.
+	Yes bool
+}
+
+// Undo puts back the writes of a finished run, newest first, by the inverses that their tools declare.
+// It does so in a run of its own, which is gated, answered and resumed like any other. That run is
+// [Done] once it has tried each change: [Result.Changes] says what became of them.
+//
+// No change is put back twice. If an earlier undo has not ended, Undo goes on with that one. If nothing
+// is left to try, it makes no run, and the Result is Done with an empty Run. docs/undo.md has more.
+func (e *Engine) Undo(ctx context.Context, run string, options UndoOptions) (*Result, error) {
+	for {
+		h, err := e.historyOf(ctx, run)
+		if err != nil {
+			return nil, err
+		}
+		if !h.record.Status.Finished() {
+			return nil, fmt.Errorf("run %q: %w; answer it or cancel it first", run, ErrUnfinished)
+		}
+		chosen, err := h.choose(options.Keys)
+		switch {
+		case err != nil:
+			return nil, err
+		case h.unfinished != nil:
+			return e.finishUndo(ctx, h.unfinished, options.Yes && len(options.Keys) == 0)
+		case len(chosen) == 0:
+			return &Result{Status: Done, Calls: []state.Call{}, Changes: h.changes()}, nil
+		}
+		request, err := e.undoRequest(h, chosen, options.Yes)
+		if err != nil {
+			return nil, err
+		}
+		// The id is the next in line, so of two undos at once only one is created.
+		result, err := e.start(ctx, request)
+		switch {
+		case errors.Is(err, state.ErrExists):
+			continue
+		case err == nil:
+			result.Changes, err = e.Changes(context.WithoutCancel(ctx), run)
+		}
+		return result, err
+	}
+}
+
+func undoID(run string, n int) string { return fmt.Sprintf("%s-undo-%d", run, n) }
+
+// isUndoID spares the other runs a look at their record.
+func isUndoID(run string) bool { return strings.Contains(run, "-undo-") }
+
+func (e *Engine) undoRequest(h *history, chosen []*write, yes bool) (exec.Request, error) {
+	var names []string
+	for _, w := range chosen {
+		names = append(names, w.Tool)
+	}
+	slices.Sort(names)
+	valid, err := h.mount.undoPlan(slices.Compact(names), len(chosen))
+	if err != nil {
+		return exec.Request{}, err
+	}
+	input, err := undoInput(h.mount.batches(chosen, yes))
+	// One call at a time keeps the order. Any answer of the run may come back as an argument.
+	limits := h.record.Limits.Or(e.config.Limits)
+	limits.Seconds *= float64(limits.Concurrency)
+	limits.Concurrency, limits.Calls = 1, 2*len(chosen)
+	limits.ArgumentBytes += limits.ResultBytes
+	return exec.Request{
+		Plan: valid, ID: undoID(h.record.ID, h.undos+1), Undoes: h.record.ID, Session: h.record.Session,
+		Title: "undo " + h.title(), Input: input, Limits: limits, Yes: yes, Sources: h.sources(),
+	}, err
+}
+
+// finishUndo goes on with an undo that was begun earlier.
+func (e *Engine) finishUndo(ctx context.Context, undo *state.Record, yes bool) (*Result, error) {
+	var answers []state.Answer
+	for _, q := range undo.Questions {
+		if yes && q.Kind == state.Approval {
+			answers = append(answers, state.Answer{Key: q.Key, Choice: state.Allow})
+		}
+	}
+	if err := e.post(ctx, undo.ID, answers); err != nil {
+		return nil, err
+	}
+	return e.drive(ctx, undo.ID, yes)
+}
+
+// checkNotUndone fails if a mend of the run would reuse a write that is no longer in effect.
+func (e *Engine) checkNotUndone(ctx context.Context, mended string) error {
+	seen := map[string]bool{}
+	for run := mended; run != "" && !seen[run]; {
+		seen[run] = true
+		h, err := e.historyOf(ctx, run)
+		if errors.Is(err, state.ErrNotFound) && run != mended {
+			return nil // it was pruned
+		}
+		if err != nil {
+			return err
+		}
+		if h.unfinished != nil || slices.ContainsFunc(h.writes, (*write).reversed) {
+			return fmt.Errorf("run %q cannot be mended: %w; run the script afresh", run, ErrUndone)
+		}
+		run = h.record.Mends
+	}
+	return nil
+}

@@ -1,0 +1,198 @@
+package callplan
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/callplan/callplan/plan"
+	"github.com/callplan/callplan/state"
+	"github.com/callplan/callplan/tool"
+)
+
+// An undo is an ordinary run of an ordinary plan. Its input is a list of batches of tasks, and its
+// output a verdict for each task. The batches go in turn, and the tasks of one side by side.
+
+// A task is one write to put back, with the values that the tool's [tool.Undo] can read.
+type task struct {
+	Key         string          `json:"key"`
+	Tool        string          `json:"tool"`
+	Args        json.RawMessage `json:"args"`
+	Result      json.RawMessage `json:"result,omitempty"`
+	Before      json.RawMessage `json:"before"`
+	BeforeError *string         `json:"beforeError"`
+	After       json.RawMessage `json:"after"`
+	AfterError  *string         `json:"afterError"`
+	// Looks reports whether a read is made before the inverse.
+	Looks bool `json:"looks,omitempty"`
+}
+
+func taskOf(w *write, undo *tool.Undo) task {
+	t := task{Key: w.Key, Tool: w.Tool, Args: w.Args, Result: w.call.Value, Looks: undo.Now != nil}
+	t.Before, t.BeforeError = readOf(w.call.Before)
+	t.After, t.AfterError = readOf(w.call.After)
+	return t
+}
+
+func readOf(s *state.Snapshot) (answer json.RawMessage, failure *string) {
+	switch {
+	case s != nil && s.Error != "":
+		return nil, &s.Error
+	case s != nil && len(s.Value) > 0:
+		return s.Value, nil
+	}
+	return nil, nil
+}
+
+// A verdict is what became of a task.
+type verdict struct {
+	Key    string       `json:"key"`
+	Status ChangeStatus `json:"status"`
+	Reason string       `json:"reason"`
+}
+
+func undoInput(batches [][]task) (json.RawMessage, error) {
+	return json.Marshal(map[string][][]task{"batches": batches})
+}
+
+func batchesOf(undo *state.Record) ([][]task, error) {
+	var input map[string][][]task
+	if err := json.Unmarshal(undo.Input, &input); err != nil || input["batches"] == nil {
+		return nil, fmt.Errorf("run %q: %w: it does not list the changes that it undoes", undo.ID, state.ErrDamaged)
+	}
+	return input["batches"], nil
+}
+
+// verdictsOf gives nil for an undo that has no output.
+func verdictsOf(output json.RawMessage) (verdicts []verdict) {
+	if json.Unmarshal(output, &verdicts) != nil {
+		return nil
+	}
+	return verdicts
+}
+
+var inverseKey = regexp.MustCompile(`^s1\.(\d+)\.batch\.(\d+)\..*\.undo$`)
+
+// inverseAt gives the task whose inverse is the call with the key, or nil for another call.
+func inverseAt(batches [][]task, key string) *task {
+	indexes := inverseKey.FindStringSubmatch(key)
+	if indexes == nil {
+		return nil
+	}
+	batch, _ := strconv.Atoi(indexes[1])
+	place, _ := strconv.Atoi(indexes[2])
+	if batch >= len(batches) || place >= len(batches[batch]) {
+		return nil
+	}
+	return &batches[batch][place]
+}
+
+// undoPlan gives the plan that undoes up to so many calls to the named tools, which all have an Undo.
+func (m *mount) undoPlan(names []string, most int) (*plan.Valid, error) {
+	var branches []plan.Step
+	for i, name := range names {
+		t, _ := m.tools.Lookup(name)
+		branches = append(branches, plan.Step{
+			ID: "tool" + strconv.Itoa(i+1), If: "task.tool == " + strconv.Quote(name), Steps: undoSteps(t.Undo),
+			CatchAs: "error", Catch: []plan.Step{leave("failed", "", ChangeFailed, "error.message")},
+		})
+	}
+	// The one top-level step has a made-up name, so that it does not become a variable of the session.
+	steps := []plan.Step{{
+		ID: "s1", Each: "input.batches", As: "tasks", InTurn: true, Max: most, Output: "batch",
+		Steps: []plan.Step{{ID: "batch", Each: "tasks", As: "task", Max: most, Steps: branches}},
+	}}
+	valid, err := plan.Validate(&plan.Plan{Version: plan.Version, Steps: steps, Output: "s1.flat()"}, plan.Environment{Tools: m.tools})
+	if err == nil {
+		valid, err = m.expand(valid)
+	}
+	if problems, refused := err.(plan.Problems); refused {
+		return nil, fmt.Errorf("the undo of %s cannot be used: %s; %s", listWithin(names, 200), problems[0].Message, problems[0].Hint)
+	}
+	return valid, err
+}
+
+var readsNow = regexp.MustCompile(`\bnow(Error)?\b`)
+
+// undoSteps puts back one task. It ends with a verdict on every path.
+func undoSteps(undo *tool.Undo) []plan.Step {
+	var steps []plan.Step
+	for _, name := range []string{"args", "result", "before", "beforeError", "after", "afterError"} {
+		steps = append(steps, plan.Step{ID: name, Let: "task." + name})
+	}
+	cases := append(slices.Clone(undo.Cases), tool.UndoCase{When: "true", Call: undo.Call, Args: undo.Args, Cannot: undo.Cannot})
+	// What cannot be undone is settled before the read where it can be, so that a preview shows it.
+	early := !slices.ContainsFunc(cases, func(c tool.UndoCase) bool { return readsNow.MatchString(c.When) })
+	if early {
+		steps = slices.Concat(steps, chooseCase(cases), lookFirst(undo))
+	} else {
+		steps = slices.Concat(steps, lookFirst(undo), chooseCase(cases))
+	}
+	for i, c := range cases {
+		if c.Call != "" {
+			steps = append(steps, plan.Step{ID: "case" + strconv.Itoa(i+1), If: "chosen == " + strconv.Itoa(i), Steps: []plan.Step{
+				{ID: "undo", Call: c.Call, Args: c.Args, Reason: `="to undo the call to " + task.tool`},
+			}})
+		}
+	}
+	return append(steps, leave("undone", "", ChangeUndone, "undefined"))
+}
+
+// chooseCase names the first case that holds, and leaves if that one has no inverse.
+func chooseCase(cases []tool.UndoCase) []plan.Step {
+	choice := ""
+	for i, c := range cases {
+		choice += fmt.Sprintf("(%s\n) ? %d : ", c.When, i)
+	}
+	steps := []plan.Step{{ID: "chosen", Let: choice + "nil"}}
+	for i, c := range cases {
+		if c.Call == "" {
+			reason := strconv.Quote(cmp.Or(c.Cannot, "its tool declares no inverse for this call"))
+			steps = append(steps, leave("cannot"+strconv.Itoa(i+1), "chosen == "+strconv.Itoa(i), ChangePermanent, reason))
+		}
+	}
+	return steps
+}
+
+const conflictReason = "it has changed since, and was left as it is"
+
+// lookFirst makes the read before the inverse, and leaves at a conflict. A read that fails says
+// something of the thing, such as that it is gone; one that was refused does not.
+func lookFirst(undo *tool.Undo) []plan.Step {
+	look := plan.Step{ID: "look", Let: "{}"}
+	if undo.Now != nil {
+		look = plan.Step{
+			ID: "look", Steps: []plan.Step{{ID: "read", Call: undo.Now.Call, Args: undo.Now.Args}}, Output: "{answer: read}",
+			CatchAs: "failure", Catch: []plan.Step{
+				leave("refused", `failure.name == "Declined"`, ChangeDeclined, "failure.message"),
+				{ID: "missing", Return: "{error: failure.message}", From: "look"},
+			},
+		}
+	}
+	steps := []plan.Step{look, {ID: "now", Let: "look.answer ?? nil"}, {ID: "nowError", Let: "look.error ?? nil"}}
+	if undo.Conflict != "" {
+		steps = append(steps, leave("conflict", undo.Conflict, ChangeConflict, strconv.Quote(conflictReason)))
+	}
+	return steps
+}
+
+// leave gives the step that ends a task with a verdict, if the condition holds. reason is an expression.
+func leave(id, condition string, status ChangeStatus, reason string) plan.Step {
+	return plan.Step{ID: id, If: condition, From: "batch", Return: fmt.Sprintf("{key: task.key, status: %q, reason: %s}", status, reason)}
+}
+
+// readsOf gives the own names of the tools that an undo reads with.
+func (m *mount) readsOf(undo *tool.Undo) (names []string) {
+	for _, read := range []*tool.Read{undo.Before, undo.After, undo.Now} {
+		if read == nil {
+			continue
+		}
+		if t, ok := m.tools.Lookup(read.Call); ok {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,54 @@
+package callplan
+
+import (
+	"context"
+	"time"
+)
+
+// Wait returns once a run has ended, whoever answers or drives it meanwhile. It fires the run's
+// timers, and takes over from a process that has died. If ctx ends first, Wait gives the run as it
+// stands and no error, and the run goes on.
+func (e *Engine) Wait(ctx context.Context, run string) (*Result, error) {
+	lasting := context.WithoutCancel(ctx)
+	if result, err := e.Show(lasting, run); err != nil || result.Status.Finished() {
+		return result, err
+	}
+	var nudged time.Time
+	for range polls(ctx) {
+		standing, err := e.store.Standing(lasting, run)
+		if err != nil {
+			return nil, err
+		}
+		if standing.Status.Finished() {
+			break
+		}
+		due := standing.Status == Running || past(standing.Wake) || past(standing.Expires)
+		if nudged.IsZero() || due && e.config.Fleet == nil && time.Since(nudged) >= time.Second {
+			nudged = time.Now()
+			if err := e.runner.Start(lasting, run); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return e.Show(lasting, run)
+}
+
+// WaitJobs returns once every run that this Engine drives in the background, such as a job, has
+// ended or is suspended. Call it before the process exits. If ctx ends first they are cancelled,
+// unless the cause is [exec.ErrDrain].
+func (e *Engine) WaitJobs(ctx context.Context) error { return e.runner.Wait(ctx) }
+
+// polls yields at once, and then at growing gaps until ctx ends.
+func polls(ctx context.Context) func(yield func() bool) {
+	return func(yield func() bool) {
+		for gap := time.Millisecond; yield(); gap = min(2*gap, 200*time.Millisecond) {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(gap):
+			}
+		}
+	}
+}
+
+func past(t time.Time) bool { return !t.IsZero() && time.Now().After(t) }
