@@ -28,6 +28,9 @@ var (
 	// changesArgument lists the mutators whose target is their first argument.
 	changesArgument = setOf(`assign freeze seal preventExtensions defineProperty defineProperties`)
 
+	// feedsNothingBack lists those whose callback's results decide nothing about its later calls.
+	feedsNothingBack = setOf(`map forEach filter flatMap then catch finally`)
+
 	// callbackAt gives the position of the function that a built-in calls and does not hand on.
 	callbackAt = map[string]int{
 		"map": 0, "filter": 0, "forEach": 0, "flatMap": 0, "find": 0, "findIndex": 0, "findLast": 0, "findLastIndex": 0,
@@ -47,15 +50,19 @@ func setOf(words string) map[string]bool {
 // builtin models the built-in of that name. anyKey stands for any built-in.
 func (a *analysis) builtin(c context, name string, this *node, args arguments) *node {
 	reach := a.consume(c, new(node), this, args.loose, a.hidden(name))
+	results := reach
+	if feedsNothingBack[name] {
+		results = a.consume(c, reach)
+	}
 	for i, arg := range args.fixed {
 		if at, ok := callbackAt[name]; ok && at == i {
-			a.callbackArgument(c, arg, reach)
+			a.callbackArgument(c, arg, reach, results)
 		} else {
 			a.copy(reach, arg)
 		}
 	}
 	a.mutate(c, name, this, args, reach)
-	return a.resultOf(name, reach)
+	return a.resultOf(name, results)
 }
 
 // hidden gives what a built-in depends on besides its arguments.
@@ -75,11 +82,11 @@ func (a *analysis) hidden(name string) *node {
 	return nil
 }
 
-func (a *analysis) callbackArgument(c context, callback, reach *node) {
+func (a *analysis) callbackArgument(c context, callback, reach, results *node) {
 	a.taint(reach, callback)
 	a.each(callback, func(o *thing) {
 		if o.function != nil {
-			a.callBack(c, o.function, reach)
+			a.callBack(c, o.function, reach, results)
 		} else {
 			a.add(reach, o)
 		}

@@ -148,7 +148,7 @@ func (a *analysis) consume(c context, inputs ...*node) *node {
 		a.copy(reach, o.all)
 		switch {
 		case o.function != nil:
-			a.callBack(c, o.function, reach)
+			a.callBack(c, o.function, reach, reach)
 		case o.stateful:
 			a.taint(o.rest, reach, a.effect(c))
 		case o.callable:
@@ -159,14 +159,14 @@ func (a *analysis) consume(c context, inputs ...*node) *node {
 }
 
 // callBack models a built-in that calls f with what it can reach.
-func (a *analysis) callBack(c context, f *function, reach *node) {
+func (a *analysis) callBack(c context, f *function, reach, results *node) {
 	for _, param := range f.params {
 		a.copy(param, reach)
 	}
 	a.copy(f.this, reach)
 	a.copy(f.rest, reach)
 	a.taint(f.entry, reach, a.effect(c))
-	a.copy(reach, f.result, f.thrown)
+	a.copy(results, f.result, f.thrown)
 	a.copy(c.thrown, f.thrown)
 }
 

@@ -3,7 +3,7 @@ package flow
 import "slices"
 
 // budget bounds the work of one analysis. Past it, the answer is that anything may flow anywhere.
-const budget = 2_000_000
+const budget = 1_000_000
 
 // A node is a place that a value can be in: a variable, a field, the result of an expression. It
 // holds each thing that may be there. A nil node stays empty, as a constant's does.

@@ -1,0 +1,130 @@
+package flow_test
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/callplan/callplan/plan"
+	"github.com/callplan/callplan/sched"
+)
+
+var scripts = flag.Int("scripts", 400, "how many scripts to generate")
+
+// A grammar of scripts. E is an expression, V a variable, O an object, L a list, T a tool, S a
+// statement, P one that does not wait, and N a small number. Earlier rules are the shallower ones.
+var grammar = map[string][]string{
+	"V": {"x", "y", "z"},
+	"O": {"o", "p", "box.inner", "input"},
+	"L": {"l", "m", "box.list"},
+	"T": {"t.a", "t.b", "t.c"},
+	"N": {"0", "1", "2"},
+	"E": {"@N", "@V", "@V", "@O.k", "@O.j", "@L[@N]", "@L.length", "a", "b",
+		"(@E + @E)", "(@E ? @E : @E)", "(@E && @E)", "(@E ?? @E)", "(@E > @E)", "`${@E}`", "@L[@E]", "@O[@E ? 'k' : 'j']",
+		"f(@E)", "g()", "map.get(@E)", "set.has(@E)", "set.size", "@L.join()", "@L.map(v => v + @E)[0]", "@L.filter(v => v > @E).length",
+		"@L.reduce((s, v) => s + v, @E)", "Object.keys(@O).length", "JSON.stringify(@O)", "({ ...@O }).k", "[...@L, @E][@N]",
+		"Math.max(...@L)", "it.next().value", "re.test('a' + @E)", "Math.random()", "@L.pop()", "@V++", "cell.value", "({ k: @E, j: @E }).j",
+		"(@E ? @O : null)?.k", "(() => { try { check(@E); return @E } catch (e) { return e.message } })()", "`${shown}`", "date.getTime()"},
+	"P": {"@V = @E;", "@O.k = @E;", "@O.j ??= @E;", "@L.push(@E);", "@V += @E;", "@L[@N] = @E;", "@L.length = @E ? 1 : 2;",
+		"o = @O;", "p = @E ? @O : { k: @E };", "l = @L;", "m = [...@L];", "box.inner = @O;", "box.list = @L.slice(@N);", "delete @O.k;",
+		"map.set(@E, @E);", "set.add(@E);", "Object.assign(@O, { j: @E });", "@L.sort((u, v) => @E ? u - v : v - u);", "@L.reverse();",
+		"[@V, @V] = [@E, @E];", "({ k: @V = @E } = @O);", "f = v => v + @E;", "g = () => { @P return @E };", "g();", "put(@O, @E);", "cell.value = @E;",
+		"[@O].forEach(v => { v.k = @E });", "@L.push.call(@L, @E);", "date.setTime(@E);", "[box].find(v => v).inner.j = @E;",
+		"if (@E) { @P }", "if (@E) { @P } else { @P }", "@E && (@V = @E);", "for (const v of [1, 2]) { if (@E) break; @P }",
+		"try { check(@E); @P } catch (e) { @V = e.message } finally { @P }", "switch (@E) { case 1: @P break; default: @P }",
+		"for (const v of it) { if (@E) break }", "for (const key in @O) @V = key;"},
+	"S": {"@P", "@P", "@P", "@V = await @T({});", "await t.send({ to: @E, cc: @E });", "await t.send({ to: @E });", "await t.send(@O);",
+		"if (@E) { @S }", "if (@E) { @S } else { @S }", "try { @V = await @T({ q: @E }); @S } catch (e) { @S }", "try { check(@E); @S } catch { @S }",
+		"for (const v of [0, 1]) { if (@E) continue; @S await t.send({ to: v }) }", "for (let i = 0; i < 2; i++) { @S if (@E) break; @S }",
+		"await Promise.all([0, 1].map(async v => { @S @L.push(v) }));", "@V = (await Promise.allSettled([@T({})]))[0].status;",
+		"@V = await @T({}).then(v => @E, e => @E);", "@V = await (async v => { if (@E) return v; @S return @E })(@E);",
+		"[0, 1].forEach(async v => { await t.send({ to: v + @E }); @P });", "@V = await new Promise(done => { if (@E) done(@E); done(@E) });",
+		"{ const h = @T({}); @S try { @V = await h } catch { @P } }", "if (@E) { await t.send({ to: @E }); return }", "await t.send({ ...@O, cc: @E });"},
+}
+
+const prelude = `const a = await t.a({ first: true }), b = await t.b({ first: true });
+let x = 0, y = 1, z = 2, o = { k: 1 }, p = { j: 2 }, l = [1, 2], m = [0], f = v => v, g = () => 0;
+const box = { inner: {}, list: [] }, map = new Map(), set = new Set(), it = [1, 2, 3, 4].values(), re = /a/g, date = new Date(0);
+const put = (target, v) => { target.k = v }, check = v => { if (v) throw new Error(v) }, shown = { toString: () => String(x) };
+class Cell { v = 0; get value() { return this.v } set value(v) { this.v = v } } const cell = new Cell();
+`
+
+var symbol = regexp.MustCompile(`@[A-Z]`)
+
+func generate(r *rand.Rand, text string, depth int) string {
+	return symbol.ReplaceAllStringFunc(text, func(name string) string {
+		rules := grammar[name[1:]]
+		if depth <= 0 || name == "@E" && r.IntN(2) == 0 {
+			rules = rules[:min(len(rules), map[string]int{"@E": 9, "@P": 5, "@S": 5}[name]+4*strings.Count("@V@O@L@T@N", name))]
+		}
+		return generate(r, rules[r.IntN(len(rules))], depth-1)
+	})
+}
+
+// run gives a run's calls. The tool named changed gives other answers, and may fail.
+func run(t *testing.T, v *plan.Valid, changed string, fails bool) (calls []sched.Call) {
+	m := sched.New(v, sched.Config{Input: json.RawMessage(`{"k": 1}`), Operations: 100_000})
+	calls = m.Start(t.Context())
+	for i := 0; i < len(calls); i++ {
+		outcome := sched.Outcome{Key: calls[i].Key, Value: json.RawMessage("0")}
+		if calls[i].Tool == changed {
+			outcome.Value = json.RawMessage("2")
+			if fails && !strings.Contains(string(calls[i].Args), "first") {
+				outcome.Error = &sched.Thrown{Message: "no"}
+			}
+		}
+		calls = append(calls, m.Deliver(t.Context(), outcome)...)
+	}
+	return slices.DeleteFunc(calls, func(c sched.Call) bool { return c.Tool != "t.send" })
+}
+
+func argument(call sched.Call, name string) string {
+	var args map[string]json.RawMessage
+	_ = json.Unmarshal(call.Args, &args)
+	return string(args[name])
+}
+
+// Whenever one tool's answers change an argument of a call, that argument must list the tool.
+func TestGeneratedScriptsNeverListTooFew(t *testing.T) {
+	var refused, changes, same, clean int
+	for seed := range *scripts {
+		r := rand.New(rand.NewPCG(uint64(seed), 0))
+		body := generate(r, strings.Repeat("@S\n", 1+r.IntN(5))+"await t.send({ to: @E, cc: @V, k: @O, j: @L })", 4)
+		v, err := compile(t, prelude+body)
+		if err != nil {
+			refused++
+			continue
+		}
+		before := run(t, v, "", false)
+		for i := range 6 {
+			changed := fmt.Sprintf("t.%c", 'a'+i/2)
+			for _, call := range run(t, v, changed, i%2 == 1) {
+				at := slices.IndexFunc(before, func(c sched.Call) bool { return c.Key == call.Key })
+				for _, name := range []string{"to", "cc", "k", "j"} {
+					listed := slices.Contains(sourcesOf(v, call.Step, name), changed)
+					switch {
+					case at < 0:
+					case argument(call, name) != argument(before[at], name) && !listed:
+						t.Fatalf("seed %d: %s changes %q of %s from %s to %s, and is not listed\n%s", seed, changed, name, call.Key, before[at].Args, call.Args, body)
+					case argument(call, name) != argument(before[at], name):
+						changes++
+					case !listed:
+						clean++
+						fallthrough
+					default:
+						same++
+					}
+				}
+			}
+		}
+	}
+	t.Logf("%d scripts refused; %d arguments changed; of %d that did not, %d did not list the tool", refused, changes, same, clean)
+	if refused > *scripts/10 || changes < *scripts/2 || clean < same/2 {
+		t.Error("the scripts no longer test much")
+	}
+}
