@@ -196,7 +196,7 @@ func httpDateText(t time.Time) string {
 
 func yearText(year int) string {
 	if year < 0 {
-		return fmt.Sprintf("-%06d", -year)
+		return fmt.Sprintf("-%04d", -year)
 	}
 	return fmt.Sprintf("%04d", year)
 }

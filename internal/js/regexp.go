@@ -3,6 +3,8 @@ package js
 import (
 	"errors"
 	"strings"
+
+	"github.com/callplan/callplan/internal/js/pattern"
 )
 
 // A RegExp is a regular expression object. It has no stamp: any step may move lastIndex.
@@ -71,7 +73,7 @@ func constructRegExp(r *Realm, args Args) Value {
 func (r *Realm) compilePattern(source, flags string) *Pattern {
 	r.Alloc(1024 + 256*min(len(source), maxPatternSize))
 	p, err := CompileRegExp(source, flags)
-	if _, ok := errors.AsType[unsupportedPattern](err); ok {
+	if _, ok := errors.AsType[pattern.Unsupported](err); ok {
 		panic(r.Unsupported("%v", err))
 	} else if err != nil {
 		panic(r.Errorf("SyntaxError", "%v", err))

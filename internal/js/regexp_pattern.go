@@ -30,11 +30,6 @@ const (
 	maxBacktracking = 8 << 20
 )
 
-// An unsupportedPattern is the error for a pattern that Node would take.
-type unsupportedPattern string
-
-func (e unsupportedPattern) Error() string { return string(e) }
-
 var patterns memo[[2]string, *Pattern]
 
 // CompileRegExp checks a regular expression. Its error reads as Node's SyntaxError does, or names
@@ -56,14 +51,14 @@ func compileRegExp(source, given string) (*Pattern, error) {
 		return nil, err
 	}
 	if len(source) > maxPatternSize {
-		return nil, unsupportedPattern(fmt.Sprintf("a regular expression may have %d characters at most; look words up in a Set instead", maxPatternSize))
+		return nil, pattern.Unsupported(fmt.Sprintf("a regular expression may have %d characters at most; look words up in a Set instead", maxPatternSize))
 	}
 	has := func(flag string) bool { return strings.Contains(flags, flag) }
 	p := &Pattern{source: source, flags: flags, global: has("g"), sticky: has("y"), unicode: has("u"), indices: has("d")}
-	p.Translation, err = pattern.Translate(decodeSubject(source, p.unicode).chars,
+	p.Translation, err = pattern.Translate(sourceChars(source, p.unicode),
 		pattern.Options{Unicode: p.unicode, Multiline: has("m"), DotAll: has("s")})
-	if errors.Is(err, pattern.ErrTooDeep) {
-		return nil, unsupportedPattern("the groups of this regular expression are nested too deep; split it into several")
+	if unsupported, ok := errors.AsType[pattern.Unsupported](err); ok {
+		return nil, unsupported
 	}
 	p.program = sync.OnceValues(p.compile)
 	if p.HasProperty {
@@ -76,6 +71,15 @@ func compileRegExp(source, given string) (*Pattern, error) {
 	}
 	p.groupShape = shapeOfNames(p.Names)
 	return p, nil
+}
+
+// sourceChars gives code points under the u flag, and UTF-16 units otherwise.
+func sourceChars(source string, unicode bool) []rune {
+	chars := decodeSubject(source, unicode).chars
+	for i := 0; i < len(chars) && !unicode; i++ {
+		chars[i] = pattern.Unit(chars[i])
+	}
+	return chars
 }
 
 // A regExpFault is a SyntaxError's message in V8's words.
@@ -94,7 +98,7 @@ func sortFlags(given string) (string, error) {
 	case len(flags) == len(given):
 		return string(flags), nil
 	case len(flags)+1 == len(given) && strings.Contains(given, "v") && !strings.Contains(given, "u"):
-		return "", unsupportedPattern("the v flag of regular expressions is not supported; use the u flag")
+		return "", pattern.Unsupported("the v flag of regular expressions is not supported; use the u flag")
 	}
 	return "", regExpFault("Invalid flags supplied to RegExp constructor '" + given + "'")
 }

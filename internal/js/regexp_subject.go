@@ -4,12 +4,14 @@ import (
 	"sort"
 	"unicode/utf16"
 	"unsafe"
+
+	"github.com/callplan/callplan/internal/js/pattern"
 )
 
 // A subject is a string as regexp2 reads it.
 type subject struct {
 	text string
-	// chars holds code points under the u flag, and UTF-16 units otherwise.
+	// chars holds code points under the u flag, and otherwise a [pattern.Char] for each UTF-16 unit.
 	chars   []rune
 	unicode bool
 	// pairs lists the places in chars that take two UTF-16 units.
@@ -20,14 +22,18 @@ func decodeSubject(text string, unicode bool) subject {
 	s := subject{text: text, unicode: unicode, chars: make([]rune, 0, len(text))}
 	for text != "" {
 		c, size := DecodeRune(text)
-		if text = text[size:]; c > 0xffff && unicode {
+		switch text = text[size:]; {
+		case unicode && c > 0xffff:
 			s.pairs = append(s.pairs, int32(len(s.chars)))
-		} else if c > 0xffff {
-			var high rune
-			high, c = utf16.EncodeRune(c)
-			s.chars = append(s.chars, high)
+			s.chars = append(s.chars, c)
+		case unicode:
+			s.chars = append(s.chars, c)
+		case c > 0xffff:
+			high, low := utf16.EncodeRune(c)
+			s.chars = append(s.chars, pattern.Char(high), pattern.Char(low))
+		default:
+			s.chars = append(s.chars, pattern.Char(c))
 		}
-		s.chars = append(s.chars, c)
 	}
 	return s
 }
@@ -55,6 +61,9 @@ func (s *subject) slice(r *Realm, from, to int) string {
 	r.Alloc(16 + 2*(to-from))
 	text := make([]byte, 0, to-from+4)
 	for _, c := range s.chars[from:to] {
+		if !s.unicode {
+			c = pattern.Unit(c)
+		}
 		text = AppendRune(text, c)
 	}
 	return Seal(text)

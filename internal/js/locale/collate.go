@@ -49,8 +49,13 @@ func NewCollator(q Request) (*Collator, error) {
 
 // Settings gives what resolvedOptions does.
 func (c *Collator) Settings() ([]Setting, error) {
+	// Other regions have no order of their own.
+	tag := c.locale.tag
+	if tag != defaultTag && tag != "de-AT" {
+		tag = c.locale.language()
+	}
 	return []Setting{
-		{"locale", c.locale.tag}, {"usage", c.usage}, {"sensitivity", c.sensitivity}, {"ignorePunctuation", c.ignorePunctuation},
+		{"locale", tag}, {"usage", c.usage}, {"sensitivity", c.sensitivity}, {"ignorePunctuation", c.ignorePunctuation},
 		{"collation", "default"}, {"numeric", c.numeric}, {"caseFirst", c.caseFirst},
 	}, nil
 }
@@ -68,10 +73,7 @@ var asciiRanks = func() (ranks [256]uint8) {
 
 // Compare gives -1, 0 or 1.
 func (c *Collator) Compare(a, b string) int {
-	if c.ignorePunctuation {
-		a, b = strings.Map(dropPunctuation, a), strings.Map(dropPunctuation, b)
-	}
-	if order, ok := c.compareASCII(a, b); ok {
+	if order, ok := c.CompareASCII(a, b); ok {
 		return order
 	}
 	return c.compareUnicode(a, b)
@@ -82,10 +84,6 @@ func (c *Collator) CompareASCII(a, b string) (order int, ok bool) {
 	if c.ignorePunctuation {
 		return 0, false
 	}
-	return c.compareASCII(a, b)
-}
-
-func (c *Collator) compareASCII(a, b string) (order int, ok bool) {
 	byCase := 0
 	for a != "" && b != "" {
 		x, y := asciiRanks[a[0]], asciiRanks[b[0]]
@@ -132,9 +130,13 @@ func cutNumber(s string) (number, rest string) {
 	return strings.TrimLeft(s[:end], "0"), s[end:]
 }
 
-func dropPunctuation(c rune) rune {
-	if unicode.IsPunct(c) || unicode.IsSpace(c) {
-		return -1
+// otherCase swaps the case of a letter that has a pair of its own.
+func otherCase(c rune) rune {
+	switch upper, lower := unicode.ToUpper(c), unicode.ToLower(c); {
+	case c != upper && unicode.ToLower(upper) == c:
+		return upper
+	case c != lower && unicode.ToUpper(lower) == c:
+		return lower
 	}
 	return c
 }
@@ -211,13 +213,14 @@ func (c *Collator) prepare(text string) string {
 			number, text = cutNumber(text)
 			out = fmt.Appendf(out, "%03d%s", len(number), number)
 			continue
-		case c.caseFirst == "upper" && unicode.IsUpper(char):
-			char = unicode.ToLower(char)
-		case c.caseFirst == "upper":
-			char = unicode.ToUpper(char)
+		case c.ignorePunctuation && (unicode.IsPunct(char) || unicode.IsSpace(char)):
+			text = strings.TrimLeftFunc(text[size:], unicode.IsMark)
+			continue
 		case char >= 0x1f300 && char <= 0x1faff && !unicode.Is(collated(), char):
 			// A newer emoji would sort after all letters. It goes behind an older neighbour.
 			out = utf8.AppendRune(out, olderEmoji(char))
+		case c.caseFirst == "upper":
+			char = otherCase(char)
 		}
 		out, text = utf8.AppendRune(out, char), text[size:]
 	}

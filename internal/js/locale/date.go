@@ -24,8 +24,7 @@ type DateFormat struct {
 	locale   *locale
 	zone     *time.Location
 	template string
-	// cycle is h11, h12, h23 or h24.
-	cycle string
+	cycle    string
 
 	date                 dateSkeleton
 	clock                clockSkeleton
@@ -43,6 +42,7 @@ var (
 	widths      = []string{"long", "short", "narrow"}
 	digitWidths = []string{"numeric", "2-digit"}
 	monthWidths = []string{"numeric", "2-digit", "long", "short", "narrow"}
+	hourCycles  = []string{"h12", "h11", "h23", "h24"}
 	dateStyles  = []string{"full", "long", "medium", "short"}
 )
 
@@ -59,8 +59,11 @@ func NewDateFormat(q Request, shows Shows, local *time.Location) (*DateFormat, e
 		r.index("month", monthWidths...), r.index("day", digitWidths...),
 	}
 	f.clock = clockSkeleton{r.index("hour", digitWidths...), r.index("minute", digitWidths...), r.index("second", digitWidths...)}
-	if f.fraction = r.integer("fractionalSecondDigits", 1, 3, 0); f.fraction > 0 && !r.has("second") {
-		r.fail(unsupported(`fractionalSecondDigits is supported only with seconds; add second: "2-digit"`))
+	if f.fraction = r.integer("fractionalSecondDigits", 1, 3, 0); f.fraction > 0 && (!r.has("minute") || !r.has("second")) {
+		r.fail(unsupported(`fractionalSecondDigits needs minutes and seconds; add minute: "2-digit", second: "2-digit"`))
+	}
+	if f.clock.hour != 0 && f.clock.second != 0 && !r.has("minute") {
+		r.fail(unsupported(`hours and seconds without minutes are not supported; add minute: "2-digit"`))
 	}
 	if o, _ := r.option("timeZoneName"); o.Text == "shortGeneric" || o.Text == "longGeneric" {
 		r.fail(unsupported("timeZoneName: %q is not supported; use one of %s", o.Text, strings.Join(zoneStyles, ", ")))
@@ -77,14 +80,16 @@ func NewDateFormat(q Request, shows Shows, local *time.Location) (*DateFormat, e
 
 func (r *reader) hourCycle() string {
 	cycles := r.locale.get("hour cycles")
-	asked := r.index("hourCycle", "h11", "h12", "h23", "h24")
+	asked := r.index("hourCycle", hourCycles...)
 	switch hour12, given := r.option("hour12"); {
 	case given && hour12.Truthy:
 		return item(cycles, 1)
 	case given:
 		return item(cycles, 2)
+	case asked != 0:
+		return hourCycles[asked-1]
 	}
-	return [...]string{item(cycles, 0), "h11", "h12", "h23", "h24"}[asked]
+	return item(cycles, 0)
 }
 
 func (r *reader) timeZone(local *time.Location) *time.Location {
@@ -123,10 +128,7 @@ func (f *DateFormat) useStyles(r *reader, shows Shows) {
 	if shows == ShowsTime && f.dateStyle != 0 {
 		r.fail(typeError("Invalid option : dateStyle"))
 	}
-	templates := f.locale.get("style " + skeletonKey(f.dateStyle, f.timeStyle))
-	if f.template = item(templates, 1); f.isHour12() {
-		f.template = item(templates, 0)
-	}
+	f.template = item(f.locale.get("style "+skeletonKey(f.dateStyle, f.timeStyle)), slices.Index(hourCycles, f.cycle))
 	// The full time style has the long name of the zone, and the long one the short name.
 	if f.zoneStyle = 1; f.timeStyle == 1 {
 		f.zoneStyle = 2
@@ -153,16 +155,22 @@ func skeletonKey(places ...int) string {
 
 func (f *DateFormat) fieldTemplate() string {
 	dateKey := skeletonKey(f.date.weekday, f.date.year, f.date.month, f.date.day)
-	clockKey := skeletonKey(f.clock.hour, f.clock.minute, f.clock.second) + " h23"
+	clockKey := skeletonKey(f.clock.hour, f.clock.minute, f.clock.second) + " "
+	usualCycle := "h23"
 	if f.clock.hour != 0 && f.isHour12() {
-		clockKey = clockKey[:3] + " h12"
+		usualCycle = "h12"
+	}
+	byCycle := func(prefix string) string {
+		return item(f.locale.get(prefix+clockKey+f.cycle, prefix+clockKey+usualCycle), f.zoneStyle)
 	}
 	date, glue, _ := strings.Cut(f.locale.get("date "+dateKey), "|")
-	clock := item(f.locale.get("time "+clockKey), f.zoneStyle)
+	clock := byCycle("time ")
 	if date == "" || clock == "" {
 		return date + clock
 	}
-	glue = cmp.Or(item(f.locale.get("join "+dateKey+" "+clockKey), f.zoneStyle), glue)
+	if f.fraction == 0 {
+		glue = cmp.Or(byCycle("join "+dateKey+" "), glue)
+	}
 	return strings.Replace(strings.Replace(glue, "{date}", date, 1), "{time}", clock, 1)
 }
 

@@ -120,6 +120,8 @@ func (f *NumberFormat) template(a amount, sign int) string {
 		return item(l.get("money "+f.currencySign+" "+f.currency, "money "+f.currencySign), sign)
 	case f.style == "currency":
 		return l.get("money name")
+	case f.style == "unit" && f.unit == "percent" && f.notation == "compact" && f.unitDisplay == "short":
+		return l.get("percent compact")
 	case f.style == "unit":
 		return item(l.get("unit "+f.unit+" "+f.unitDisplay), f.pluralForm(a))
 	case f.style == "percent" && f.notation == "compact":
@@ -132,10 +134,10 @@ func (f *NumberFormat) template(a amount, sign int) string {
 
 // pluralForm gives 0 for the singular, and 1 for the plural.
 func (f *NumberFormat) pluralForm(a amount) int {
-	if a.exponent != 0 {
+	if a.exponent > 0 {
 		a.figure = a.shift(a.exponent).figure(0)
 	}
-	if a.special == "" && f.locale.cardinal(a.figure) == "one" {
+	if a.special == "" && a.exponent >= 0 && f.locale.cardinal(a.figure) == "one" {
 		return 0
 	}
 	return 1
@@ -143,7 +145,7 @@ func (f *NumberFormat) pluralForm(a amount) int {
 
 func (f *NumberFormat) compactTemplate(a amount) string {
 	switch {
-	case a.figure == figure{whole: "1"} && !a.negative:
+	case a.whole == "1" && a.isWhole() && !a.negative:
 		return item(a.compact, 0)
 	case f.locale.cardinal(a.figure) == "one":
 		return item(a.compact, 1)
@@ -202,6 +204,9 @@ func (f *NumberFormat) addNumber(parts *Parts, a amount) {
 func (f *NumberFormat) addWhole(parts *Parts, digits, separator string) {
 	// The last group has three digits. least digits must come before it, in groups of size.
 	grouping := f.locale.get("grouping")
+	if f.hasSymbol() && f.currencySign == "accounting" && f.signDisplay != "never" {
+		grouping = f.locale.get("grouping accounting")
+	}
 	least, size := int(grouping[0]-'0'), int(grouping[2]-'0')
 	switch f.grouping {
 	case "":

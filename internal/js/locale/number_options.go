@@ -94,7 +94,9 @@ func (f *NumberFormat) readGrouping(r *reader) {
 	case o.IsBool:
 		f.grouping = "always"
 	case o.Text != "true" && o.Text != "false":
-		f.grouping = r.choice("useGrouping", "auto", "always", "min2")
+		if asked := r.choice("useGrouping", "auto", "always", "min2"); asked != "auto" {
+			f.grouping = asked
+		}
 	}
 }
 

@@ -73,7 +73,7 @@ func (p *PluralRules) Select(n float64) string {
 
 // Settings gives what resolvedOptions does.
 func (p *PluralRules) Settings() ([]Setting, error) {
-	categories := append(strings.Split(p.locale.get("plurals"), "|"), "other")
+	categories := strings.Split(p.locale.get("plurals"), "|")
 	if p.kind == "ordinal" {
 		categories = nil
 		for _, initial := range []byte(p.locale.get("ordinals")) {
@@ -81,6 +81,7 @@ func (p *PluralRules) Settings() ([]Setting, error) {
 		}
 	}
 	slices.Sort(categories)
+	categories = append(slices.DeleteFunc(categories, func(name string) bool { return name == "other" }), "other")
 	settings := append([]Setting{{"locale", p.locale.language()}, {"type", p.kind}}, p.settings()...)
 	return append(settings, Setting{"pluralCategories", slices.Compact(categories)}), nil
 }

@@ -32,6 +32,8 @@ const digits = [undefined, "numeric", "2-digit"];
 const dateFields = { weekday: [undefined, ...widths], year: digits, month: [...digits, ...widths], day: digits };
 const timeFields = { hour: digits, minute: digits, second: digits };
 const styles = [undefined, "full", "long", "medium", "short"];
+const cycles = ["h12", "h11", "h23", "h24"];
+const usualCycle = (key) => key.replace(/h11$/, "h12").replace(/h24$/, "h23");
 const zoneStyles = [undefined, "short", "long", "shortOffset", "longOffset"];
 
 function skeletons(fields) {
@@ -74,8 +76,8 @@ function recordDates(locale, table) {
   for (const [key, options] of dates) table.set(`date ${key}`, template(options));
 
   const times = [];
-  for (const [[key, fields], hourCycle] of product(skeletons(timeFields), ["h12", "h23"])) {
-    if (!fields.hour && hourCycle === "h12") continue;
+  for (const [[key, fields], hourCycle] of product(skeletons(timeFields), cycles)) {
+    if (fields.hour ? fields.second && !fields.minute : hourCycle !== "h23") continue;
     const forms = zoneStyles.map((timeZoneName) => ({ ...fields, hourCycle, timeZoneName }));
     const templates = key === "000" ? ["", "{z}"] : forms.map(template);
     table.set(`time ${key} ${hourCycle}`, list(templates));
@@ -92,11 +94,16 @@ function recordDates(locale, table) {
     for (const time of key.endsWith("000") ? times : []) {
       const templates = joined(time);
       if (time.key === "000 h23") templates[0] = glue;
-      if (list(templates) !== glue) table.set(`join ${key} ${time.key}`, list(templates));
+      const overrides = table.has(`join ${key} ${usualCycle(time.key)}`);
+      if (list(templates) !== glue || overrides) table.set(`join ${key} ${time.key}`, list(templates));
     }
   }
   for (const [key, options] of skeletons({ dateStyle: styles, timeStyle: styles }).slice(1)) {
-    table.set(`style ${key}`, list(["h12", "h23"].map((hourCycle) => template({ ...options, hourCycle }))));
+    table.set(`style ${key}`, list(cycles.map((hourCycle) => template({ ...options, hourCycle }))));
+  }
+  // A line for h11 or h24 is needed only where it differs from that for h12 or h23.
+  for (const [key, value] of table) {
+    if (key !== usualCycle(key) && table.get(usualCycle(key)) === value) table.delete(key);
   }
 }
 
@@ -179,7 +186,9 @@ function recordNumbers(locale, table) {
   const separators = (options) => ["decimal", "group"].map((type) => part(parts(1e6, { ...options, minimumFractionDigits: 1 }), type)).join("|");
   table.set("separators", separators({}));
   table.set("symbols", [part(parts(-1), "minusSign"), text(parts(NaN)), part(parts(1, { notation: "scientific" }), "exponentSeparator")].join("|"));
-  table.set("grouping", [part(parts(1000), "group") ? 1 : 2, parts(1e8).filter((p) => p.type === "integer")[1].value.length].join("|"));
+  const grouping = (options) => [part(parts(1000, options), "group") ? 1 : 2, parts(1e8, options).filter((p) => p.type === "integer")[1].value.length].join("|");
+  table.set("grouping", grouping({}));
+  table.set("grouping accounting", grouping({ style: "currency", currency: "USD", currencySign: "accounting" }));
   table.set("percent", numberTemplate(parts(-1, { style: "percent" })));
   table.set("percent compact", numberTemplate(parts(-1, { style: "percent", notation: "compact" })));
 
@@ -196,18 +205,15 @@ function recordNumbers(locale, table) {
   for (let magnitude = 3; magnitude < 21; magnitude++) {
     const record = (kind, options, forms) => {
       const shown = parts(10 ** magnitude * 5, options).filter((p) => p.type === "integer");
-      const exponent = magnitude + 1 - text(shown).length, value = `${exponent}|${forms(10 ** exponent)}`;
+      const exponent = magnitude + 1 - text(shown).length, value = `${exponent}|${forms}`;
       if (value !== previous[kind]) table.set(`compact ${kind} ${magnitude}`, (previous[kind] = value));
     };
     for (const compactDisplay of ["short", "long"]) {
       const options = { notation: "compact", compactDisplay, ...exact };
-      record(compactDisplay, options, (unit) => {
-        const scale = 10 ** magnitude / unit;
-        return list([1, one, 5].map((n) => numberTemplate(parts(n * scale * unit, options))));
-      });
+      record(compactDisplay, options, list([1, one, 5].map((n) => numberTemplate(parts(n * 10 ** magnitude, options)))));
     }
     const options = { ...money, notation: "compact" };
-    record("currency", options, () => signForms(locale, options, 5 * 10 ** magnitude));
+    record("currency", options, signForms(locale, options, 5 * 10 ** magnitude));
   }
 
   for (const currencySign of ["standard", "accounting"]) table.set(`money ${currencySign}`, signForms(locale, { ...money, currencySign }, 5));

@@ -2,11 +2,10 @@
 //
 // regexp2's ECMAScript mode matches as JavaScript does, but it accepts syntax that JavaScript
 // refuses, and it knows only one line end. What [Translate] writes leaves it no choice: groups
-// are numbered, anchors are spelt out, and each literal is a letter, a digit or a hex escape.
+// are numbered, anchors are spelt out, and no literal can be taken for syntax.
 package pattern
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,8 +25,10 @@ type Translation struct {
 	Cost        Cost
 }
 
-// ErrTooDeep reports a pattern that V8 might take, but that is nested too deep for us.
-var ErrTooDeep = errors.New("groups are nested too deep")
+// Unsupported is the error for a pattern that V8 might take. It says what to write instead.
+type Unsupported string
+
+func (e Unsupported) Error() string { return string(e) }
 
 const (
 	maxNesting = 250
@@ -65,10 +66,10 @@ func Translate(source []rune, opts Options) (t Translation, err error) {
 		case nil:
 		case syntaxError:
 			err = fault
+		case Unsupported:
+			err = fault
 		default:
-			if err, _ = fault.(error); !errors.Is(err, ErrTooDeep) {
-				panic(fault)
-			}
+			panic(fault)
 		}
 	}()
 	p := parser{Options: opts, source: source}
@@ -240,7 +241,7 @@ func (p *parser) decimal() int {
 
 func (p *parser) group() (cost Cost, repeatable bool) {
 	if p.depth++; p.depth > maxNesting {
-		panic(ErrTooDeep)
+		panic(Unsupported("the groups of this regular expression are nested too deep; split it into several"))
 	}
 	start := p.at - 1
 	opening, repeatable := "(", true
@@ -276,62 +277,6 @@ func (p *parser) capture(name string) {
 		panic(syntaxError("Duplicate capture group name"))
 	}
 	p.names = append(p.names, name)
-}
-
-func (p *parser) class() {
-	if p.write("["); p.take("^") {
-		p.write("^")
-	}
-	for !p.take("]") {
-		low := p.classAtom()
-		if p.peek(0) != '-' || p.peek(1) == ']' || p.peek(1) == end {
-			continue
-		}
-		p.at++
-		dash := len(p.out)
-		p.write("-")
-		switch high := p.classAtom(); {
-		case (low == set || high == set) && p.Unicode:
-			panic(syntaxError("Invalid character class"))
-		case low == set || high == set:
-			p.out = slices.Replace(p.out, dash, dash+1, []byte(`\u002d`)...)
-		case low > high:
-			panic(syntaxError("Range out of order in character class"))
-		}
-	}
-	p.write("]")
-}
-
-// set is what classAtom gives for an escape such as \d.
-const set = rune(-2)
-
-// classAtom copies one member of a class, and gives it.
-func (p *parser) classAtom() rune {
-	c := p.next()
-	switch {
-	case c == end:
-		panic(syntaxError("Unterminated character class"))
-	case c != '\\':
-	case p.take("b"):
-		c = '\b'
-	case p.setEscape("Invalid property name in character class"):
-		return set
-	default:
-		c = p.characterEscape(true)
-	}
-	p.literal(c)
-	return c
-}
-
-func (p *parser) literal(c rune) {
-	switch {
-	case isLetter(c) || isDigit(c):
-		p.out = append(p.out, byte(c))
-	case p.Unicode:
-		p.out = fmt.Appendf(p.out, `\u{%x}`, c)
-	default:
-		p.out = fmt.Appendf(p.out, `\u%04x`, c)
-	}
 }
 
 func isDigit(c rune) bool  { return '0' <= c && c <= '9' }
