@@ -1,0 +1,143 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/user"
+
+	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/story/terminal"
+	"github.com/callplan/callplan/state"
+)
+
+// A telling is what is needed, besides a result, to tell it to a person.
+type telling struct {
+	source terminal.Source
+	// heard counts the remarks of the trail that an earlier command printed.
+	heard int
+}
+
+// A drive makes a run go on until it ends or must wait.
+type drive func(context.Context) (*callplan.Result, error)
+
+// follow drives a run under a live line, asks its questions if a person is there, prints how it
+// stands, and then waits for its jobs.
+func (a *app) follow(ctx context.Context, w *workspace, t telling, start drive) error {
+	result, err := a.live(ctx, start)
+	if a.interactive() {
+		prompt := terminal.NewPrompt(a.log, a.stdin)
+		for err == nil && result.Status == callplan.Suspended {
+			t.heard = a.trail(t, result)
+			next := ask(ctx, w, prompt, terminal.Run{Result: result, Script: t.source.Text})
+			if next == nil {
+				break
+			}
+			result, err = a.live(ctx, next)
+		}
+	}
+	if result == nil {
+		return err
+	}
+	if err != nil { // the calls that were made must still be told
+		result.Error = failureOf(err)
+		if result.Status == callplan.Done {
+			result.Status = callplan.Failed
+		}
+	}
+	a.tell(t, result)
+	a.waitForJobs(ctx, w, result.Jobs)
+	return nil
+}
+
+func (a *app) interactive() bool {
+	stderr, ok := a.stderr.(*os.File)
+	return !a.json && ok && terminal.IsTerminal(stderr) && terminal.IsTerminal(a.stdin)
+}
+
+func (a *app) live(ctx context.Context, work drive) (*callplan.Result, error) {
+	if a.json {
+		return work(ctx)
+	}
+	line := terminal.NewLive(a.log)
+	defer line.End()
+	return work(callplan.WithListener(ctx, line.Listen))
+}
+
+// ask puts a run's questions to the person, and gives what to do next, or nil to leave the run waiting.
+func ask(ctx context.Context, w *workspace, prompt *terminal.Prompt, run terminal.Run) drive {
+	answers := prompt.Ask(ctx, run)
+	switch {
+	case ctx.Err() != nil:
+		return func(ctx context.Context) (*callplan.Result, error) {
+			return w.engine.Cancel(context.WithoutCancel(ctx), run.Run)
+		}
+	case len(answers) == 0:
+		return nil
+	}
+	return func(ctx context.Context) (*callplan.Result, error) {
+		result, err := w.engine.Answer(ctx, run.Run, signed(answers)...)
+		if errors.Is(err, exec.ErrNoQuestion) || errors.Is(err, exec.ErrFinished) {
+			w.log.Warn("that answer was not taken: " + err.Error())
+			return w.engine.Resume(ctx, run.Run)
+		}
+		return result, err
+	}
+}
+
+// signed says in each answer that the user of this process gave it.
+func signed(answers []state.Answer) []state.Answer {
+	name := "the command"
+	if current, err := user.Current(); err == nil {
+		name = current.Username
+	}
+	for i := range answers {
+		answers[i].By = name
+	}
+	return answers
+}
+
+// trail prints the remarks that are new, and gives how many have now been heard.
+func (a *app) trail(t telling, result *callplan.Result) int {
+	a.log.Trail(result.Trail[min(t.heard, len(result.Trail)):])
+	return len(result.Trail)
+}
+
+// tell prints a result, and sets the exit status. For a person, standard output gets only the
+// script's result or its questions, so that it can be piped.
+func (a *app) tell(t telling, result *callplan.Result) {
+	if a.json {
+		a.reply(result.Status, result)
+		return
+	}
+	a.exit = exitStatuses[result.Status]
+	a.log.Warnings(t.source, result.Warnings)
+	run := terminal.Run{Result: result, Script: t.source.Text}
+	switch result.Status {
+	case callplan.Invalid:
+		a.log.Problems(t.source, result.Problems)
+	case callplan.Valid:
+		a.out.Analysis(t.source.Name, result.Analysis)
+	default:
+		a.trail(t, result)
+		if len(result.Changes) == 0 {
+			a.out.Output(result.Output)
+		}
+		a.log.Ending(run)
+		a.out.Questions(run)
+	}
+}
+
+// waitForJobs keeps the process until its jobs have ended or must wait, and says which did not end well.
+func (a *app) waitForJobs(ctx context.Context, w *workspace, jobs []exec.Job) {
+	if err := w.engine.WaitJobs(ctx); err != nil {
+		a.log.Warn("the jobs were cancelled: " + err.Error())
+	}
+	for _, job := range jobs {
+		if result, err := w.engine.Show(context.WithoutCancel(ctx), job.Run); err == nil && result.Status != callplan.Done {
+			a.log.Warn("the job for " + job.Tool + " is " + string(result.Status))
+			a.log.Suggest("see it", "show", job.Run)
+		}
+	}
+}

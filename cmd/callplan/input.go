@@ -1,0 +1,125 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/callplan/callplan/internal/story"
+	"github.com/callplan/callplan/internal/textfile"
+	"github.com/callplan/callplan/state"
+)
+
+// These bound what is read, so that a wrong file or an endless pipe is refused at once.
+const (
+	mostSourceBytes = 16 << 20
+	mostValueBytes  = 64 << 20
+	mostRecordBytes = 1 << 30
+)
+
+// readFile reads a file, or standard input for "-". Unlike a read, it ends with ctx.
+func (a *app) readFile(ctx context.Context, name string, most int64) ([]byte, error) {
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		file, err := a.stdin, error(nil)
+		if name != "-" {
+			if file, err = os.Open(name); err != nil {
+				done <- err
+				return
+			}
+			defer func() { _ = file.Close() }()
+		}
+		data, err = io.ReadAll(io.LimitReader(file, most+1))
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case err := <-done:
+		if inner, ok := errors.AsType[*fs.PathError](err); ok {
+			return nil, refusal(codeFile, "cannot read %s: %v", name, inner.Err)
+		}
+		if int64(len(data)) > most {
+			return nil, refusal(codeFile, "%s is too long: it is over %d MiB", name, most>>20)
+		}
+		return data, err
+	}
+}
+
+// readText is readFile for text in any of the encodings that editors save.
+func (a *app) readText(ctx context.Context, name string, most int64) (string, error) {
+	data, err := a.readFile(ctx, name, most)
+	if err != nil {
+		return "", err
+	}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return "", refusal(codeFile, "%s: %v", name, err)
+	}
+	return text, nil
+}
+
+// readJSON reads a value that is given in place, or as @FILE.
+func (a *app) readJSON(ctx context.Context, what, text string) (json.RawMessage, error) {
+	if name, ok := strings.CutPrefix(text, "@"); ok {
+		var err error
+		if text, err = a.readText(ctx, name, mostValueBytes); err != nil {
+			return nil, err
+		}
+		what = name
+	}
+	var value bytes.Buffer
+	if err := json.Compact(&value, []byte(text)); err != nil {
+		return nil, refusal(codeInput, `%s is not JSON (%v): %s
+write text as '"text"', an object as '{"key": 1}', and a file as @FILE`, what, err, story.Line(story.Clip(text, 80)))
+	}
+	return value.Bytes(), nil
+}
+
+// parseTime reads a time as RFC 3339 has it. One with no offset is in the zone.
+func parseTime(text string, zone *time.Location) (time.Time, error) {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+		if t, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), zone); err == nil && !t.IsZero() {
+			return t, nil
+		}
+	}
+	return time.Time{}, refusal(codeInput, "--now %q is not a time; write it as 2026-03-02T09:00:00Z", text)
+}
+
+// parseAge reads a duration, in which "d" is a day.
+func parseAge(text string) (time.Duration, error) {
+	age, err := time.ParseDuration(text)
+	if days, ok := strings.CutSuffix(text, "d"); ok {
+		var n uint64
+		n, err = strconv.ParseUint(days, 10, 16)
+		age = time.Duration(n) * 24 * time.Hour
+	}
+	if err != nil || age < 0 {
+		return 0, refusal(codeInput, "--older-than %q is not an age; write it as 30d, 12h or 0s", text)
+	}
+	return age, nil
+}
+
+// parseLimits reads NAME=NUMBER pairs, whose names are those under "limits" in the config.
+func parseLimits(pairs []string) (state.Limits, error) {
+	var limits state.Limits
+	for _, pair := range pairs {
+		name, value, _ := strings.Cut(pair, "=")
+		number, err := strconv.ParseFloat(value, 64)
+		decoder := json.NewDecoder(strings.NewReader("{" + strconv.Quote(name) + ":" + value + "}"))
+		decoder.DisallowUnknownFields()
+		if err != nil || number <= 0 || decoder.Decode(&limits) != nil {
+			return limits, refusal(codeInput, "--limit %q is not NAME=NUMBER with a positive number; the names are "+
+				"seconds, calls, concurrency, waits, memory, operations, argumentBytes, resultBytes and scriptCharacters", pair)
+		}
+	}
+	return limits, nil
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"maps"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/internal/config"
+	"github.com/callplan/callplan/tool"
+)
+
+const mostFound = 20
+
+func (a *app) toolsCommand() *cobra.Command {
+	var cards bool
+	cmd := &cobra.Command{
+		Use:   "tools [QUERY...]",
+		Short: "List or search the tools that are mounted",
+		Example: `  callplan tools --config mcp.json
+  callplan tools rename file --cards`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.with(cmd.Context(), setup{noStore: true}, func(w *workspace) error {
+				if err := w.mount(cmd.Context(), config.MountOptions{}); err != nil {
+					return err
+				}
+				w.warn()
+				if w.config.Path == "" {
+					a.log.Warn(noConfig)
+				}
+				set := w.engine.Tools()
+				found := set.All()
+				if query := strings.TrimSpace(strings.Join(args, " ")); query != "" {
+					found = set.Search(query, mostFound)
+				}
+				a.printTools(set, found, cards)
+				return nil
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&cards, "cards", false, "print each tool's signature, as a model sees it")
+	return cmd
+}
+
+func (a *app) printTools(set *tool.Set, tools []tool.Tool, cards bool) {
+	switch {
+	case a.json:
+		a.reply(callplan.Done, struct {
+			Status      callplan.Status   `json:"status"`
+			Tools       []tool.Tool       `json:"tools"`
+			Unavailable map[string]string `json:"unavailable,omitempty"`
+		}{callplan.Done, append([]tool.Tool{}, tools...), maps.Clone(set.Outages())})
+	case len(tools) == 0:
+		a.log.Say("No tool was found.")
+	case cards:
+		for _, t := range tools {
+			a.out.Say("%s\n", set.Card(t.Name))
+		}
+	default:
+		rows := [][]string{{"TOOL", "KIND", "DESCRIPTION"}}
+		for _, t := range tools {
+			kind := "write"
+			if t.EffectiveHints().ReadOnly {
+				kind = "read"
+			}
+			rows = append(rows, []string{set.ScriptName(t.Name), kind, t.Summary()})
+		}
+		a.out.Table(rows)
+	}
+}

@@ -1,0 +1,190 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/internal/config"
+	"github.com/callplan/callplan/internal/stores"
+	"github.com/callplan/callplan/internal/story/terminal"
+	"github.com/callplan/callplan/state"
+)
+
+// A workspace is an Engine with what it stands on. It starts with no tools: see [workspace.mount].
+type workspace struct {
+	engine *callplan.Engine
+	config *config.Config
+	store  stores.Store
+	log    *terminal.Printer
+
+	mu      sync.Mutex
+	servers *config.Mount
+}
+
+// A setup is what one command changes in its workspace.
+type setup struct {
+	// noStore keeps a command that reads no record from creating a store.
+	noStore   bool
+	readAhead bool
+	// zone is the time zone of new runs. Nil means the machine's.
+	zone *time.Location
+}
+
+// open reads the config, opens the store and builds the Engine. It starts no server.
+func (a *app) open(ctx context.Context, s setup) (*workspace, error) {
+	cfg, err := config.Load(cmp.Or(a.configPath, os.Getenv("CALLPLAN_CONFIG")))
+	if err != nil {
+		return nil, refusal(codeConfig, "%v", err)
+	}
+	location := cmp.Or(a.storeLocation, os.Getenv("CALLPLAN_STORE"))
+	if s.noStore {
+		location = ":memory:"
+	}
+	store, err := stores.Open(ctx, location)
+	if err != nil {
+		return nil, refusal(codeStore, "%v", err)
+	}
+	w := &workspace{config: cfg, store: store, log: a.log}
+	w.engine, err = callplan.New(callplan.Config{
+		Store: store, Policy: cfg.Policy, Limits: cfg.Limits, Exposure: callplan.Exposure(cfg.Exposure),
+		ReadAhead: cfg.ReadAhead || s.readAhead, Zone: cmp.Or(s.zone, time.Local),
+	})
+	if err != nil {
+		w.close()
+		return nil, refusal(codeConfig, "%s: %v", cfg.Path, err)
+	}
+	return w, nil
+}
+
+// with does a command's work in a workspace, and closes it.
+func (a *app) with(ctx context.Context, s setup, work func(*workspace) error) error {
+	w, err := a.open(ctx, s)
+	if err != nil {
+		return err
+	}
+	defer w.close()
+	return work(w)
+}
+
+func (w *workspace) close() {
+	if w.servers != nil {
+		w.servers.Close()
+	}
+	if err := w.store.Close(); err != nil {
+		w.log.Warn("closing the store: " + err.Error())
+	}
+}
+
+// mount starts the servers that options pick, in place of any that were started before, and gives
+// their tools to the Engine. With OnChange, the Engine gets each change before OnChange hears of it.
+func (w *workspace) mount(ctx context.Context, options config.MountOptions) error {
+	if changed := options.OnChange; changed != nil {
+		options.OnChange = func() {
+			if err := w.useTools(); err != nil {
+				w.log.Warn(err.Error())
+			}
+			changed()
+		}
+	}
+	if w.servers != nil {
+		w.servers.Close()
+	}
+	servers, err := w.config.Mount(ctx, options)
+	w.mu.Lock()
+	w.servers = servers
+	w.mu.Unlock()
+	if err != nil {
+		return refusal(codeConfig, "%v", err)
+	}
+	return cmp.Or(ctx.Err(), w.useTools())
+}
+
+func (w *workspace) useTools() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.servers == nil {
+		return nil
+	}
+	if err := w.engine.SetTools(w.servers.Tools()); err != nil {
+		return refusal(codeConfig, "%s: %v", w.config.Path, err)
+	}
+	return nil
+}
+
+// mountFor starts the servers that a script or a plan may name, and those of the jobs that it may join.
+func (w *workspace) mountFor(ctx context.Context, text string, variables map[string]state.Variable) error {
+	texts := []string{text}
+	for name, variable := range variables {
+		if variable.Job == "" || !strings.Contains(text, name) {
+			continue
+		}
+		if job, err := w.engine.Export(ctx, variable.Job); err == nil && !job.Status.Finished() {
+			texts = append(texts, string(job.Plan))
+		}
+	}
+	return w.mount(ctx, config.MountOptions{Only: w.config.ServersIn(strings.Join(texts, "\n"))})
+}
+
+// warn names the servers that could not be started, and the likely slips in the config.
+func (w *workspace) warn() {
+	outages := w.engine.Tools().Outages()
+	partial := false
+	for _, server := range slices.Sorted(maps.Keys(outages)) {
+		if outages[server] == config.NotStarted {
+			partial = true
+		} else {
+			w.log.Warn("the server " + server + " is unavailable: " + outages[server])
+		}
+	}
+	for _, warning := range w.engine.Warnings() {
+		// A rule may be meant for a server that this command had no need to start.
+		if !partial || !strings.Contains(warning, config.NotStarted) && !strings.Contains(warning, `: "*`) {
+			w.log.Warn(warning)
+		}
+	}
+}
+
+// boundMemory has the collector keep a process that drives one run near that run's limit. Left
+// alone, it lets the heap grow to twice what is in use.
+func boundMemory(limits state.Limits) {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(max(limits.Memory+limits.Memory/2, 384<<20))
+	}
+}
+
+// carryFlags makes the commands that are suggested find the same config and store from any folder.
+func (a *app) carryFlags() {
+	absolute := func(path string) string {
+		if whole, err := filepath.Abs(path); err == nil && !strings.HasPrefix(path, "~") {
+			return whole
+		}
+		return path
+	}
+	flags := ""
+	if a.configPath != "" {
+		flags += " --config " + terminal.Quote(absolute(a.configPath))
+	}
+	if stores.Shared(a.storeLocation) {
+		flags += " --store " + terminal.Quote(withoutPassword(a.storeLocation))
+	} else if a.storeLocation != "" {
+		flags += " --store " + terminal.Quote(absolute(a.storeLocation))
+	}
+	a.out.Flags, a.log.Flags = flags, flags
+}
+
+func withoutPassword(location string) string {
+	if parsed, err := url.Parse(location); err == nil && !strings.Contains(parsed.RawQuery, "password") {
+		return parsed.Redacted()
+	}
+	return "URL"
+}

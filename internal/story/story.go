@@ -1,0 +1,117 @@
+// Package story tells a run to a person. It holds what the subpackages terminal and web share.
+//
+// [Graph] and [Mermaid] draw a plan. Whatever a script or a tool wrote must pass through [Text], or
+// one of the functions built on it, before it is shown.
+package story
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/callplan/callplan/state"
+)
+
+// Headline gives the last note in a trail, if there is one. It is safe to show.
+func Headline(trail []state.Remark) string {
+	for _, remark := range slices.Backward(trail) {
+		if remark.Kind == "note" {
+			return Line(remark.Text)
+		}
+	}
+	return ""
+}
+
+// A Counter says how many calls to a tool have been made. Tool is safe to show.
+type Counter struct {
+	Tool  string `json:"tool"`
+	Calls int    `json:"calls"`
+}
+
+// Counters counts the calls that reached their tool, in the order of each tool's first call.
+func Counters(calls []state.Call) []Counter {
+	counters := []Counter{}
+	made := slices.DeleteFunc(slices.Clone(calls), func(c state.Call) bool { return c.Attempts == 0 })
+	for _, group := range GroupBy(made, func(c state.Call) string { return c.Tool }) {
+		counters = append(counters, Counter{Tool: Line(group[0].Tool), Calls: len(group)})
+	}
+	return counters
+}
+
+// Status gives a call's status, with two more for a person: "reused" and "waiting".
+func Status(call state.Call) string {
+	switch {
+	case call.Reused:
+		return "reused"
+	case call.Question != nil && call.Status != state.CallUncertain:
+		return "waiting"
+	}
+	return string(call.Status)
+}
+
+// GroupBy gathers items by key, in the order of each key's first item.
+func GroupBy[T any, K comparable](items []T, keyOf func(T) K) [][]T {
+	var groups [][]T
+	index := map[K]int{}
+	for _, item := range items {
+		key := keyOf(item)
+		if _, ok := index[key]; !ok {
+			index[key], groups = len(groups), append(groups, nil)
+		}
+		groups[index[key]] = append(groups[index[key]], item)
+	}
+	return groups
+}
+
+// A Field is one argument of a call, safe to show. Its Value is compact JSON.
+type Field struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Fields gives a call's arguments in their order. Arguments that are no object give one field.
+func Fields(args json.RawMessage) []Field {
+	whole := func() []Field { return []Field{{Name: "arguments", Value: Compact(args)}} }
+	decoder := json.NewDecoder(bytes.NewReader(args))
+	if open, _ := decoder.Token(); open != json.Delim('{') {
+		return whole()
+	}
+	fields := []Field{}
+	seen := map[string]bool{}
+	for decoder.More() {
+		var value json.RawMessage
+		token, err := decoder.Token()
+		name := Line(fmt.Sprint(token))
+		if err != nil || decoder.Decode(&value) != nil || seen[name] {
+			return whole()
+		}
+		seen[name], fields = true, append(fields, Field{Name: name, Value: Compact(value)})
+	}
+	return fields
+}
+
+// Why says why a run asks a question, and what the script said of the call. It is safe to show.
+func Why(q state.Question) string {
+	why := q.Reason
+	if q.Purpose != "" && !strings.Contains(why, q.Purpose) {
+		why += fmt.Sprintf(" (the script says: %s)", q.Purpose)
+	}
+	return Line(strings.TrimSpace(why))
+}
+
+// Answered says who gave an answer and when, or nothing for nil. It is safe to show.
+func Answered(a *state.Answer) string {
+	if a == nil {
+		return ""
+	}
+	text := map[state.Choice]string{
+		state.Allow: "allowed", state.Always: "always allowed", state.Deny: "denied", state.Supply: "answered",
+	}[a.Choice]
+	if a.By != "" {
+		text += " by " + a.By
+	}
+	return Line(text + " at " + a.Time.Local().Format(time.DateTime))
+}

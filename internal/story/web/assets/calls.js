@@ -1,0 +1,64 @@
+// Calls grouped by tool. A group's rows, and a call's input and output, are built when opened.
+import { get } from "./api.js";
+import { badge, block, count, el, fill, groupBy, keyed } from "./dom.js";
+
+function callView(path, undo) {
+  const summary = el("summary");
+  const body = el("div.body");
+  const node = el("details.call", { ontoggle: () => node.open && load() }, summary, body);
+  let call;
+
+  async function load() {
+    try {
+      const { input, output, error, answered } = await get(`${path}/calls/${encodeURIComponent(call.key)}`);
+      fill(body,
+        el("p.meta", {}, el("code", {}, call.key), call.line && el("span", {}, `line ${call.line}`), answered && el("bdi", {}, answered)),
+        el("h3", {}, "Input"), block(input),
+        output && [el("h3", {}, "Output"), block(output)],
+        error && [el("h3", {}, "Error"), block(error)],
+        call.undoable && el("button", { onclick: () => undo([call.key]) }, "Undo this call"));
+    } catch (error) {
+      fill(body, el("p.problem", {}, error.message));
+    }
+  }
+
+  function update(next) {
+    const same = call && call.status === next.status && call.undoable === next.undoable;
+    call = next;
+    if (same) return;
+    fill(summary, el("code", {}, call.args), badge(call.status));
+    if (node.open) load();
+  }
+  return { node, update };
+}
+
+function groupView(path, undo) {
+  const summary = el("summary");
+  const rows = el("div.calls");
+  const sync = keyed(rows, () => callView(path, undo));
+  const draw = () => node.open && sync(new Map(calls.map((call) => [call.key, call])));
+  const node = el("details.group", { ontoggle: draw }, summary, rows);
+  let calls = [];
+
+  function update(next) {
+    calls = next;
+    const tally = [...groupBy(calls, (call) => call.status)].map(([status, some]) => badge(status, `${some.length} ${status}`));
+    fill(summary, el("code", {}, calls[0].tool), el("span.row", {}, tally));
+    draw();
+  }
+  return { node, update };
+}
+
+/** Gives the view of the calls of the run at path. undo puts back the calls with the given keys. */
+export function callsView(path, undo) {
+  const total = el("span.quiet");
+  const groups = el("div");
+  const sync = keyed(groups, () => groupView(path, undo));
+  return {
+    node: el("section.card.flush", {}, el("header", {}, el("h2", {}, "Calls"), total), groups),
+    update(calls) {
+      total.textContent = calls.length ? count(calls.length, "call") : "none";
+      sync(groupBy(calls, (call) => call.tool));
+    },
+  };
+}
