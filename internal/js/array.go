@@ -77,9 +77,6 @@ func (r *Realm) pair(a, b Value) *Array {
 	return &both.Array
 }
 
-// has reports whether element i exists.
-func (a *Array) has(i int) bool { return i < len(a.Items) && !isHole(a.Items[i]) }
-
 // window gives a.Items[from:to], for bounds whose conversion may have run script code.
 func (a *Array) window(r *Realm, from, to int) []Value {
 	if to > len(a.Items) {
@@ -177,9 +174,8 @@ func arrayIncludes(r *Realm, a *Array, args Args) Value {
 	wanted := args.At(0)
 	from := r.clampIndex(args.At(1), len(a.Items), 0)
 	if f, ok := wanted.(float64); ok && math.IsNaN(f) || IsUndefined(wanted) {
-		r.Work(len(a.Items) >> 2)
 		for i := from; i < len(a.Items); i++ {
-			if r.SameValueZero(a.At(i), wanted) {
+			if r.Work(1); r.SameValueZero(a.At(i), wanted) {
 				return true
 			}
 		}

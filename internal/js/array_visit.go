@@ -6,7 +6,7 @@ package js
 func init() {
 	visitor("forEach", func(_ *Realm, a *Array, fn *callback) Value {
 		for i := range len(a.Items) {
-			if a.has(i) {
+			if fn.meets(a, i) {
 				fn.visit(a.Items[i], i)
 			}
 		}
@@ -23,12 +23,19 @@ func init() {
 	method(ArrayKind, "reduceRight", func(r *Realm, a *Array, args Args) Value { return a.reduce(r, args, true) })
 }
 
+// meets reports whether a has element i. A hole costs no call, but must not be free.
+func (c *callback) meets(a *Array, i int) bool {
+	if i < len(a.Items) && !isHole(a.Items[i]) {
+		return true
+	}
+	c.r.Work(1)
+	return false
+}
+
 func visitor(name string, run func(r *Realm, a *Array, fn *callback) Value) {
 	method(ArrayKind, name, func(r *Realm, a *Array, args Args) Value {
 		fn := r.callback(args.At(0), args.At(1), 3)
 		fn.slots[2] = a
-		// Holes cost no call, but must not be free.
-		r.Work(len(a.Items) >> 8)
 		return run(r, a, fn)
 	})
 }
@@ -37,7 +44,7 @@ func arrayMap(r *Realm, a *Array, fn *callback) Value {
 	mapped := r.arrayWithRoom(len(a.Items))
 	for i := range len(a.Items) {
 		v := Hole
-		if a.has(i) {
+		if fn.meets(a, i) {
 			v = fn.visit(a.Items[i], i)
 		}
 		mapped.Items = append(mapped.Items, v)
@@ -48,7 +55,7 @@ func arrayMap(r *Realm, a *Array, fn *callback) Value {
 func arrayFilter(r *Realm, a *Array, fn *callback) Value {
 	kept := r.NewArray(nil)
 	for i := range len(a.Items) {
-		if a.has(i) {
+		if fn.meets(a, i) {
 			if v := a.Items[i]; Truthy(fn.visit(v, i)) {
 				kept.Push(r, v)
 			}
@@ -60,7 +67,7 @@ func arrayFilter(r *Realm, a *Array, fn *callback) Value {
 func arrayFlatMap(r *Realm, a *Array, fn *callback) Value {
 	flat := r.NewArray(nil)
 	for i := range len(a.Items) {
-		if !a.has(i) {
+		if !fn.meets(a, i) {
 			continue
 		}
 		v := fn.visit(a.Items[i], i)
@@ -75,7 +82,7 @@ func arrayFlatMap(r *Realm, a *Array, fn *callback) Value {
 
 func (a *Array) anyGives(fn *callback, wanted bool) bool {
 	for i := range len(a.Items) {
-		if a.has(i) && Truthy(fn.visit(a.Items[i], i)) == wanted {
+		if fn.meets(a, i) && Truthy(fn.visit(a.Items[i], i)) == wanted {
 			return true
 		}
 	}
@@ -114,10 +121,9 @@ func (a *Array) reduce(r *Realm, args Args, backwards bool) Value {
 	fn := r.callback(args.At(0), Undefined, 4)
 	fn.slots[3] = a
 	total, started := args.At(1), len(args) > 1
-	r.Work(len(a.Items) >> 8)
 	for i, n := 0, len(a.Items); i < n; i++ {
 		switch at := nth(i, n, backwards); {
-		case !a.has(at):
+		case !fn.meets(a, at):
 		case started:
 			total = fn.fold(total, a.Items[at], at)
 		default:

@@ -3,12 +3,15 @@ package js_test
 import (
 	"fmt"
 	"math"
+	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/dop251/goja"
 
 	"github.com/callplan/callplan/internal/js"
+	"github.com/callplan/callplan/lang"
+	"github.com/callplan/callplan/sched"
 )
 
 // records gives a JSON list of n records, like a tool's answer.
@@ -50,5 +53,60 @@ func BenchmarkJSON(b *testing.B) {
 		measure("encode", func(r *js.Realm) error { r.AppendJSON(nil, value, math.MaxInt); return nil })
 		measure("encode-goja", peer("JSON.stringify(value)"))
 		measure("snapshot", func(r *js.Realm) error { r.Snapshot(value, math.MaxInt); return nil })
+	}
+}
+
+// workloads go through rows, a list of records.
+var workloads = []struct{ name, body string }{
+	{"pipeline", `return rows.filter(r => r.open).map(r => r.total * 2).reduce((a, b) => a + b, 0);`},
+	{"sort", `return rows.slice().sort((a, b) => a.total - b.total)[0].id;`},
+	{"sort-text", `return rows.map(r => r.name).sort()[0];`},
+	{"group", `const by = {}; for (const r of rows) (by[r.region] ??= []).push(r); return Object.entries(by).length;`},
+	{"map-join", `const byId = new Map(rows.map(r => [r.id, r])); return rows.filter(r => byId.get(r.id + 1)?.open).length;`},
+	{"set", `return new Set(rows.map(r => r.name)).size;`},
+	{"join", `return rows.map(r => [r.id, r.name, r.total].join(",")).join("\n").length;`},
+	{"queue", `const queue = rows.slice(); let n = 0; while (queue.length) n += queue.shift().id; return n;`},
+	{"scan-text", `let rest = "é, a line\n".repeat(rows.length), n = 0;
+		for (let at; (at = rest.indexOf("\n")) >= 0; rest = rest.slice(at + 1)) n += rest.slice(0, at).charCodeAt(0);
+		return n;`},
+}
+
+// BenchmarkWorkloads times each workload, less the reading of its input, beside goja.
+func BenchmarkWorkloads(b *testing.B) {
+	for _, w := range workloads {
+		// The timer marks where the input has been read.
+		script := "const rows = input.rows; const work = () => {" + w.body + "};\n" +
+			"await new Promise(done => setTimeout(done, 1)); return work();"
+		valid, err := lang.Compile(script, lang.Options{})
+		if err != nil {
+			b.Fatal(err)
+		}
+		for _, n := range []int{10_000, 100_000} {
+			input := fmt.Appendf(nil, `{"rows":%s}`, records(n))
+			b.Run(fmt.Sprint(w.name, "/", n), func(b *testing.B) {
+				for b.Loop() {
+					b.StopTimer()
+					m := sched.New(valid, sched.Config{Input: input})
+					timer := m.Start(b.Context())[0]
+					runtime.GC()
+					b.StartTimer()
+					m.Deliver(b.Context(), sched.Outcome{Key: timer.Key})
+					if result, ended := m.Result(); !ended || result.Failure != nil {
+						b.Fatal(result.Failure)
+					}
+				}
+			})
+		}
+		b.Run(w.name+"/10000-goja", func(b *testing.B) {
+			vm, program := goja.New(), goja.MustCompile("", "(() => {"+w.body+"})()", false)
+			if _, err := vm.RunString("const rows = JSON.parse(`" + string(records(10_000)) + "`)"); err != nil {
+				b.Fatal(err)
+			}
+			for b.Loop() {
+				if _, err := vm.RunProgram(program); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

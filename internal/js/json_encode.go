@@ -287,8 +287,8 @@ func describeCycle(path []jsonMember, closing jsonMember) string {
 	for _, m := range path[1:] {
 		lines = append(lines, fmt.Sprintf("|     %s -> object with constructor '%s'", label(m), constructorName(m.value)))
 	}
-	if len(lines) > 4 {
-		lines = slices.Replace(lines, 3, len(lines)-1, "|     ...")
+	if len(lines) > 5 {
+		lines = slices.Replace(lines, 4, len(lines)-1, "|     ...")
 	}
 	return strings.Join(append(lines, "--- "+label(closing)+" closes the circle"), "\n    ")
 }

@@ -39,7 +39,8 @@ function record(text) {
   process.env.TZ = "UTC";
   const running = process.versions.node.split(".")[0];
   let wanted = "20";
-  return text.replace(/^@(zone|node) (.*)\n|^([^\s#@].*\n(?:[ \t].*\n)*)([=~!]> .*\n)?/gm, (all, setting, value, expression, result) => {
+  const entry = /(?<=^|\n)(?:@(zone|node) ([^\n]*)\n|([^\s#@][^\n]*\n(?:[ \t][^\n]*\n)*)([=~!]> [^\n]*\n)?)/g;
+  return text.replace(entry, (all, setting, value, expression, result) => {
     if (setting === "zone") process.env.TZ = value;
     if (setting === "node") wanted = value;
     if (setting || wanted !== running || (result && result[0] !== "=")) return all;
