@@ -72,8 +72,10 @@ func (r *reader) option(name string) (Option, bool) {
 	if r.Options == nil {
 		return Option{}, false
 	}
-	o, ok := r.Options(name)
-	return o, ok && !o.Unknown
+	if o, ok := r.Options(name); ok && !o.Unknown {
+		return o, true
+	}
+	return Option{}, false
 }
 
 // index gives the place of an option's value among values, from 1, or 0 if it is undefined.
