@@ -1,0 +1,168 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/exec"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// roundTripVersion is the first protocol version in which a server asks by ending the request with
+// a form, and is called again with the answer.
+const roundTripVersion = "2026-07-28"
+
+// A call is one request to one of the model's tools.
+type call struct {
+	*Gateway
+	req      *sdk.CallToolRequest
+	session  string
+	model    *callplan.Model
+	deadline time.Time
+	// rounds counts the forms that the client has already been handed for this call.
+	rounds int
+}
+
+func (g *Gateway) handle(ctx context.Context, req *sdk.CallToolRequest) (result *sdk.CallToolResult, _ error) {
+	defer func() { // the SDK would let a panic end the process
+		if cause := recover(); cause != nil {
+			result = content(internalError(cause))
+		}
+	}()
+	c := &call{Gateway: g, req: req, session: g.sessionOf(req), deadline: time.Now().Add(g.opts.ReplyTime)}
+	c.model = g.engine.Model(c.session)
+	switch {
+	case req.Params.RequestState != "":
+		return c.takeAnswer(ctx), nil
+	case req.Params.Name == "wait":
+		return c.wait(ctx), nil
+	}
+	return c.lead(ctx, "", func(ctx context.Context) (*callplan.Result, callplan.Reply) {
+		return c.model.Start(ctx, req.Params.Name, req.Params.Arguments)
+	}), nil
+}
+
+// canAsk reports whether questions may go to this client as forms.
+func (c *call) canAsk() bool {
+	offers := c.req.ClientCapabilities()
+	if c.opts.NoElicitation || offers == nil || offers.Elicitation == nil {
+		return false
+	}
+	return offers.Elicitation.Form != nil || offers.Elicitation.URL == nil
+}
+
+func (c *call) asksByRoundTrip() bool { return c.req.ProtocolVersion() >= roundTripVersion }
+
+// lead starts an escort and waits for it. If the client cancels the call, the run is cancelled,
+// unless it is parked: nobody has said no to its questions. If the client only goes away, the run
+// is left to be resumed.
+func (c *call) lead(ctx context.Context, run string, begin step) *sdk.CallToolResult {
+	e := c.startEscort(ctx, run, begin)
+	result := c.follow(ctx, e)
+	if cause := context.Cause(ctx); errors.Is(cause, context.Canceled) {
+		e.cancel(cause)
+	} else if cause != nil {
+		e.cancel(exec.ErrDrain)
+	}
+	return result
+}
+
+// follow reports an escort's progress until it is done or the client must have an answer.
+func (c *call) follow(ctx context.Context, e *escort) *sdk.CallToolResult {
+	meter := meter{req: c.req}
+	late := time.After(time.Until(c.deadline))
+	for overdue := false; ; {
+		run, standing, changed := e.look()
+		if overdue && run != "" {
+			result, reply := c.show(ctx, run)
+			return c.tell(ctx, result, reply)
+		}
+		meter.report(ctx, standing)
+		select {
+		case <-changed:
+		case <-late:
+			overdue = true
+		case <-ctx.Done():
+			return content(callplan.Reply{Text: "the call was cancelled", IsError: true})
+		case <-e.done:
+			meter.finish(ctx, e.result)
+			if f := c.formFor(e.result); f != nil && c.asksByRoundTrip() && c.rounds < mostRounds {
+				return c.hand(f)
+			}
+			return c.tell(ctx, e.result, e.reply)
+		}
+	}
+}
+
+// wait is the model's tool of that name, except that it asks the run's open questions too.
+func (c *call) wait(ctx context.Context) *sdk.CallToolResult {
+	var args struct {
+		Run     string   `json:"run"`
+		Seconds *float64 `json:"seconds,omitempty"`
+	}
+	if json.Unmarshal(c.req.Params.Arguments, &args) == nil && c.canAsk() {
+		if args.Seconds != nil && *args.Seconds < c.opts.ReplyTime.Seconds() {
+			c.deadline = time.Now().Add(time.Duration(max(*args.Seconds, 0) * float64(time.Second)))
+		}
+		args.Seconds = new(0.0)
+		glance, _ := json.Marshal(args) // a string and a number always encode
+		// This also refuses a run of another session.
+		result, reply := c.model.Start(ctx, "wait", glance)
+		if result == nil || result.Status.Finished() {
+			return c.tell(ctx, result, reply)
+		}
+		if e := c.escortOf(result.Run); e != nil {
+			return c.follow(ctx, e)
+		}
+		if result.Status == callplan.Running || c.formFor(result) != nil {
+			return c.lead(ctx, result.Run, func(context.Context) (*callplan.Result, callplan.Reply) { return result, reply })
+		}
+	}
+	waiting, stop := context.WithDeadline(ctx, c.deadline)
+	defer stop()
+	defer context.AfterFunc(c.life, stop)()
+	result, reply := c.model.Start(waiting, "wait", c.req.Params.Arguments)
+	return c.tell(ctx, result, reply)
+}
+
+// show gives a run as it stands, or else a reply that says why it cannot.
+func (c *call) show(ctx context.Context, run string) (*callplan.Result, callplan.Reply) {
+	result, err := c.engine.Show(context.WithoutCancel(ctx), run)
+	if err != nil {
+		text := fmt.Sprintf("run %s cannot be read: %v. Do not send the script again; call wait with this run.", run, err)
+		return nil, callplan.Reply{Text: text, IsError: true}
+	}
+	return result, callplan.Reply{}
+}
+
+// tell gives the model a run, or the reply if there is none.
+func (c *call) tell(ctx context.Context, result *callplan.Result, reply callplan.Reply) *sdk.CallToolResult {
+	if result == nil {
+		return content(reply)
+	}
+	reply = c.model.Reply(ctx, result)
+	if len(result.Questions) > 0 {
+		reply.Text += "\nTell the user that they can answer "
+		if c.opts.Link != nil {
+			reply.Text += "at " + c.opts.Link(result.Run) + " or "
+		}
+		reply.Text += "in their own terminal, starting with: callplan show " + result.Run
+	}
+	return content(reply)
+}
+
+func content(reply callplan.Reply) *sdk.CallToolResult {
+	result := &sdk.CallToolResult{IsError: reply.IsError, Content: []sdk.Content{&sdk.TextContent{Text: reply.Text}}}
+	for _, image := range reply.Images {
+		result.Content = append(result.Content, &sdk.ImageContent{MIMEType: image.MIMEType, Data: image.Data})
+	}
+	return result
+}
+
+func internalError(cause any) callplan.Reply {
+	return callplan.Reply{Text: fmt.Sprintf("callplan has a bug, and calls may have been made: %v", cause), IsError: true}
+}

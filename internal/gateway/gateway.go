@@ -1,0 +1,141 @@
+// Package gateway offers an Engine's tools for a model as an MCP server.
+//
+// Each request is a [call], which must be answered before the client gives up. The run that it
+// starts has an [escort], which outlasts the request, and puts the run's questions to the person as
+// a [form]. docs/gateway.md describes what a client sees.
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/exec"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// DefaultReplyTime leaves room below the minute after which many clients give up.
+const DefaultReplyTime = 45 * time.Second
+
+// sweepEvery is how often runs that are due are woken or expired.
+const sweepEvery = 15 * time.Second
+
+// Options set up a [Gateway]. All are optional.
+type Options struct {
+	Version string
+	// ReplyTime is the longest that a call waits for its run. The run then goes on without it.
+	ReplyTime time.Duration
+	// NoElicitation leaves every question to the command and the web page.
+	NoElicitation bool
+	// Link gives the address of a run's web page. The model reads it, so it must hold no secret.
+	Link func(run string) string
+	// Logger hears of trouble that no client is told of.
+	Logger *slog.Logger
+}
+
+// A Gateway is an MCP server over an Engine.
+type Gateway struct {
+	engine *callplan.Engine
+	opts   Options
+	server *sdk.Server
+	// instance names the session of the client on stdio.
+	instance string
+
+	life    context.Context
+	stop    context.CancelCauseFunc
+	workers sync.WaitGroup
+
+	mu      sync.Mutex
+	escorts map[*escort]bool
+	handed  map[string]*handedForm // by request state
+}
+
+// New gives a Gateway, which must be closed.
+func New(engine *callplan.Engine, opts Options) *Gateway {
+	opts.ReplyTime = cmp.Or(opts.ReplyTime, DefaultReplyTime)
+	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
+	g := &Gateway{
+		engine: engine, opts: opts, instance: rand.Text(),
+		server:  sdk.NewServer(&sdk.Implementation{Name: "callplan", Version: cmp.Or(opts.Version, "dev")}, nil),
+		escorts: map[*escort]bool{}, handed: map[string]*handedForm{},
+	}
+	g.life, g.stop = context.WithCancelCause(context.Background())
+	g.Refresh()
+	g.workers.Go(g.sweep)
+	return g
+}
+
+// Refresh tells the clients that the Engine's tools have changed.
+func (g *Gateway) Refresh() {
+	for _, d := range g.engine.Model("").Tools() {
+		t := &sdk.Tool{Name: d.Name, Description: d.Description, InputSchema: d.InputSchema}
+		if d.ReadOnly {
+			t.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true}
+		}
+		g.server.AddTool(t, g.handle)
+	}
+}
+
+// ServeStdio serves one client until it leaves or ctx ends.
+func (g *Gateway) ServeStdio(ctx context.Context, in io.ReadCloser, out io.WriteCloser) error {
+	defer context.AfterFunc(ctx, g.drain)() // a session does not close while a call waits
+	err := g.server.Run(ctx, &sdk.IOTransport{Reader: in, Writer: out})
+	if ctx.Err() != nil || errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+func (g *Gateway) drain() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.stop(exec.ErrDrain)
+}
+
+// Close lets the calls in flight settle and starts no more. Runs that have not ended can be resumed.
+func (g *Gateway) Close() {
+	g.drain()
+	g.workers.Wait()
+	_ = g.engine.WaitJobs(g.life) // it only reports the drain
+}
+
+func (g *Gateway) sweep() {
+	ticker := time.NewTicker(sweepEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-g.life.Done():
+			return
+		case <-ticker.C:
+			if err := g.engine.Sweep(g.life); err != nil && g.life.Err() == nil {
+				g.opts.Logger.Warn("waking the runs that are due", "cause", err)
+			}
+		}
+	}
+}
+
+// sessionOf names the callplan session of the client that made a request.
+func (g *Gateway) sessionOf(req *sdk.CallToolRequest) string {
+	identity := "stdio " + g.instance
+	if req.Extra != nil && req.Extra.Header != nil {
+		client := cmp.Or(req.ClientInfo(), &sdk.Implementation{})
+		switch named := req.Extra.Header.Get(sessionHeader); {
+		case named != "":
+			identity = "named " + named
+		case req.Session.ID() != "":
+			identity = "connection " + req.Session.ID()
+		default:
+			identity = fmt.Sprintf("client %s %q %q", g.instance, client.Name, client.Version)
+		}
+	}
+	// Whoever knows a connection's id can use it, so a record does not hold one.
+	return fmt.Sprintf("mcp-%.12x", sha256.Sum256([]byte(identity)))
+}
