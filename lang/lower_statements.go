@@ -18,7 +18,7 @@ func (l *lowerer) body(block *node, f *function, result func(value *node)) {
 		switch last := i == len(block.kids)-1; {
 		case last && f != nil && s.kind == kindJump && s.target == f.exit:
 			result(l.returned(s.kids[0], f))
-		case last && s.kind == kindBlock && (f == nil || f.parent != nil):
+		case last && s.kind == kindBlock && (f == nil || f.parent != nil) && (!s.isFor() || l.acts(s)):
 			l.body(s, f, result)
 		default:
 			l.statement(s)
@@ -54,6 +54,8 @@ func (l *lowerer) statement(n *node) {
 		l.leave(n, nil)
 	case n.kind == kindIf && l.isGuard(n):
 		l.leave(n.kids[1].kids[0], n)
+	case n.kind == kindWhile && len(n.target.shared()) > 0:
+		l.while(n) // Its variables are steps, which an expression cannot renew.
 	case n.kind < kindBlock || !l.acts(n) && !l.escapes(n):
 		l.discard(l.value(n, ""))
 	case n.kind == kindIf:

@@ -92,6 +92,11 @@ func (n *node) is(k kind, text string) bool { return n.kind == k && n.text == te
 
 func (n *node) isSpread() bool { return n.is(kindForm, "spread") }
 
+// isFor reports whether n is the block that holds a for loop and its variables.
+func (n *node) isFor() bool {
+	return len(n.kids) > 0 && n.kids[len(n.kids)-1].kind == kindWhile && n.kids[len(n.kids)-1].at == n.at
+}
+
 // isGlobal reports whether n is the built-in of that name.
 func (n *node) isGlobal(name string) bool { return n.is(kindName, name) && n.builtin }
 

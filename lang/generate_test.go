@@ -1,0 +1,212 @@
+package lang_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A generator writes random scripts that end, and whose result does not depend on timing.
+type generator struct {
+	*rand.Rand
+	reach
+	names int
+}
+
+// reach is what the code being written may use.
+type reach struct {
+	variables, assignable, functions, helpers, labels []string
+	// async allows await, loop allows break and continue, and pure forbids changing shared values.
+	async, loop, pure bool
+}
+
+func newGenerator(seed int) *generator {
+	return &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 1))}
+}
+
+func (g *generator) pick(choices ...string) string { return choices[g.IntN(len(choices))] }
+
+// Names repeat, and some are expr-lang's keywords, so that scopes hide each other.
+func (g *generator) name() string {
+	for {
+		name := g.pick("a", "b", "c", "matches", "not", "s1", "s2", "filter", "text", "note", "a_2", "nil", "x", "y", "z")
+		if !slices.Contains(g.variables, name) {
+			return name
+		}
+		if g.names++; g.IntN(3) == 0 {
+			return fmt.Sprint("v", g.names)
+		}
+	}
+}
+
+var placeholder = regexp.MustCompile(`<[a-z]+>`)
+
+// fill replaces each placeholder of a template, from left to right.
+func (g *generator) fill(template string, depth int) string {
+	return placeholder.ReplaceAllStringFunc(template, func(kind string) string {
+		switch kind {
+		case "<e>":
+			return "(" + g.expression(depth-1) + ")"
+		case "<op>":
+			return g.pick("+", "+", "-", "*", "%", "/", "<", "<=", ">", "===", "!==", "==", "!=", "&", "|", "^", "<<", ">>>", "&&", "||")
+		case "<place>":
+			return g.pick(append([]string{"box.n", "box.k", "box[key]", "list[0]", "alias.n"}, g.assignable...)...)
+		case "<assign>":
+			return g.pick("=", "=", "+=", "-=", "??=", "||=", "&&=", "|=")
+		case "<block>":
+			return "{\n" + g.block(depth-1) + "}"
+		}
+		panic(kind)
+	})
+}
+
+var pureExpressions = []string{
+	"<e> <op> <e>", "<e> <op> <e> <op> <e>", "<e> ?? <e>", "<e> ? <e> : <e>", "!<e>", "-<e>", "+<e>", "~<e>", "typeof <e>", "(<e>, <e>)",
+	"`<${<e>}|${<e>}>`", "[<e>, <e>]", "[...[<e>], <e>].length", "{ n: <e>, k: <e> }", "{ ...<e>, n: <e> }.n", "{ [<e>]: 1 }",
+	"<e>?.n", "<e>?.n.k", "<e>?.[<e>]", "<e>.length", "<e>?.concat?.(1)", "String(<e>)", "Number(<e>)", "Math.max(<e>, <e>)",
+	"[1, 2, 3].map(n => n <op> 2).filter(n => n > 2)", "[<e>, <e>].join(<e>)", "[<e>].includes(<e>)", "String(<e>).slice(1, 3)",
+	"(([p, q = 5], { n } = { n: 2 }) => [p, q, n])([<e>])", "JSON.stringify(<e>)", "2 ** (<e> % 4 | 0) * -1", "\"n\" in { n: <e> }",
+}
+
+var changingExpressions = []string{
+	"<place> <assign> <e>", "<place>++", "--<place>", "list.push(<e> + 1)", "list.pop()", "list.length", "[...list, <e>]", "box.n",
+	"delete box.k", "`${list}${<e>}`", "{ ...box, z: <e> }", "([<place>, <place>] = [<e>, <e>])",
+}
+
+var waitingExpressions = []string{
+	"(await t.echo({ v: <e> })).v", "(await t.save({ v: <e>, w: [<e>] })).w", "await <e>", "await t.fail({ v: <e> }).catch(e => e.message)",
+	"await t.echo({ v: <e> }).then(r => t.save(r)).then(r => r.v)", "(await Promise.all([t.echo({ v: <e> }), <e>]))[1]",
+	"(await Promise.allSettled([1, 2].map(n => t.echo({ n, v: 1 })))).length", "await Promise.race([t.echo({ v: <e> }), t.fail({})])",
+}
+
+func (g *generator) expression(depth int) string {
+	switch choice := g.IntN(12); {
+	case depth <= 0 && choice < 6 && len(g.variables) > 0:
+		return g.pick(g.variables...)
+	case depth <= 0:
+		return g.pick("0", "1", "2", "7", "-3", "0.5", "1e21", `""`, `"a"`, `"=x"`, `"12"`, `"é'\n😀"`, "null", "undefined", "true", "false", "NaN", "[]", "{ n: 1 }")
+	case choice < 3 && g.async:
+		return g.fill(g.pick(waitingExpressions...), depth)
+	case choice < 6 && !g.pure:
+		// What is stored is a primitive, so that no value comes to hold itself.
+		return g.fill(strings.ReplaceAll(g.pick(changingExpressions...), "<assign> <e>", "<assign> <e> + 1"), depth)
+	case choice == 6 && len(g.functions) > 0:
+		return g.fill(g.pick(g.functions...)+g.pick("(<e>)", "(<e>, <e>)", "(...[<e>])"), depth)
+	case choice == 7 && len(g.helpers) > 0 && g.async:
+		return g.fill("await "+g.pick(g.helpers...)+g.pick("(<e>)", "(<e>, <e>)"), depth)
+	}
+	return g.fill(g.pick(pureExpressions...), depth-g.IntN(2))
+}
+
+func (g *generator) block(depth int) string {
+	defer func(outer reach) { g.reach = outer }(g.reach)
+	var text strings.Builder
+	for range 1 + g.IntN(3) {
+		text.WriteString(g.statement(depth) + "\n")
+	}
+	return text.String()
+}
+
+// with gives a block in which name is a variable.
+func (g *generator) with(name string, depth int, change func()) string {
+	defer func(outer reach) { g.reach = outer }(g.reach)
+	g.variables = append(slices.Clip(g.variables), name)
+	change()
+	return g.fill("<block>", depth)
+}
+
+func (g *generator) function(depth int, async bool) string {
+	param := g.name()
+	body := g.with(param, depth, func() { g.async, g.loop, g.labels = async, false, nil })
+	return "(" + param + g.pick("", " = 4", ", ...more") + ") => " + body
+}
+
+func (g *generator) statement(depth int) string {
+	name := g.name()
+	declared := func(list *[]string, text string) string {
+		*list = append(slices.Clip(*list), name)
+		return text
+	}
+	inLoop := func() { g.loop = true }
+	switch choice := g.IntN(22); {
+	case choice < 2:
+		return declared(&g.variables, g.fill("const "+name+" = <e>;", 3))
+	case choice < 4 && !g.pure:
+		return declared(&g.assignable, declared(&g.variables, g.fill("let "+name+" = <e>;", 2)))
+	case choice < 6 && g.loop:
+		return g.fill("if (<e>) "+g.pick("break", "continue")+" "+g.pick(append([]string{""}, g.labels...)...)+";", 2)
+	case choice == 6:
+		return g.fill("if (<e> === <e>) "+g.pick("return <e>;", "throw new Error(String(<e>));", "{ return; }"), 2)
+	case depth <= 0 || choice < 10:
+		if g.pure {
+			return g.fill("<e>;", 3)
+		}
+		return g.fill("log.push(JSON.stringify(<e>));", 4)
+	case choice == 10:
+		return g.fill(g.pick("if (<e>) <block>", "if (<e>) <block> else <block>", "<block>"), depth)
+	case choice == 11:
+		return g.fill(g.pick("try <block> catch <block>", "try <block> finally <block>", "try <block> catch { } finally <block>"), depth)
+	case choice == 12:
+		return g.fill("switch (<e> % 3) { case 0: <block> case 1: <block> break; default: <block> case 2: <block> }", depth-1)
+	case choice == 13:
+		head := g.pick("for (const _ of [1, 2])", "for (let _ in { p: 1, q: 2 })", "for (const { _ = 3 } of [{}, { _: 1 }])", "for (let _ = 0; _ < 2; _++)")
+		return strings.ReplaceAll(head, "_", name) + " " + g.with(name, depth, inLoop)
+	case choice == 14:
+		g.names++
+		label := fmt.Sprint("label", g.names)
+		return label + ": for (const " + name + " of 'ab') " + g.with(name, depth, func() { g.loop, g.labels = true, append(slices.Clip(g.labels), label) })
+	case choice == 15 && !g.pure:
+		return strings.Replace(g.pick("while (turns++ < 6) _", "do _ while (turns++ < 6);"), "_", g.with("key", depth, inLoop), 1)
+	case choice == 16:
+		g.names++
+		name = fmt.Sprint("f", g.names)
+		return declared(&g.functions, "const "+name+" = "+g.function(depth, false)+";")
+	case choice == 17 && g.async:
+		g.names++
+		name = fmt.Sprint("h", g.names)
+		return declared(&g.helpers, "const "+name+" = async "+g.function(depth, true)+";")
+	case choice == 18 && g.async:
+		return "await " + g.pick("retry", "stored.retry") + "(async " + g.function(depth, true) + ");"
+	case choice == 19 && !g.pure:
+		return fmt.Sprintf("for (let i = 0; i < 2; i++) { later.push(() => i); %s }", g.fill("<block>", depth))
+	case choice == 20 && g.async:
+		return g.fill("await t."+g.pick("save", "save", "fail")+"({ v: <e> });", 3)
+	}
+	return "[1, 2].forEach(" + g.function(depth, false) + ");"
+}
+
+const prelude = `const log = [], list = [1], box = { n: 1 }, alias = box, key = "k", later = [];
+let turns = 0;
+async function retry(action) { for (let i = 0; ; i++) { try { return await action(i); } catch (e) { if (i) throw e; } } }
+const stored = { retry: action => retry(action) };
+`
+
+// expressions writes a script with no call.
+func (g *generator) expressions() string {
+	g.pure = true
+	text := "const results = [];\n"
+	for range 8 {
+		text += g.fill("try { results.push(<e>); } catch (e) { results.push(e.name); }\n", 5)
+	}
+	return text + "return results;"
+}
+
+// script writes a script that changes shared values, and waits for one thing at a time.
+func (g *generator) script() string {
+	g.async = true
+	text := prelude
+	for range 4 {
+		text += g.fill("try <block> catch (e) { log.push(e.name === 'Error' ? e.message : e.name); }\n", 4)
+	}
+	return text + "return [log, list, box, later.map(f => f())];"
+}
+
+// lanes writes a script whose lanes run side by side, and share nothing.
+func (g *generator) lanes() string {
+	g.pure = true
+	mapping := "[0, 1, 2].map(async " + g.function(3, true) + ")"
+	return prelude + g.pick("", "const started = t.save({ first: true });\n") + "const ends = await Promise.allSettled(" +
+		g.pick(mapping, "[..."+mapping+"]") + ");\nreturn ends.map(end => end.reason?.name ?? end.value);"
+}

@@ -1,0 +1,131 @@
+package lang_test
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dop251/goja"
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/callplan/callplan/internal/testenv"
+)
+
+//go:embed testdata/harness.js
+var harness string
+
+var (
+	generated = flag.Int("generated", 150, "how many scripts of each kind to generate")
+	firstSeed = flag.Int("seed", 1, "the seed of the first generated script")
+)
+
+func inGoja(t *testing.T, cases []chunk) []trace {
+	program := goja.MustCompile("harness.js", harness, false)
+	traces := make([]trace, len(cases))
+	for i, c := range cases {
+		engine := goja.New()
+		evaluate := func(code string) goja.Value {
+			value, err := engine.RunString(code)
+			if err != nil && strings.Contains(err.Error(), "Compiler bug") {
+				return goja.Null() // goja cannot compile some jumps, so only Node judges these.
+			}
+			if err != nil {
+				t.Fatalf("%s: %v\n%s", c.name, err, c.script)
+			}
+			return value
+		}
+		if _, err := engine.RunProgram(program); err != nil || engine.Set("script", c.script) != nil {
+			t.Fatal(err)
+		}
+		if goja.IsNull(evaluate("var running = begin(script)")) {
+			continue
+		}
+		for evaluate("running.step()").ToBoolean() {
+		}
+		if err := json.Unmarshal([]byte(evaluate("JSON.stringify(running.trace)").String()), &traces[i]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return traces
+}
+
+const nodeDriver = `
+process.on("unhandledRejection", () => {});
+(async () => {
+  const traces = [];
+  for (const script of JSON.parse(require("fs").readFileSync(0, "utf8"))) {
+    const running = begin(script);
+    do await new Promise(setImmediate); while (running.step());
+    traces.push(running.trace);
+  }
+  console.log(JSON.stringify(traces));
+})();`
+
+func inNode(t *testing.T, cases []chunk) (traces []trace) {
+	testenv.Need(t, "node")
+	scripts := make([]string, len(cases))
+	for i, c := range cases {
+		scripts[i] = c.script
+	}
+	input, _ := json.Marshal(scripts)
+	node := exec.Command("node", "-e", harness+nodeDriver)
+	node.Stdin, node.Stderr = bytes.NewReader(input), t.Output()
+	output, err := node.Output()
+	if err == nil {
+		err = json.Unmarshal(output, &traces)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return traces
+}
+
+// agree runs each case here and in another engine. Lanes may interleave differently, since the
+// order of microtasks is not promised, unless exact is set.
+func agree(t *testing.T, cases []chunk, engine func(*testing.T, []chunk) []trace, exact bool) {
+	failures := 0
+	for i, want := range engine(t, cases) {
+		if want.Calls == nil {
+			continue
+		}
+		got, err := run(cases[i].script)
+		if !exact {
+			slices.Sort(got.Calls)
+			slices.Sort(want.Calls)
+		}
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(trace{})); err != nil {
+			t.Errorf("%s is refused: %v\n%s", cases[i].name, err, cases[i].script)
+		} else if diff != "" {
+			t.Errorf("%s (-theirs +ours):\n%s\n%s", cases[i].name, diff, cases[i].script)
+		} else {
+			continue
+		}
+		if failures++; failures == 8 {
+			t.FailNow()
+		}
+	}
+}
+
+func generate(write func(*generator) string) []chunk {
+	cases := make([]chunk, *generated)
+	for i := range cases {
+		cases[i] = chunk{fmt.Sprint("seed ", *firstSeed+i), write(newGenerator(*firstSeed + i))}
+	}
+	return cases
+}
+
+func TestAgreesWithOtherEngines(t *testing.T) {
+	for name, engine := range map[string]func(*testing.T, []chunk) []trace{"goja": inGoja, "node": inNode} {
+		t.Run(name+"/written", func(t *testing.T) { agree(t, chunks(t, "testdata/accepted/*.js"), engine, true) })
+		t.Run(name+"/expressions", func(t *testing.T) { agree(t, generate((*generator).expressions), engine, true) })
+		t.Run(name+"/scripts", func(t *testing.T) { agree(t, generate((*generator).script), engine, true) })
+		t.Run(name+"/lanes", func(t *testing.T) { agree(t, generate((*generator).lanes), engine, false) })
+	}
+}
