@@ -134,8 +134,8 @@ func (c *compilation) adopt(found plan.Problems) {
 		case eval.CodeUnknownMethod:
 			c.placeMethod(&p)
 		case eval.CodeForwardReference:
-			p.Hint = "move its declaration above this line"
-		case eval.CodeSyntax, eval.CodeUnknownName:
+			p.Hint = hintMoveUp
+		case eval.CodeSyntax, eval.CodeUnknownName, "duplicate-id":
 			if refused {
 				continue // The plan has gaps where the script was refused.
 			}

@@ -32,7 +32,11 @@ type stepList struct {
 }
 
 // The work of lowering is bounded, because inlining can double it again and again.
-const maxFuel = 20_000_000
+// Looking at a node costs 1.
+const (
+	maxFuel  = 20_000_000
+	byteCost = 32
+)
 
 func newLowerer(c *compilation) *lowerer {
 	l := &lowerer{list: &stepList{}, blocks: map[*target]string{}, fuel: maxFuel}
@@ -111,7 +115,7 @@ func (l *lowerer) begin(n *node, id string) *draft {
 // expression prints one of the step's expressions.
 func (d *draft) expression(n *node) string {
 	text := d.l.print(n, d.Line)
-	d.l.spend(d.at, 16*len(text))
+	d.l.spend(d.at, byteCost*len(text))
 	// A function does nothing until it is called.
 	d.Updates = d.Updates || n.kind != kindFunction && d.l.updates(n)
 	return text
@@ -163,13 +167,11 @@ func (d *draft) emitIf() *node {
 		return d.emit()
 	}
 	only := d.Steps[0]
-	if only.If != "" || only.Steps != nil || only.Line != d.Line && only.Return == "" || !eval.IsGenerated(only.ID) ||
-		d.Output != "" && d.Output != only.ID || only.Await != nil || only.Line != d.Line && !isConstant(only.Return) {
+	if only.If != "" || only.Steps != nil || only.Await != nil || only.Line != d.Line || !eval.IsGenerated(only.ID) ||
+		d.Output != "" && d.Output != only.ID {
 		return d.emit()
 	}
-	only.ID, only.If, only.Line, only.Updates = d.ID, d.If, d.Line, only.Updates || d.Updates
+	only.ID, only.If, only.Updates = d.ID, d.If, only.Updates || d.Updates
 	d.Step = only
 	return d.emit()
 }
-
-func isConstant(expression string) bool { return eval.IsIdentifier(expression) }

@@ -32,7 +32,11 @@ func (l *lowerer) value(n *node, id string) *node {
 				"a tool's name cannot be computed, because every tool must be known before the run")
 		}
 	}
-	return n.with(l.operands(n, n.kids)...)
+	lowered := n.with(l.operands(n, n.kids)...)
+	if n.kind == kindMember && lowered.kids[0].refused {
+		return lowered.kids[0]
+	}
+	return lowered
 }
 
 // runs reports whether evaluating n does more than make a routine.

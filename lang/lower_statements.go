@@ -126,7 +126,11 @@ func (l *lowerer) declare(n *node) {
 // isGuard reports whether the `if` n does nothing but leave.
 func (l *lowerer) isGuard(n *node) bool {
 	then := n.kids[1].kids
-	return len(n.kids) == 2 && len(then) == 1 && (then[0].kind == kindJump || then[0].is(kindForm, "throw")) && !l.acts(then[0])
+	if len(n.kids) != 2 || len(then) != 1 || l.acts(then[0]) {
+		return false
+	}
+	// A new error knows its own line. Anything else that is thrown has the step's.
+	return then[0].kind == kindJump || then[0].is(kindForm, "throw") && then[0].kids[0].is(kindForm, "new")
 }
 
 // leave writes a jump or a throw, under the test of guard if that is not nil.

@@ -66,7 +66,11 @@ func (d *draft) callOptions(options *node) {
 }
 
 // arguments gives n as JSON, with an expression for each part that is not a literal.
-func (d *draft) arguments(n *node) json.RawMessage { return d.appendJSON(nil, n) }
+func (d *draft) arguments(n *node) json.RawMessage {
+	args := d.appendJSON(nil, n)
+	d.l.spend(d.at, byteCost*len(args))
+	return args
+}
 
 func (d *draft) appendJSON(out []byte, n *node) []byte {
 	if n.kind == kindRef {

@@ -25,8 +25,9 @@ const (
 type refusal struct{ code, hint string }
 
 const (
-	useTools = "reach the outside only through a tool: await tools.<server>.<tool>({ … })"
-	useSleep = "await new Promise(resolve => setTimeout(resolve, ms))"
+	hintMoveUp = "move its declaration above this line, or give the inner variable another name"
+	useTools   = "reach the outside only through a tool: await tools.<server>.<tool>({ … })"
+	useSleep   = "await new Promise(resolve => setTimeout(resolve, ms))"
 )
 
 // missingGlobal gives the refusal for name, if it is such a global.

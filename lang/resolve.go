@@ -156,6 +156,9 @@ func (r *resolver) identifier(id *ast.Identifier) *node {
 func (r *resolver) named(id *ast.Identifier) *node {
 	name := id.Name.String()
 	if b := r.lookup(name); b != nil {
+		if b.lexical && b.value == nil && b.scope.function == r.function {
+			return r.refuse(id.Idx, eval.CodeForwardReference, hintMoveUp, "%q is used before it has a value", name)
+		}
 		return r.use(id.Idx, b)
 	}
 	_, builtin := js.Global(name)

@@ -85,10 +85,10 @@ func (r *resolver) predeclare(s ast.Statement) *binding {
 	switch s := s.(type) {
 	case *ast.LexicalDeclaration:
 		for _, b := range s.List {
-			r.declareAll(b.Target, s.Token == token.CONST)
+			eachName(b.Target, func(id *ast.Identifier) { r.declare(id, s.Token == token.CONST).lexical = true })
 		}
 	case *ast.ClassDeclaration:
-		r.declare(s.Class.Name, false)
+		r.declare(s.Class.Name, false).lexical = true
 	case *ast.FunctionDeclaration:
 		return r.declare(s.Function.Name, false)
 	}

@@ -59,7 +59,7 @@ func run(script string) (trace, error) {
 		return trace{}, fmt.Errorf("the printed plan is refused: %w\n%s", err, text)
 	}
 	got := trace{Calls: []string{}}
-	machine := sched.New(valid, sched.Config{Start: time.Unix(0, 0)})
+	machine := sched.New(valid, sched.Config{Start: time.Unix(0, 0), Operations: 5e6, Calls: 2000})
 	for queue := machine.Start(context.Background()); len(queue) > 0; queue = queue[1:] {
 		call := queue[0]
 		outcome := sched.Outcome{Key: call.Key}
@@ -93,7 +93,7 @@ func errorKind(message string) string {
 // A chunk is one small script of a file in which lines of "---" part them.
 type chunk struct{ name, script string }
 
-func chunks(t *testing.T, pattern string) (all []chunk) {
+func chunks(t testing.TB, pattern string) (all []chunk) {
 	files, err := filepath.Glob(pattern)
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no files match %s: %v", pattern, err)

@@ -148,7 +148,8 @@ type binding struct {
 	// value is what a declaration gives it, or nil.
 	value *node
 
-	constant, assigned bool
+	// lexical marks a let, a const or a class, which cannot be used before it has its value.
+	lexical, constant, assigned bool
 	// captured marks a variable that an inner function uses, and circular one that its own value uses.
 	captured, circular bool
 	// fresh marks a parameter whose value no one else has: a rest list, or a constructor's this.

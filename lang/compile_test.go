@@ -1,0 +1,144 @@
+package lang_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/callplan/callplan/lang"
+	"github.com/callplan/callplan/plan"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected plans")
+
+// Each problem is written on the line that causes it. A surplus one fails as a missing one does.
+func TestRefusals(t *testing.T) {
+	for _, c := range chunks(t, "testdata/refused.js") {
+		var want, got []string
+		for i, line := range strings.Split(c.script, "\n") {
+			if _, code, ok := strings.Cut(line, "// want "); ok {
+				want = append(want, fmt.Sprint(i+1, " ", code))
+			}
+		}
+		_, err := compile(c.script)
+		problems, _ := errors.AsType[plan.Problems](err)
+		for _, p := range problems {
+			if got = append(got, fmt.Sprint(p.Line, " ", p.Code)); p.Column < 1 || p.Hint == "" {
+				t.Errorf("%s: no column or no hint in %v", c.name, p)
+			}
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s (-want +got):\n%s\n%v", c.name, diff, err)
+		}
+	}
+}
+
+func TestProblemsPointAtTheName(t *testing.T) {
+	for script, want := range map[string]string{
+		`const issues = []; return isues;`:  `1:27 unknown-name: nothing is named "isues"; did you mean "issues"?`,
+		`return "é".length + [].fliter(1);`: `1:24 unknown-method: no value here has a method "fliter"; did you mean "filter"?`,
+		`const a = await t.ecco({});`:       `1:17 unknown-tool: there is no tool "t.ecco"; did you mean t.echo?`,
+	} {
+		if _, err := compile(script); fmt.Sprint(err) != want {
+			t.Errorf("%s\n got %v\nwant %s", script, err, want)
+		}
+	}
+}
+
+func TestFailuresHaveTheirLine(t *testing.T) {
+	for _, c := range chunks(t, "testdata/lines.js") {
+		want := 1 + slices.IndexFunc(strings.Split(c.script, "\n"), func(line string) bool { return strings.HasSuffix(line, "// fails") })
+		if got, err := run(c.script); err != nil || got.line != want {
+			t.Errorf("%s: got %q at line %d (%v), want line %d", c.name, got.Error, got.line, err, want)
+		}
+	}
+}
+
+func TestPlans(t *testing.T) {
+	for _, c := range chunks(t, "testdata/plans/*.js") {
+		valid, err := compile(c.script)
+		if err != nil {
+			t.Fatalf("%s: %v", c.name, err)
+		}
+		got, err := valid.Plan().Encode()
+		file := filepath.Join("testdata/plans", strings.TrimSuffix(c.name, ":1")+"on")
+		if *update {
+			err = errors.Join(err, os.WriteFile(file, got, 0o644))
+		}
+		want, readErr := os.ReadFile(file)
+		if diff := cmp.Diff(string(want), string(got)); diff != "" || err != nil {
+			t.Errorf("%s: %v (-want +got):\n%s", c.name, errors.Join(err, readErr), diff)
+		}
+	}
+}
+
+func TestLastExpressionIsTheResultOnlyWithoutReturn(t *testing.T) {
+	for script, want := range map[string]string{
+		`const a = 1; a + 1`:                               "2",
+		`t.echo({ a: 1 })`:                                 `{"a":1}`,
+		`main(); async function main() { return 3; }`:      "3",
+		`if (input.stop) return 1; await t.echo({ a: 1 })`: "",
+		`const a = await t.echo({ a: 1 });`:                "",
+		``:                                                 "",
+	} {
+		if got, err := run(script); err != nil || got.Output != want || got.Error != "" {
+			t.Errorf("%s gave %+v, %v; want %s", script, got, err, want)
+		}
+	}
+}
+
+func doubling(levels int, call string) string {
+	script := "const f0 = async () => " + call + ";\n"
+	for i := 1; i <= levels; i++ {
+		script += fmt.Sprintf("const f%d = async () => { await f%d(); await f%[2]d(); };\n", i, i-1)
+	}
+	return script + fmt.Sprintf("await f%d();", levels)
+}
+
+func TestInliningIsBounded(t *testing.T) {
+	large := "t.echo({ text: String([" + strings.Repeat("1,", 15000) + "]) })"
+	text := "t.echo({ text: '" + strings.Repeat("a", 30000) + "' })"
+	for _, script := range []string{doubling(40, "t.echo({})"), doubling(30, large), doubling(30, text), doubling(300, "t.echo({})")} {
+		_, err := compile(script)
+		if problems, _ := errors.AsType[plan.Problems](err); len(problems) == 0 || problems[0].Code != "too-large" {
+			t.Errorf("got %.200v, want too-large", err)
+		}
+	}
+}
+
+func TestExpression(t *testing.T) {
+	got, err := lang.Expression("rows.filter(r => r.n === $errors.rows?.code)", []string{"rows"})
+	if want := "filter(rows, .n == $errors.rows?.code)"; got != want || err != nil {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+	for _, refused := range []string{"await rows", "unknown", "1); (2", "tools.t.echo({})"} {
+		if got, err := lang.Expression(refused, []string{"rows"}); err == nil {
+			t.Errorf("%s gave %q, want an error", refused, got)
+		}
+	}
+}
+
+// FuzzCompile checks that a script is refused for its own faults, or gives a plan that runs.
+func FuzzCompile(f *testing.F) {
+	for _, c := range chunks(f, "testdata/accepted/*.js") {
+		f.Add(c.script)
+	}
+	f.Fuzz(func(t *testing.T, script string) {
+		got, err := run(script)
+		for _, code := range []string{" internal: ", " bad-expression: the expression does not parse", " bad-step: ", " duplicate-id: ", " bad-return: ", "printed plan"} {
+			if err != nil && strings.Contains(err.Error(), code) {
+				t.Fatal(err)
+			}
+		}
+		if strings.HasPrefix(got.Error, "internal: ") || strings.HasPrefix(got.Error, "undeclared-update: ") {
+			t.Fatal(got.Error)
+		}
+	})
+}

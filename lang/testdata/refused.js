@@ -1,0 +1,79 @@
+await t.save({}); import os from "node:os"; // want import
+---
+const fs = require("fs"); // want import
+const page = await fetch("/page"); // want ambient-io
+const home = process.env.HOME; // want ambient-io
+eval("1"); // want dynamic-code
+new Function("return 1"); // want dynamic-code
+---
+Array.prototype.last = function () { return 1; }; // want prototype
+const parent = {}.__proto__; // want prototype
+const child = { __proto__: parent }; // want prototype
+class List extends Array {} // want prototype
+---
+const name = (await t.echo({})).name;
+await t[name]({}); // want computed-tool
+await tools[name].echo({}); // want computed-tool
+---
+return Object.keys(tools.t); // want tool-value
+---
+t.echo = 1; // want tool-value
+---
+async function walk(path) { // want recursion
+  for (const child of await t.echo({ path })) await walk(child);
+}
+await walk("/");
+---
+const ping = n => t.echo({ n }).then(() => pong(n)); // want recursion
+const pong = n => ping(n);
+await ping(1);
+---
+async function walk(path) { (await t.echo({ path })).forEach(walk); } // want recursion
+const jobs = [walk];
+return jobs.length;
+---
+function* numbers() { yield 1; } // want generator
+return [...numbers()];
+---
+function Point(x) { this.x = x; } // want this
+return new Point(1); // want this
+---
+const id = 10n; // want unsupported
+const key = Symbol("key"); // want unsupported
+const o = { get size() { return 1; } }; // want unsupported
+const thenable = { then(resolve) { resolve(1); } }; // want unsupported
+await sleep(100); // want unsupported
+delete o?.size; // want unsupported
+---
+(1).toLocaleString("ar-EG"); // want unsupported-locale
+const format = (n, locale) => n.toLocaleString(locale); // want unsupported-locale
+format(1, (await t.echo({})).locale);
+---
+const format = (n, locale = "en-US") => n.toLocaleString(locale);
+const locales = { us: "en-US", uk: "en-GB" };
+return [format(1), format(2, "en-CA"), format(3, locales[input.country])];
+---
+const a = 1;
+const a = 2; // want duplicate-name
+a++; // want const-assignment
+total = 3; // want unknown-name
+return totl; // want unknown-name
+---
+const a = b + 1; // want forward-reference
+const b = 2;
+const c = c + 1; // want forward-reference
+---
+await t.echo({}, { retries: 3 }); // want bad-option
+await t.echo({}, input.options); // want bad-option
+await t.echo(1, undefined, 3); // want bad-option
+---
+await t.ecco({}); // want unknown-tool
+await tools.mail.send({}); // want unknown-tool
+---
+const words = "a b".toTitleCase(); // want unknown-method
+const n = Math.clamp(1, 2, 3); // want unknown-method
+const own = { toTitle() { return 1; } }.toTitle();
+---
+return /(/.test("a"); // want bad-regexp
+---
+[1].forEach(n => { await t.echo({ n }); }); // want await-outside-async
