@@ -15,8 +15,8 @@ import (
 	"github.com/callplan/callplan/plan"
 )
 
-// refused gives the problem code of each recorded script that callplan does not accept.
-func refused(t *testing.T) (codes map[string]string) {
+// refused gives the problem codes of each recorded script that callplan does not accept.
+func refused(t *testing.T) (codes map[string][]string) {
 	data, err := os.ReadFile("refused.json")
 	if err == nil {
 		err = json.Unmarshal(data, &codes)
@@ -30,8 +30,8 @@ func refused(t *testing.T) (codes map[string]string) {
 func TestCases(t *testing.T) {
 	listed := refused(t)
 	for _, c := range cases.Load(t, append(slices.Clone(cases.Recorded), "plans")...) {
-		if code, ok := listed[c.Name]; ok {
-			c.Problems = []string{code}
+		if codes, ok := listed[c.Name]; ok {
+			c.Problems = codes
 			delete(listed, c.Name)
 		}
 		t.Run(c.Name, func(t *testing.T) {
@@ -88,7 +88,7 @@ func checkRefusal(t *testing.T, c *cases.Case, err error) {
 		}
 	}
 	if slices.Sort(codes); codes == nil || !slices.Equal(slices.Compact(codes), slices.Sorted(slices.Values(c.Problems))) {
-		t.Errorf("want the problems %v, got: %v", c.Problems, err)
+		t.Errorf("want the problems %v (see refused.json), got: %v", c.Problems, err)
 	}
 }
 
