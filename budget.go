@@ -2,6 +2,7 @@ package callplan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -19,22 +20,48 @@ func sizeOf(text string) budget {
 
 // after gives what is left once the text and a line break are spent.
 func (b budget) after(text string) budget {
-	if text == "" {
-		return b
-	}
 	size := sizeOf(text)
 	return budget{b.characters - size.characters - 1, b.lines - size.lines}
 }
 
-func (b budget) part(divisor int) budget { return budget{b.characters / divisor, b.lines / divisor} }
+func (b budget) fits(text string) bool {
+	size := sizeOf(text)
+	return size.characters <= b.characters && size.lines <= b.lines
+}
+
+// A section is part of a reply. Unless it is the last, it may take what is left over its divisor.
+type section struct {
+	text    string
+	divisor int
+}
+
+// share joins the sections, and cuts each to its share if together they do not fit.
+func (b budget) share(sections []section) string {
+	sections = slices.DeleteFunc(sections, func(s section) bool { return s.text == "" })
+	whole, shared := make([]string, len(sections)), make([]string, len(sections))
+	left := b
+	for i, s := range sections {
+		part := left
+		if i < len(sections)-1 {
+			part = budget{left.characters / s.divisor, left.lines / s.divisor}
+		}
+		whole[i], shared[i] = s.text, part.cut(s.text)
+		left = left.after(shared[i])
+	}
+	all := strings.Join(whole, "\n")
+	if cut := strings.Join(shared, "\n"); !b.fits(all) && b.fits(cut) {
+		return cut
+	}
+	return b.cut(all) // it fits, or the budget is too small to share
+}
 
 // cut gives the text if it fits, and otherwise its start and a count of the rest. The count is given
 // even where nothing fits.
 func (b budget) cut(text string) string {
-	size := sizeOf(text)
-	if text == "" || size.characters <= b.characters && size.lines <= b.lines {
+	if b.fits(text) {
 		return text
 	}
+	size := sizeOf(text)
 	room := b.after(omission(size))
 	end, characters, lines := 0, 0, 1
 	for ; characters < room.characters && lines <= room.lines; characters++ {

@@ -7,15 +7,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/callscript"
 	"github.com/callplan/callplan/internal/textfile"
 	"github.com/callplan/callplan/lang"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 )
 
-// Compile gives the plan of a source, which is a script or a JSON plan as UTF-8 or UTF-16. It calls
-// nothing. Of the options it reads Session, Mend and Limits. If the source is refused, the error is
-// [plan.Problems].
+// Compile gives the plan of a source: a script, a JSON plan or a plan of CallScript, as UTF-8 or
+// UTF-16. It calls nothing. Of the options it reads Session, Mend and Limits. If the source is
+// refused, the error is [plan.Problems].
 func (e *Engine) Compile(ctx context.Context, source string, options Options) (*plan.Valid, error) {
 	variables, err := e.variablesFor(ctx, options)
 	if err != nil {
@@ -47,12 +48,16 @@ func (e *Engine) variablesFor(ctx context.Context, options Options) ([]string, e
 func (m *mount) compile(source string, variables []string, limits state.Limits) (*plan.Valid, error) {
 	var valid *plan.Valid
 	var err error
-	if text, ok := planText(source); ok {
-		valid, err = loadPlan(text, plan.Environment{Tools: m.tools, Variables: variables})
-	} else {
+	env := plan.Environment{Tools: m.tools, Variables: variables}
+	switch text, isPlan := planText(source); {
+	case !isPlan:
 		valid, err = lang.Compile(source, lang.Options{
 			Tools: m.tools, Variables: variables, MaxLength: limits.ScriptCharacters, MaxCalls: limits.Calls,
 		})
+	case callscript.Is(text):
+		valid, err = callscript.Import(text, env, limits.Calls)
+	default:
+		valid, err = loadPlan(text, env)
 	}
 	if err != nil {
 		return nil, err

@@ -46,31 +46,24 @@ func (m *Model) Reply(ctx context.Context, result *Result) Reply {
 // tell spends the budget in order of need, so that no output can crowd out the account of the writes.
 // What the script wrote comes last, where it cannot pass for that account.
 func tell(r *Result, output json.RawMessage, room budget) string {
-	var sections []string
-	add := func(text string, share budget) {
-		if text = share.cut(text); text != "" {
-			sections, room = append(sections, text), room.after(text)
-		}
-	}
 	writes := slices.DeleteFunc(slices.Clone(r.Calls), func(c state.Call) bool { return c.ReadOnly })
-	add(headline(r)+countWrites(writes), room)
-	if r.Status == Invalid {
-		add(r.Problems.Error(), room)
-		return strings.Join(sections, "\n")
+	return room.share([]section{
+		{headline(r) + countWrites(writes), 1},
+		{r.Problems.Error(), 1},
+		{showError(r.Error), 4},
+		{listWaits(r), 4},
+		{listWrites(r, writes), 3},
+		{listWarnings(r), 8},
+		{listLogs(r.Trail), 4},
+		{showOutput(output), 1},
+	})
+}
+
+func showError(failure *state.Failure) string {
+	if failure == nil {
+		return ""
 	}
-	if r.Error != nil {
-		add(strings.TrimPrefix(r.Error.Code+": ", ": ")+r.Error.Error(), room.part(4))
-	}
-	add(listWaits(r), room.part(4))
-	add(listWrites(r, writes), room.part(3))
-	add(listWarnings(r), room.part(8))
-	if len(output) == 0 {
-		add(listLogs(r.Trail), room)
-	} else {
-		add(listLogs(r.Trail), room.part(4))
-		add(showOutput(output), room)
-	}
-	return strings.Join(sections, "\n")
+	return strings.TrimPrefix(failure.Code+": ", ": ") + failure.Error()
 }
 
 func headline(r *Result) string {
@@ -205,6 +198,9 @@ func listLogs(trail []state.Remark) string {
 
 // showOutput gives text as it is, since escapes cost tokens, and any other value as JSON.
 func showOutput(output json.RawMessage) string {
+	if len(output) == 0 {
+		return ""
+	}
 	var text string
 	if output[0] == '"' && json.Unmarshal(output, &text) == nil && text != "" {
 		return "Result, as text:\n" + text

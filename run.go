@@ -73,7 +73,7 @@ func (e *Engine) start(ctx context.Context, request exec.Request) (*Result, erro
 	request.Zone = e.config.Zone
 	if e.config.Fleet == nil {
 		run, err := e.runner.Run(ctx, request, exec.Options{Listen: listenerOf(ctx)})
-		return resultOf(run), err
+		return e.account(ctx, run, err)
 	}
 	run, err := e.runner.Create(ctx, request)
 	if err != nil {
@@ -88,18 +88,14 @@ func (e *Engine) start(ctx context.Context, request exec.Request) (*Result, erro
 //
 // The error may be [exec.ErrNoQuestion], [exec.ErrUnsuited] or [exec.ErrFinished].
 func (e *Engine) Answer(ctx context.Context, run string, answers ...state.Answer) (*Result, error) {
-	if err := e.post(ctx, run, answers); err != nil {
+	answers, err := e.withoutConflicts(ctx, run, answers)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.runner.Answer(ctx, run, answers...); err != nil {
 		return nil, err
 	}
 	return e.Resume(ctx, run)
-}
-
-func (e *Engine) post(ctx context.Context, run string, answers []state.Answer) error {
-	answers, err := e.withoutConflicts(ctx, run, answers)
-	if err != nil {
-		return err
-	}
-	return e.runner.Answer(ctx, run, answers...)
 }
 
 // SetInput gives a run new input, which the steps that have not run yet will read. Follow it with
@@ -112,14 +108,10 @@ func (e *Engine) SetInput(ctx context.Context, run string, input json.RawMessage
 // settled call is made again. A run that has nothing to do is only reported, and so is one that
 // another process drives, as [Running]. It treats ctx as [Engine.Run] does.
 func (e *Engine) Resume(ctx context.Context, run string) (*Result, error) {
-	return e.drive(ctx, run, false)
-}
-
-func (e *Engine) drive(ctx context.Context, run string, yes bool) (*Result, error) {
 	if e.config.Fleet != nil {
 		return e.handOver(ctx, run)
 	}
-	driven, err := e.runner.Drive(ctx, run, exec.Options{Listen: listenerOf(ctx), Yes: yes})
+	driven, err := e.runner.Drive(ctx, run, exec.Options{Listen: listenerOf(ctx)})
 	return e.account(ctx, driven, err)
 }
 

@@ -48,7 +48,7 @@ func (e *Engine) Undo(ctx context.Context, run string, options UndoOptions) (*Re
 		switch {
 		case err != nil:
 			return nil, err
-		case h.unfinished != nil:
+		case h.unfinished != "":
 			return e.finishUndo(ctx, h.unfinished, options.Yes && len(options.Keys) == 0)
 		case len(chosen) == 0:
 			return &Result{Status: Done, Calls: []state.Call{}, Changes: h.changes()}, nil
@@ -59,13 +59,9 @@ func (e *Engine) Undo(ctx context.Context, run string, options UndoOptions) (*Re
 		}
 		// The id is the next in line, so of two undos at once only one is created.
 		result, err := e.start(ctx, request)
-		switch {
-		case errors.Is(err, state.ErrExists):
-			continue
-		case err == nil:
-			result.Changes, err = e.Changes(context.WithoutCancel(ctx), run)
+		if !errors.Is(err, state.ErrExists) {
+			return result, err
 		}
-		return result, err
 	}
 }
 
@@ -97,17 +93,21 @@ func (e *Engine) undoRequest(h *history, chosen []*write, yes bool) (exec.Reques
 }
 
 // finishUndo goes on with an undo that was begun earlier.
-func (e *Engine) finishUndo(ctx context.Context, undo *state.Record, yes bool) (*Result, error) {
-	var answers []state.Answer
-	for _, q := range undo.Questions {
-		if yes && q.Kind == state.Approval {
-			answers = append(answers, state.Answer{Key: q.Key, Choice: state.Allow})
+func (e *Engine) finishUndo(ctx context.Context, undo string, yes bool) (*Result, error) {
+	result, err := e.Resume(ctx, undo)
+	for err == nil && yes {
+		var answers []state.Answer
+		for _, q := range result.Questions {
+			if q.Kind == state.Approval {
+				answers = append(answers, state.Answer{Key: q.Key, Choice: state.Allow, By: "yes to all"})
+			}
 		}
+		if len(answers) == 0 {
+			break
+		}
+		result, err = e.Answer(ctx, undo, answers...)
 	}
-	if err := e.post(ctx, undo.ID, answers); err != nil {
-		return nil, err
-	}
-	return e.drive(ctx, undo.ID, yes)
+	return result, err
 }
 
 // checkNotUndone fails if a mend of the run would reuse a write that is no longer in effect.
@@ -122,7 +122,7 @@ func (e *Engine) checkNotUndone(ctx context.Context, mended string) error {
 		if err != nil {
 			return err
 		}
-		if h.unfinished != nil || slices.ContainsFunc(h.writes, (*write).reversed) {
+		if h.unfinished != "" || slices.ContainsFunc(h.writes, (*write).reversed) {
 			return fmt.Errorf("run %q cannot be mended: %w; run the script afresh", run, ErrUndone)
 		}
 		run = h.record.Mends

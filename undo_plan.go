@@ -3,6 +3,7 @@ package callplan
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -109,7 +110,7 @@ func (m *mount) undoPlan(names []string, most int) (*plan.Valid, error) {
 	if err == nil {
 		valid, err = m.expand(valid)
 	}
-	if problems, refused := err.(plan.Problems); refused {
+	if problems, refused := errors.AsType[plan.Problems](err); refused {
 		return nil, fmt.Errorf("the undo of %s cannot be used: %s; %s", listWithin(names, 200), problems[0].Message, problems[0].Hint)
 	}
 	return valid, err

@@ -92,7 +92,7 @@ func (e *Engine) rehearse(ctx context.Context, undo *state.Record, tasks []task)
 	}
 	// The undo has already been allowed these very reads.
 	result, err := runner.Run(ctx, exec.Request{
-		Plan: valid, Input: input, Limits: undo.Limits, Undoes: undo.Undoes, Sources: undo.Sources, DryRun: true, Yes: true,
+		Plan: valid, Input: input, Limits: undo.Limits, Sources: undo.Sources, DryRun: true, Yes: true,
 	}, exec.Options{})
 	if err != nil {
 		return nil, err

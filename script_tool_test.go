@@ -1,0 +1,109 @@
+package callplan_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"testing"
+
+	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/state"
+)
+
+var swap = callplan.ScriptTool{
+	Name:        "my.swap",
+	Description: "Swap two values.",
+	InputSchema: json.RawMessage(`{"type": "object", "required": ["x", "y"], "properties": {"x": {"type": "string"}, "y": {"type": "string"}}}`),
+	Source: `const { x, y } = input;
+if (x === y) return "same";
+const old = [];
+for (const key of [x, y]) old.push(await kv.get({ key }));
+await kv.set({ key: x, value: old[1] });
+await kv.set({ key: y, value: old[0] });
+return { old, text: "old " + x };`,
+}
+
+func TestAScriptToolPausesItsCaller(t *testing.T) {
+	w := newWorld()
+	config := callplan.Config{Scripts: []callplan.ScriptTool{swap}, Store: state.NewMemory()}
+	const script = "const x = 'b', old = 'mine';\nconst got = await my.swap({ x: input.key, y: x });\nreturn [got, old, input.key];"
+	result := is(t, callplan.Suspended)(w.engine(t, config).Run(t.Context(), script, callplan.Options{Input: []byte(`{"key": "a"}`)}))
+	q := result.Questions[0]
+	equal(t, fmt.Sprintf("%d %s %s", q.Line, q.Tool, q.Args), `2 kv.set {"key":"a","value":"b0"}`)
+
+	later := w.engine(t, config)
+	is(t, callplan.Suspended)(later.Answer(t.Context(), result.Run, yes))
+	result = is(t, callplan.Done)(later.Answer(t.Context(), result.Run, yes))
+	equal(t, string(result.Output), `[{"old":["a0","b0"],"text":"old a"},"mine","a"]`)
+	equal(t, w.state(), "a=b0 b=a0 c=c0")
+
+	is(t, callplan.Done)(later.Undo(t.Context(), result.Run, callplan.UndoOptions{Yes: true}))
+	equal(t, w.state(), "a=a0 b=b0 c=c0")
+}
+
+func TestScriptTools(t *testing.T) {
+	scripts := []callplan.ScriptTool{
+		swap,
+		{Name: "my.twice", Source: "await my.swap(input); return (await my.swap(input)).old"},
+		{Name: "my.host", Source: "new URL(input.url).host"},
+		{Name: "my.text", Source: "const text = `${input.n}!`, rest = [...text];\nreturn rest.map(text => {\n const n = { text }; return n.text.toUpperCase() })"},
+		{Name: "my.maybe", Source: `{"version": 1, "steps": [{"id": "v", "call": "kv.get", "args": {"key": "=input.key"}, "onError": "skip"},
+			{"id": "out", "let": "let v2 = v; v2 ?? $errors.v.message"}]}`},
+		{Name: "my.fail", Source: "const a = [1];\n\n\nreturn a.map(n =>\n n.x.y)"},
+	}
+	for name, c := range map[string]struct{ script, want string }{
+		"early return":      {`const r = await my.swap({x: "a", y: "a"}); return r + "!"`, `"same!"`},
+		"fan-out":           {`return Promise.all(["a", "b"].map(x => my.swap({x, y: x})))`, `["same","same"]`},
+		"loop":              {`const r = []; for (const x of ["a", "b"]) r.push((await my.swap({x, y: "c"})).old); return r`, `[["a0","c0"],["b0","a0"]]`},
+		"held promise":      {`const p = my.host({url: "http://h/"}); const q = await kv.get({key: "a"}); return [await p, q]`, `["h","a0"]`},
+		"nested":            {`return my.twice({x: "a", y: "b"})`, `["b0","a0"]`},
+		"names of forms":    {`const text = 1; return my.text({n: "a"})`, `["A","!"]`},
+		"a plan":            {`return [await my.maybe({key: "a"}), await my.maybe({key: "z"})]`, `["a0","no such key"]`},
+		"caught":            {`try { await my.swap({x: "a", y: "z"}) } catch (e) { return e.message }`, `"no such key"`},
+		"skipped":           {`return [await my.swap({x: "a", y: "z"}, {onError: "skip"})]`, `[null]`},
+		"suffix is taken":   {`const old$1 = 1, x$2 = 2; return [await my.swap({x: "a", y: "a"}), old$1, x$2]`, `["same",1,2]`},
+		"literal arguments": {`await my.swap({x: "a"})`, "invalid at 1"},
+		"real arguments":    {"\nawait my.swap(JSON.parse('{}'))", "failed at 2"},
+		"failure's line":    {"\nawait my.fail()", "failed at 2"},
+		"hidden built-in":   {"const URL = 'http://h/';\nawait my.host({url: URL})", "invalid at 2"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := newWorld().engine(t, callplan.Config{Scripts: scripts, Policy: allow("*")})
+			result := must(e.Run(t.Context(), c.script, none))(t)
+			got := string(result.Output)
+			switch result.Status {
+			case callplan.Invalid:
+				got = fmt.Sprint("invalid at ", result.Problems[0].Line)
+			case callplan.Failed:
+				got = fmt.Sprint("failed at ", result.Error.Line)
+			}
+			if got != c.want {
+				t.Errorf("got %s (%v), want %s", got, result.Err(), c.want)
+			}
+		})
+	}
+}
+
+func TestAPrintedPlanCallsAScriptToolOnce(t *testing.T) {
+	w := newWorld()
+	e := w.engine(t, callplan.Config{Scripts: []callplan.ScriptTool{swap}, Policy: allow("*")})
+	printed := must(must(e.Compile(t.Context(), `await my.swap({x: "a", y: "b"})`, none))(t).Plan().Encode())(t)
+	is(t, callplan.Done)(e.Run(t.Context(), string(printed), none))
+	equal(t, w.writes(), []string{"kv.set a b0", "kv.set b a0"})
+}
+
+func TestAScriptToolMeetsTheGate(t *testing.T) {
+	for name, rule := range map[string]approve.Rule{
+		"by its own name": {Tool: "my.swap", Then: approve.Deny},
+		"by an inner one": {Tool: "kv.set", Then: approve.Deny},
+		"by its sources":  {Tool: "kv.set", When: `"web.fetch" in sources.key`, Then: approve.Deny},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld()
+			e := w.engine(t, callplan.Config{Scripts: []callplan.ScriptTool{swap}, Policy: approve.Policy{Rules: []approve.Rule{rule}}})
+			const script = `const page = await web.fetch({key: "x"}); await my.swap({x: page[0], y: "b"})`
+			is(t, callplan.Failed)(e.Run(t.Context(), script, callplan.Options{Yes: true}))
+			equal(t, w.state(), "a=a0 b=b0 c=c0")
+		})
+	}
+}

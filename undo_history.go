@@ -1,0 +1,226 @@
+package callplan
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/callplan/callplan/state"
+)
+
+// A history is a run's writes, read together with the runs that undo them.
+type history struct {
+	mount  *mount
+	record *state.Record
+	// writes are newest first.
+	writes []*write
+	// undos counts the undo runs, and unfinished is the last of them if it has not ended.
+	undos      int
+	unfinished string
+}
+
+// A write is a Change with what it takes to put it back.
+type write struct {
+	Change
+	call *state.Call
+	// subject is the arguments of the read that looks for a conflict, if there is one.
+	subject json.RawMessage
+	task    task
+}
+
+// reversed reports whether the inverse was made, or may have been.
+func (w *write) reversed() bool { return w.Status == ChangeUndone || w.Status == ChangeUncertain }
+
+func (w *write) settle(status ChangeStatus, reason string) { w.Status, w.Reason = status, reason }
+
+func (e *Engine) historyOf(ctx context.Context, run string) (*history, error) {
+	record, err := e.runner.Load(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	h := &history{mount: e.mount.Load(), record: record}
+	if h.writes, err = e.writesOf(ctx, record); err != nil {
+		return nil, err
+	}
+	for {
+		undo, err := e.runner.Load(ctx, undoID(run, h.undos+1))
+		if errors.Is(err, state.ErrNotFound) {
+			h.mount.assess(h.writes)
+			return h, nil
+		}
+		if err == nil {
+			err = h.read(undo)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (e *Engine) writesOf(ctx context.Context, record *state.Record) ([]*write, error) {
+	ledger, err := record.Ledger()
+	if err != nil {
+		return nil, err
+	}
+	var writes []*write
+	for _, c := range ledger.Calls {
+		w := &write{Change: Change{Key: c.Key, Tool: c.Tool, Args: c.Args, Line: c.Line, Status: ChangeUndoable}, call: c}
+		if c.Job != "" && c.Attempts > 0 {
+			if w.call, err = e.callOfJob(ctx, record.ID, c); err != nil {
+				return nil, err
+			}
+		}
+		made := w.call.Status == state.CallDone || w.call.Status == state.CallUncertain || w.call.Status == state.CallRunning
+		if !made || w.call.ReadOnly || c.Tool[0] == '$' {
+			continue
+		}
+		if reason := whyPermanent(record, w.call); reason != "" {
+			w.settle(ChangePermanent, reason)
+		}
+		writes = append(writes, w)
+	}
+	at := func(w *write) time.Time { return cmp.Or(w.call.Settled, w.call.Started) }
+	slices.SortStableFunc(writes, func(a, b *write) int {
+		if a.call.Job == "" && b.call.Job == "" && a.call.Order > 0 && b.call.Order > 0 {
+			return b.call.Order - a.call.Order // the clock may have been set back
+		}
+		return at(b).Compare(at(a))
+	})
+	return writes, nil
+}
+
+// callOfJob gives a call that became a job, as the job's own record has it.
+func (e *Engine) callOfJob(ctx context.Context, parent string, c *state.Call) (*state.Call, error) {
+	job, err := e.runner.Load(ctx, c.Job)
+	if errors.Is(err, state.ErrNotFound) {
+		return c, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	ledger, err := job.Ledger()
+	if err != nil || len(ledger.Calls) == 0 {
+		return c, err
+	}
+	made := *ledger.Calls[0]
+	made.Job, made.Reused = c.Job, job.Parent != parent
+	return &made, nil
+}
+
+// whyPermanent says what in the record rules out undoing a call from this run.
+func whyPermanent(record *state.Record, c *state.Call) string {
+	missed := func(s *state.Snapshot) bool { return s != nil && s.Missed }
+	switch {
+	case record.Undoes != "":
+		return "an undo is not itself undone"
+	case record.Parent != "":
+		return fmt.Sprintf("it is a job of run %s; undo that run", record.Parent)
+	case c.Reused:
+		return fmt.Sprintf("it was made before this run mended run %s; undo that run", record.Mends)
+	case c.Status != state.CallDone:
+		return "it is not known whether the call took effect"
+	case missed(c.Before):
+		return "the read before the call gave no answer: " + c.Before.Error
+	case missed(c.After):
+		return "the read after the call gave no answer: " + c.After.Error
+	}
+	return ""
+}
+
+// read takes in what an undo run did. Its calls are the authority; its output adds why a change had none.
+func (h *history) read(undo *state.Record) error {
+	batches, err := batchesOf(undo)
+	if err != nil {
+		return err
+	}
+	ledger, err := undo.Ledger()
+	if err != nil {
+		return err
+	}
+	h.undos++
+	pending := verdict{Status: ChangeUndoable}
+	if !undo.Status.Finished() {
+		h.unfinished, pending.Status = undo.ID, ChangeUndoing
+	}
+	verdicts := map[string]verdict{}
+	for _, t := range slices.Concat(batches...) {
+		verdicts[t.Key] = pending
+	}
+	if undo.Result != nil {
+		for _, v := range verdictsOf(undo.Result.Output) {
+			verdicts[v.Key] = v
+		}
+	}
+	for _, c := range ledger.Calls {
+		if t := inverseAt(batches, c.Key); t != nil {
+			verdicts[t.Key] = verdictOf(c, pending)
+		}
+	}
+	for _, w := range h.writes {
+		if v, tried := verdicts[w.Key]; tried {
+			w.Status, w.Reason, w.UndoRun = v.Status, v.Reason, undo.ID
+		}
+	}
+	return nil
+}
+
+func verdictOf(inverse *state.Call, pending verdict) verdict {
+	switch {
+	case inverse.Status == state.CallDone:
+		return verdict{Status: ChangeUndone}
+	case inverse.Status == state.CallUncertain:
+		return verdict{Status: ChangeUncertain, Reason: "it is not known whether " + inverse.Tool + " took effect"}
+	case inverse.Status == state.CallFailed:
+		return verdict{Status: ChangeFailed, Reason: inverse.Error.Message}
+	case inverse.Status == state.CallDeclined && inverse.Answer != nil && inverse.Answer.By == conflictCheck:
+		return verdict{Status: ChangeConflict, Reason: inverse.Answer.Message}
+	case inverse.Status == state.CallDeclined:
+		return verdict{Status: ChangeDeclined, Reason: inverse.Error.Message}
+	}
+	return pending
+}
+
+// choose gives the writes with those keys, or all, that an undo would try.
+func (h *history) choose(keys []string) ([]*write, error) {
+	for _, key := range keys {
+		if !slices.ContainsFunc(h.writes, func(w *write) bool { return w.Key == key }) {
+			return nil, fmt.Errorf("run %q: %w: %q; give the key of a write that was made", h.record.ID, ErrNoChange, key)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(h.writes), func(w *write) bool {
+		return !w.Undoable() || len(keys) > 0 && !slices.Contains(keys, w.Key)
+	}), nil
+}
+
+func (h *history) changes() []Change {
+	changes := make([]Change, len(h.writes))
+	for i, w := range h.writes {
+		changes[i] = w.Change
+	}
+	return changes
+}
+
+func (h *history) title() string { return cmp.Or(h.record.Title, "run "+h.record.ID) }
+
+// sources lists every tool whose answer may have shaped an inverse's arguments.
+func (h *history) sources() []string {
+	sources := slices.Concat(h.record.Sources, h.record.Untrusted)
+	for _, variable := range h.record.Variables {
+		sources = append(sources, variable.Sources...)
+	}
+	for _, entry := range h.record.Journal {
+		if entry.Kind != state.Issued {
+			continue
+		}
+		sources = append(sources, entry.Tool)
+		if t, ok := h.mount.tools.Lookup(entry.Tool); ok && t.Undo != nil {
+			sources = append(sources, h.mount.readsOf(t.Undo)...)
+		}
+	}
+	slices.Sort(sources)
+	return slices.Compact(sources)
+}
