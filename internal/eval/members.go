@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"strings"
+
 	"github.com/expr-lang/expr/ast"
 
 	"github.com/callplan/callplan/internal/js"
@@ -80,7 +82,7 @@ func (l *Loader) base(n *ast.MemberNode) link {
 func (l *Loader) checkStatic(n *ast.MemberNode, global js.Value) {
 	key, ok := textOf(n.Property)
 	statics := js.Statics(global)
-	if _, has := statics.Own(key); has || !ok || statics == nil {
+	if _, has := statics.Own(key); has || !ok || statics == nil || strings.HasPrefix(key, "$call") {
 		return
 	}
 	if kind := js.KindOf(global); key == "name" || kind.Methods[key] != nil || js.ObjectKind.Methods[key] != nil {

@@ -88,3 +88,5 @@ return [o.f?.(), o.g?.(), o[k](), o?.[k](), f?.(1).x, o.missing?.(1).x, o.not, o
 ---
 await t.echo({ 2: "b", 1: "a", text: "\ud83d", eq: "==", big: 1e21, minus: -0, nan: NaN, holes: [1, , 2], a: 1, a: 2, "": [{}], nested: { list: [] } });
 return 1;
+---
+return ["min", "max"].map(name => Math[name](1, 2));
