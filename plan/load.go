@@ -31,7 +31,7 @@ func newBuilder(env Environment) *builder {
 func (b *builder) build(p *Plan) *graph.Plan {
 	end := &graph.Step{Line: p.OutputLine}
 	if p.Version != Version {
-		b.report(end, "bad-version", `write "version": 1`, "the plan has version %d, and this program runs version %d", p.Version, Version)
+		b.report(end, "plan-version", `write "version": 1`, "the plan has version %d, and this program runs version %d", p.Version, Version)
 	}
 	output := p.Output
 	if n := len(p.Steps); n > 0 {

@@ -1,0 +1,132 @@
+package project
+
+import (
+	"bytes"
+	"encoding/json"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/callplan/callplan/internal/testenv"
+)
+
+const module = "github.com/callplan/callplan"
+
+type goPackage struct {
+	ImportPath, Name, Doc, Dir, Export string
+	Imports, Deps                      []string
+	TestGoFiles, XTestGoFiles          []string
+}
+
+// short gives an import path inside the module, with "." for its root, or "" for another module's.
+func short(path string) string {
+	if path == module {
+		return "."
+	}
+	if rest, ok := strings.CutPrefix(path, module+"/"); ok {
+		return rest
+	}
+	return ""
+}
+
+var listing = sync.OnceValues(func() ([]byte, error) {
+	list := exec.Command("go", "list", "-export", "-deps", "-json=ImportPath,Name,Doc,Dir,Export,Imports,Deps,TestGoFiles,XTestGoFiles", "./...")
+	list.Dir = testenv.Root()
+	return list.Output()
+})
+
+// packages lists the module's packages and all that they import.
+func packages(t *testing.T) (all []goPackage) {
+	output, err := listing()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for decoder := json.NewDecoder(bytes.NewReader(output)); decoder.More(); {
+		var p goPackage
+		if err := decoder.Decode(&p); err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, p)
+	}
+	return all
+}
+
+// layers is the table in docs/architecture.md, from the top. A package belongs to the longest entry
+// that its path starts with.
+var layers = [][]string{
+	{"spec", "conformance", "docs", "examples", "bench", "internal/project"},
+	{"cmd", "internal/cli"},
+	{"internal/config", "internal/gateway", "internal/story", "internal/stores", "exec/temporal"},
+	{"."},
+	{"exec", "internal/callscript", "internal/inline"},
+	{"lang"},
+	{"sched", "internal/source"},
+	{"approve"},
+	{"state"},
+	{"plan"},
+	{"tool", "internal/flow"},
+	{"internal/graph"},
+	{"internal/eval"},
+	{"internal/js"},
+	{"internal/jsontree", "internal/suggest", "internal/textfile", "internal/testenv", "internal/recorded"},
+}
+
+func layerOf(t *testing.T, path string) int {
+	layer, longest := -1, 0
+	for i, entries := range layers {
+		for _, entry := range entries {
+			if (path == entry || strings.HasPrefix(path, entry+"/")) && len(entry) > longest {
+				layer, longest = i, len(entry)
+			}
+		}
+	}
+	if layer < 0 {
+		t.Errorf("%s has no place in the layout", path)
+	}
+	return layer
+}
+
+func TestImportsPointDown(t *testing.T) {
+	for _, p := range packages(t) {
+		for _, imported := range p.Imports {
+			if from, to := short(p.ImportPath), short(imported); from != "" && to != "" && layerOf(t, to) < layerOf(t, from) {
+				t.Errorf("%s imports %s, which is above it", from, to)
+			}
+		}
+	}
+}
+
+func TestPackagesLinkOnlyWhatTheyNeed(t *testing.T) {
+	drivers := []string{"modernc.org/sqlite", "github.com/redis/", "github.com/jackc/", "go.temporal.io/", "github.com/modelcontextprotocol/"}
+	forbidden := map[string][]string{
+		".":            drivers,
+		"exec":         append([]string{module + "/lang", "github.com/dop251/"}, drivers...),
+		"cmd/callplan": {"go.temporal.io/"},
+	}
+	for _, p := range packages(t) {
+		name := short(p.ImportPath)
+		if name == "" || name == "bench" || strings.HasPrefix(name, "bench/") {
+			continue
+		}
+		for _, dep := range p.Deps {
+			engine := dep == "github.com/dop251/goja"
+			if engine || slices.ContainsFunc(forbidden[name], func(prefix string) bool { return strings.HasPrefix(dep, prefix) }) {
+				t.Errorf("%s links %s", name, dep)
+			}
+		}
+	}
+}
+
+func TestSchedulerAndGateDoNoIO(t *testing.T) {
+	for _, p := range packages(t) {
+		if slices.Contains([]string{"sched", "approve", "internal/eval", "plan"}, short(p.ImportPath)) {
+			for _, imported := range p.Imports {
+				if slices.Contains([]string{"os", "os/exec", "net", "net/http", "math/rand", "crypto/rand"}, imported) {
+					t.Errorf("%s imports %s", p.ImportPath, imported)
+				}
+			}
+		}
+	}
+}
