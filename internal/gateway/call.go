@@ -150,7 +150,7 @@ func (c *call) tell(ctx context.Context, result *callplan.Result, reply callplan
 		if c.opts.Link != nil {
 			reply.Text += "at " + c.opts.Link(result.Run) + " or "
 		}
-		reply.Text += "in their own terminal, starting with: callplan show " + result.Run
+		reply.Text += "in their own terminal, starting with: callplan show " + result.Run + c.opts.Flags
 	}
 	return content(reply)
 }

@@ -126,8 +126,7 @@ func (c *call) watch(ctx context.Context, run string, met func(*callplan.Result)
 		slice, stop := context.WithTimeout(ctx, gap)
 		now, err := c.engine.Wait(slice, run)
 		if err != nil {
-			c.opts.Logger.Warn("watching a run", "run", run, "cause", err)
-			<-slice.Done()
+			<-slice.Done() // the store may be back by then, and whatever comes next reports it if not
 		}
 		if stop(); err == nil && met(now) {
 			return true

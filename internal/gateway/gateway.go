@@ -13,7 +13,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"sync"
 	"time"
 
@@ -25,9 +24,6 @@ import (
 // DefaultReplyTime leaves room below the minute after which many clients give up.
 const DefaultReplyTime = 45 * time.Second
 
-// sweepEvery is how often runs that are due are woken or expired.
-const sweepEvery = 15 * time.Second
-
 // Options set up a [Gateway]. All are optional.
 type Options struct {
 	Version string
@@ -37,8 +33,8 @@ type Options struct {
 	NoElicitation bool
 	// Link gives the address of a run's web page. The model reads it, so it must hold no secret.
 	Link func(run string) string
-	// Logger hears of trouble that no client is told of.
-	Logger *slog.Logger
+	// Flags follows a command that is suggested, so that it finds the same config and store.
+	Flags string
 }
 
 // A Gateway is an MCP server over an Engine.
@@ -61,7 +57,6 @@ type Gateway struct {
 // New gives a Gateway, which must be closed.
 func New(engine *callplan.Engine, opts Options) *Gateway {
 	opts.ReplyTime = cmp.Or(opts.ReplyTime, DefaultReplyTime)
-	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
 	g := &Gateway{
 		engine: engine, opts: opts, instance: rand.Text(),
 		server:  sdk.NewServer(&sdk.Implementation{Name: "callplan", Version: cmp.Or(opts.Version, "dev")}, nil),
@@ -69,12 +64,13 @@ func New(engine *callplan.Engine, opts Options) *Gateway {
 	}
 	g.life, g.stop = context.WithCancelCause(context.Background())
 	g.Refresh()
-	g.workers.Go(g.sweep)
 	return g
 }
 
 // Refresh tells the clients that the Engine's tools have changed.
 func (g *Gateway) Refresh() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
 	for _, d := range g.engine.Model("").Tools() {
 		t := &sdk.Tool{Name: d.Name, Description: d.Description, InputSchema: d.InputSchema}
 		if d.ReadOnly {
@@ -104,22 +100,6 @@ func (g *Gateway) drain() {
 func (g *Gateway) Close() {
 	g.drain()
 	g.workers.Wait()
-	_ = g.engine.WaitJobs(g.life) // it only reports the drain
-}
-
-func (g *Gateway) sweep() {
-	ticker := time.NewTicker(sweepEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-g.life.Done():
-			return
-		case <-ticker.C:
-			if err := g.engine.Sweep(g.life); err != nil && g.life.Err() == nil {
-				g.opts.Logger.Warn("waking the runs that are due", "cause", err)
-			}
-		}
-	}
 }
 
 // sessionOf names the callplan session of the client that made a request.

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/callplan/callplan/internal/config"
+	"github.com/callplan/callplan/internal/gateway"
+)
+
+func (a *app) serveCommand() *cobra.Command {
+	var address string
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Offer your servers to an MCP client as execute, search, describe and wait",
+		Long: `Be an MCP server, on standard input and output or over streamable HTTP, whose scripts can call every
+server in the config. Questions go to the client if it can ask them, and to the web page and the
+other commands in any case.
+
+With ` + gateway.TokenVariable + ` set, an HTTP client must send it as a bearer token. An address beyond
+loopback needs one.`,
+		Example: `  callplan serve --config mcp.json
+  callplan serve --config mcp.json --http 8930`,
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if os.Getenv(config.MountedVariable) != "" {
+				return refusal(codeConfig, "a gateway cannot be a server of another callplan; disable this entry in its config")
+			}
+			var listener *gateway.Listener
+			if address != "" {
+				var err error
+				if listener, err = gateway.Listen(address, os.Getenv(gateway.TokenVariable)); err != nil {
+					return usageError(cmd, "--http: "+err.Error())
+				}
+				defer func() { _ = listener.Close() }()
+			}
+			return a.with(cmd.Context(), setup{}, func(w *workspace) error { return a.serve(cmd.Context(), w, listener) })
+		},
+	}
+	cmd.Flags().StringVar(&address, "http", "", "serve streamable HTTP on `ADDR`, a loopback port or host:port")
+	return cmd
+}
+
+// serve runs the gateway with its web page, on standard input and output if listener is nil.
+func (a *app) serve(ctx context.Context, w *workspace, listener *gateway.Listener) error {
+	defer w.drain()
+	options := gateway.Options{
+		Version: version(), ReplyTime: replyTime(w.config), NoElicitation: w.config.NoElicitation, Flags: a.log.Flags,
+	}
+	if page, err := w.openPage(""); err != nil {
+		a.log.Warn("there is no web page: " + err.Error())
+	} else {
+		defer page.Close()
+		options.Link = page.Link
+	}
+	g := gateway.New(w.engine, options)
+	defer g.Close()
+	if err := w.mount(ctx, config.MountOptions{OnChange: g.Refresh}); err != nil {
+		return err
+	}
+	g.Refresh()
+	if w.warn(); w.config.Path == "" {
+		a.log.Warn(noConfig)
+	}
+
+	var sweeping sync.WaitGroup
+	defer sweeping.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	sweeping.Go(func() { w.sweep(ctx) })
+
+	if listener == nil {
+		return g.ServeStdio(ctx, a.stdin, keptOpen{a.stdout})
+	}
+	a.log.Say("Serving MCP at %s", listener.URL())
+	return g.Serve(ctx, listener)
+}
+
+// replyTime is by default just over the work limit, if that is short: a client that is set to give
+// up early has had the limit set to match.
+func replyTime(c *config.Config) time.Duration {
+	seconds := gateway.DefaultReplyTime.Seconds()
+	if c.ReplySeconds > 0 {
+		seconds = min(c.ReplySeconds, 86400)
+	} else if c.Limits.Seconds > 0 {
+		seconds = min(seconds, c.Limits.Seconds+0.3)
+	}
+	return time.Duration(seconds * float64(time.Second))
+}
+
+type keptOpen struct{ io.Writer }
+
+func (keptOpen) Close() error { return nil }
