@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -78,7 +79,16 @@ func (r *Runner) Wait(ctx context.Context) error {
 // tools. Without it, a run expires when it is next driven.
 func (r *Runner) Expire(ctx context.Context) ([]string, error) {
 	return r.eachDue(ctx, func(run state.Summary) time.Time { return run.Expires }, func(id string) error {
-		_, err := r.Drive(ctx, id, Options{})
+		journal, record, err := r.store.Acquire(ctx, id, r.config.Lease, func(record *state.Record) error {
+			if !expired(record) {
+				return errNothingToDo
+			}
+			return nil
+		})
+		if journal == nil {
+			return cmp.Or(err, errNothingToDo)
+		}
+		_, err = r.newDriver(ctx, &record.Origin, journal, Options{}).drive(nil, record)
 		return err
 	})
 }
@@ -100,7 +110,8 @@ func (r *Runner) eachDue(ctx context.Context, when func(state.Summary) time.Time
 				due = append(due, run.Run)
 			}
 		}
-		if err != nil && !errors.Is(err, state.ErrDamaged) && !errors.Is(err, state.ErrNewer) {
+		is := func(target error) bool { return errors.Is(err, target) }
+		if !slices.ContainsFunc([]error{nil, errNothingToDo, state.ErrHeld, state.ErrNotFound, state.ErrDamaged, state.ErrNewer}, is) {
 			errs = append(errs, err)
 		}
 	}

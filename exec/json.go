@@ -85,25 +85,25 @@ func abridge(data json.RawMessage, most int) json.RawMessage {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
-	a := abridger{decoder: decoder, most: most}
-	a.value()
+	a := abridger{decoder: decoder}
+	a.value(most * 7 / 8) // the rest is for saying what was left out
 	return a.out
 }
 
 // An abridger copies valid JSON until it has no room left.
 type abridger struct {
 	decoder *json.Decoder
-	most    int
 	out     []byte
 }
 
-func (a *abridger) value() {
+// value copies the next value, and tries to leave no more than end bytes in all.
+func (a *abridger) value(end int) {
 	token, _ := a.decoder.Token()
 	switch token := token.(type) {
 	case json.Delim:
-		a.members(token == '{')
+		a.members(token == '{', end)
 	case string:
-		a.scalar(cut(token, a.most/4))
+		a.scalar(cut(token, max(end-len(a.out), 40)))
 	default:
 		a.scalar(token)
 	}
@@ -117,21 +117,17 @@ func (a *abridger) scalar(value json.Token) {
 	a.out = bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
 }
 
-func (a *abridger) members(object bool) {
+func (a *abridger) members(object bool, end int) {
 	brackets, label := "[]", ""
 	if object {
 		brackets, label = "{}", `"…":`
 	}
 	a.out = append(a.out, brackets[0])
-	// One long member leaves room for those that come after it.
-	room := len(a.out) + max(a.most-len(a.out), 0)*3/4
+	for a.decoder.More() && len(a.out) < end {
+		a.member(object, min(end, len(a.out)+max((end-len(a.out))/3, 40))) // a long one leaves room for those after it
+	}
 	left := 0
 	for ; a.decoder.More(); left++ {
-		if len(a.out) < room {
-			left = -1
-			a.member(object)
-			continue
-		}
 		if object {
 			_, _ = a.decoder.Token()
 		}
@@ -146,12 +142,12 @@ func (a *abridger) members(object bool) {
 	a.out = append(bytes.TrimSuffix(a.out, []byte(",")), brackets[1])
 }
 
-func (a *abridger) member(object bool) {
+func (a *abridger) member(object bool, end int) {
 	if object {
-		a.value()
+		a.value(end)
 		a.out = append(a.out, ':')
 	}
-	a.value()
+	a.value(end)
 	a.out = append(a.out, ',')
 }
 

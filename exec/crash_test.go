@@ -1,0 +1,313 @@
+package exec_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+
+	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/lang"
+	"github.com/callplan/callplan/plan"
+	"github.com/callplan/callplan/state"
+	"github.com/callplan/callplan/tool"
+)
+
+// A recording is a script with what Node did when it ran it.
+type recording struct {
+	Script string
+	Calls  []struct {
+		Tool         string
+		Args, Result json.RawMessage
+		Error        *string
+		After        []int
+	}
+	Output json.RawMessage
+	Error  *string
+	// Racy is set if the order of lists in the output depends on which answer comes first.
+	Racy bool
+
+	likeness []string
+}
+
+type card struct {
+	Name        string
+	InputSchema json.RawMessage
+	Annotations struct{ ReadOnlyHint, IdempotentHint bool }
+}
+
+func readJSON(t testing.TB, path string, into any) {
+	ok(t, json.Unmarshal(must(os.ReadFile(path))(t), into))
+}
+
+// eachRecording runs a subtest for each conformance script, with its simulation's tools.
+func eachRecording(t *testing.T, test func(t *testing.T, s *simulation)) {
+	// regexp2 has one clock goroutine for the process. It must not start, or stop, on a fake clock.
+	pattern := regexp2.MustCompile("a+b")
+	pattern.MatchTimeout = 24 * time.Hour
+	must(pattern.MatchString("aab"))(t)
+
+	for _, set := range []string{"core", "flow", "values", "everyday"} {
+		var cards []card
+		folder := filepath.Join("..", "conformance", "cases", set)
+		readJSON(t, filepath.Join(folder, "tools.json"), &cards)
+		for _, path := range must(filepath.Glob(filepath.Join(folder, "[0-9]*.json")))(t) {
+			t.Run(set+"/"+filepath.Base(path), func(t *testing.T) {
+				t.Parallel()
+				s := &simulation{}
+				readJSON(t, path, &s.recording)
+				for _, call := range s.Calls {
+					s.likeness = append(s.likeness, call.Tool+normal(call.Args, false))
+				}
+				var tools []tool.Tool
+				for _, c := range cards {
+					hints := tool.Hints{ReadOnly: c.Annotations.ReadOnlyHint, Idempotent: c.Annotations.IdempotentHint}
+					tools = append(tools, tool.Tool{Name: c.Name, InputSchema: c.InputSchema, Hints: &hints, Handler: s.handle})
+				}
+				s.tools = must(tool.NewSet(tools...))(t)
+				var err error
+				if s.plan, err = lang.Compile(s.Script, lang.Options{Tools: s.tools}); err != nil {
+					t.Skipf("the compiler refuses the script: %v", err)
+				}
+				test(t, s)
+			})
+		}
+	}
+}
+
+// TestCrashAtEveryJournalWrite kills the driver just before, and just after, each commit of each
+// script. Answers come in a shuffled order, and the store fails now and then.
+func TestCrashAtEveryJournalWrite(t *testing.T) {
+	eachRecording(t, func(t *testing.T, s *simulation) {
+		for _, applied := range []bool{false, true} {
+			for at, crashed := 1, true; crashed && !t.Failed(); at++ {
+				synctest.Test(t, func(t *testing.T) { crashed = s.run(t, at, applied) })
+			}
+		}
+	})
+}
+
+func TestReadAheadChangesNoResult(t *testing.T) {
+	eachRecording(t, func(t *testing.T, s *simulation) {
+		s.readAhead = true
+		synctest.Test(t, func(t *testing.T) { s.run(t, 0, false) })
+	})
+}
+
+// A simulation plays the world that a recording saw: each recorded call is a slot, to be filled once.
+type simulation struct {
+	recording
+	tools     *tool.Set
+	plan      *plan.Valid
+	readAhead bool
+
+	mu     sync.Mutex
+	seed   string
+	slots  map[string]int // by idempotency key
+	filled []string       // by slot, the key of the call that took effect
+	faults []string
+}
+
+// A process is what dies in a crash.
+type process struct{ dead bool }
+
+type processKey struct{}
+
+// random depends on its labels alone, so that the order of goroutines does not change a seed's story.
+func (s *simulation) random(labels ...any) *rand.Rand {
+	hash := fnv.New64a()
+	_, _ = fmt.Fprint(hash, s.seed, labels)
+	return rand.New(rand.NewPCG(hash.Sum64(), 0))
+}
+
+func (s *simulation) handle(ctx context.Context, call tool.Call) (json.RawMessage, error) {
+	random := s.random(call.Key)
+	time.Sleep(time.Duration(random.IntN(60_000)) * time.Microsecond)
+	slot := s.takeEffect(ctx.Value(processKey{}).(*process), call)
+	time.Sleep(time.Duration(random.IntN(60_000)) * time.Microsecond)
+	switch {
+	case slot < 0:
+		return nil, errors.New("not recorded")
+	case s.Calls[slot].Error != nil:
+		return nil, errors.New(*s.Calls[slot].Error)
+	}
+	return s.Calls[slot].Result, nil
+}
+
+func (s *simulation) takeEffect(p *process, call tool.Call) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if p.dead {
+		return -1
+	}
+	t, _ := s.tools.Lookup(call.Tool)
+	hints, like := t.EffectiveHints(), call.Tool+normal(call.Args, false)
+	slot, again := s.slots[call.IdempotencyKey]
+	if again {
+		if !hints.Idempotent && s.Calls[slot].Error == nil {
+			s.faults = append(s.faults, "a write was made twice: "+like)
+		}
+		return slot
+	}
+	slot = -1
+	for i := range s.Calls {
+		// A read that no journal kept may be made again by another lane.
+		if s.likeness[i] == like && (s.filled[i] == "" || hints.ReadOnly) {
+			if slot = i; s.filled[i] == "" {
+				break
+			}
+		}
+	}
+	guess := s.readAhead && hints.ReadOnly
+	switch {
+	case slot < 0 && !guess:
+		s.faults = append(s.faults, "a call was made that JavaScript did not make: "+like)
+	case slot < 0:
+	case !guess && slices.ContainsFunc(s.Calls[slot].After, func(i int) bool { return s.filled[i] == "" }):
+		s.faults = append(s.faults, "a call was made too early: "+like)
+	default:
+		s.slots[call.IdempotencyKey], s.filled[slot] = slot, call.Key
+	}
+	return slot
+}
+
+// run takes the script to its end. The first process dies at its commit number crashAt, if it gets
+// that far, which run reports.
+func (s *simulation) run(t *testing.T, crashAt int, applied bool) (crashed bool) {
+	s.seed, s.slots, s.filled, s.faults = fmt.Sprint(t.Name(), crashAt, applied), map[string]int{}, make([]string, len(s.Calls)), nil
+	kv := state.NewMemory()
+	request := exec.Request{Plan: s.plan, ID: "r", Session: "s", Yes: s.readAhead}
+	stoppedClock(&request)
+	person := must(exec.New(exec.Config{Store: state.NewStore(kv)}))(t)
+	must(person.Create(t.Context(), request))(t)
+
+	commits, flakes := 0, s.random("store")
+	for turn := 0; ; turn++ {
+		p := &process{}
+		ctx, kill := context.WithCancel(context.WithValue(t.Context(), processKey{}, p))
+		store := hookedKV{kv, func(apply func() (state.Version, error), _ []state.Write) (state.Version, error) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			if p.dead {
+				return 0, errors.New("the process is dead")
+			}
+			commits++
+			dies := commits == crashAt
+			if !dies && flakes.IntN(8) > 0 {
+				return apply()
+			}
+			if dies && applied || !dies && flakes.IntN(2) == 0 {
+				_, _ = apply()
+			}
+			if dies {
+				p.dead, crashed = true, true
+				kill()
+			}
+			return 0, errors.New("connection reset")
+		}}
+		// Every write asks, and no tool is given up on, as none was under Node.
+		policy := approve.Policy{Breaker: approve.Breaker{Failures: approve.Off}}
+		runner := must(exec.New(exec.Config{Store: state.NewStore(store), Tools: s.tools, Policy: policy, Lease: 2 * time.Second, ReadAhead: s.readAhead}))(t)
+		unfinished := s.unfinished(t, person, state.NewStore(kv), turn)
+		for _, id := range unfinished {
+			if _, err := runner.Drive(ctx, id, exec.Options{}); err != nil && !crashed {
+				t.Fatal(err)
+			}
+		}
+		ok(t, runner.Wait(t.Context()))
+		kill()
+		time.Sleep(3 * time.Second)
+		if len(unfinished) == 0 {
+			break
+		}
+		if turn > 2*len(s.Calls)+10 {
+			t.Fatalf("seed %q: the run does not end", s.seed)
+		}
+	}
+	s.check(t, must(exec.Report(must(person.Load(t.Context(), "r"))(t)))(t))
+	return crashed
+}
+
+// unfinished answers most open questions truthfully, in a shuffled order, and gives the runs to drive.
+func (s *simulation) unfinished(t *testing.T, person *exec.Runner, store *state.Store, turn int) (ids []string) {
+	random := s.random("person", turn)
+	for run, err := range store.Runs(t.Context()) {
+		if ok(t, err); run.Status.Finished() {
+			continue
+		}
+		ids = append(ids, run.Run)
+		var answers []state.Answer
+		open := must(exec.Report(must(person.Load(t.Context(), run.Run))(t)))(t).Questions
+		for n, i := range random.Perm(len(open)) {
+			answer := state.Answer{Key: open[i].Key, Choice: state.Allow}
+			if slot := slices.Index(s.filled, open[i].Key); open[i].Kind == state.Uncertain && slot >= 0 && s.Calls[slot].Error == nil {
+				answer.Choice, answer.Value = state.Supply, s.Calls[slot].Result
+			} else if open[i].Kind == state.Approval && turn > 2 {
+				answer.Choice = state.Always // or a long loop would take a process for each call
+			}
+			if n == 0 || random.IntN(4) > 0 {
+				answers = append(answers, answer)
+			}
+		}
+		ok(t, person.Answer(t.Context(), run.Run, answers...))
+	}
+	return ids
+}
+
+func (s *simulation) check(t *testing.T, result *exec.Result) {
+	if i := slices.Index(s.filled, ""); i >= 0 {
+		s.faults = append(s.faults, "a call was never made: "+s.likeness[i])
+	}
+	switch {
+	case s.Error != nil:
+		if result.Status != state.Failed || !strings.Contains(result.Error.Message, *s.Error) {
+			s.faults = append(s.faults, fmt.Sprintf("want the error %q, got %s", *s.Error, describe(result)))
+		}
+	case result.Status != state.Done || normal(result.Output, s.Racy) != normal(s.Output, s.Racy):
+		s.faults = append(s.faults, fmt.Sprintf("want the output %.300s, got %s", s.Output, describe(result)))
+	}
+	if len(s.faults) > 0 {
+		t.Errorf("seed %q: %.900s", s.seed, s.faults[0])
+	}
+}
+
+// normal gives JSON with sorted keys, and with sorted lists if their order is of no account.
+func normal(data json.RawMessage, unordered bool) string {
+	var value any
+	_ = json.Unmarshal(data, &value) // undefined counts as null
+	text := func(value any) string {
+		encoded, _ := json.Marshal(value)
+		return string(encoded)
+	}
+	var sortLists func(any)
+	sortLists = func(value any) {
+		switch value := value.(type) {
+		case map[string]any:
+			for _, item := range value {
+				sortLists(item)
+			}
+		case []any:
+			for _, item := range value {
+				sortLists(item)
+			}
+			slices.SortFunc(value, func(a, b any) int { return strings.Compare(text(a), text(b)) })
+		}
+	}
+	if unordered {
+		sortLists(value)
+	}
+	return text(value)
+}
