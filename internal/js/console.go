@@ -1,6 +1,7 @@
 package js
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -116,14 +117,11 @@ func (in *inspector) placeholder(letter byte, v Value) string {
 	case 'f':
 		return in.show(parseFloat(r, Args{v}))
 	case 'j':
-		text := "[Circular]"
-		r.Try(func() {
-			data, defined, _ := r.AppendJSON(nil, v, in.room)
-			if text = string(data); !defined {
-				text = "undefined"
-			}
-		})
-		return in.bare(text)
+		var text []byte
+		if r.Try(func() { text, _, _ = r.AppendJSON(nil, v, in.room) }) != nil {
+			return "[Circular]"
+		}
+		return in.bare(cmp.Or(string(text), "undefined"))
 	case 'c':
 		return ""
 	}

@@ -212,13 +212,11 @@ func (o *Object) live() iter.Seq2[string, Value] {
 			shape, keys = nil, o.Keys()
 		}
 		for i, key := range keys {
-			v, ok := Undefined, true
-			if o.shape == shape && shape.deleted == 0 {
-				v = o.values[i]
-			} else {
-				v, ok = o.Own(key)
+			slot := i
+			if o.shape != shape || shape.deleted > 0 {
+				slot = o.shape.find(key)
 			}
-			if ok && !yield(key, v) {
+			if slot >= 0 && !yield(key, o.values[slot]) {
 				return
 			}
 		}

@@ -316,6 +316,10 @@ func (r *Realm) OwnKeys(v Value) []string {
 		for i := range r.Length(v) {
 			keys = append(keys, strconv.Itoa(i))
 		}
+	case *Function:
+		if !v.builtin && v.Props != nil && v.Props.Len() > 0 {
+			panic(r.Unsupported("the properties of a function or a class cannot be listed; keep such data in a plain object"))
+		}
 	case *Bytes:
 		r.Alloc(SlotSize * len(v.data))
 		for i := range len(v.data) {

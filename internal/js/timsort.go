@@ -223,7 +223,8 @@ func (s *timSorter[T]) mergeBackwards(out []T, middle int) {
 // whileGalloping repeats round for as long as it pays, and reports whether the merge must go on.
 func (s *timSorter[T]) whileGalloping(round func() (wins int, more bool)) bool {
 	s.minGallop++
-	for wins, more := gallopWins, true; wins >= gallopWins; {
+	for wins := gallopWins; wins >= gallopWins; {
+		var more bool
 		s.minGallop = max(1, s.minGallop-1)
 		if wins, more = round(); !more {
 			return false
