@@ -21,6 +21,7 @@ import (
 type task struct {
 	Key         string          `json:"key"`
 	Tool        string          `json:"tool"`
+	Line        int             `json:"line"`
 	Args        json.RawMessage `json:"args"`
 	Result      json.RawMessage `json:"result,omitempty"`
 	Before      json.RawMessage `json:"before"`
@@ -32,7 +33,7 @@ type task struct {
 }
 
 func taskOf(w *write, undo *tool.Undo) task {
-	t := task{Key: w.Key, Tool: w.Tool, Args: w.Args, Result: w.call.Value, Looks: undo.Now != nil}
+	t := task{Key: w.Key, Tool: w.Tool, Line: w.Line, Args: w.Args, Result: w.call.Value, Looks: undo.Now != nil}
 	t.Before, t.BeforeError = readOf(w.call.Before)
 	t.After, t.AfterError = readOf(w.call.After)
 	return t
@@ -135,7 +136,7 @@ func undoSteps(undo *tool.Undo) []plan.Step {
 	for i, c := range cases {
 		if c.Call != "" {
 			steps = append(steps, plan.Step{ID: "case" + strconv.Itoa(i+1), If: "chosen == " + strconv.Itoa(i), Steps: []plan.Step{
-				{ID: "undo", Call: c.Call, Args: c.Args, Reason: `="to undo the call to " + task.tool`},
+				{ID: "undo", Line: 1, Call: c.Call, Args: c.Args, Reason: `="to undo " + task.tool + " of line " + task.line`},
 			}})
 		}
 	}
@@ -166,7 +167,7 @@ func lookFirst(undo *tool.Undo) []plan.Step {
 	look := plan.Step{ID: "look", Let: "{}"}
 	if undo.Now != nil {
 		look = plan.Step{
-			ID: "look", Steps: []plan.Step{{ID: "read", Call: undo.Now.Call, Args: undo.Now.Args}}, Output: "{answer: read}",
+			ID: "look", Steps: []plan.Step{{ID: "read", Line: 1, Call: undo.Now.Call, Args: undo.Now.Args}}, Output: "{answer: read}",
 			CatchAs: "failure", Catch: []plan.Step{
 				leave("refused", `failure.name == "Declined"`, ChangeDeclined, "failure.message"),
 				{ID: "missing", Return: "{error: failure.message}", From: "look"},
