@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-func testTools(t *testing.T) *tool.Set {
+func testTools(t testing.TB) *tool.Set {
 	t.Helper()
 	tools := []tool.Tool{
 		{Name: "mail.send", InputSchema: json.RawMessage(`{"type": "object", "required": ["to"], "additionalProperties": false,

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/callplan/callplan/internal/cases"
 	"github.com/callplan/callplan/plan"
 	"github.com/google/go-cmp/cmp"
 )
@@ -103,7 +104,11 @@ func TestDecodeReportsEveryProblem(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
+	tools := testTools(f)
 	f.Add([]byte(printed))
+	for _, c := range cases.Load(f, "plans") {
+		f.Add([]byte(strings.ReplaceAll(c.Source(), "t.write", "mail.list")))
+	}
 	for _, c := range malformed {
 		f.Add([]byte(c.text[:min(len(c.text), 200)]))
 	}
@@ -122,6 +127,12 @@ func FuzzDecode(f *testing.F) {
 		}
 		if decode(t, string(encoded)).Digest() != p.Digest() {
 			t.Fatalf("the digest changed in %s", encoded)
+		}
+		if v, err := plan.Validate(p, plan.Environment{Tools: tools}); err == nil {
+			v.Warnings()
+			for _, call := range v.Analysis().Calls {
+				v.Sources(call.Step)
+			}
 		}
 	})
 }

@@ -18,7 +18,7 @@ var (
 	givesCopy = setOf(`parse split match structuredClone Date URL URLSearchParams RegExp`)
 	// givesContainer lists those whose result is a new object, which may hold parts of their inputs.
 	givesContainer = setOf(`map filter slice concat flat flatMap keys values entries fromEntries from groupBy
-		toSorted toReversed Map Set Error take omit keysIn`)
+		toSorted toReversed Map Set Error take omit keysIn Object.keys Object.values Object.entries Array.from`)
 	// givesStateful lists those whose result may change by being used.
 	givesStateful = setOf(`keys values entries matchAll from keysIn RegExp`)
 	// givesCallable lists those whose result may be, or come with, a function that keeps its arguments.
@@ -35,7 +35,7 @@ var (
 	callbackAt = map[string]int{
 		"map": 0, "filter": 0, "forEach": 0, "flatMap": 0, "find": 0, "findIndex": 0, "findLast": 0, "findLastIndex": 0,
 		"some": 0, "every": 0, "reduce": 0, "reduceRight": 0, "sort": 0, "toSorted": 0, "then": 0, "catch": 0, "finally": 0,
-		"replace": 1, "replaceAll": 1, "from": 1, "groupBy": 1,
+		"replace": 1, "replaceAll": 1, "from": 1, "Array.from": 1, "groupBy": 1,
 	}
 )
 
@@ -62,6 +62,9 @@ func (a *analysis) builtin(c context, name string, this *node, args arguments) *
 		}
 	}
 	a.mutate(c, name, this, args, reach)
+	if name == "parse" && (len(args.fixed) > 1 || args.loose != nil) { // a reviver may return any object
+		name = "revive"
+	}
 	return a.resultOf(name, results)
 }
 

@@ -221,5 +221,8 @@ func (r *reader) methodCall(c context, callee *ast.MemberNode, nodes []ast.Node)
 		this, nodes = r.union(this, computed), nodes[1:]
 		c = r.branch(c, r.read(this, name))
 	}
+	if static := r.globalName(callee.Node) + "." + name; givesContainer[static] { // Object.keys is no iterator
+		return r.builtin(c, static, nil, r.arguments(c, nodes)), c
+	}
 	return r.method(c, this, name, r.arguments(c, nodes)), c
 }

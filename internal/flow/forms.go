@@ -65,7 +65,7 @@ func (r *reader) form(c context, name string, args []ast.Node) *node {
 		return r.builtin(c, name, nil, r.arguments(c, args))
 	case "assign", "init", "increment", "decrement", "postIncrement", "postDecrement", "delete":
 		return r.assignment(c, name, args)
-	case "unset", "renew", "hole":
+	case "unset", "renew":
 		return nil
 	}
 	if method, ok := predicateMethods[name]; ok {

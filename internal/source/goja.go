@@ -68,7 +68,7 @@ func (t *tree) parse() *fault {
 
 func parseInTime(text string) (parsed, *fault) {
 	// Each arrow can at most double goja's work, so most scripts cannot take long.
-	const quickBytes = 2 << 20
+	const quickBytes = 4 << 20
 	if len(text) <= quickBytes>>strings.Count(text, "=>") {
 		return parseWithGoja(text), nil
 	}

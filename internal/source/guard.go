@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"time"
 )
@@ -46,7 +47,7 @@ func guardJavaScript(tokens *tokenList) *fault {
 		if t.opens {
 			nesting = append(nesting, 0)
 		}
-		if tokens.text(i) == "=>" && !canPrecedeArrow(tokens, i-1) {
+		if t.kind == punctuator && tokens.text(i) == "=>" && !canPrecedeArrow(tokens, i-1) {
 			return &fault{t.start, codeSyntax, `unexpected "=>"`, "write a function as (a, b) => …, with a comma or an operator before it; to compare, write >="}
 		}
 	}
@@ -195,7 +196,10 @@ func arrowFollows(tokens *tokenList, i int) bool {
 // parse, which is then left to end by itself.
 func patiently[T any](parse func() T) (T, *fault) {
 	done := make(chan T, 1)
-	go func() { done <- parse() }()
+	go func() {
+		growStack()
+		done <- parse()
+	}()
 	timer := time.NewTimer(patience)
 	defer timer.Stop()
 	select {
@@ -205,4 +209,13 @@ func patiently[T any](parse func() T) (T, *fault) {
 		var none T
 		return none, tooDeep(0, "the script takes too long to parse")
 	}
+}
+
+// growStack makes room for a parser while the stack is still empty. Growing it in the middle of a
+// descent, step by step, costs more than parsing a small script.
+//
+//go:noinline
+func growStack() {
+	var room [48 << 10]byte
+	runtime.KeepAlive(&room)
 }

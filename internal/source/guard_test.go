@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/callplan/callplan/internal/cases"
 	"github.com/dop251/goja/ast"
 )
 
@@ -72,18 +73,17 @@ func BenchmarkCostly(b *testing.B) {
 	}
 }
 
-func BenchmarkPlainJavaScript(b *testing.B) {
-	text := strings.Repeat(`{ const stale = (await tools.github.list({ repo: "api" })).filter(i => i.stale); // old ones
-		if (stale.length === 0) return { closed: 0 };
-		await Promise.all(stale.slice(0, 10).map(i => tools.github.close({ number: i.number }))) }`, 6)
+// BenchmarkEverydayScripts gives the time for one script, beside that of goja's parser alone.
+func BenchmarkEverydayScripts(b *testing.B) {
+	all := cases.Load(b, "everyday")
 	b.Run("Parse", func(b *testing.B) {
-		for b.Loop() {
-			_, _ = Parse(text, 0)
+		for i := 0; b.Loop(); i++ {
+			_, _ = Parse(all[i%len(all)].Script, 0)
 		}
 	})
 	b.Run("goja", func(b *testing.B) {
-		for b.Loop() {
-			parseWithGoja(opening + text + closing)
+		for i := 0; b.Loop(); i++ {
+			parseWithGoja(opening + all[i%len(all)].Script + closing)
 		}
 	})
 }

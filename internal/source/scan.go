@@ -18,8 +18,10 @@ type scanner struct {
 }
 
 // scan cuts code into tokens in one pass, and refuses it unless its brackets and quotes pair up.
-func scan(code string) (*tokenList, *fault) {
-	s := &scanner{tokenList: tokenList{code: code, all: make([]token, 0, len(code)/3)}}
+// The tokens are kept in buffer, which it may grow.
+func scan(code string, buffer *[]token) (*tokenList, *fault) {
+	s := &scanner{tokenList: tokenList{code: code, all: (*buffer)[:0]}}
+	defer func() { *buffer = s.all }()
 	for s.pos < len(code) {
 		if f := s.next(); f != nil {
 			return nil, f
@@ -40,7 +42,9 @@ func (s *scanner) next() *fault {
 	switch c := rest[0]; {
 	case c == ' ' || c == '\t' || c == '\n':
 		s.newline = s.newline || c == '\n'
-		s.pos++
+		for s.pos++; s.pos < len(s.code) && s.code[s.pos] == ' '; {
+			s.pos++
+		}
 	case isWordByte(c) || c >= utf8.RuneSelf:
 		s.word(rest)
 	case c == '"' || c == '\'':
@@ -54,6 +58,8 @@ func (s *scanner) next() *fault {
 		s.add(token{kind: punctuator, opens: true}, 1)
 	case c == ')' || c == ']' || c == '}':
 		return s.closer(rest)
+	case c == '.' && !strings.HasPrefix(rest, "...") || c == ',' || c == ';' || c == ':':
+		s.add(token{kind: punctuator}, 1)
 	case strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*") || strings.HasPrefix(rest, "<!--"):
 		return s.comment(rest)
 	case c == '/' && !s.last().operand:
@@ -114,7 +120,12 @@ func (s *scanner) word(rest string) {
 }
 
 func isDigits(text string) bool {
-	return strings.TrimLeft(text, "0123456789") == ""
+	for i := range len(text) {
+		if text[i] < '0' || text[i] > '9' {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *scanner) expectsOperand(keyword string) bool {

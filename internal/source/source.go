@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/callplan/callplan/internal/textfile"
@@ -97,12 +98,17 @@ func admit(text string, maxLength int) (string, plan.Problems) {
 	return text, nil
 }
 
+// The tokens of a script take more room than its tree, and are not needed for as long.
+var tokenBuffers = sync.Pool{New: func() any { return new([]token) }}
+
 func (s *Script) parse(text string) []fault {
 	code := []byte(text)
 	if f := blankSurroundings(code); f != nil {
 		return []fault{*f}
 	}
-	tokens, f := scan(string(code))
+	buffer := tokenBuffers.Get().(*[]token)
+	defer tokenBuffers.Put(buffer)
+	tokens, f := scan(string(code), buffer)
 	if f == nil {
 		f = guardJavaScript(tokens)
 	}

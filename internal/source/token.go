@@ -48,8 +48,10 @@ func (l *tokenList) at(i int) token {
 }
 
 func (l *tokenList) text(i int) string {
-	t := l.at(i)
-	return l.code[t.start:t.end]
+	if i < 0 || i >= len(l.all) {
+		return ""
+	}
+	return l.code[l.all[i].start:l.all[i].end]
 }
 
 // keyword gives the text of a word, and "" for any other token.
