@@ -25,7 +25,7 @@ type Pattern struct {
 const (
 	regExpFlags = "dgimsuy"
 	// maxPatternSize keeps regexp2's compiler, which cannot be interrupted, quick.
-	maxPatternSize = 200_000
+	maxPatternSize = 50_000
 	// maxBacktracking is how many slots, of eight bytes, one match may push.
 	maxBacktracking = 8 << 20
 )
@@ -51,12 +51,12 @@ func compileRegExp(source, given string) (*Pattern, error) {
 		return nil, err
 	}
 	if len(source) > maxPatternSize {
-		return nil, pattern.Unsupported(fmt.Sprintf("a regular expression may have %d characters at most; look words up in a Set instead", maxPatternSize))
+		return nil, pattern.Unsupported(fmt.Sprintf("a regular expression may have %d bytes at most; look words up in a Set instead", maxPatternSize))
 	}
 	has := func(flag string) bool { return strings.Contains(flags, flag) }
 	p := &Pattern{source: source, flags: flags, global: has("g"), sticky: has("y"), unicode: has("u"), indices: has("d")}
 	p.Translation, err = pattern.Translate(sourceChars(source, p.unicode),
-		pattern.Options{Unicode: p.unicode, Multiline: has("m"), DotAll: has("s")})
+		pattern.Options{Unicode: p.unicode, IgnoreCase: has("i"), Multiline: has("m"), DotAll: has("s")})
 	if unsupported, ok := errors.AsType[pattern.Unsupported](err); ok {
 		return nil, unsupported
 	}

@@ -17,7 +17,7 @@ const (
 	stepsWithoutTimeout = 1e8
 	// A search may take timePerChar for each character that it passes, and timePerSearch. What it
 	// takes beyond that is a debt, which quicker searches pay off, and which may reach maxDebt.
-	timePerChar   = 500 * time.Nanosecond
+	timePerChar   = time.Microsecond
 	timePerSearch = 10 * time.Microsecond
 	maxDebt       = time.Second
 )
@@ -89,7 +89,7 @@ func (r *Realm) scan(p *Pattern, s *subject, from int, found func(spans) bool) {
 
 // paySearch charges for passing over chars characters, and for the time since started, if set.
 func (r *Realm) paySearch(p *Pattern, chars int, started *time.Time) {
-	r.Work(2 + len(p.Names) + chars>>3)
+	r.Work(2 + len(p.Names) + chars>>1)
 	if started.IsZero() {
 		return
 	}

@@ -42,6 +42,7 @@ func (p *parser) literal(c rune) {
 }
 
 func (p *parser) class() {
+	start := len(p.out)
 	if p.write("["); p.take("^") {
 		p.write("^")
 	}
@@ -64,6 +65,7 @@ func (p *parser) class() {
 		}
 	}
 	p.write("]")
+	p.endSet(start)
 }
 
 // set is what classAtom gives for an escape such as \d, which it has already copied.
@@ -86,6 +88,7 @@ func (p *parser) classAtom() rune {
 func (p *parser) members(members ...rune) {
 	for _, c := range members {
 		if c != set {
+			p.folding.addRange(c, c)
 			p.literal(c)
 		}
 	}
@@ -93,6 +96,7 @@ func (p *parser) members(members ...rune) {
 
 // classRange writes the surrogates of a range apart from the rest.
 func (p *parser) classRange(low, high rune) {
+	p.folding.addRange(low, high)
 	p.span(low, min(high, firstSurrogate-1))
 	if p.Unicode && low <= firstSurrogate && high >= lastSurrogate {
 		p.write(`\p{Cs}`)

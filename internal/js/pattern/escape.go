@@ -13,7 +13,9 @@ func (p *parser) atomEscape() Cost {
 	if p.reference() {
 		return backReference
 	}
-	if !p.setEscape("Invalid property name") {
+	if start := len(p.out); p.setEscape("Invalid property name") {
+		p.endSet(start)
+	} else {
 		p.literal(p.characterEscape(false))
 	}
 	return oneStep
@@ -72,6 +74,7 @@ func (p *parser) setEscape(badProperty syntaxError) bool {
 		p.at = start
 		return false
 	}
+	p.folding.addEscape(p.source[start], p.Unicode)
 	p.write(`\` + string(p.source[start:p.at]))
 	return true
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // Options holds the flags that change how a pattern is read.
-type Options struct{ Unicode, Multiline, DotAll bool }
+type Options struct{ Unicode, IgnoreCase, Multiline, DotAll bool }
 
 // A Translation is a valid pattern.
 type Translation struct {
@@ -46,10 +46,11 @@ func (e syntaxError) Error() string { return string(e) }
 
 type parser struct {
 	Options
-	source []rune
-	at     int
-	out    []byte
-	depth  int
+	source  []rune
+	at      int
+	out     []byte
+	depth   int
+	folding folding
 
 	names       []string
 	hasProperty bool
@@ -184,7 +185,7 @@ func (p *parser) atom() (cost Cost, repeatable bool) {
 	case c == '[':
 		p.class()
 	case c == '.' && p.DotAll:
-		p.write(`[\s\S]`)
+		p.write(`(?-i:[\s\S])`)
 	case c == '.':
 		p.write(`[^` + lineEnds + `]`)
 	case p.Unicode && strings.ContainsRune("{}]", c):
