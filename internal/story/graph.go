@@ -1,6 +1,7 @@
 package story
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -93,11 +94,13 @@ func describe(step *plan.Step) (kind, text string) {
 		kind, text = "return", "throw "+step.Return
 	case step.Return != "":
 		kind, text = "return", "return "+step.Return
+	case step.Params != nil:
+		kind, text = "block", fmt.Sprintf("function(%s), at most %d times", strings.Join(step.Params, ", "), step.Max)
 	default:
 		kind = "block"
 	}
 	if step.Each != "" {
-		text += fmt.Sprintf(" for each of %s, at most %d", Clip(step.Each, 30), step.Max)
+		text += fmt.Sprintf(" for each %s of %s, at most %d", cmp.Or(step.As, "item"), Clip(step.Each, 30), step.Max)
 	}
 	if step.While != "" {
 		text += fmt.Sprintf(" while %s, at most %d", Clip(step.While, 30), step.Max)

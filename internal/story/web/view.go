@@ -189,7 +189,9 @@ type undoGroup struct {
 
 func undoViewOf(changes []callplan.Change, isUndo bool) undoView {
 	view := undoView{Groups: []undoGroup{}}
-	alike := func(c callplan.Change) string { return fmt.Sprintf("%q %q %q %q", c.Status, c.Tool, c.Reason, c.UndoRun) }
+	alike := func(c callplan.Change) string {
+		return fmt.Sprintf("%q %q %q %q", c.Status, c.Tool, c.Reason, c.UndoRun)
+	}
 	for _, group := range story.GroupBy(changes, alike) {
 		first := group[0]
 		if first.Undoable() && !isUndo {

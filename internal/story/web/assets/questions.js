@@ -20,21 +20,30 @@ function table(questions, unticked, onchange) {
   const tick = (label, keys, id) => el("label.tick", {}, el("input", {
     id,
     type: "checkbox",
+    tabindex: id ? -1 : 0,
     "aria-label": label,
     onchange({ target }) {
       for (const key of keys) unticked[target.checked ? "delete" : "add"](key);
       onchange();
     },
   }));
-  return el("table", {},
+  // A batch is one stop for Tab, however long it is, and the arrow keys move through its rows.
+  function onkeydown(event) {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!step) return;
+    const boxes = [...event.currentTarget.querySelectorAll("input")];
+    boxes[boxes.indexOf(event.target) + step]?.focus();
+    event.preventDefault();
+  }
+  return el("table", { onkeydown },
     el("thead", {}, el("tr", {},
-      el("th", {}, tick("Allow every call", questions.map(({ key }) => key))),
+      el("th", {}, tick("Allow every call; the arrow keys reach each one", questions.map(({ key }) => key))),
       (spread ? names : ["Arguments"]).map((name) => el("th.value", { scope: "col" }, name)),
       el("th.reason", { scope: "col" }, "Why it asks"))),
     el("tbody", {}, questions.map((question) => el("tr", {},
       el("td", {}, tick(`Allow ${question.key}`, [question.key], `tick-${question.key}`)),
       cells(question),
-      el("td.reason", {}, el("bdi", {}, question.reason))))));
+      el(question.reason === questions[0].reason ? "td.reason" : "td.reason.unusual", {}, el("bdi", {}, question.reason))))));
 }
 
 function batchView([first], send) {

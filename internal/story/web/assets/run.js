@@ -15,9 +15,10 @@ const heading = ({ run, title, session, created, undoes, dryRun }) => [
 
 function progress({ status, headline, progress, counters }) {
   const live = status === "running";
+  const made = counters.reduce((sum, { calls }) => sum + calls, 0);
   const bar = progress?.total > 0 && (live || status === "suspended");
   return [
-    headline && el("p.headline", {}, el("bdi", {}, headline)),
+    headline ? el("p.headline", {}, el("bdi", {}, headline)) : made && !bar && el("h2", {}, `${count(made, "call")} made`),
     bar && el("p.figures", {}, el("bdi", {}, progress.text || "Progress"),
       el("span", {}, `${progress.done ?? 0} of ${progress.total}`)),
     (bar || live) && el("progress", { "aria-label": "Progress", ...(bar && { max: progress.total, value: progress.done ?? 0 }) }),
@@ -131,6 +132,7 @@ export function runView(path, refresh) {
     parts.jobs.update(story.jobs);
     questions.update(story.questions);
     calls.update(story.calls);
+    source.node.hidden = Boolean(undoes); // nobody wrote the plan of an undo
     source.update(story);
   }
   return { node, update, pause: () => ({ running: 400, suspended: 1500 })[status] ?? 5000 };

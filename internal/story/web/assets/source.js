@@ -2,7 +2,8 @@
 import { el, region } from "./dom.js";
 
 const rowHeight = 46; // as .graph li in run.css
-const gutter = 56;
+const laneWidth = 9;
+const mostLanes = 10;
 const indent = 18;
 
 const script = ({ text, marks }) =>
@@ -16,18 +17,30 @@ function svg(tag, attributes, ...children) {
   return node;
 }
 
-// Steps stand in document order, so every edge is an arc down the left side.
+// Gives each step that others wait for a lane down the left side, the shortest nearest to the steps.
+function lanesOf(edges) {
+  const lastReader = new Map(edges.map(({ from, to }) => [from, to]));
+  const taken = [], lanes = new Map();
+  for (const [from, to] of [...lastReader].sort((a, b) => a[1] - a[0] - (b[1] - b[0]))) {
+    let lane = taken.findIndex((spans) => spans.every(([start, end]) => end <= from || to <= start));
+    if (lane < 0) lane = taken.push([]) - 1;
+    taken[lane].push([from, to]);
+    lanes.set(from, Math.min(lane, mostLanes - 1));
+  }
+  return lanes;
+}
+
+// Steps stand in document order, so every edge leads down.
 function graph({ nodes, marks }) {
+  const edges = nodes.flatMap((node, to) => ["after", "uses"].flatMap((kind) => (node[kind] ?? []).map((from) => ({ from, to, kind }))));
+  const lanes = lanesOf(edges);
+  const gutter = 34 + laneWidth * Math.max(0, ...lanes.values());
   const x = (i) => gutter + nodes[i].depth * indent;
   const y = (i) => (i + 0.5) * rowHeight;
-  const arc = (from, to, kind) => {
-    const bend = Math.min(x(from), x(to)) - Math.min(gutter + 8, 8 + 12 * (to - from));
-    return svg("path", { class: kind, d: `M${x(from)} ${y(from)}C${bend} ${y(from)} ${bend} ${y(to)} ${x(to)} ${y(to)}` });
-  };
-  const edges = nodes.flatMap((node, i) => [
-    ...(node.uses ?? []).map((from) => arc(from, i, "uses")),
-    ...(node.after ?? []).map((from) => arc(from, i, "after")),
-  ]);
+  const paths = edges.map(({ from, to, kind }) => {
+    const corner = gutter - 8 - laneWidth * lanes.get(from);
+    return svg("path", { class: kind, d: `M${x(from)} ${y(from)}H${corner}q-10 0 -10 10V${y(to) - 10}q0 10 10 10H${x(to)}` });
+  }).sort((a, b) => a.classList[0].localeCompare(b.classList[0]));
   const dots = nodes.map((node, i) => svg("circle", { class: node.kind, cx: x(i), cy: y(i), r: 4.5 }));
   const items = nodes.map((node, i) => {
     const needs = [...(node.uses ?? []), ...(node.after ?? [])].map((from) => nodes[from].name);
@@ -37,7 +50,7 @@ function graph({ nodes, marks }) {
     item.style.paddingLeft = `${x(i) + 14}px`;
     return item;
   });
-  return el("div.graph", {}, svg("svg", { "aria-hidden": true, height: nodes.length * rowHeight }, ...edges, ...dots), el("ol", {}, items));
+  return el("div.graph", {}, svg("svg", { "aria-hidden": true, height: nodes.length * rowHeight }, ...paths, ...dots), el("ol", {}, items));
 }
 
 function marksOf({ questions, error }) {

@@ -1,0 +1,101 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"os/exec"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/internal/testenv"
+)
+
+func doublingHelpers(n int) string {
+	script := "const f0 = async () => { await office.read({}); };\n"
+	for i := 1; i <= n; i++ {
+		script += fmt.Sprintf("const f%d = async () => { await f%d(); await f%[2]d(); };\n", i, i-1)
+	}
+	return script + fmt.Sprintf("await f%d();", n)
+}
+
+func nestedDefaults(depth int, inner string) string {
+	return "const f = " + strings.Repeat("(a=", depth) + inner + strings.Repeat(")=>1", depth) + "; f()"
+}
+
+// TestBounds runs the built command at its default limits. With -v it prints what each case took.
+func TestBounds(t *testing.T) {
+	const mostMemory = 600e6
+	program := testenv.Command(t)
+	for _, c := range []struct{ name, script, code string }{
+		{"endless loop in try", `for (;;) try { while (true) {} } catch {}`, "limit-"},
+		{"endless calls in try", `for (;;) try { await office.read({}) } catch {}`, "limit-calls"},
+		{"doubling string", `let s = "é"; for (;;) try { s += s } catch {}`, "limit-"},
+		{"doubling list", `let xs = [1]; for (;;) xs = [...xs, ...xs]`, "limit-memory"},
+		{"growing list of objects", `const xs = []; for (let i = 0; ; i++) xs.push({ i, text: "n" + i })`, "limit-"},
+		{"growing map", `const m = new Map(); for (let i = 0; ; i++) m.set("k" + i, [i])`, "limit-"},
+		{"chain of closures", `let f = () => 0; for (;;) { const g = f; f = () => g() }`, "limit-"},
+		{"shared tree as output", `let t = [1]; for (let i = 0; i < 60; i++) t = [t, t]; return t`, "limit-"},
+		{"shared tree as arguments", `let t = [1]; for (let i = 0; i < 60; i++) t = [t, t]; await office.read({ t })`, "limit-arguments"},
+		{"large output", `return "x".repeat(120e6)`, "limit-"},
+		{"cycle as output", `const a = {}; a.a = a; return a`, "script-error"},
+		{"huge padEnd", `"x".padEnd(5e8, "ab").length`, "limit-memory"},
+		{"endless recursion", `const f = n => { try { return f(n + 1) } catch { return f(n) } }; f(0)`, "limit-depth"},
+		{"backtracking pattern", `/^(a+)+$/.test("a".repeat(60) + "b")`, "limit-"},
+		{"inlining that doubles", doublingHelpers(40), "."},
+		{"arrows in parameters", nestedDefaults(24, "1"), "too-deep"},
+		{"arrows around a long list", nestedDefaults(8, "["+strings.Repeat("1,", 19000)+"]"), "too-deep"},
+		{"deep sum", "1" + strings.Repeat("+1", 19990), "too-deep"},
+		{"deep brackets", strings.Repeat("[", 19000) + strings.Repeat("]", 19000), "too-deep"},
+		{"TypeScript conditionals", "const x: number = " + strings.Repeat("a?(b):c=>", 30) + "1", "."},
+		{"TypeScript arrows", "const x: any = " + strings.Repeat("a=>", 5000) + "1", "too-deep"},
+		{"long script", "1" + strings.Repeat(" ", 40001) + "+1", "too-long"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			d := newDesk(t)
+			d.program = program
+			d.write("script.js", c.script)
+			result, process := d.ask("run", "script.js")
+			code := ""
+			if result.Status == callplan.Invalid && len(result.Problems) > 0 {
+				code = result.Problems[0].Code
+			} else if result.Status == callplan.Failed {
+				code = result.Error.Code
+			}
+			peak := process.SysUsage().(*syscall.Rusage).Maxrss * 1024
+			t.Logf("%s after %.2f s of processor time, in %d MB", code, (process.UserTime() + process.SystemTime()).Seconds(), peak/1e6)
+			if !regexp.MustCompile("^" + c.code).MatchString(code) {
+				t.Errorf("got %s with the code %q (%v), want %s", result.Status, code, result.Err(), c.code)
+			}
+			if peak > mostMemory {
+				t.Errorf("the process took %d MB", peak/1e6)
+			}
+		})
+	}
+}
+
+// BenchmarkStartUp takes turns at a whole run of a small script, with its SQLite store, and at `node -e 0`.
+func BenchmarkStartUp(b *testing.B) {
+	d := newDesk(b)
+	d.program = testenv.Command(b)
+	d.write("office.json", "{}")
+	d.write("script.js", `[1, 2, 3].map(n => n * 2)`)
+	node := testenv.Need(b, "node")
+	var ours, theirs float64
+	timed := func(total *float64, cmd *exec.Cmd) {
+		start := b.Elapsed()
+		if err := cmd.Run(); err != nil {
+			b.Fatal(err)
+		}
+		*total += (b.Elapsed() - start).Seconds()
+	}
+	for b.Loop() {
+		timed(&ours, d.command("run", "script.js"))
+		timed(&theirs, exec.Command(node, "-e", "0"))
+	}
+	b.ReportMetric(ours*1000/float64(b.N), "ms/run")
+	b.ReportMetric(ours/theirs, "x-node")
+}

@@ -1,0 +1,170 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/creack/pty"
+)
+
+// A screen is the command in a pseudo-terminal of 60 columns.
+type screen struct {
+	t    *testing.T
+	cmd  *exec.Cmd
+	keys *os.File
+	shut chan struct{}
+
+	mu   sync.Mutex
+	text string
+	seen int
+}
+
+func (d *desk) screen(t *testing.T, script string, env ...string) *screen {
+	d.write("script.js", script)
+	s := &screen{t: t, cmd: d.command("run", "script.js"), shut: make(chan struct{})}
+	s.cmd.Env = append(append(s.cmd.Env, "TERM=xterm", "NO_COLOR="), env...)
+	var err error
+	if s.keys, err = pty.StartWithSize(s.cmd, &pty.Winsize{Rows: 24, Cols: 60}); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = s.keys.Close() })
+	go func() {
+		defer close(s.shut)
+		buffer := make([]byte, 4096)
+		for err := error(nil); err == nil; {
+			var n int
+			n, err = s.keys.Read(buffer)
+			s.mu.Lock()
+			s.text += string(buffer[:n])
+			s.mu.Unlock()
+		}
+	}()
+	return s
+}
+
+func (s *screen) all() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text
+}
+
+// expect waits for each text in turn.
+func (s *screen) expect(texts ...string) {
+	s.t.Helper()
+	for _, text := range texts {
+		if !eventually(func() bool { return strings.Contains(s.all()[s.seen:], text) }) {
+			s.t.Fatalf("the terminal never showed %q after byte %d of:\n%q", text, s.seen, s.all())
+		}
+		s.seen += strings.Index(s.all()[s.seen:], text) + len(text)
+	}
+}
+
+// reply waits for the next prompt, and types the keys.
+func (s *screen) reply(keys string) {
+	s.t.Helper()
+	s.expect("Later", "> ")
+	s.press(keys)
+}
+
+func (s *screen) press(keys string) {
+	if _, err := s.keys.WriteString(keys); err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s *screen) ends(want int) {
+	s.t.Helper()
+	got := exitStatus(s.cmd.Wait())
+	<-s.shut
+	if got != want {
+		s.t.Fatalf("exit status %d, want %d, after:\n%s", got, want, s.all())
+	}
+}
+
+func wantCalls(t *testing.T, d *desk, calls ...string) {
+	t.Helper()
+	if got, want := strings.TrimSpace(d.read("calls.log")), strings.Join(calls, "\n"); got != want {
+		t.Errorf("the calls were:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+const controlC, controlD = "\x03", "\x04"
+
+func TestTerminalAsksInPlace(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	s := d.screen(t, `// greet the team
+const first = await Promise.allSettled(["a", "b"].map(to => office.send({ to })));
+await office.send({ to: "c" });
+await office.send({ to: "d" });
+await office.unlabel({ id: 1 });
+note("Greeted three");
+return first[0].reason.message;`)
+	s.expect("Allow 2 calls to office.send?", "line 2 of run ", "greet the team", `{"to":"a"}`, `{"to":"b"}`, "Allow", "Always allow", "Deny")
+	s.reply("\n")
+	s.reply("yes but not b\n")
+	s.reply("p\n")
+	wantCalls(t, d)
+	s.reply("n on leave\n")
+	s.reply("y\n")
+	s.expect(`{"to":"c"}`)
+	s.reply("a\n")
+	s.expect("office.unlabel?")
+	s.reply("Y\n")
+	s.expect("on leave", "\x1b[1mGreeted three", "done", "send ×3")
+	s.ends(0)
+	wantCalls(t, d, `send {"to":"b"}`, `send {"to":"c"}`, `send {"to":"d"}`, `unlabel {"id":1}`)
+}
+
+func TestTerminalLeavesOrCancelsAQuestion(t *testing.T) {
+	t.Parallel()
+	for keys, want := range map[string]int{"l\n": 3, controlD: 3, controlC: 1} {
+		d := newDesk(t)
+		s := d.screen(t, `await office.send({ to: "a" })`)
+		s.reply(keys)
+		s.ends(want)
+		wantCalls(t, d)
+		listing, _ := d.command("runs").Output()
+		if status := map[int]string{1: "cancelled", 3: "suspended"}[want]; !strings.Contains(string(listing), status) {
+			t.Errorf("after %q the run is not %s:\n%s", keys, status, listing)
+		}
+	}
+}
+
+func TestTerminalSettlesAnUncertainCall(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	s := d.screen(t, `(await office.label({ crash: "once" })).id`)
+	s.expect("Did this call to office.label happen?")
+	s.reply("y\n")
+	s.reply("h {id: 7}\n")
+	s.reply(`h {"id": "seventh"}` + "\n")
+	s.ends(0)
+	s.expect("\rseventh\r\n")
+	wantCalls(t, d, `label {"crash":"once"}`)
+}
+
+func TestTerminalKeepsOneLiveLineWithoutColour(t *testing.T) {
+	t.Parallel()
+	s := newDesk(t).screen(t, `for (let i = 1; i <= 120; i++) {
+  await office.read({ i });
+  progress(i, 240, "\x1b[2J地図");
+}
+await office.label({ ms: 600000 });
+await office.label({ id: "never" });`, "NO_COLOR=1")
+	s.expect(`████████░░░░░░░░ 120/240 \u001b[2J地図  read ×120  label ×1`)
+	if strings.Contains(s.all(), "\n") {
+		t.Errorf("the live line took more than one line: %q", s.all())
+	}
+	s.press(controlC)
+	s.expect("uncertain", "cancelled")
+	s.ends(1)
+	if strings.Contains(s.all(), "\x1b") {
+		t.Errorf("an escape reached the terminal: %q", s.all())
+	}
+}

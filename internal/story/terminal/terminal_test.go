@@ -1,0 +1,66 @@
+package terminal
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/plan"
+	"github.com/callplan/callplan/state"
+)
+
+func TestCaretStandsUnderItsCharacter(t *testing.T) {
+	for line, column := range map[string]int{"\t地図 + X": 7, "'\u202e' + X": 7, strings.Repeat("a", 500) + "X" + strings.Repeat("b", 500): 501} {
+		var out strings.Builder
+		NewPrinter(&out).Problems(Source{Name: "a.js", Text: "\n" + line}, []plan.Problem{{Line: 2, Column: column}})
+		lines := strings.Split(out.String(), "\n")
+		before, _, found := strings.Cut(lines[1], "X")
+		if !found || cells(before) != strings.Index(lines[2], "^") || cells(lines[1]) > 200 {
+			t.Errorf("got:\n%s", &out)
+		}
+	}
+}
+
+func TestLongArgumentCannotHideAnother(t *testing.T) {
+	var out strings.Builder
+	args := fmt.Appendf(nil, `{"body":%q,"to":"eve"}`, strings.Repeat("x", 50_000))
+	NewPrinter(&out).Questions(Run{Result: &callplan.Result{
+		Run: "r", Questions: []state.Question{{Key: "sent", Kind: state.Approval, Tool: "mail.send", Args: args}},
+	}})
+	for _, want := range []string{`(49003 more characters),"to":"eve"}`, "callplan show r KEY"} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("%q is not in:\n%s", want, &out)
+		}
+	}
+}
+
+func TestPlainLinesOffATerminal(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out strings.Builder
+		live := NewLive(NewPrinter(&out))
+		for done := 1; done <= 60; done++ {
+			time.Sleep(100 * time.Millisecond)
+			if done == 50 {
+				live.End()
+			}
+			live.Listen(exec.Event{State: &exec.RunState{
+				Status: state.Running, Progress: &state.Remark{Text: "files", Done: float64(done), Total: 60},
+				Tools: []exec.ToolCount{{Tool: "fs.read", Done: done}, {Tool: "a.list", Failed: 1}, {Tool: "b.list", Running: 1}, {Tool: "fs.move", Calls: 9}},
+			}})
+		}
+		want := "20/60 files  read ×20  a.list ×1  b.list ×1\n40/60 files  read ×40  a.list ×1  b.list ×1\n"
+		if out.String() != want {
+			t.Errorf("got:\n%swant:\n%s", &out, want)
+		}
+	})
+}
+
+func TestLiveLineFitsItsTerminal(t *testing.T) {
+	if got := fit(strings.Repeat("地", 40), 11); got != "地地地地地…" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,0 +1,72 @@
+package story
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestText(t *testing.T) {
+	for text, want := range map[string]string{
+		"\x1b[2J\r\x07\x7f\u009b":      `\u001b[2J\u000d\u0007\u007f\u009b`,
+		"boss\u202emoc.live\u2066":     `boss\u202emoc.live\u2066`,
+		"pay\u200bpal pay\u200dpal":    `pay\u200bpal pay\u200dpal`,
+		"tag\U000e0041 \u3164\u2028":   `tag\udb40\udc41 \u3164\u2028`,
+		"cut \xe2\x80":                 `cut \ufffd\ufffd`,
+		"é\u200d\u200d":                "é\u200d" + `\u200d`,
+		"two\n\tlines, 地図 and שלום":    "",
+		"👩\u200d💻 ❤\ufe0f می\u200cشود": "",
+	} {
+		if want == "" {
+			want = text
+		}
+		if got := Text(text); got != want {
+			t.Errorf("Text(%+q) = %+q, want %+q", text, got, want)
+		}
+	}
+}
+
+func FuzzCompactKeepsTheValue(f *testing.F) {
+	f.Add("boss\u202emoc \\\u009b \U000e0041 \x7f")
+	f.Fuzz(func(t *testing.T, text string) {
+		encoded, _ := json.Marshal(text)
+		var want, got string
+		shown := Compact(encoded)
+		if json.Unmarshal(encoded, &want) != nil || json.Unmarshal([]byte(shown), &got) != nil || got != want || Line(shown) != shown {
+			t.Errorf("%+q is shown as %+q", text, shown)
+		}
+	})
+}
+
+func TestValues(t *testing.T) {
+	deep := strings.Repeat("[", 5000) + strings.Repeat("]", 5000)
+	for _, c := range [][2]string{
+		{Line("a\nb"), `a\nb`},
+		{Clip("地図地図", 4), "地図地図"},
+		{Clip("地図地図", 3), "地図…"},
+		{Glimpse([]byte(`"`+strings.Repeat("地", 100)+`"`), 4), `"地地…`},
+		{Readable([]byte(`"a\r\nb"`)), "a\nb"},
+		{Readable([]byte(`""`)), `""`},
+		{Readable([]byte(`{"b":9007199254740995,"a":"[\"["}`)), "{\n  \"b\": 9007199254740995,\n  \"a\": \"[\\\"[\"\n}"},
+		{Indented([]byte(deep)), deep},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %.80q, want %.80q", c[0], c[1])
+		}
+	}
+}
+
+func TestFieldsHideNoArgument(t *testing.T) {
+	for args, want := range map[string][]Field{
+		`{}`:                    {},
+		`{"z": 1, "a": [1, 2]}`: {{"z", "1"}, {"a", "[1,2]"}},
+		`{"to":"a","to":"b"}`:   {{"arguments", `{"to":"a","to":"b"}`}},
+		`[1]`:                   {{"arguments", "[1]"}},
+	} {
+		if diff := cmp.Diff(want, Fields([]byte(args))); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", args, diff)
+		}
+	}
+}
