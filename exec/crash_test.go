@@ -20,6 +20,7 @@ import (
 
 	"github.com/callplan/callplan/approve"
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/testenv"
 	"github.com/callplan/callplan/lang"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
@@ -89,11 +90,17 @@ func eachRecording(t *testing.T, test func(t *testing.T, s *simulation)) {
 }
 
 // TestCrashAtEveryJournalWrite kills the driver just before, and just after, each commit of each
-// script. Answers come in a shuffled order, and the store fails now and then.
+// script. Answers come in a shuffled order, and the store fails now and then. Outside CI, the long
+// everyday scripts are crashed at every seventh commit.
 func TestCrashAtEveryJournalWrite(t *testing.T) {
 	eachRecording(t, func(t *testing.T, s *simulation) {
+		stride := 1
+		if strings.Contains(t.Name(), "everyday") && !testenv.CI() {
+			stride = 7
+		}
 		for _, applied := range []bool{false, true} {
-			for at, crashed := 1, true; crashed && !t.Failed(); at++ {
+			first := 1 + s.random(t.Name(), applied).IntN(stride)
+			for at, crashed := first, true; crashed && !t.Failed(); at += stride {
 				synctest.Test(t, func(t *testing.T) { crashed = s.run(t, at, applied) })
 			}
 		}

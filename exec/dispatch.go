@@ -161,7 +161,7 @@ func (d *driver) start(a *attempt, before *state.Snapshot) {
 	if a.write {
 		durable = d.length
 	}
-	go func() {
+	d.spawn(func() {
 		r := reply{err: errors.New("the tool's goroutine exited")}
 		defer func() {
 			a.yield()
@@ -172,6 +172,26 @@ func (d *driver) start(a *attempt, before *state.Snapshot) {
 		}
 		if r = d.invoke(a.ctx, a.tool, a.request); r.err == nil && !r.unsent {
 			r.after = d.snapshot(a.ctx, a.after)
+		}
+	})
+}
+
+// spawn runs task on a goroutine that an earlier call has finished with, or else on a new one.
+// Growing a new stack for each call costs more than journaling it.
+func (d *driver) spawn(task func()) {
+	select {
+	case d.tasks <- task:
+		return
+	default:
+	}
+	go func() {
+		for {
+			task()
+			select {
+			case task = <-d.tasks:
+			case <-d.gone:
+				return
+			}
 		}
 	}()
 }

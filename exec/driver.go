@@ -34,12 +34,12 @@ type driver struct {
 	stopReads                    context.CancelFunc
 	endSpan                      func(*Result, error)
 
-	steps      chan func()
-	mail, tick chan struct{}
-	gone       chan struct{} // closed when nobody takes steps any more
-	clock      workClock
-	keeping    sync.Mutex
-	keeper     *time.Timer // nil once the drive is over
+	steps, tasks chan func()
+	mail, tick   chan struct{}
+	gone         chan struct{} // closed when nobody takes steps any more
+	clock        workClock
+	keeping      sync.Mutex
+	keeper       *time.Timer // nil once the drive is over
 
 	plan    *plan.Valid
 	machine *sched.Machine // nil if the run is only to be closed
@@ -72,7 +72,8 @@ func (r *Runner) newDriver(ctx context.Context, origin *state.Origin, journal *s
 	d := &driver{
 		runner: r, origin: origin, limits: origin.Limits.Or(state.Limits{}), journal: journal, options: options,
 		tracer: r.tracer(ctx), calls: map[string]*call{}, earlier: indexEarlier(origin.Earlier),
-		steps: make(chan func()), mail: make(chan struct{}, 1), tick: make(chan struct{}, 1), gone: make(chan struct{}),
+		steps: make(chan func()), tasks: make(chan func()),
+		mail: make(chan struct{}, 1), tick: make(chan struct{}, 1), gone: make(chan struct{}),
 	}
 	d.caller, d.endSpan = startRunSpan(ctx, d.tracer, origin.ID)
 	d.lasting = context.WithoutCancel(d.caller)

@@ -73,9 +73,10 @@ type Options struct {
 // A Runner creates and drives runs. It is safe for concurrent use, and holds nothing for a run
 // that it is not driving.
 type Runner struct {
-	config Config
-	store  *state.Store
-	mount  atomic.Pointer[mount]
+	config   Config
+	store    *state.Store
+	mount    atomic.Pointer[mount]
+	lastPlan atomic.Pointer[encodedPlan]
 
 	mu         sync.Mutex
 	driving    map[string]*driver

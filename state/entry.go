@@ -1,7 +1,6 @@
 package state
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"time"
@@ -98,50 +97,4 @@ func (e *Entry) checkMessage() error {
 		return errors.New("an entry is no answer, input or cancellation")
 	}
 	return nil
-}
-
-// encodeEntries gives a JSON list. Args and Value, the bulk of it, are copied in unscanned.
-func encodeEntries(entries []Entry) ([]byte, error) {
-	size := 2
-	for i := range entries {
-		size += 160 + len(entries[i].Args) + len(entries[i].Value)
-	}
-	page := bytes.NewBuffer(make([]byte, 0, size))
-	encoder := newEncoder(page)
-	splice := func(label string, value json.RawMessage) {
-		if len(value) > 0 {
-			page.WriteString(label)
-			page.Write(value)
-		}
-	}
-	var rest Entry
-	page.WriteByte('[')
-	for i := range entries {
-		if i > 0 {
-			page.WriteByte(',')
-		}
-		rest = entries[i]
-		rest.Args, rest.Value = nil, nil
-		if err := encoder.Encode(&rest); err != nil {
-			return nil, err
-		}
-		page.Truncate(page.Len() - len("}\n"))
-		splice(`,"args":`, entries[i].Args)
-		splice(`,"value":`, entries[i].Value)
-		page.WriteByte('}')
-	}
-	page.WriteByte(']')
-	return page.Bytes(), nil
-}
-
-func newEncoder(buffer *bytes.Buffer) *json.Encoder {
-	encoder := json.NewEncoder(buffer)
-	encoder.SetEscapeHTML(false)
-	return encoder
-}
-
-func encode(value any) ([]byte, error) {
-	var buffer bytes.Buffer
-	err := newEncoder(&buffer).Encode(value)
-	return bytes.TrimSpace(buffer.Bytes()), err
 }

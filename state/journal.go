@@ -1,12 +1,10 @@
 package state
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"math/rand/v2"
 	"strconv"
 	"sync"
@@ -20,6 +18,8 @@ var (
 	// ErrUnread means that the lease was not released, because the inbox holds a message.
 	ErrUnread = errors.New("the run's inbox holds a message")
 )
+
+var errReleased = errors.New("the lease was released")
 
 // A Journal is the lease on a run, and the only way to add to its record. Entries gather in memory,
 // and each commit stores them as one page. It is safe for concurrent use.
@@ -102,6 +102,9 @@ func (s *Store) Acquire(ctx context.Context, id string, lease time.Duration, acc
 func (j *Journal) Append(entries ...Entry) int {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	if j.pending == nil {
+		j.pending = make([]Entry, 0, 16)
+	}
 	j.pending = append(j.pending, entries...)
 	j.appended += len(entries)
 	return j.appended
@@ -201,210 +204,4 @@ func (j *Journal) Take() {
 // if its inbox is empty, so that no answer is overlooked: see [ErrUnread].
 func (j *Journal) Release(ctx context.Context, standing Standing, questions int, edit func(*Session) error) error {
 	return j.commit(ctx, change{release: &standing, questions: questions, edit: edit, ifRead: standing.Status == Suspended})
-}
-
-// A change is what a commit does besides storing the pending entries.
-type change struct {
-	release   *Standing // nil renews the lease
-	questions int
-	ifRead    bool
-	edit      func(*Session) error
-	extra     []Write
-}
-
-func (j *Journal) commit(ctx context.Context, c change) error {
-	j.committing <- struct{}{}
-	defer func() { <-j.committing }()
-	return j.commitLocked(ctx, c)
-}
-
-func (j *Journal) commitLocked(ctx context.Context, c change) error {
-	now := time.Now().Round(0).UTC()
-	next := j.head
-	j.mu.Lock()
-	entries, length, err := j.pending, j.appended, j.err
-	next.Standing = Standing{Status: Running, Updated: now, Worked: j.worked, Progress: j.progress}
-	next.Read, next.Until = j.read, now.Add(j.lease)
-	j.mu.Unlock()
-	if err != nil {
-		return err
-	}
-	if c.release != nil {
-		next.Standing, next.Until = *c.release, time.Time{}
-	}
-	if c.edit != nil {
-		next.Shared = length
-	}
-	next.Commits++
-	writes, err := j.writes(&next, entries, c)
-	if err == nil {
-		err = j.apply(ctx, writes, next.Read, c)
-	}
-	if errors.Is(err, ErrUnread) {
-		return err
-	}
-
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if j.err = err; err != nil {
-		return err
-	}
-	j.head, j.indexed = next, true
-	j.pending, j.durable, j.shared, j.renewed = append([]Entry(nil), j.pending[len(entries):]...), length, next.Shared, now
-	if c.release != nil {
-		j.err = fmt.Errorf("run %q: the lease was released", j.origin.ID)
-	}
-	return nil
-}
-
-// writes gives the writes of a commit, with the head last, and brings next up to date with them.
-func (j *Journal) writes(next *head, entries []Entry, c change) ([]Write, error) {
-	id := j.origin.ID
-	writes := append(make([]Write, 0, 6), c.extra...)
-	if j.version == Absent {
-		origin, err := encodeOrigin(j.origin)
-		if err != nil {
-			return nil, storeError(id, err)
-		}
-		next.Sum = crc32.ChecksumIEEE(origin)
-		writes = append(writes, Put(originKey(id), origin))
-		if j.mends() {
-			writes = append(writes, Put(mendedKey(j.origin.Mends), []byte(id)).If(Absent))
-		}
-	}
-	if len(entries) > 0 {
-		page, err := encodeEntries(entries)
-		if err != nil {
-			return nil, storeError(id, err)
-		}
-		writes = append(writes, Put(pageKey(id, next.Pages), page))
-		next.Pages, next.Sum = next.Pages+1, crc32.Update(next.Sum, crc32.IEEETable, page)
-	}
-	if c.release != nil || !j.indexed {
-		index, err := indexWrite(j.origin, next.Standing, c.questions)
-		if err != nil {
-			return nil, storeError(id, err)
-		}
-		writes = append(writes, index)
-	}
-	if c.ifRead {
-		writes = append(writes, Check(inboxKey(id, next.Read), Absent))
-	}
-	value, err := encode(next)
-	return append(writes, Put(headKey(id), value).If(j.version)), storeError(id, err)
-}
-
-func (j *Journal) mends() bool { return validID(j.origin.Mends) && !j.origin.DryRun }
-
-// apply commits the writes once and only once. After a conflict, which may also be with its own
-// earlier attempt whose answer was lost, the stored head tells which case it is.
-func (j *Journal) apply(ctx context.Context, writes []Write, read int, c change) error {
-	id, head := j.origin.ID, writes[len(writes)-1]
-	for {
-		all := writes
-		if c.edit != nil {
-			session, err := j.sessionWrites(ctx, c.edit)
-			if err != nil {
-				return err
-			}
-			all = append(session, writes...)
-		}
-		err := j.retry(ctx, func(ctx context.Context) error {
-			version, err := j.store.kv.Commit(ctx, all...)
-			if err == nil {
-				j.version = version
-			}
-			return err
-		})
-		if !errors.Is(err, ErrConflict) {
-			return storeError(id, err)
-		}
-		switch stored, err := j.get(ctx, head.Key); {
-		case err != nil:
-			return err
-		case bytes.Equal(stored.Value, head.Value):
-			j.version = stored.Version
-			return nil
-		case stored.Version != j.version && j.version == Absent:
-			return fmt.Errorf("run %q: %w", id, ErrExists)
-		case stored.Version != j.version:
-			return fmt.Errorf("run %q: %w", id, ErrHeld)
-		}
-		if err := j.otherConflict(ctx, read, c); err != nil {
-			return err
-		}
-	}
-}
-
-// otherConflict explains a conflict that was not on the head. It gives nil if it is worth trying again.
-func (j *Journal) otherConflict(ctx context.Context, read int, c change) error {
-	if j.version == Absent && j.mends() {
-		switch mark, err := j.get(ctx, mendedKey(j.origin.Mends)); {
-		case err != nil:
-			return err
-		case mark.Version != Absent:
-			return fmt.Errorf("run %q: %w by run %q; mend that one", j.origin.Mends, ErrMended, mark.Value)
-		}
-	}
-	if c.ifRead {
-		switch message, err := j.get(ctx, inboxKey(j.origin.ID, read)); {
-		case err != nil:
-			return err
-		case message.Version != Absent:
-			return ErrUnread
-		}
-	}
-	if c.edit == nil {
-		return storeError(j.origin.ID, ErrConflict)
-	}
-	return nil
-}
-
-func (j *Journal) sessionWrites(ctx context.Context, edit func(*Session) error) ([]Write, error) {
-	session, err := j.Session(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := edit(session); err != nil {
-		return nil, err
-	}
-	return session.writes()
-}
-
-func (j *Journal) get(ctx context.Context, key string) (item Item, err error) {
-	err = j.retry(ctx, func(ctx context.Context) error {
-		item, err = j.store.kv.Get(ctx, key)
-		return err
-	})
-	return item, storeError(j.origin.ID, err)
-}
-
-// retry rides out a store that fails for a moment, and gives up on one that hangs.
-func (j *Journal) retry(ctx context.Context, attempt func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, max(3*j.lease, 30*time.Second))
-	defer cancel()
-	begun := time.Now()
-	for pause := 2 * time.Millisecond; ; pause = min(2*pause, 500*time.Millisecond) {
-		err := attempt(ctx)
-		if err == nil || errors.Is(err, ErrConflict) || time.Since(begun) > j.lease/2 {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(pause):
-		}
-	}
-}
-
-// encodeOrigin copies the plan in unscanned, as encodeEntries does with answers.
-func encodeOrigin(origin *Origin) ([]byte, error) {
-	rest, err := encode(&struct {
-		*Origin
-		Plan *struct{} `json:"plan,omitempty"`
-	}{Origin: origin})
-	if err != nil {
-		return nil, err
-	}
-	return bytes.Join([][]byte{rest[:len(rest)-1], []byte(`,"plan":`), origin.Plan, []byte("}")}, nil), nil
 }

@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"iter"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -45,12 +46,18 @@ func headKey(id string) string         { return "run/" + id + "/head" }
 func originKey(id string) string       { return "run/" + id + "/origin" }
 func replyKey(id string) string        { return "run/" + id + "/reply" }
 func mendedKey(id string) string       { return "run/" + id + "/mended" }
-func pageKey(id string, n int) string  { return fmt.Sprintf("run/%s/page/%08x", id, n) }
-func inboxKey(id string, n int) string { return fmt.Sprintf("run/%s/inbox/%08x", id, n) }
+func pageKey(id string, n int) string  { return "run/" + id + "/page/" + hexDigits(uint64(n), 8) }
+func inboxKey(id string, n int) string { return "run/" + id + "/inbox/" + hexDigits(uint64(n), 8) }
 
 // indexKey sorts the newest run first.
 func indexKey(id string, created time.Time) string {
-	return fmt.Sprintf("%s%016x/%s", indexPrefix, math.MaxInt64-max(0, created.UnixMicro()), id)
+	return indexPrefix + hexDigits(uint64(math.MaxInt64-max(0, created.UnixMicro())), 16) + "/" + id
+}
+
+// hexDigits pads with zeros, so that keys sort as their numbers do.
+func hexDigits(n uint64, width int) string {
+	digits := strconv.FormatUint(n, 16)
+	return strings.Repeat("0", max(0, width-len(digits))) + digits
 }
 
 // A Summary is a run's line in a listing, as of when it last started, paused or ended.
@@ -72,7 +79,7 @@ type Summary struct {
 }
 
 func indexWrite(o *Origin, s Standing, questions int) (Write, error) {
-	value, err := encode(&Summary{
+	value, err := encodeSummary(&Summary{
 		Run: o.ID, Status: s.Status, Intent: o.Title, Session: o.Session, Created: o.Created,
 		Updated: s.Updated, Wake: s.Wake, Expires: s.Expires, Questions: questions,
 		Parent: o.Parent, Undoes: o.Undoes, DryRun: o.DryRun,

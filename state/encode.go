@@ -1,0 +1,191 @@
+package state
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"strconv"
+	"time"
+)
+
+// What every call stores is encoded here field by field. That is several times quicker than
+// encoding/json, which also scans each answer again. A test holds the two to the same JSON.
+
+func encode(value any) ([]byte, error) {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(buffer.Bytes()), err
+}
+
+// An object is a JSON object being written. Each method leaves out a zero value.
+type object struct {
+	out []byte
+	err error
+}
+
+func (o *object) label(name string) {
+	if o.out[len(o.out)-1] != '{' {
+		o.out = append(o.out, ',')
+	}
+	o.out = append(append(append(o.out, '"'), name...), `":`...)
+}
+
+// raw copies JSON in unscanned.
+func (o *object) raw(name string, value []byte) {
+	if len(value) > 0 {
+		o.label(name)
+		o.out = append(o.out, value...)
+	}
+}
+
+func (o *object) value(name string, present bool, value any) {
+	if present {
+		data, err := encode(value)
+		o.raw(name, data)
+		o.err = cmp.Or(o.err, err)
+	}
+}
+
+func (o *object) text(name, value string) {
+	for i := range len(value) {
+		if b := value[i]; b < ' ' || b > '~' || b == '"' || b == '\\' {
+			o.value(name, true, value)
+			return
+		}
+	}
+	if value != "" {
+		o.label(name)
+		o.out = append(append(append(o.out, '"'), value...), '"')
+	}
+}
+
+func (o *object) number(name string, value int64) {
+	if value != 0 {
+		o.label(name)
+		o.out = strconv.AppendInt(o.out, value, 10)
+	}
+}
+
+func (o *object) flag(name string, value bool) {
+	if value {
+		o.label(name)
+		o.out = append(o.out, "true"...)
+	}
+}
+
+func (o *object) time(name string, value time.Time) {
+	if value.IsZero() {
+		return
+	}
+	o.label(name)
+	if out, err := value.AppendText(append(o.out, '"')); err != nil {
+		o.err = err
+	} else {
+		o.out = append(out, '"')
+	}
+}
+
+func (o *object) close() ([]byte, error) { return append(o.out, '}'), o.err }
+
+func newObject(size int) object { return object{out: append(make([]byte, 0, size), '{')} }
+
+// encodeEntries gives a JSON list.
+func encodeEntries(entries []Entry) (page []byte, err error) {
+	size := 2
+	for i := range entries {
+		size += 160 + len(entries[i].Args) + len(entries[i].Value)
+	}
+	page = append(make([]byte, 0, size), '[')
+	for i := 0; i < len(entries) && err == nil; i++ {
+		if i > 0 {
+			page = append(page, ',')
+		}
+		page, err = appendEntry(page, &entries[i])
+	}
+	return append(page, ']'), err
+}
+
+func appendEntry(page []byte, e *Entry) ([]byte, error) {
+	o := object{out: append(page, '{')}
+	o.text("kind", string(e.Kind))
+	o.time("time", e.Time)
+	o.text("key", e.Key)
+	o.text("tool", e.Tool)
+	o.raw("args", e.Args)
+	o.number("line", int64(e.Line))
+	o.text("reason", e.Reason)
+	o.flag("readOnly", e.ReadOnly)
+	o.text("verdict", e.Verdict)
+	o.raw("decision", e.Decision)
+	o.text("job", e.Job)
+	o.value("question", e.Question != nil, e.Question)
+	o.value("answer", e.Answer != nil, e.Answer)
+	o.value("before", e.Before != nil, e.Before)
+	o.value("after", e.After != nil, e.After)
+	o.text("status", string(e.Status))
+	o.raw("value", e.Value)
+	o.value("error", e.Error != nil, e.Error)
+	o.value("untrusted", len(e.Untrusted) > 0, &e.Untrusted)
+	o.flag("reused", e.Reused)
+	o.time("clock", e.Clock)
+	o.value("remark", e.Remark != nil, e.Remark)
+	if r := e.Result; r != nil {
+		o.label("result")
+		o.out = append(o.out, '{')
+		o.text("status", string(r.Status))
+		o.raw("output", r.Output)
+		o.value("error", r.Error != nil, r.Error)
+		o.out = append(o.out, '}')
+	}
+	return o.close()
+}
+
+func encodeHead(h *head) ([]byte, error) {
+	o := newObject(256)
+	o.number("version", int64(h.Version))
+	o.text("status", string(h.Status))
+	o.time("updated", h.Updated)
+	o.time("wake", h.Wake)
+	o.time("expires", h.Expires)
+	o.number("worked", int64(h.Worked))
+	o.value("progress", h.Progress != nil, h.Progress)
+	o.text("owner", h.Owner)
+	o.time("until", h.Until)
+	o.number("commits", int64(h.Commits))
+	o.number("pages", int64(h.Pages))
+	o.number("sum", int64(h.Sum))
+	o.number("read", int64(h.Read))
+	o.number("shared", int64(h.Shared))
+	return o.close()
+}
+
+func encodeSummary(s *Summary) ([]byte, error) {
+	o := newObject(256)
+	o.text("run", s.Run)
+	o.text("status", string(s.Status))
+	o.text("intent", s.Intent)
+	o.text("session", s.Session)
+	o.time("created", s.Created)
+	o.time("updated", s.Updated)
+	o.time("wake", s.Wake)
+	o.time("expires", s.Expires)
+	o.number("questions", int64(s.Questions))
+	o.text("parent", s.Parent)
+	o.text("undoes", s.Undoes)
+	o.flag("dryRun", s.DryRun)
+	return o.close()
+}
+
+// encodeOrigin copies the plan in unscanned, and leaves the rest to encoding/json.
+func encodeOrigin(origin *Origin) ([]byte, error) {
+	rest, err := encode(&struct {
+		*Origin
+		Plan *struct{} `json:"plan,omitempty"`
+	}{Origin: origin})
+	if err != nil {
+		return nil, err
+	}
+	return bytes.Join([][]byte{rest[:len(rest)-1], []byte(`,"plan":`), origin.Plan, []byte("}")}, nil), nil
+}
