@@ -56,7 +56,7 @@ func packages(t *testing.T) (all []goPackage) {
 // layers is the table in docs/architecture.md, from the top. A package belongs to the longest entry
 // that its path starts with.
 var layers = [][]string{
-	{"spec", "conformance", "docs", "examples", "bench", "internal/project"},
+	{"spec", "conformance", "docs", "examples", "bench", "internal/project", "internal/cases"},
 	{"cmd", "internal/cli"},
 	{"internal/config", "internal/gateway", "internal/story", "internal/stores", "exec/temporal"},
 	{"."},
@@ -70,7 +70,7 @@ var layers = [][]string{
 	{"internal/graph"},
 	{"internal/eval"},
 	{"internal/js"},
-	{"internal/jsontree", "internal/suggest", "internal/textfile", "internal/testenv", "internal/recorded"},
+	{"internal/jsontree", "internal/suggest", "internal/textfile", "internal/testenv"},
 }
 
 func layerOf(t *testing.T, path string) int {
