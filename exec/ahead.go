@@ -116,10 +116,7 @@ func (d *driver) prefetch(t *tool.Tool, request sched.Call) {
 			cancel()
 			d.post(func() { a.land(p, r) })
 		}()
-		if err := d.journal.Sync(d.lasting, 0); err != nil {
-			d.abort(err)
-		}
-		r = d.invoke(ctx, t, toolCall)
+		r = d.invoke(ctx, t, toolCall, 0)
 	}()
 }
 

@@ -39,6 +39,7 @@ type call struct {
 	due time.Duration
 
 	retried bool
+	busy    bool   // it is queued, or in flight
 	group   string // the serial group that it is queued in
 	early   *prefetch
 }
@@ -168,7 +169,7 @@ func (d *driver) proceed(c *call) {
 		d.park(c)
 	case c.unanswered:
 		d.recover(c, "the process stopped while this call was in flight")
-	default:
+	case !c.busy: // an answer may come while a poll is queued
 		d.enqueue(c)
 	}
 }

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"hash/fnv"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -20,39 +18,13 @@ import (
 
 	"github.com/callplan/callplan/approve"
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/cases"
 	"github.com/callplan/callplan/internal/testenv"
 	"github.com/callplan/callplan/lang"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
 )
-
-// A recording is a script with what Node did when it ran it.
-type recording struct {
-	Script string
-	Calls  []struct {
-		Tool         string
-		Args, Result json.RawMessage
-		Error        *string
-		After        []int
-	}
-	Output json.RawMessage
-	Error  *string
-	// Racy is set if the order of lists in the output depends on which answer comes first.
-	Racy bool
-
-	likeness []string
-}
-
-type card struct {
-	Name        string
-	InputSchema json.RawMessage
-	Annotations struct{ ReadOnlyHint, IdempotentHint bool }
-}
-
-func readJSON(t testing.TB, path string, into any) {
-	ok(t, json.Unmarshal(must(os.ReadFile(path))(t), into))
-}
 
 // eachRecording runs a subtest for each conformance script, with its simulation's tools.
 func eachRecording(t *testing.T, test func(t *testing.T, s *simulation)) {
@@ -61,31 +33,26 @@ func eachRecording(t *testing.T, test func(t *testing.T, s *simulation)) {
 	pattern.MatchTimeout = 24 * time.Hour
 	must(pattern.MatchString("aab"))(t)
 
-	for _, set := range []string{"core", "flow", "values", "everyday"} {
-		var cards []card
-		folder := filepath.Join("..", "conformance", "cases", set)
-		readJSON(t, filepath.Join(folder, "tools.json"), &cards)
-		for _, path := range must(filepath.Glob(filepath.Join(folder, "[0-9]*.json")))(t) {
-			t.Run(set+"/"+filepath.Base(path), func(t *testing.T) {
-				t.Parallel()
-				s := &simulation{}
-				readJSON(t, path, &s.recording)
-				for _, call := range s.Calls {
-					s.likeness = append(s.likeness, call.Tool+normal(call.Args, false))
-				}
-				var tools []tool.Tool
-				for _, c := range cards {
-					hints := tool.Hints{ReadOnly: c.Annotations.ReadOnlyHint, Idempotent: c.Annotations.IdempotentHint}
-					tools = append(tools, tool.Tool{Name: c.Name, InputSchema: c.InputSchema, Hints: &hints, Handler: s.handle})
-				}
-				s.tools = must(tool.NewSet(tools...))(t)
-				var err error
-				if s.plan, err = lang.Compile(s.Script, lang.Options{Tools: s.tools}); err != nil {
-					t.Skipf("the compiler refuses the script: %v", err)
-				}
-				test(t, s)
-			})
-		}
+	for _, c := range cases.Load(t, cases.Recorded...) {
+		t.Run(c.Name, func(t *testing.T) {
+			t.Parallel()
+			s := &simulation{Case: c}
+			for _, call := range c.Calls {
+				s.likeness = append(s.likeness, call.Tool+cases.Canonical(call.Args))
+			}
+			var tools []tool.Tool
+			for _, card := range c.Cards {
+				hints := tool.Hints{ReadOnly: card.Annotations["readOnlyHint"], Idempotent: card.Annotations["idempotentHint"]}
+				tools = append(tools, tool.Tool{Name: card.Name, InputSchema: card.InputSchema, Hints: &hints, Handler: s.handle})
+			}
+			s.tools = must(tool.NewSet(tools...))(t)
+			var err error
+			if s.plan, err = lang.Compile(c.Script, lang.Options{Tools: s.tools}); err != nil {
+				t.Logf("there is nothing to run: %v", err) // package conformance says which scripts may be refused
+				return
+			}
+			test(t, s)
+		})
 	}
 }
 
@@ -116,7 +83,8 @@ func TestReadAheadChangesNoResult(t *testing.T) {
 
 // A simulation plays the world that a recording saw: each recorded call is a slot, to be filled once.
 type simulation struct {
-	recording
+	*cases.Case
+	likeness  []string // by slot
 	tools     *tool.Set
 	plan      *plan.Valid
 	readAhead bool
@@ -161,7 +129,7 @@ func (s *simulation) takeEffect(p *process, call tool.Call) int {
 		return -1
 	}
 	t, _ := s.tools.Lookup(call.Tool)
-	hints, like := t.EffectiveHints(), call.Tool+normal(call.Args, false)
+	hints, like := t.EffectiveHints(), call.Tool+cases.Canonical(call.Args)
 	slot, again := s.slots[call.IdempotencyKey]
 	if again {
 		if !hints.Idempotent && s.Calls[slot].Error == nil {
@@ -283,38 +251,10 @@ func (s *simulation) check(t *testing.T, result *exec.Result) {
 		if result.Status != state.Failed || !strings.Contains(result.Error.Message, *s.Error) {
 			s.faults = append(s.faults, fmt.Sprintf("want the error %q, got %s", *s.Error, describe(result)))
 		}
-	case result.Status != state.Done || normal(result.Output, s.Racy) != normal(s.Output, s.Racy):
+	case result.Status != state.Done || cases.Canonical(result.Output) != cases.Canonical(s.Output):
 		s.faults = append(s.faults, fmt.Sprintf("want the output %.300s, got %s", s.Output, describe(result)))
 	}
 	if len(s.faults) > 0 {
 		t.Errorf("seed %q: %.900s", s.seed, s.faults[0])
 	}
-}
-
-// normal gives JSON with sorted keys, and with sorted lists if their order is of no account.
-func normal(data json.RawMessage, unordered bool) string {
-	var value any
-	_ = json.Unmarshal(data, &value) // undefined counts as null
-	text := func(value any) string {
-		encoded, _ := json.Marshal(value)
-		return string(encoded)
-	}
-	var sortLists func(any)
-	sortLists = func(value any) {
-		switch value := value.(type) {
-		case map[string]any:
-			for _, item := range value {
-				sortLists(item)
-			}
-		case []any:
-			for _, item := range value {
-				sortLists(item)
-			}
-			slices.SortFunc(value, func(a, b any) int { return strings.Compare(text(a), text(b)) })
-		}
-	}
-	if unordered {
-		sortLists(value)
-	}
-	return text(value)
 }

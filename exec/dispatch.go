@@ -26,7 +26,7 @@ type queue struct {
 
 func (d *driver) enqueue(c *call) {
 	q := &d.queue
-	q.length++
+	q.length, c.busy = q.length+1, true
 	if t, mounted := d.runner.Tools().Lookup(c.Tool); mounted && !c.ReadOnly && t.Serial != "" {
 		if q.behind == nil {
 			q.behind = map[string][]*call{}
@@ -48,7 +48,7 @@ func (q *queue) leave(c *call) {
 	} else {
 		delete(q.behind, c.group)
 	}
-	c.group = ""
+	c.group, c.busy = "", false
 }
 
 // dispatch starts queued calls while there is room.
@@ -61,14 +61,15 @@ func (d *driver) dispatch() {
 			return
 		}
 		q.ready, q.length = q.ready[1:], q.length-1
-		if c.Order > 0 || c.Question != nil && c.Question.Poll.IsZero() {
+		if c.Order > 0 { // a poll was declined meanwhile
 			q.leave(c)
 			continue
 		}
-		t, allowed := d.recheck(c)
-		if !allowed {
+		t, instead := d.recheck(c)
+		if instead != nil {
 			c.early = nil
 			q.leave(c)
+			instead()
 			continue
 		}
 		d.launch(&attempt{call: c, tool: t, ctx: d.reads, request: d.toolCall(c)})
@@ -98,7 +99,7 @@ type reply struct {
 
 func (d *driver) toolCall(c *call) tool.Call {
 	return tool.Call{
-		Tool: c.request.Tool, Args: c.request.Args, Run: d.origin.ID, Key: c.request.Key, Event: c.event,
+		Tool: c.request.Tool, Args: c.request.Args, Run: d.origin.ID, Key: c.request.Key,
 		IdempotencyKey: digest(c.request.Args, d.origin.ID, c.request.Key),
 	}
 }
@@ -157,6 +158,7 @@ func (d *driver) start(a *attempt, before *state.Snapshot) {
 		d.ahead.handOver(early, func(r reply) { d.finish(a, r) })
 		return
 	}
+	a.request.Event = c.event
 	durable := 0
 	if a.write {
 		durable = d.length
@@ -167,10 +169,7 @@ func (d *driver) start(a *attempt, before *state.Snapshot) {
 			a.yield()
 			d.post(func() { d.finish(a, r) })
 		}()
-		if err := d.journal.Sync(d.lasting, durable); err != nil {
-			d.abort(err)
-		}
-		if r = d.invoke(a.ctx, a.tool, a.request); r.err == nil && !r.unsent {
+		if r = d.invoke(a.ctx, a.tool, a.request, durable); r.err == nil && !r.unsent {
 			r.after = d.snapshot(a.ctx, a.after)
 		}
 	})
@@ -205,8 +204,12 @@ func (d *driver) land(a *attempt) {
 	d.queue.leave(a.call)
 }
 
-// invoke calls a tool's handler, on a goroutine other than the driver's.
-func (d *driver) invoke(ctx context.Context, t *tool.Tool, request tool.Call) (r reply) {
+// invoke calls a tool's handler, on a goroutine other than the driver's, once the lease is sure and
+// so many entries of the journal are durable.
+func (d *driver) invoke(ctx context.Context, t *tool.Tool, request tool.Call, durable int) (r reply) {
+	if err := d.journal.Sync(d.lasting, durable); err != nil {
+		d.abort(err) // which ends ctx
+	}
 	if ctx.Err() != nil || d.caller.Err() != nil && !d.draining() {
 		return reply{unsent: true}
 	}

@@ -60,6 +60,7 @@ type driver struct {
 	asking   *inquiry
 	unasked  bool // a question has opened since the person was last asked
 
+	restoring bool // the inbox has yet to be read
 	aborted   bool
 	grace     <-chan time.Time // runs once the run is aborted
 	abandoned bool             // the grace is over

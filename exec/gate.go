@@ -153,33 +153,31 @@ func planned(key string) state.Entry {
 	return state.Entry{Kind: state.Settled, Time: now(), Key: key, Status: state.CallPlanned}
 }
 
-// recheck judges a queued call again, just before it starts. If it reports false, the call has been
-// settled or parked instead.
-func (d *driver) recheck(c *call) (*tool.Tool, bool) {
+// recheck judges a queued call again, just before it starts. It gives the tool to call, or what to
+// do instead once the call has left the queue.
+func (d *driver) recheck(c *call) (_ *tool.Tool, instead func()) {
 	m := d.runner.mount.Load()
 	t, mounted := m.tools.Lookup(c.Tool)
 	if !mounted {
-		d.turnAway(c, unmounted(m, c.request))
-		return nil, false
+		return nil, func() { d.turnAway(c, unmounted(m, c.request)) }
 	}
 	judged := d.judged(m, t, c.request)
 	var decision approve.Decision
 	d.memory.read(func(history *approve.History) { decision = m.gate.Recheck(judged, history) })
 	switch {
 	case decision.Verdict != approve.Allow:
-		d.turnAway(c, denied(c.request, decision))
+		outcome := denied(c.request, decision)
+		return nil, func() { d.turnAway(c, outcome) }
 	case c.ReadOnly && !t.EffectiveHints().ReadOnly:
-		d.turnAway(c, failed(c.Key, state.CallFailed, CodeDenied, c.Tool+" has stopped being read-only since it was called; call it again"))
-	case (c.needsYes || c.yes != "") && c.yes != d.binding(c.request, c.yesRound):
-		if c.doubted {
-			d.doubt(c, "the tool's definition has changed since the last attempt")
-		} else {
-			d.ask(c, state.Question{Kind: state.Approval, Reason: "the call or the tool's definition has changed since it was approved"})
-		}
-	default:
-		return t, true
+		outcome := failed(c.Key, state.CallFailed, CodeDenied, c.Tool+" has stopped being read-only since it was called; call it again")
+		return nil, func() { d.turnAway(c, outcome) }
+	case !c.needsYes && c.yes == "", c.yes == d.binding(m, c.request, c.yesRound):
+		return t, nil
+	case c.doubted && !c.ReadOnly:
+		return nil, func() { d.doubt(c, "the tool's definition has changed since the last attempt") }
 	}
-	return nil, false
+	again := state.Question{Kind: state.Approval, Reason: "the call or the tool's definition has changed since it was approved"}
+	return nil, func() { d.ask(c, again) }
 }
 
 // turnAway settles a call that was not sent, unless an earlier attempt may have taken effect.

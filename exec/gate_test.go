@@ -377,3 +377,11 @@ func TestToolFaultsAreThatCallsFailure(t *testing.T) {
 		})
 	}
 }
+
+func TestYesToAllDoesNotBeatAStoredNo(t *testing.T) {
+	inWorld(t, func(w *world) {
+		run := w.run(`await Promise.allSettled([t.send({n: 1}), t.send({n: 2})])`)
+		w.rewrite(run.Run, func(text string) string { return strings.Replace(text, `"seed"`, `"yes":true,"seed"`, 1) })
+		w.wantStatuses(w.answer(run, state.Answer{Key: run.Questions[0].Key, Choice: state.Deny}), "declined, done")
+	})
+}

@@ -45,7 +45,7 @@ func (d *driver) jobOrigin(c *call) *state.Origin {
 	return &state.Origin{
 		ID: c.Job, Created: now(), Session: o.Session, Title: cut(saying("job "+c.Tool, o.Title), 200), Script: o.Script,
 		Plan: encoded, Input: c.request.Args, Untrusted: d.marks(), Sources: d.allSources(c),
-		Clock: o.Clock, ClockStopped: o.ClockStopped, Zone: o.Zone, Limits: o.Limits, Yes: o.Yes || d.options.Yes, Parent: o.ID,
+		Clock: o.Clock, ClockStopped: o.ClockStopped, Zone: o.Zone, Limits: o.Limits, Yes: o.Yes, Parent: o.ID,
 	}
 }
 

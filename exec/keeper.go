@@ -72,7 +72,7 @@ func (d *driver) keep() {
 // the driver, which may be busy with an endless loop.
 func (d *driver) checkInbox() {
 	message, err := d.journal.Peek(d.work)
-	if cancelled(message) {
+	if len(message) > 0 && message[0].Kind == state.Ended {
 		d.abort(stop{message[0].Result})
 	} else if message != nil || errors.Is(err, state.ErrDamaged) {
 		signal(d.mail)

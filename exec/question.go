@@ -13,21 +13,21 @@ import (
 )
 
 // binding is what an answer to a call's nth question is bound to.
-func (d *driver) binding(request sched.Call, round int) string {
-	definition := ""
-	if t, mounted := d.runner.Tools().Lookup(request.Tool); mounted {
-		definition = t.Digest()
-	}
-	return digest(canonical(request.Args), d.origin.ID, request.Key, strconv.Itoa(round), request.Tool, definition)
+func (d *driver) binding(m *mount, request sched.Call, round int) string {
+	return digest(canonical(request.Args), d.origin.ID, request.Key, strconv.Itoa(round), request.Tool, m.digestOf(request.Tool))
 }
 
 func (d *driver) question(request sched.Call, round int, q state.Question) state.Entry {
-	q.Binding, q.Reason = d.binding(request, round), cut(q.Reason, mostErrorText)
+	q.Binding, q.Reason = d.binding(d.runner.mount.Load(), request, round), cut(q.Reason, mostErrorText)
 	return state.Entry{Kind: state.Asked, Time: now(), Key: request.Key, Question: &q}
 }
 
 // ask parks a call that has already been issued.
 func (d *driver) ask(c *call, q state.Question) {
+	if open := c.Question; open != nil { // a poll, which no longer passes as it did
+		moot := &state.Answer{Key: c.Key, Choice: state.Allow, By: "callplan", Time: now(), Binding: open.Binding}
+		d.record(state.Entry{Kind: state.Answered, Time: moot.Time, Key: c.Key, Answer: moot})
+	}
 	asked := d.question(c.request, c.Questions+1, q)
 	if c.Attempts > 0 { // the question may quote the tool
 		asked.Untrusted = d.untrusted(c.Tool)
@@ -51,7 +51,7 @@ func eventQuestion(args json.RawMessage) state.Question {
 func (d *driver) park(c *call) {
 	d.ahead.discard()
 	switch q := c.Question; {
-	case q.Kind == state.Approval && (d.origin.Yes || d.options.Yes):
+	case q.Kind == state.Approval && d.origin.Yes && !d.restoring:
 		yes := &state.Answer{Key: c.Key, Choice: state.Allow, By: "yes to all", Time: now(), Binding: q.Binding}
 		d.takeAnswers([]state.Entry{{Kind: state.Answered, Time: yes.Time, Key: c.Key, Answer: yes}})
 	case !q.Poll.IsZero():

@@ -24,12 +24,22 @@ type resumption struct {
 
 func (r *resumption) accept(record *state.Record) error {
 	r.plan = nil
-	if record.Result != nil || cancelled(record.Inbox) || expired(record) {
+	switch result := record.Result; {
+	case result != nil && record.Session != "" && (result.Error == nil || slices.Contains(scriptEndings, result.Error.Code)):
+		_ = r.load(record) // the script had ended; without its tools, only its variables are lost
 		return nil
-	}
-	if record.Status == state.Suspended && !r.hasWork(record) {
+	case result != nil || cancelled(record.Inbox) || expired(record):
+		return nil
+	case record.Status == state.Suspended && !r.hasWork(record):
 		return errNothingToDo
 	}
+	return r.load(record)
+}
+
+// scriptEndings are the codes with which a script fails by itself.
+var scriptEndings = []string{sched.CodeScript, sched.CodeCall, CodeDeclined}
+
+func (r *resumption) load(record *state.Record) error {
 	if _, err := zoneOf(record.Zone); err != nil {
 		return fmt.Errorf("run %q: %w", record.ID, err)
 	}
@@ -46,7 +56,7 @@ func (r *resumption) accept(record *state.Record) error {
 
 func (r *resumption) hasWork(record *state.Record) bool {
 	actionable := func(q state.Question) bool {
-		return r.options.Ask != nil || q.Job != "" || r.options.Yes && q.Kind == state.Approval
+		return r.options.Ask != nil || q.Job != ""
 	}
 	near := !record.Wake.IsZero() && time.Until(record.Wake) <= max(r.runner.config.Linger, 0)
 	return len(record.Inbox) > 0 || near || slices.ContainsFunc(record.Questions, actionable)
@@ -83,16 +93,30 @@ func (d *driver) restore(record *state.Record) error {
 	if d.plan == nil && expired(record) {
 		d.end(cancellation(CodeExpired, "the run expired at "+record.Expires.Format(time.RFC3339)))
 	}
-	for _, c := range slices.Clone(d.ledger.Calls) {
+	d.takeUp(expected, len(record.Inbox) > 0)
+	return d.broken
+}
+
+// takeUp moves on each open call, issues the expected ones, and reads the inbox. A yes to all comes
+// last, so that it cannot beat a no which was waiting there.
+func (d *driver) takeUp(expected []sched.Call, mail bool) {
+	d.restoring = mail
+	for _, c := range d.ledger.Calls {
 		d.proceed(d.calls[c.Key])
 	}
 	if d.machine != nil && d.ledger.Result == nil {
 		d.issueAll(expected)
 	}
-	if len(record.Inbox) > 0 {
-		d.readInbox()
+	if !mail {
+		return
 	}
-	return d.broken
+	d.readInbox()
+	d.restoring = false
+	for _, q := range d.ledger.Questions() {
+		if q.Kind == state.Approval {
+			d.proceed(d.calls[q.Key])
+		}
+	}
 }
 
 // replay feeds a journal to a new machine. It gives the calls that the machine has made and the
@@ -128,7 +152,7 @@ func (d *driver) replay(journal []state.Entry) (expected []sched.Call, divergenc
 		switch {
 		case e.Kind == state.Issued && i >= shared:
 			d.recount(c, e)
-		case d.machine == nil:
+		case d.machine == nil || d.ledger.Result != nil:
 		case e.Kind == state.Settled:
 			expected = append(expected, d.machine.Deliver(d.work, d.outcomeOf(c, e))...)
 		case e.Kind == state.NewInput:

@@ -66,8 +66,6 @@ type Options struct {
 	// Listen is called with each event in turn, on a goroutine of its own. A slow listener misses
 	// only "script.run" events that a later one replaces, and may be called after the drive returns.
 	Listen func(Event)
-	// Yes is [Request.Yes] for this drive alone.
-	Yes bool
 }
 
 // A Runner creates and drives runs. It is safe for concurrent use, and holds nothing for a run
@@ -92,6 +90,21 @@ type mount struct {
 	// readsSources reports whether the policy can look at where arguments came from.
 	readsSources bool
 	undoReads    sync.Map // *tool.Read to *plan.Valid
+	digests      sync.Map // a tool's name to the digest of its definition
+}
+
+// digestOf is empty for what is not a mounted tool.
+func (m *mount) digestOf(name string) string {
+	if known, ok := m.digests.Load(name); ok {
+		return known.(string)
+	}
+	t, mounted := m.tools.Lookup(name)
+	if !mounted {
+		return ""
+	}
+	definition := t.Digest()
+	m.digests.Store(name, definition)
+	return definition
 }
 
 // New returns a Runner. It fails if the policy does not compile.

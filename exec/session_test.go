@@ -24,6 +24,16 @@ func TestLaterScriptReadsEarlierVariables(t *testing.T) {
 	})
 }
 
+func TestCrashAfterTheResultStillLeavesTheVariables(t *testing.T) {
+	inWorld(t, func(w *world) {
+		run := w.run(`const row = await t.read({n: 1})`, inSession("s"))
+		w.rewrite(run.Run, func(text string) string { return strings.Replace(text, `"status":"done"`, `"status":"running"`, 1) })
+		w.resume(run.Run)
+		w.wantDone(w.run(`return row.n`, inSession("s")), "1")
+		equal(w.t, "calls", len(w.made), 1)
+	})
+}
+
 func TestSessionsCannotSeeEachOther(t *testing.T) {
 	inWorld(t, func(w *world) {
 		names := []string{"a", "A", "a/", "a/secret", "a\x00", "../a", "*", strings.Repeat("é", 2000)}

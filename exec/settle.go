@@ -26,6 +26,7 @@ func (d *driver) finish(a *attempt, r reply) {
 		if c.doubted && a.write {
 			d.doubt(c, "an earlier attempt gave no answer")
 		}
+	case !a.write && r.err != nil && d.ledger.Result != nil: // closeCalls says why
 	case r.malformed && a.write:
 		d.doubt(c, errNotJSON("the tool's answer").Error())
 	case r.malformed:

@@ -93,7 +93,7 @@ func (d *driver) snapshot(ctx context.Context, read *undoRead) *state.Snapshot {
 	var park *tool.Park
 	var finish *tool.Finish
 	var declared *tool.Error
-	switch r := d.invoke(ctx, read.tool, read.request); {
+	switch r := d.invoke(ctx, read.tool, read.request, 0); {
 	case r.unsent:
 		return missed("the run ended first")
 	case r.malformed || len(r.value) > d.limits.ResultBytes:

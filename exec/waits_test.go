@@ -3,6 +3,7 @@ package exec_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"testing"
 	"time"
 
@@ -103,6 +104,28 @@ func TestToolParks(t *testing.T) {
 			equal(w.t, "wake", run.Wake, time.Now().Add(time.Hour))
 			time.Sleep(time.Hour)
 			w.wantDone(w.resume(run.Run), "true")
+		})
+	})
+	t.Run("and is called once if a value comes while its poll is queued", func(t *testing.T) {
+		inWorld(t, func(w *world) {
+			polling(w, time.Second, 1)
+			wait := w.start(w.t.Context(), `await Promise.all([t.write({}), t.read({ms: 5000})])`, exec.Options{},
+				named("r"), within(state.Limits{Concurrency: 1}))
+			time.Sleep(2 * time.Second)
+			ok(w.t, w.runner().Answer(w.t.Context(), "r", supply(w.record("r").Questions[0].Key, "7")))
+			w.wantStatuses(wait(), "done, done")
+			equal(w.t, "attempts, and the event", fmt.Sprint(len(w.calls("t.write")), " ", string(w.made[2].Event)), "2 7")
+		})
+	})
+	t.Run("and asks again if its definition changes between polls", func(t *testing.T) {
+		inWorld(t, func(w *world) {
+			polling(w, time.Hour, 1)
+			w.tools["t.send"].Handler = w.tools["t.write"].Handler
+			run := w.answer(w.run(`return await t.send({})`), yes)
+			w.tools["t.send"].Description = "changed"
+			time.Sleep(time.Hour)
+			w.wantQuestions(w.resume(run.Run), state.Approval, 1)
+			w.wantDone(w.answer(run, yes), "true")
 		})
 	})
 	t.Run("but not for ever", func(t *testing.T) {

@@ -92,7 +92,7 @@ func (e *Entry) checkMessage() error {
 	switch {
 	case e.Kind == Answered && e.Answer != nil:
 	case e.Kind == NewInput && len(e.Value) > 0:
-	case e.Kind == Ended && e.Result != nil && e.Result.Status == Cancelled:
+	case e.Kind == Ended && e.Result != nil && e.Result.Status == Cancelled && e.Result.Error != nil:
 	default:
 		return errors.New("an entry is no answer, input or cancellation")
 	}

@@ -100,7 +100,7 @@ func (l *Ledger) Apply(e *Entry) error {
 		return l.issue(e)
 	case e.Kind == Remarked && e.Remark != nil:
 		l.Trail = append(l.Trail, *e.Remark)
-	case e.Kind == Ended && e.Result != nil && e.Result.Status.Finished() && l.Result == nil:
+	case e.Kind == Ended && e.Result.complete() && l.Result == nil:
 		l.Result = e.Result
 	case e.Kind == NewInput && len(e.Value) > 0:
 	case l.byKey[e.Key] == nil:

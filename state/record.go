@@ -132,6 +132,10 @@ type Result struct {
 	Error  *Failure        `json:"error,omitempty"`
 }
 
+func (r *Result) complete() bool {
+	return r != nil && r.Status.Finished() && (r.Status == Done || r.Error != nil)
+}
+
 // A Failure says why a run or a call did not succeed.
 type Failure struct {
 	// Code is listed in spec/run.md, or is a tool's own.
