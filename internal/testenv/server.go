@@ -73,6 +73,8 @@ func Temporal(t testing.TB, args ...string) *Server {
 	program, dir := Need(t, "temporal"), t.TempDir()
 	s := start(t, "Server:", os.Kill, func(port string) *exec.Cmd {
 		own := []string{"server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port, "--db-filename", filepath.Join(dir, "temporal.db")}
+		// Its file need only survive the death of the process, not that of the machine.
+		own = append(own, "--sqlite-pragma", "journal_mode=wal", "--sqlite-pragma", "synchronous=off")
 		cmd := exec.Command(program, append(own, args...)...)
 		cmd.Env = append(os.Environ(), "TEMPORAL_VERSION_CHECK_DISABLED=1")
 		return cmd
