@@ -15,8 +15,8 @@ import (
 // An Engine that has a Fleet stores each new run and answer, calls Wake, and watches the store. If no
 // worker takes the run up within 10 seconds, it reports the run as [Running].
 type Fleet interface {
-	// Wake has a worker call [Engine.Resume] for the run, soon and again at each [Result.Next].
-	// The worker's own Engine has no Fleet. Wake may be called any number of times for a run.
+	// Wake has a worker drive the run, as [Engine.Resume] does without a Fleet, soon and again at
+	// each [Result.Next]. It may be called any number of times for a run, and must bound its own wait.
 	Wake(ctx context.Context, run string) error
 }
 
@@ -29,7 +29,8 @@ func (e *Engine) handOver(ctx context.Context, run string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := e.wake(ctx, run); err != nil {
+	// The run is stored, so the fleet must hear of it, or it must be cancelled below.
+	if err := e.wake(lasting, run); err != nil && ctx.Err() == nil {
 		result, _ := e.Show(lasting, run) // the caller needs the run's id to try again
 		return result, err
 	}

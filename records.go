@@ -39,8 +39,12 @@ func (e *Engine) Import(ctx context.Context, record *state.Record) error {
 }
 
 // Sweep cancels the suspended runs that have expired, and resumes in the background those whose
-// timer or poll is due. A host that stays up, and has no fleet, calls it every few seconds.
+// timer or poll is due. A host that stays up calls it every few seconds. With a [Fleet], whose own
+// timers do this, it does nothing.
 func (e *Engine) Sweep(ctx context.Context) error {
+	if e.config.Fleet != nil {
+		return nil
+	}
 	_, expiring := e.runner.Expire(ctx)
 	_, waking := e.runner.WakeDue(ctx)
 	return errors.Join(expiring, waking)

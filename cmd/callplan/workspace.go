@@ -50,6 +50,12 @@ func (a *app) open(ctx context.Context, s setup) (*workspace, error) {
 	if s.noStore {
 		location = ":memory:"
 	}
+	var workers callplan.Fleet
+	if cfg.Fleet != nil && !s.noStore {
+		if workers, err = findFleet(cfg.Path); err != nil {
+			return nil, err
+		}
+	}
 	store, err := stores.Open(ctx, location)
 	if err != nil {
 		return nil, refusal(codeStore, "%v", err)
@@ -57,7 +63,7 @@ func (a *app) open(ctx context.Context, s setup) (*workspace, error) {
 	w := &workspace{config: cfg, store: store, log: a.log}
 	w.engine, err = callplan.New(callplan.Config{
 		Store: store, Policy: cfg.Policy, Limits: cfg.Limits, Exposure: callplan.Exposure(cfg.Exposure),
-		ReadAhead: cfg.ReadAhead || s.readAhead, Zone: cmp.Or(s.zone, time.Local),
+		ReadAhead: cfg.ReadAhead || s.readAhead, Zone: cmp.Or(s.zone, time.Local), Fleet: workers,
 	})
 	if err != nil {
 		w.close()

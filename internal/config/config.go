@@ -3,7 +3,6 @@
 package config
 
 import (
-	"encoding/json"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -32,7 +31,7 @@ type Config struct {
 	// ReplySeconds is how long the gateway may keep a client waiting. Zero means its default.
 	ReplySeconds float64
 	// Fleet is the fleet's settings, with variables expanded. It is nil for one machine.
-	Fleet json.RawMessage
+	Fleet *Fleet
 
 	overrides []override
 }
@@ -90,7 +89,7 @@ func (c *Config) readSettings(root value, vars *variables) {
 		case "replySeconds":
 			c.ReplySeconds = m.value.positive()
 		case "fleet":
-			c.Fleet = readFleet(m.value, vars)
+			c.readFleet(m.value, vars)
 		default:
 			checkForeign(m)
 		}
@@ -143,27 +142,4 @@ func (c *Config) readLimits(v value) {
 			m.value.positive()
 		}
 	}
-}
-
-func readFleet(v value, vars *variables) json.RawMessage {
-	if !v.is('{', "an object") {
-		return nil
-	}
-	fields := map[string]any{}
-	for _, m := range v.members() {
-		switch m.value.kind() {
-		case '{':
-			fields[m.key] = readFleet(m.value, vars)
-		case '"':
-			text, err := vars.expand(m.value.text())
-			if err != nil {
-				m.value.fault("%s: %v", m.value.path, err)
-			}
-			fields[m.key] = text
-		default:
-			fields[m.key] = m.value.json()
-		}
-	}
-	data, _ := json.Marshal(fields) // strings and valid JSON always encode
-	return data
 }

@@ -134,8 +134,8 @@ func TestSettings(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := []any{len(c.Policy.Rules), c.Policy.Patterns.Repeat, c.Limits.Calls, c.ReadAhead, c.Exposure, c.NoElicitation, c.ReplySeconds, string(c.Fleet)}
-	if diff := cmp.Diff([]any{1, 3, 9, true, "names", true, 2.0, `{"apiKey":"k","tls":{"ca":"k.pem"}}`}, got); diff != "" {
+	got := []any{len(c.Policy.Rules), c.Policy.Patterns.Repeat, c.Limits.Calls, c.ReadAhead, c.Exposure, c.NoElicitation, c.ReplySeconds, c.Fleet.APIKey, c.Fleet.TLS.CA}
+	if diff := cmp.Diff([]any{1, 3, 9, true, "names", true, 2.0, "k", filepath.Join(filepath.Dir(c.Path), "k.pem")}, got); diff != "" {
 		t.Error(diff)
 	}
 }

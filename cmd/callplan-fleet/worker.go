@@ -1,0 +1,103 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"sync"
+
+	"github.com/spf13/cobra"
+	"go.temporal.io/sdk/worker"
+
+	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/config"
+	"github.com/callplan/callplan/internal/stores"
+	"github.com/callplan/callplan/state"
+)
+
+func workerCommand(configPath *string) *cobra.Command {
+	var location string
+	var runs int
+	cmd := &cobra.Command{
+		Use:   "worker",
+		Short: "Drive the fleet's runs until stopped",
+		Long: `Start the config's servers, and drive the fleet's runs. On SIGTERM or Ctrl-C the worker starts no new
+call, lets those in flight finish, hands its runs back and exits. A second signal ends it at once.`,
+		Example: "  callplan-fleet worker --config mcp.json --store redis://cache:6379",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if runs < 1 {
+				return errors.New("--runs must be at least 1")
+			}
+			return work(cmd.Context(), *configPath, cmp.Or(location, os.Getenv("CALLPLAN_STORE")), runs)
+		},
+	}
+	cmd.Flags().StringVar(&location, "store", "", "the fleet's redis:// or postgres:// `URL` (default $CALLPLAN_STORE)")
+	cmd.Flags().IntVar(&runs, "runs", 64, "how many runs to drive at once")
+	return cmd
+}
+
+func work(ctx context.Context, configPath, location string, runs int) error {
+	logger := slog.New(slog.NewTextHandler(os.Stderr, nil))
+	c, err := connect(configPath, logger)
+	if err != nil {
+		return err
+	}
+	defer c.client.Close()
+	store, err := stores.Open(ctx, location)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = store.Close() }() // every commit is already durable
+	if !stores.Shared(location) {
+		logger.Warn("the store is local, so this worker can serve only this machine; give --store a redis:// or postgres:// URL")
+	}
+	runner, err := exec.New(exec.Config{
+		Store: state.NewStore(store), Policy: c.config.Policy, Limits: c.config.Limits, ReadAhead: c.config.ReadAhead,
+		Detach: c.fleet.Wake, Logger: logger,
+	})
+	if err != nil {
+		return err
+	}
+	servers, err := mount(ctx, c.config, runner, logger)
+	if err != nil {
+		return err
+	}
+	defer servers.Close()
+	if ctx.Err() != nil {
+		return nil
+	}
+	defer context.AfterFunc(ctx, func() { logger.Info("draining") })()
+	return c.explain(c.fleet.Work(ctx, runner, worker.Options{MaxConcurrentActivityExecutionSize: runs}))
+}
+
+// mount starts the config's servers, and keeps the runner's tools in step with them.
+func mount(ctx context.Context, cfg *config.Config, runner *exec.Runner, logger *slog.Logger) (*config.Mount, error) {
+	var mu sync.Mutex
+	var servers *config.Mount
+	update := func() {
+		mu.Lock()
+		defer mu.Unlock()
+		if servers == nil {
+			return
+		}
+		tools := servers.Tools()
+		if err := runner.SetTools(tools); err != nil {
+			logger.Error("the tools could not be changed", "cause", err)
+		}
+		for server, reason := range tools.Outages() {
+			logger.Warn("a server is unavailable", "server", server, "cause", reason)
+		}
+		for _, warning := range runner.Gate().Warnings() {
+			logger.Warn(warning)
+		}
+	}
+	started, err := cfg.Mount(ctx, config.MountOptions{OnChange: update})
+	mu.Lock()
+	servers = started
+	mu.Unlock()
+	update()
+	return started, err
+}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/callplan/callplan"
+)
+
+const fleetCommand = "callplan-fleet"
+
+// A fleet is reached through a second command, because linking Temporal would slow the start of
+// every use of this one. docs/fleet.md has the figures.
+type fleet struct{ command, config string }
+
+// findFleet looks beside this program, and then on the PATH.
+func findFleet(config string) (callplan.Fleet, error) {
+	self, _ := os.Executable()
+	for _, name := range []string{filepath.Join(filepath.Dir(self), fleetCommand), fleetCommand} {
+		if command, err := exec.LookPath(name); err == nil {
+			return &fleet{command: command, config: config}, nil
+		}
+	}
+	return nil, refusal(codeConfig, `%s has a "fleet", which needs the command %s; in a clone of callplan, run: go install ./cmd/%[2]s`, config, fleetCommand)
+}
+
+// Wake implements [callplan.Fleet].
+func (f *fleet) Wake(ctx context.Context, run string) error {
+	var complaint bytes.Buffer
+	cmd := exec.CommandContext(ctx, f.command, "wake", "--config", f.config, "--", run)
+	cmd.Stderr = &complaint
+	err := cmd.Run()
+	if err != nil && complaint.Len() > 0 {
+		return errors.New(strings.TrimSpace(complaint.String()))
+	}
+	return err
+}
