@@ -284,9 +284,9 @@ type fleet struct {
 	busy   sync.WaitGroup
 }
 
-func (f *fleet) Wake(ctx context.Context, run string) error {
+func (f *fleet) Wake(_ context.Context, run string) error {
 	if !f.down {
-		f.busy.Go(func() { _, _ = f.worker.Resume(context.WithoutCancel(ctx), run) })
+		f.busy.Go(func() { _, _ = f.worker.Resume(context.Background(), run) })
 	}
 	return nil
 }
