@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"io"
 	"os"
 	"sync"
 	"time"
@@ -75,7 +74,7 @@ func (a *app) serve(ctx context.Context, w *workspace, listener *gateway.Listene
 	sweeping.Go(func() { w.sweep(ctx) })
 
 	if listener == nil {
-		return g.ServeStdio(ctx, a.stdin, keptOpen{a.stdout})
+		return g.ServeStdio(ctx, a.stdin, a.stdout)
 	}
 	a.log.Say("Serving MCP at %s", listener.URL())
 	return g.Serve(ctx, listener)
@@ -92,7 +91,3 @@ func replyTime(c *config.Config) time.Duration {
 	}
 	return time.Duration(seconds * float64(time.Second))
 }
-
-type keptOpen struct{ io.Writer }
-
-func (keptOpen) Close() error { return nil }

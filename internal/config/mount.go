@@ -31,7 +31,8 @@ type Mount struct {
 func (c *Config) Mount(ctx context.Context, opts MountOptions) (*Mount, error) {
 	servers := slices.Clone(c.Servers)
 	for i, s := range servers {
-		if opts.Only != nil && !opts.Only(s.Name) {
+		// A fault in the config is worth telling even of a server that is not needed.
+		if opts.Only != nil && !opts.Only(s.Name) && (s.Skip == "" || s.Skip == disabled) {
 			servers[i].Skip = NotStarted
 		}
 	}

@@ -17,6 +17,8 @@ import (
 // config, through some wrapper, and must not go on to start itself again.
 const MountedVariable = "CALLPLAN_MOUNTED"
 
+const disabled = "it is disabled in the config"
+
 // readServers gathers the servers from every place where a client keeps them. Later places win.
 func readServers(root value, vars *variables) []mcp.Server {
 	entries := map[string]value{}
@@ -66,7 +68,7 @@ func (r *serverReader) expand(v value) string {
 func (r *serverReader) read(entry value) {
 	s := &r.server
 	if entry.get("disabled").kind() == 't' || entry.get("enabled").kind() == 'f' {
-		r.skip("it is disabled in the config")
+		r.skip(disabled)
 		return
 	}
 	for _, m := range entry.members() {

@@ -120,9 +120,10 @@ func TestConformance(t *testing.T) {
 	d := newDesk(t, map[string]any{})
 	url := strings.Replace(d.serveHTTP(), "127.0.0.1", "localhost", 1)
 	runner := filepath.Join(testenv.NodeModules(t), "@modelcontextprotocol", "conformance", "dist", "index.js")
-	for _, scenario := range []string{"server-initialize", "ping", "logging-set-level", "tools-list", "server-sse-multiple-streams", "dns-rebinding-protection"} {
-		if output := d.node(runner, "server", "--url", url, "--scenario", scenario); !regexp.MustCompile(`Passed: [1-9]\d*/\d+, 0 failed`).MatchString(output) {
-			t.Errorf("%s:\n%s", scenario, output)
-		}
+	// The other scenarios need fixtures of their own. The runner fails if one of them starts to pass.
+	baseline := filepath.Join(testenv.Root(), "internal", "gateway", "testdata", "conformance.yml")
+	output := d.node(runner, "server", "--url", url, "--suite", "all", "--expected-failures", baseline)
+	if !strings.Contains(output, "Total: 10 passed") {
+		t.Error(output)
 	}
 }

@@ -10,9 +10,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io"
 	"sync"
 	"time"
 
@@ -78,16 +76,6 @@ func (g *Gateway) Refresh() {
 		}
 		g.server.AddTool(t, g.handle)
 	}
-}
-
-// ServeStdio serves one client until it leaves or ctx ends.
-func (g *Gateway) ServeStdio(ctx context.Context, in io.ReadCloser, out io.WriteCloser) error {
-	defer context.AfterFunc(ctx, g.drain)() // a session does not close while a call waits
-	err := g.server.Run(ctx, &sdk.IOTransport{Reader: in, Writer: out})
-	if ctx.Err() != nil || errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
 }
 
 func (g *Gateway) drain() {

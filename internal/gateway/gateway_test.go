@@ -1,8 +1,10 @@
 package gateway_test
 
 import (
+	"bufio"
 	"context"
 	"fmt"
+	"net"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -278,5 +280,23 @@ func TestClientsHearOfNewTools(t *testing.T) {
 		if w.must(err); len(listed.Tools) != 4 || !strings.Contains(listed.Tools[1].Description, "u.fresh") {
 			w.Errorf("listed %d tools: %s", len(listed.Tools), listed.Tools[1].Description)
 		}
+	})
+}
+
+func TestBadLineDoesNotEndTheSession(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t, gateway.Options{})
+		near, far := net.Pipe()
+		go func() { _ = w.ServeStdio(t.Context(), far, far) }()
+		replies := bufio.NewScanner(near)
+		for _, c := range [][2]string{
+			{"hello", "-32700"}, {"[]", "-32600"}, {"\r\n\ufeff" + `{"jsonrpc":"2.0","id":7,"method":"ping"}` + "\r", `"id":7,"result"`},
+		} {
+			_, err := fmt.Fprintln(near, c[0])
+			if w.must(err); !replies.Scan() || !strings.Contains(replies.Text(), c[1]) {
+				t.Errorf("%q is answered with %s", c[0], replies.Text())
+			}
+		}
+		w.must(near.Close())
 	})
 }

@@ -167,6 +167,7 @@ func TestBadServersDoNotHinderGoodOnes(t *testing.T) {
 	}
 	crashes, locked := server("crashes", "stdio", "crashes"), server("locked", "json", "")
 	crashes.Env["KEY"], locked.Headers = "hunter2-hunter2", nil
+	crashes.Args = []string{"/some/folder", "--token=swordfish"}
 	set := connect(t, mcp.Options{},
 		server("pages", "json", ""), server("repeats", "json", "repeats"), server("endless", "json", "endless"),
 		server("mute", "stdio", "silent"), server("deaf", "json", "silent"), crashes, locked,
@@ -179,7 +180,7 @@ func TestBadServersDoNotHinderGoodOnes(t *testing.T) {
 	}
 	want := map[string]string{
 		"mute": "no answer within 300ms", "deaf": "no answer within 300ms",
-		"crashes": "it ended (exit status 3), saying: Error: bad key [hidden]",
+		"crashes": "it ended (exit status 3), saying: Error: bad key [hidden] [/some/folder [hidden]]",
 		"locked":  "it answered 401 Unauthorized; put its credentials in the server's headers",
 		"absent":  `its command "callplan-no-such-program" was not found; install it or give its whole path`,
 		"typo":    "its url must be a whole address that starts with http:// or https://",

@@ -88,7 +88,7 @@ func oneLine(text string) string { return strings.ReplaceAll(text, "\n", " ") }
 
 func serveStdio(mode string) {
 	if mode == "crashes" {
-		fmt.Fprintln(os.Stderr, "Error: bad key", os.Getenv("KEY"))
+		fmt.Fprintln(os.Stderr, "Error: bad key", os.Getenv("KEY"), os.Args[1:])
 		os.Exit(3)
 	}
 	fmt.Println("a banner that is not JSON")

@@ -141,6 +141,11 @@ func (l *link) redact(message string) string {
 		_, credential, _ := strings.Cut(value, " ")
 		secrets = append(secrets, credential)
 	}
+	for _, arg := range l.server.Args {
+		if !strings.ContainsAny(arg, `/\`) || strings.Contains(arg, "://") { // a path is worth showing
+			secrets = append(secrets, arg, arg[strings.Index(arg, "=")+1:])
+		}
+	}
 	secrets = append(secrets, l.server.URL)
 	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
 	for _, secret := range secrets {
