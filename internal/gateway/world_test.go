@@ -121,7 +121,10 @@ func (w *world) connect(transport sdk.Transport, version string, opts sdk.Client
 
 func (w *world) overStdio(version string, opts sdk.ClientOptions) client {
 	near, far := net.Pipe()
-	go func() { _ = w.ServeStdio(w.Context(), far, far) }()
+	go func() {
+		_ = w.ServeStdio(w.Context(), far, far)
+		_ = far.Close() // as the end of the process would
+	}()
 	c := w.connect(&sdk.IOTransport{Reader: near, Writer: near}, version, opts)
 	c.hangUp = near.Close
 	return c
