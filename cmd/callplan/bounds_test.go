@@ -5,7 +5,6 @@ package main
 import (
 	"fmt"
 	"os/exec"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -41,16 +40,21 @@ func TestBounds(t *testing.T) {
 		{"shared tree as output", `let t = [1]; for (let i = 0; i < 60; i++) t = [t, t]; return t`, "limit-"},
 		{"shared tree as arguments", `let t = [1]; for (let i = 0; i < 60; i++) t = [t, t]; await office.read({ t })`, "limit-arguments"},
 		{"large output", `return "x".repeat(120e6)`, "limit-"},
+		{"large output that fits", `return "x".repeat(50e6)`, "done"},
+		{"large answer", `await office.read({ size: 11e6 })`, "limit-result"},
+		{"many large answers", `const all = []; for (;;) all.push(await office.read({ size: 9e6 }))`, "limit-"},
+		{"large answers at once", `await Promise.all(Array.from({ length: 99 }, () => office.read({ size: 9e6 })))`, "limit-"},
+		{"doubling schema", `await office.tangle({ a: 1 })`, "done"},
 		{"cycle as output", `const a = {}; a.a = a; return a`, "script-error"},
 		{"huge padEnd", `"x".padEnd(5e8, "ab").length`, "limit-memory"},
 		{"endless recursion", `const f = n => { try { return f(n + 1) } catch { return f(n) } }; f(0)`, "limit-depth"},
-		{"backtracking pattern", `/^(a+)+$/.test("a".repeat(60) + "b")`, "limit-"},
-		{"inlining that doubles", doublingHelpers(40), "."},
+		{"backtracking pattern", `/^(a+)+$/.test("a".repeat(60) + "b")`, "limit-regexp"},
+		{"inlining that doubles", doublingHelpers(40), "too-large"},
 		{"arrows in parameters", nestedDefaults(24, "1"), "too-deep"},
 		{"arrows around a long list", nestedDefaults(8, "["+strings.Repeat("1,", 19000)+"]"), "too-deep"},
 		{"deep sum", "1" + strings.Repeat("+1", 19990), "too-deep"},
 		{"deep brackets", strings.Repeat("[", 19000) + strings.Repeat("]", 19000), "too-deep"},
-		{"TypeScript conditionals", "const x: number = " + strings.Repeat("a?(b):c=>", 30) + "1", "."},
+		{"TypeScript conditionals", "const x: number = " + strings.Repeat("a?(b):c=>", 30) + "1", "too-deep"},
 		{"TypeScript arrows", "const x: any = " + strings.Repeat("a=>", 5000) + "1", "too-deep"},
 		{"long script", "1" + strings.Repeat(" ", 40001) + "+1", "too-long"},
 	} {
@@ -59,7 +63,7 @@ func TestBounds(t *testing.T) {
 			d.program = program
 			d.write("script.js", c.script)
 			result, process := d.ask("run", "script.js")
-			code := ""
+			code := string(result.Status)
 			if result.Status == callplan.Invalid && len(result.Problems) > 0 {
 				code = result.Problems[0].Code
 			} else if result.Status == callplan.Failed {
@@ -67,7 +71,7 @@ func TestBounds(t *testing.T) {
 			}
 			peak := process.SysUsage().(*syscall.Rusage).Maxrss * 1024
 			t.Logf("%s after %.2f s of processor time, in %d MB", code, (process.UserTime() + process.SystemTime()).Seconds(), peak/1e6)
-			if !regexp.MustCompile("^" + c.code).MatchString(code) {
+			if !strings.HasPrefix(code, c.code) {
 				t.Errorf("got %s with the code %q (%v), want %s", result.Status, code, result.Err(), c.code)
 			}
 			if peak > mostMemory {

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"log"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -31,8 +33,8 @@ func officeConfig(folder string) []byte {
 }
 
 // serveOffice is an MCP server on stdio. Its tools answer with their arguments, unless those say to
-// "fail" with a text, to wait for "ms", or to "crash" the first time. It notes each start in
-// starts.log and each call in calls.log, in the folder that it is given.
+// "fail" with a text, to wait for "ms", to give a text of some "size", or to "crash" the first time.
+// It notes each start in starts.log and each call in calls.log, in the folder that it is given.
 func serveOffice() {
 	note := func(file, line string) {
 		f, err := os.OpenFile(filepath.Join(os.Args[1], file), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
@@ -46,6 +48,7 @@ func serveOffice() {
 		var args struct {
 			Fail  string
 			MS    int
+			Size  int
 			Crash string
 		}
 		_ = json.Unmarshal(request.Params.Arguments, &args)
@@ -62,7 +65,8 @@ func serveOffice() {
 		if args.Fail != "" {
 			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: args.Fail}}}, nil
 		}
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(request.Params.Arguments)}}}, nil
+		text := cmp.Or(strings.Repeat("x", args.Size), string(request.Params.Arguments))
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil
 	}
 	note("starts.log", "started")
 	server := mcp.NewServer(&mcp.Implementation{Name: "office", Version: "1"}, nil)
@@ -74,5 +78,15 @@ func serveOffice() {
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: name == "read", DestructiveHint: new(false), OpenWorldHint: new(false)},
 		}, handle)
 	}
+	server.AddTool(&mcp.Tool{Name: "tangle", InputSchema: doublingSchema(40), Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}}, handle)
 	_ = server.Run(context.Background(), &mcp.StdioTransport{})
+}
+
+// doublingSchema takes a checker with no bound twice as long for each level.
+func doublingSchema(levels int) json.RawMessage {
+	definitions := `"d0": {"type": "object"}`
+	for i := 1; i <= levels; i++ {
+		definitions += fmt.Sprintf(`, "d%d": {"allOf": [{"$ref": "#/$defs/d%d"}, {"$ref": "#/$defs/d%[2]d"}]}`, i, i-1)
+	}
+	return fmt.Appendf(nil, `{"type": "object", "$ref": "#/$defs/d%d", "$defs": {%s}}`, levels, definitions)
 }
