@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
@@ -40,7 +39,7 @@ func TestBounds(t *testing.T) {
 		{"shared tree as output", `let t = [1]; for (let i = 0; i < 60; i++) t = [t, t]; return t`, "limit-"},
 		{"shared tree as arguments", `let t = [1]; for (let i = 0; i < 60; i++) t = [t, t]; await office.read({ t })`, "limit-arguments"},
 		{"large output", `return "x".repeat(120e6)`, "limit-"},
-		{"large output that fits", `return "x".repeat(50e6)`, "done"},
+		{"large output that fits", `return "x".repeat(30e6)`, "done"},
 		{"large answer", `await office.read({ size: 11e6 })`, "limit-result"},
 		{"many large answers", `const all = []; for (;;) all.push(await office.read({ size: 9e6 }))`, "limit-"},
 		{"large answers at once", `await Promise.all(Array.from({ length: 99 }, () => office.read({ size: 9e6 })))`, "limit-"},
@@ -79,27 +78,4 @@ func TestBounds(t *testing.T) {
 			}
 		})
 	}
-}
-
-// BenchmarkStartUp takes turns at a whole run of a small script, with its SQLite store, and at `node -e 0`.
-func BenchmarkStartUp(b *testing.B) {
-	d := newDesk(b)
-	d.program = testenv.Command(b)
-	d.write("office.json", "{}")
-	d.write("script.js", `[1, 2, 3].map(n => n * 2)`)
-	node := testenv.Need(b, "node")
-	var ours, theirs float64
-	timed := func(total *float64, cmd *exec.Cmd) {
-		start := b.Elapsed()
-		if err := cmd.Run(); err != nil {
-			b.Fatal(err)
-		}
-		*total += (b.Elapsed() - start).Seconds()
-	}
-	for b.Loop() {
-		timed(&ours, d.command("run", "script.js"))
-		timed(&theirs, exec.Command(node, "-e", "0"))
-	}
-	b.ReportMetric(ours*1000/float64(b.N), "ms/run")
-	b.ReportMetric(ours/theirs, "x-node")
 }

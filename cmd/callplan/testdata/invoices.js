@@ -8,9 +8,10 @@ for (const [i, name] of names.entries()) {
   progress(i + 1, names.length, "Reading files");
 }
 note(`Found ${invoices.length} invoices among ${names.length} files`);
-const moved = await Promise.allSettled(invoices.map(name =>
-  fs.move_file({
-    source: `inbox/${name}`, destination: `inbox/invoice-${name}` })));
+const moved = await Promise.allSettled(invoices.map(n => fs.move_file({
+  source: `inbox/${n}`,
+  destination: `inbox/invoice-${n}`,
+})));
 const renamed = moved.filter(m => m.status === "fulfilled").length;
 note(`Renamed ${renamed} of ${invoices.length} invoices`);
 return { read: names.length, renamed };
