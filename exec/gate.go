@@ -112,10 +112,20 @@ func (d *driver) gate(m *mount, t *tool.Tool, request sched.Call, issued *state.
 // judged gives a call as the gate sees it.
 func (d *driver) judged(m *mount, t *tool.Tool, request sched.Call) approve.Call {
 	call := approve.Call{Tool: t, Args: request.Args, Suspend: request.Suspend, Time: time.Now()}
-	if m.readsSources || t.EffectiveHints().OpenWorld { // nothing else is worth the analysis
+	// Without a condition or a hook, sources matter only to an open-world read.
+	if hints := t.EffectiveHints(); m.readsSources || hints.OpenWorld && hints.ReadOnly && d.hasDataFromBeyond(m, t) {
 		call.Sources = d.sources(request.Step)
 	}
 	return call
+}
+
+// hasDataFromBeyond reports whether the script may hold anything that the server of t did not give it.
+func (d *driver) hasDataFromBeyond(m *mount, t *tool.Tool) bool {
+	o := d.origin
+	return len(o.Untrusted)+len(o.Sources)+len(o.Variables) > 0 || slices.ContainsFunc(d.tally.answered, func(name string) bool {
+		other, mounted := m.tools.Lookup(name)
+		return name != t.Name && (!mounted || other.Server == "" || other.Server != t.Server)
+	})
 }
 
 // sources gives, for each argument of a step, the tools whose answers may have shaped it.

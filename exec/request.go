@@ -52,7 +52,7 @@ func (r *Runner) originOf(ctx context.Context, request Request) (*state.Origin, 
 	if err := checkValue("the input", request.Input); err != nil {
 		return nil, err
 	}
-	encoded, err := r.encode(request.Plan)
+	encoded, err := request.Plan.MarshalJSON()
 	if err != nil {
 		return nil, fmt.Errorf("encoding the plan: %w", err)
 	}
@@ -87,23 +87,6 @@ func (r *Runner) originOf(ctx context.Context, request Request) (*state.Origin, 
 		return nil, err
 	}
 	return o, r.copyVariables(ctx, o, request.Plan.Variables())
-}
-
-// An encodedPlan saves a host that runs one plan again and again from encoding it each time.
-type encodedPlan struct {
-	plan *plan.Valid
-	json json.RawMessage
-}
-
-func (r *Runner) encode(valid *plan.Valid) (json.RawMessage, error) {
-	if last := r.lastPlan.Load(); last != nil && last.plan == valid {
-		return last.json, nil
-	}
-	encoded, err := json.Marshal(valid.Plan())
-	if err == nil {
-		r.lastPlan.Store(&encodedPlan{valid, encoded})
-	}
-	return encoded, err
 }
 
 // copyVariables gives the run its own copy of what it needs from its session.

@@ -71,10 +71,9 @@ type Options struct {
 // A Runner creates and drives runs. It is safe for concurrent use, and holds nothing for a run
 // that it is not driving.
 type Runner struct {
-	config   Config
-	store    *state.Store
-	mount    atomic.Pointer[mount]
-	lastPlan atomic.Pointer[encodedPlan]
+	config Config
+	store  *state.Store
+	mount  atomic.Pointer[mount]
 
 	mu         sync.Mutex
 	driving    map[string]*driver

@@ -2,8 +2,10 @@ package plan
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/callplan/callplan/internal/eval"
 	"github.com/callplan/callplan/internal/flow"
@@ -37,6 +39,9 @@ type Valid struct {
 	graph   *graph.Plan
 	tools   *tool.Set
 	sources *flow.Sources
+	// These are worked out when first asked for.
+	warnings func() Problems
+	encoded  func() ([]byte, error)
 }
 
 func init() {
@@ -55,6 +60,8 @@ func Validate(p *Plan, env Environment) (*Valid, error) {
 		return nil, b.problems.Sorted()
 	}
 	v.sources = flow.New(v.graph)
+	v.warnings = sync.OnceValue(func() Problems { return absentFields(v.graph, v.tools).Sorted() })
+	v.encoded = sync.OnceValues(func() ([]byte, error) { return json.Marshal(p) })
 	return v, nil
 }
 
@@ -62,7 +69,10 @@ func Validate(p *Plan, env Environment) (*Valid, error) {
 func (v *Valid) Plan() *Plan { return v.plan }
 
 // Warnings lists what is likely a mistake, but does not stop the plan from running.
-func (v *Valid) Warnings() []Problem { return absentFields(v.graph, v.tools).Sorted() }
+func (v *Valid) Warnings() []Problem { return slices.Clone(v.warnings()) }
+
+// MarshalJSON gives the plan's JSON, on one line. The caller must not change it.
+func (v *Valid) MarshalJSON() ([]byte, error) { return v.encoded() }
 
 // Variables names the session variables that the plan reads.
 func (v *Valid) Variables() []string {

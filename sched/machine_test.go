@@ -153,9 +153,10 @@ func TestVariablesReachALaterRun(t *testing.T) {
 	first := machineFor(t, "const matches = new Map([[1, new Date(0)]]), f = () => 1; let n = 1; n++; const job = t.save({ a: 1 });", sched.Config{})
 	drive(t, first, echo)
 	variables := first.Variables()
-	if len(variables) != 3 || variables["job"].Job != "job" {
+	if len(variables) != 4 || variables["f"].Value != nil || variables["job"].Job != "job" {
 		t.Fatalf("published %+v", variables)
 	}
+	delete(variables, "f")
 	second := machineFor(t, "n++; return [matches.get(1).getTime(), n, await job]", sched.Config{Variables: variables})
 	if turns, end := drive(t, second, echo); end != `[0,3,{"job":"job"}]` || turns[0] != "join:job" {
 		t.Errorf("ended with %s after %q", end, turns)

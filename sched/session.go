@@ -40,8 +40,8 @@ func (m *Machine) jobHandle(name, job string) *js.Promise {
 }
 
 // Variables gives what the run leaves to its session: the values of its named top-level steps,
-// and the session variables that it may have changed. Functions, handles other than jobs, and
-// very large values are left out. Call it once [Machine.Done].
+// and the session variables that it may have changed. A function, a handle that is no job, or a
+// very large value gives the zero Variable, so that it hides an older one. Call it once [Machine.Done].
 func (m *Machine) Variables() map[string]Variable {
 	variables := map[string]Variable{}
 	if m.top == nil {
@@ -70,6 +70,7 @@ func (m *Machine) publish(variables map[string]Variable, v *eval.Var) {
 	if !ok || js.IsUnknown(value) {
 		return
 	}
+	variables[v.Name] = Variable{}
 	// The run's own meter may be spent, and a value that cannot be kept is no fault of the run.
 	r := js.NewRealm(js.Limits{Memory: m.config.Memory}, 0)
 	_ = r.Guard(func() {

@@ -86,13 +86,9 @@ func (l *Loader) closure(sig signature, body ast.Node) operand {
 		l.release(v)
 	}
 	l.fn = fn.parent
-	code := &code{signature: sig, layout: fn, run: run, cost: (l.cost - costBefore) / nodesPerOperation}
+	code := &code{signature: sig, layout: fn, run: run, cost: l.costSince(costBefore)}
 	return code.instantiate
 }
-
-// nodesPerOperation is how many nodes of a function's or a loop's body the meter counts as one
-// operation, beyond the one for the call or the pass.
-const nodesPerOperation = 8
 
 type code struct {
 	signature

@@ -141,6 +141,13 @@ func (l *Loader) descend(n ast.Node) bool {
 	return false
 }
 
+// costSince gives what the meter charges for one call or pass of the code that was loaded since
+// l.cost was before.
+func (l *Loader) costSince(before int) int {
+	const overhead, nodesPerOperation = 4, 4
+	return overhead + (l.cost-before)/nodesPerOperation
+}
+
 func constant(v js.Value) operand { return func(*frame) js.Value { return v } }
 
 // operand loads n as a value.

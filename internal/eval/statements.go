@@ -39,7 +39,7 @@ func (a *assembler) loop(n ast.Node, keep bool, body func(leaveUnless func(opera
 		a.land(exits...)
 		a.emit(vm.OpPop, 0)
 	})
-	*cost = 1 + (a.cost-costBefore)/nodesPerOperation
+	*cost = a.costSince(costBefore)
 	a.nothing(keep)
 }
 
