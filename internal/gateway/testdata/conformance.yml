@@ -23,3 +23,4 @@ server:
   - prompts-get-with-args
   - prompts-get-embedded-resource
   - prompts-get-with-image
+  - server-sse-polling
