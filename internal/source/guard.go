@@ -22,9 +22,10 @@ const (
 	maxAngles = 16
 	// maxLabelClashes bounds the pairs of nested labels that share a name. goja reports each pair.
 	maxLabelClashes = 20_000
-	// patience is how long a parser may take over a text that passed those bounds.
-	patience = 800 * time.Millisecond
 )
+
+// patience is how long a parser may take over a text that passed those bounds. Only tests change it.
+var patience = 800 * time.Millisecond
 
 func tooDeep(offset int, message string) *fault {
 	return &fault{offset, codeTooDeep, message, "give the inner parts names of their own, in separate statements"}
@@ -55,6 +56,9 @@ func guardJavaScript(tokens *tokenList) *fault {
 }
 
 func guardLabels(tokens *tokenList) *fault {
+	if colons := strings.Count(tokens.code, ":"); colons*colons/2 <= maxLabelClashes {
+		return nil
+	}
 	var active []string
 	count, clashes := map[string]int{}, 0
 	outer := make([]int, 1, 16) // len(active) at each open bracket

@@ -3,6 +3,8 @@ package source
 import (
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/callplan/callplan/internal/cases"
 	"github.com/dop251/goja/ast"
@@ -55,12 +57,23 @@ var costly = map[string]struct {
 func TestCostlyShapesAreParsedOrRefusedByRule(t *testing.T) {
 	for name, c := range costly {
 		_, problems := Parse(c.text, 0)
-		if len(problems) > 0 && strings.Contains(problems[0].Message, "takes too long") && !c.refused {
-			t.Logf("%s: the machine is busy", name)
-		} else if (problems != nil) != c.refused || strings.Contains(problems.Error(), "takes too long") {
+		if (problems != nil) != c.refused || strings.Contains(problems.Error(), "takes too long") {
 			t.Errorf("%s: %.200v", name, problems)
 		}
 	}
+}
+
+// The guards are tested, and not the speed of the machine.
+func init() { patience = time.Minute }
+
+func TestAParserThatStallsIsGivenUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stall := make(chan int)
+		defer close(stall)
+		if _, f := patiently(func() int { return <-stall }); f == nil || f.code != codeTooDeep {
+			t.Errorf("got %v", f)
+		}
+	})
 }
 
 func BenchmarkCostly(b *testing.B) {

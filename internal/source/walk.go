@@ -27,7 +27,7 @@ func (w *walker) walk(nodes ...ast.Node) {
 
 func (w *walker) expression(n ast.Node) {
 	switch n := n.(type) {
-	case *ast.Identifier, *ast.StringLiteral, *ast.NumberLiteral:
+	case *ast.Identifier, *ast.StringLiteral, *ast.NumberLiteral, *ast.BooleanLiteral, *ast.NullLiteral:
 	case *ast.DotExpression:
 		w.walk(n.Left)
 	case *ast.PrivateDotExpression:
