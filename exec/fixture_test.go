@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/callplan/callplan/state"
+	"github.com/callplan/callplan/state/sqlite"
 )
 
 // finishFixture ends the run "v1", which waits for a yes after a read and a write. The files in
@@ -31,7 +32,9 @@ func TestVersion1RecordStillResumes(t *testing.T) {
 func TestVersion1SQLiteFileStillResumes(t *testing.T) {
 	w, path := newWorld(t), filepath.Join(t.TempDir(), "runs.db")
 	ok(t, os.WriteFile(path, must(os.ReadFile(filepath.Join("testdata", "v1", "runs.sqlite")))(t), 0o600))
-	w.config.Store = state.NewStore(openSQLite(t, path))
+	kv := must(sqlite.Open(t.Context(), path))(t)
+	defer func() { ok(t, kv.Close()) }()
+	w.config.Store = state.NewStore(kv)
 	finishFixture(w)
 	w.wantDone(w.run(`return seen.has("a")`, inSession("fixture")), "true")
 }

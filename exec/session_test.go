@@ -24,6 +24,14 @@ func TestLaterScriptReadsEarlierVariables(t *testing.T) {
 	})
 }
 
+func TestVariableThatCannotBeKeptHidesItsNamesake(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.run(`const rows = [1]`, inSession("s"))
+		w.run(`const rows = "x".repeat(11 << 20); return 1`, inSession("s"))
+		equal(w.t, "variables", len(must(w.config.Store.Session(w.t.Context(), "s"))(w.t).Variables), 0)
+	})
+}
+
 func TestCrashAfterTheResultStillLeavesTheVariables(t *testing.T) {
 	inWorld(t, func(w *world) {
 		run := w.run(`const row = await t.read({n: 1})`, inSession("s"))
