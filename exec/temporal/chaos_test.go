@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	osexec "os/exec"
 	"slices"
 	"strings"
@@ -67,12 +68,17 @@ func TestKilledWorkersAndARestartedServer(t *testing.T) {
 			wakes <- waiting[0]
 		}
 		// Kills are spread by progress, not by time, so that a slow machine gets as many.
-		if lines := len(s.effects()); killed < kills && lines > (killed+1)*2*runs*calls/(kills+2) {
+		if lines := len(s.effects()); killed < kills && lines > (killed+1)*2*runs*calls/(kills+4) {
 			victim := random.IntN(len(workers))
-			kill(workers[victim])
-			workers[victim] = s.startWorker()
-			if killed++; killed == kills/2 {
-				server.Restart()
+			if killed%2 == 0 { // on a busy machine, a blind kill seldom meets a call
+				victim = s.trapped(workers)
+			}
+			if victim >= 0 {
+				kill(workers[victim])
+				if killed++; killed == kills/2 {
+					server.Restart()
+				}
+				workers[victim] = s.startWorker()
 			}
 		}
 		open = slices.DeleteFunc(open, func(run string) bool {
@@ -103,9 +109,22 @@ func TestKilledWorkersAndARestartedServer(t *testing.T) {
 	}
 	s.expectWrites(names...)
 	t.Logf("%d kills cut off %d writes, and %d showed as uncertain", killed, cutOff, len(uncertain))
-	if killed != kills || cutOff == 0 {
+	if killed != kills || cutOff < kills/2 {
 		t.Error("the kills missed, so the test proved nothing")
 	}
+}
+
+// trapped sets a trap that holds the next write in flight, and gives the worker in it, or -1 if none
+// is caught yet.
+func (s *site) trapped(workers []*osexec.Cmd) int {
+	if s.trapSet {
+		caught := slices.IndexFunc(workers, func(w *osexec.Cmd) bool { return os.Remove(s.trap(w.Process.Pid)) == nil })
+		s.trapSet = caught < 0
+		return caught
+	}
+	s.must(os.WriteFile(s.trap(0), nil, 0o600))
+	s.trapSet = true
+	return -1
 }
 
 // insist wakes a run again if Temporal was away for too long, as the error tells a person to.

@@ -112,6 +112,9 @@ func (s settings) write(ctx context.Context, call tool.Call) (json.RawMessage, e
 	if err := errors.Join(json.Unmarshal(call.Args, &args), s.note("begin", args.Name)); err != nil {
 		return nil, err
 	}
+	if os.Rename(s.trap(0), s.trap(os.Getpid())) == nil {
+		args.Until = "killed"
+	}
 	time.Sleep(args.Ms * time.Millisecond)
 	for ; args.Until != ""; time.Sleep(10 * time.Millisecond) {
 		if _, err := os.Stat(s.Effects + args.Until); err == nil {
@@ -123,6 +126,10 @@ func (s settings) write(ctx context.Context, call tool.Call) (json.RawMessage, e
 	}
 	return json.RawMessage(`"ok"`), s.note("end", args.Name)
 }
+
+// trap names the file that holds a write until its worker is killed. The write that finds it under
+// the id 0 renames it with its own process's id.
+func (s settings) trap(pid int) string { return fmt.Sprint(s.Effects, "-trap-", pid) }
 
 // poll parks its run once.
 func (s settings) poll(context.Context, tool.Call) (json.RawMessage, error) {
@@ -159,6 +166,7 @@ type site struct {
 	testing.TB
 	settings
 	member
+	trapSet bool
 }
 
 // newSite uses Redis if it is installed. Processes on one machine can share SQLite as well.
