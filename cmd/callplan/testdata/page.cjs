@@ -73,7 +73,7 @@ async function invoices(url) {
   for (const key of ["ArrowDown", "ArrowDown", "ArrowDown", "Space"]) await page.keyboard.press(key);
   await page.locator("button.primary:enabled").waitFor();
   await look("question");
-  if (screenshots) await page.screenshot({ path: `${screenshots}/run.png`, fullPage: true, clip: { x: 0, y: 0, width: desktop.width, height: 1200 } });
+  if (screenshots) await page.screenshot({ path: `${screenshots}/run.png`, fullPage: true, clip: { x: 0, y: 0, width: desktop.width, height: 1188 } });
   await page.keyboard.press("Tab");
   assert.equal(await page.locator(":focus").innerText(), "Allow 49, deny 1");
   await page.keyboard.press("Enter");

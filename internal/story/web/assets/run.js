@@ -113,7 +113,7 @@ export function runView(path, refresh) {
 
   const node = el("div.run", {},
     el("header", {}, parts.heading.node, el("div.row", {}, parts.badge.node, actions.node)),
-    failure, parts.fault.node, parts.progress.node, questions.node, parts.outcome.node, parts.undo.node,
+    failure, parts.fault.node, parts.progress.node, questions.node, parts.undo.node, parts.outcome.node,
     el("div.columns", {}, source.node, calls.node), parts.jobs.node, parts.trail.node, parts.reply.node);
 
   function update(story) {
