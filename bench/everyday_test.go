@@ -105,10 +105,11 @@ func BenchmarkEveryday(b *testing.B) {
 	}
 }
 
-// BenchmarkProfile runs only our side of BenchmarkEveryday, for -cpuprofile and -memprofile.
+// BenchmarkProfile runs only our side of BenchmarkEveryday, for -cpuprofile and -memprofile. It
+// takes the middle of the set, since the figures are medians and a few scripts would fill a profile.
 func BenchmarkProfile(b *testing.B) {
 	var all [][]contender
-	for _, c := range cases.Load(b, "everyday") {
+	for _, c := range cases.Load(b, "everyday")[30:70] {
 		if contenders, _ := everyday(b, c); contenders != nil {
 			all = append(all, contenders)
 		}
