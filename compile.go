@@ -112,7 +112,7 @@ func skipComments(text string) string {
 
 // readable gives a source as plain UTF-8. One that is not text stays, for its reader to refuse.
 func readable(source string) string {
-	if text, err := textfile.Decode([]byte(source)); err == nil {
+	if text, err := textfile.DecodeString(source); err == nil {
 		return text
 	}
 	return source

@@ -24,11 +24,20 @@ type lowerer struct {
 
 // A stepList is a list of steps being written.
 type stepList struct {
-	steps []plan.Step
+	steps []*plan.Step
 	// awaited is the last step that waits, unless a fence came after it. behind lists it and the
 	// steps that must follow it.
 	awaited string
 	behind  map[string]bool
+}
+
+// values gives the finished list, which is never nil.
+func (list *stepList) values() []plan.Step {
+	steps := make([]plan.Step, len(list.steps))
+	for i, s := range list.steps {
+		steps[i] = *s
+	}
+	return steps
 }
 
 // The work of lowering is bounded, because inlining can double it again and again.
@@ -58,7 +67,7 @@ func lower(c *compilation, script *node) *plan.Plan {
 			p.Output = l.print(l.save(value), p.OutputLine)
 		}
 	})
-	if p.Steps = append([]plan.Step{}, l.list.steps...); l.loose {
+	if p.Steps = l.list.values(); l.loose {
 		markUpdates(p.Steps)
 	}
 	if n := len(p.Steps); n > 0 && p.OutputLine == p.Steps[n-1].Line+1 {
@@ -139,7 +148,7 @@ func (d *draft) emit() *node {
 	if !d.Updates && (d.Wait != "" || (d.Call != "" || d.Steps != nil) && d.Await == nil && d.Params == nil) {
 		list.awaited, list.behind = d.ID, map[string]bool{d.ID: true}
 	}
-	list.steps = append(list.steps, d.Step)
+	list.steps = append(list.steps, &d.Step)
 	return &node{kind: kindName, at: d.at, text: d.ID, fixed: true}
 }
 
@@ -153,9 +162,9 @@ func (l *lowerer) let(id string, value *node) *node {
 // nested gives the steps that write adds, as a list of their own.
 func (l *lowerer) nested(write func()) []plan.Step {
 	outer, claimed := l.list, len(l.claimed)
-	l.list = &stepList{steps: []plan.Step{}}
+	l.list = &stepList{}
 	write()
-	steps := l.list.steps
+	steps := l.list.values()
 	l.list = outer
 	l.release(claimed)
 	return steps

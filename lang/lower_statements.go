@@ -27,7 +27,7 @@ func (l *lowerer) body(block *node, f *function, result func(value *node)) {
 	for _, s := range inside.slots {
 		if s.early {
 			l.steps++
-			list.steps = slices.Insert(list.steps, start, plan.Step{ID: s.name, Line: l.lineOf(block), Let: "unset()"})
+			list.steps = slices.Insert(list.steps, start, &plan.Step{ID: s.name, Line: l.lineOf(block), Let: "unset()"})
 		}
 	}
 	l.pop()

@@ -35,7 +35,7 @@ func absentFields(p *graph.Plan, tools *tool.Set) Problems {
 	if !slices.ContainsFunc(p.Calls, func(s *graph.Step) bool { return outputOf(tools, s) != nil }) {
 		return nil
 	}
-	c := &fieldChecker{tools: tools, variables: map[*eval.Var]outputSchema{}, written: map[string]bool{}}
+	c := &fieldChecker{tools: tools, variables: map[*eval.Var]outputSchema{}, written: map[string]bool{}, names: map[string]outputSchema{}}
 	c.block(p.Root)
 	if len(c.warnings) > 0 { // again, now that every assignment is known
 		c.warnings = nil
@@ -56,7 +56,7 @@ func (c *fieldChecker) block(b *graph.Block) outputSchema {
 		c.step = s
 		c.expression(s.If)
 		c.expression(s.While)
-		c.variables[s.As] = c.expression(s.Each).element()
+		c.note(s.As, c.expression(s.Each).element())
 		for _, x := range append(s.Args.Exprs(), s.Reason.Exprs()...) {
 			c.expression(x)
 		}
@@ -73,17 +73,26 @@ func (c *fieldChecker) block(b *graph.Block) outputSchema {
 		if s.Detached || s.Wait != "" && s.Wait != string(WaitAll) && s.Wait != string(WaitOne) {
 			value = outputSchema{}
 		}
-		c.variables[s.Var] = value
+		c.note(s.Var, value)
 	}
 	c.step = nil
 	return c.expression(b.Output)
+}
+
+func (c *fieldChecker) note(v *eval.Var, schema outputSchema) {
+	if schema.part != nil {
+		c.variables[v] = schema
+	} else {
+		delete(c.variables, v)
+	}
 }
 
 func (c *fieldChecker) expression(x *eval.Expr) outputSchema {
 	if x == nil {
 		return outputSchema{}
 	}
-	c.expr, c.names = x, map[string]outputSchema{}
+	c.expr = x
+	clear(c.names)
 	for _, v := range x.Reads {
 		c.names[v.Name] = c.variables[v]
 	}

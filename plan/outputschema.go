@@ -3,8 +3,11 @@ package plan
 import (
 	"encoding/json"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"weak"
 )
 
 // An outputSchema is a part of a tool's output schema. The zero value rules nothing out.
@@ -14,12 +17,23 @@ type outputSchema struct {
 }
 
 func newOutputSchema(tool string, data json.RawMessage) outputSchema {
-	var root map[string]any
-	if json.Unmarshal(data, &root) != nil {
+	if len(data) == 0 {
 		return outputSchema{}
 	}
+	key := weak.Make(&data[0])
+	known, ok := decodedSchemas.Load(key)
+	if !ok {
+		var root map[string]any
+		_ = json.Unmarshal(data, &root) // What does not decode rules nothing out.
+		known, _ = decodedSchemas.LoadOrStore(key, root)
+		runtime.AddCleanup(&data[0], func(key weak.Pointer[byte]) { decodedSchemas.Delete(key) }, key)
+	}
+	root := known.(map[string]any)
 	return outputSchema{tool, root, root}.at(root)
 }
+
+// decodedSchemas keeps each schema, decoded, for as long as a tool keeps its text.
+var decodedSchemas sync.Map
 
 // at gives another part of the schema. It follows references, and looks through "or null".
 func (s outputSchema) at(part any) outputSchema {

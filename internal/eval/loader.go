@@ -71,7 +71,7 @@ func (l *Loader) Load(text string, scope *Scope, line int) *Expr {
 	}
 	l.findNewlines(text)
 	l.expr.newlines = append([]int(nil), l.newlines...)
-	tree, err := new(parser.Parser).Parse(text, &l.config) // A used one keeps its place in the last text.
+	tree, err := l.parse(text)
 	if err != nil {
 		message := err.Error()
 		if located := (*file.Error)(nil); errors.As(err, &located) {
@@ -82,13 +82,43 @@ func (l *Loader) Load(text string, scope *Scope, line int) *Expr {
 		l.expr.Tree = &ast.NilNode{}
 		return l.expr
 	}
-	l.expr.Tree = tree.Node
-	l.expr.run = l.operand(tree.Node)
+	l.expr.Tree = tree
+	l.expr.run = l.operand(tree)
 	l.expr.slots = l.fn.slots
-	if name, ok := tree.Node.(*ast.IdentifierNode); ok {
+	if name, ok := tree.(*ast.IdentifierNode); ok {
 		l.expr.Var = scope.Lookup(name.Value)
 	}
 	return l.expr
+}
+
+func (l *Loader) parse(text string) (ast.Node, error) {
+	if path := parsePath(text); path != nil {
+		return path, nil
+	}
+	// A parser.Parser keeps its offsets from one text to the next, so each gets a new one.
+	tree, err := parser.ParseWithConfig(text, &l.config)
+	if err != nil {
+		return nil, err
+	}
+	return tree.Node, nil
+}
+
+// parsePath gives the tree of a text such as issue.number, or nil for any other. Half of a plan's
+// expressions are that plain, and expr-lang's parser costs more to set up than they do to run.
+func parsePath(text string) (path ast.Node) {
+	for word := range strings.SplitSeq(text, ".") {
+		if !IsIdentifier(word) || IsReserved(word) {
+			return nil
+		}
+	}
+	for word := range strings.SplitSeq(text, ".") {
+		if path == nil {
+			path = &ast.IdentifierNode{Value: word}
+		} else {
+			path = &ast.MemberNode{Node: path, Property: &ast.StringNode{Value: word}}
+		}
+	}
+	return path
 }
 
 // Finish makes the checks that need the whole plan.

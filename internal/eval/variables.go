@@ -49,14 +49,19 @@ type variable struct {
 	index   int
 	shared  *Var
 	value   js.Value
-	name    string
-	line    int
+	use
+}
+
+// A use is a name at one place in the script.
+type use struct {
+	name string
+	line int
 }
 
 var namedConstants = map[string]js.Value{"undefined": js.Undefined, "NaN": math.NaN(), "Infinity": math.Inf(1)}
 
 func (l *Loader) variable(at ast.Node, name string) variable {
-	v := variable{name: name, line: l.line(at)}
+	v := variable{use: use{name, l.line(at)}}
 	if found := l.locals[name]; found != nil {
 		found.used = true
 		if v.storage, v.index = inSlot, found.slot; found.owner != l.fn {
@@ -106,38 +111,38 @@ func (l *Loader) global(n ast.Node) (js.Value, bool) {
 }
 
 func (v variable) read() operand {
-	index, shared := v.index, v.shared
+	index, shared, at := v.index, v.shared, v.use
 	switch v.storage {
 	case inSlot:
 		return func(f *frame) js.Value {
 			if c, ok := f.slots[index].(*cell); ok {
-				return v.checked(f, c.value)
+				return at.checked(f, c.value)
 			}
 			return f.slots[index]
 		}
 	case inCapture:
-		return func(f *frame) js.Value { return v.checked(f, f.captured[index].value) }
+		return func(f *frame) js.Value { return at.checked(f, f.captured[index].value) }
 	case inEnv:
 		return func(f *frame) js.Value {
 			value := *f.env.cell(shared)
 			if js.IsUnknown(value) {
-				f.r.Line = v.line
+				f.r.Line = at.line
 				f.r.NeedAnswer()
 			}
-			return v.checked(f, value)
+			return at.checked(f, value)
 		}
 	}
 	return constant(v.value)
 }
 
-func (v *variable) checked(f *frame, value js.Value) js.Value {
+func (v use) checked(f *frame, value js.Value) js.Value {
 	if _, ok := value.(unsetValue); ok {
 		v.failUnset(f)
 	}
 	return value
 }
 
-func (v *variable) failUnset(f *frame) {
+func (v use) failUnset(f *frame) {
 	f.r.Line = v.line
 	panic(f.r.Errorf("ReferenceError", "Cannot access '%s' before initialization", ScriptName(v.name)))
 }

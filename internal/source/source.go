@@ -85,7 +85,7 @@ func Parse(text string, maxLength int) (*Script, plan.Problems) {
 }
 
 func admit(text string, maxLength int) (string, plan.Problems) {
-	text, err := textfile.Decode([]byte(text))
+	text, err := textfile.DecodeString(text)
 	if bad, ok := errors.AsType[*textfile.Error](err); ok {
 		return "", plan.Problems{{Code: codeEncoding, Line: bad.Line, Column: bad.Column,
 			Message: "the script is not valid " + bad.Encoding, Hint: "save the file as UTF-8"}}

@@ -41,6 +41,14 @@ func Decode(data []byte) (string, error) {
 	}
 }
 
+// DecodeString is [Decode] for bytes that are in a string. It does not copy one that is clean.
+func DecodeString(data string) (string, error) {
+	if utf8.ValidString(data) && !strings.Contains(data, "\x00") {
+		return clean(data), nil
+	}
+	return Decode([]byte(data))
+}
+
 // byteOrder gives nil unless data is UTF-16. With no mark, the zero half of each ASCII character
 // gives the order away.
 func byteOrder(data []byte) binary.ByteOrder {
