@@ -18,7 +18,7 @@ type Stage struct {
 	Tools *tool.Set
 	// Delay is how long each answer takes, so that a call made too early shows.
 	Delay time.Duration
-	// ReadsAhead permits read-only calls that come early, or that the case does not hold.
+	// ReadsAhead permits read-only calls that come early, come again, or that the case does not hold.
 	ReadsAhead bool
 
 	calls []Call
@@ -105,9 +105,10 @@ func (s *Stage) begin(key string, mayBeEarly bool) int {
 		}
 		return i
 	}
-	if !mayBeEarly {
-		s.faults = append(s.faults, fmt.Sprintf("made a call that the case does not hold: %.160s", key))
+	if mayBeEarly { // A read that was made ahead and then dropped is made again.
+		return slices.Index(s.keys, key)
 	}
+	s.faults = append(s.faults, fmt.Sprintf("made a call that the case does not hold: %.160s", key))
 	return -1
 }
 
