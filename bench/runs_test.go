@@ -45,7 +45,9 @@ func BenchmarkCommand(b *testing.B) {
 	}
 	command := func(program string, args ...string) contender {
 		return func() string {
-			text, err := exec.Command(program, args...).Output()
+			process := exec.Command(program, args...)
+			process.Env = []string{"HOME=" + dir} // Some variables slow Node down.
+			text, err := process.Output()
 			if err != nil {
 				b.Fatal(program, err)
 			}
