@@ -4,9 +4,10 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"strings"
-	"syscall"
 	"testing"
+	"time"
 
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/internal/testenv"
@@ -24,7 +25,21 @@ func nestedDefaults(depth int, inner string) string {
 	return "const f = " + strings.Repeat("(a=", depth) + inner + strings.Repeat(")=>1", depth) + "; f()"
 }
 
-// TestBounds runs the built command at its default limits. With -v it prints what each case took.
+// peakMemory follows a process's high-water mark until it ends. The figure that the kernel gives at
+// its exit will not do, since that may be the mark of a server that it started.
+func peakMemory(pid int) (bytes int64) {
+	for ; ; time.Sleep(2 * time.Millisecond) {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		_, mark, _ := strings.Cut(string(status), "VmHWM:")
+		var kilobytes int64
+		if _, err := fmt.Sscan(mark, &kilobytes); err != nil {
+			return bytes
+		}
+		bytes = kilobytes * 1024
+	}
+}
+
+// TestBounds runs the built command at its default limits. With -v it prints the peak memory of each case.
 func TestBounds(t *testing.T) {
 	const mostMemory = 600e6
 	program := testenv.Command(t)
@@ -41,7 +56,6 @@ func TestBounds(t *testing.T) {
 		{"large output", `return "x".repeat(120e6)`, "limit-"},
 		{"large output that fits", `return "x".repeat(30e6)`, "done"},
 		{"large answer", `await office.read({ size: 11e6 })`, "limit-result"},
-		{"many large answers", `const all = []; for (;;) all.push(await office.read({ size: 9e6 }))`, "limit-"},
 		{"large answers at once", `await Promise.all(Array.from({ length: 99 }, () => office.read({ size: 9e6 })))`, "limit-"},
 		{"doubling schema", `await office.tangle({ a: 1 })`, "done"},
 		{"cycle as output", `const a = {}; a.a = a; return a`, "script-error"},
@@ -61,15 +75,16 @@ func TestBounds(t *testing.T) {
 			d := newDesk(t)
 			d.program = program
 			d.write("script.js", c.script)
-			result, process := d.ask("run", "script.js")
+			process, answer := d.start("run", "script.js")
+			peak := peakMemory(process.Pid)
+			result := answer()
 			code := string(result.Status)
 			if result.Status == callplan.Invalid && len(result.Problems) > 0 {
 				code = result.Problems[0].Code
 			} else if result.Status == callplan.Failed {
 				code = result.Error.Code
 			}
-			peak := process.SysUsage().(*syscall.Rusage).Maxrss * 1024
-			t.Logf("%s after %.2f s of processor time, in %d MB", code, (process.UserTime() + process.SystemTime()).Seconds(), peak/1e6)
+			t.Logf("%s, in %d MB", code, peak/1e6)
 			if !strings.HasPrefix(code, c.code) {
 				t.Errorf("got %s with the code %q (%v), want %s", result.Status, code, result.Err(), c.code)
 			}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -51,18 +52,29 @@ func (d *desk) command(args ...string) *exec.Cmd {
 	return cmd
 }
 
-// ask runs the command with --json, and checks that its exit status fits its answer.
-func (d *desk) ask(args ...string) (callplan.Result, *os.ProcessState) {
-	d.t.Helper()
-	var stderr strings.Builder
+// start starts the command with --json. The function that it gives waits for the answer, and checks
+// that the exit status fits it.
+func (d *desk) start(args ...string) (*os.Process, func() callplan.Result) {
+	var stdout, stderr bytes.Buffer
 	cmd := d.command(append(args, "--json")...)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	var result callplan.Result
-	if json.Unmarshal(out, &result) != nil || exitStatus(err) != exitStatuses[result.Status] {
-		d.t.Fatalf("callplan %q: %v\n%.2000s\n%.2000s", args, err, out, stderr.String())
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Start(); err != nil {
+		d.t.Fatal(err)
 	}
-	return result, cmd.ProcessState
+	return cmd.Process, func() (result callplan.Result) {
+		d.t.Helper()
+		err := cmd.Wait()
+		if json.Unmarshal(stdout.Bytes(), &result) != nil || exitStatus(err) != exitStatuses[result.Status] {
+			d.t.Fatalf("callplan %q: %v\n%.2000s\n%.2000s", args, err, &stdout, &stderr)
+		}
+		return result
+	}
+}
+
+func (d *desk) ask(args ...string) callplan.Result {
+	d.t.Helper()
+	_, answer := d.start(args...)
+	return answer()
 }
 
 // inboxDesk has the real filesystem server over 300 files, of which 50 are invoices.
@@ -104,7 +116,7 @@ func TestRenameInvoicesOnTheRealFilesystemServer(t *testing.T) {
 	t.Parallel()
 	d := inboxDesk(t)
 	want := d.inbox()
-	paused, _ := d.ask("run", "invoices.js")
+	paused := d.ask("run", "invoices.js")
 	if paused.Status != callplan.Suspended || len(paused.Questions) != 50 || !cmp.Equal(want, d.inbox()) {
 		t.Fatalf("got %s with %d questions (%v), want 50 questions and no change", paused.Status, len(paused.Questions), paused.Error)
 	}
@@ -119,7 +131,7 @@ func TestRenameInvoicesOnTheRealFilesystemServer(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	done, _ := d.ask("approve", paused.Run)
+	done := d.ask("approve", paused.Run)
 	if string(done.Output) != `{"read":300,"renamed":50}` {
 		t.Errorf("got %s %s (%v)", done.Status, done.Output, done.Error)
 	}

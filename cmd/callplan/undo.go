@@ -39,7 +39,7 @@ since is left as it is.`,
 				return a.follow(ctx, w, t, func(ctx context.Context) (*callplan.Result, error) {
 					result, err := w.engine.Undo(ctx, run, callplan.UndoOptions{Keys: keys, Yes: yes})
 					if err == nil && result.Run == "" && !a.json {
-						a.log.Say("There is nothing to undo.")
+						a.log.Say("Nothing is left that can be undone.")
 					}
 					return result, err
 				})
