@@ -27,8 +27,8 @@ type lookahead struct {
 const replayBudget = 32
 
 // Ahead gives at most most calls that the plan is expected to issue next, in order. Each is to a
-// read-only tool, has arguments that need no answer still to come, and comes before the next
-// write. A guard may yet skip it. The real call has the same Key and Args.
+// read-only tool, has arguments that need no answer still to come, repeats no earlier call, and
+// comes before the next write. A guard may yet skip it. The real call has the same Key and Args.
 func (m *Machine) Ahead(ctx context.Context, readOnly func(tool string) bool, most int) []Call {
 	if !m.started || m.Done() {
 		return nil
@@ -52,6 +52,7 @@ func (a *lookahead) restart(ctx context.Context, m *Machine, readOnly func(strin
 	config := m.config
 	config.Trail = nil
 	a.shadow, a.replayed = newMachine(m.plan, config), a.replayed+len(m.history)
+	a.shadow.made = map[[2]string]bool{}
 	a.shadow.Start(ctx)
 	for _, outcome := range m.history {
 		if outcome.Key == "" {
@@ -124,6 +125,19 @@ func (f *forecast) admit(m *Machine, tool string, asks bool) {
 	if f != nil && (asks || !f.readOnly(tool)) {
 		f.stop(m)
 	}
+}
+
+// refuseRepeat stops a shadow at a call that the run has made before. The script is then polling or
+// retrying, and an early answer would be the stale one that it wants to get past.
+func (m *Machine) refuseRepeat(call Call) {
+	if m.made == nil {
+		return
+	}
+	same := [2]string{call.Tool, string(call.Args)}
+	if m.made[same] && m.forecast != nil {
+		m.forecast.stop(m)
+	}
+	m.made[same] = true
 }
 
 // abandon forgets all that x, which could not be evaluated, might have changed.

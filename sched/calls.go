@@ -31,6 +31,7 @@ func (m *Machine) issue(call Call, settle func(js.Settlement)) {
 		m.forecast.admit(m, call.Tool, call.Suspend || call.Job)
 		m.forecast.blind = 0
 	}
+	m.refuseRepeat(call)
 	m.ahead.observe(call)
 	passive := call.Tool == plan.Sleep || call.Tool == plan.Event
 	if !passive && call.Tool != Join {

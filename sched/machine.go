@@ -18,6 +18,9 @@ const defaultArgumentBytes = 512 << 10
 
 // A Machine is one run of a plan. It is for one goroutine at a time.
 type Machine struct {
+	// made holds the tool and arguments of each call so far. Only a shadow has it.
+	made map[[2]string]bool
+
 	plan      *graph.Plan
 	config    Config
 	realm     *js.Realm
