@@ -72,7 +72,7 @@ const stale = issues.filter(i => i.stale);
 await Promise.all(stale.map(i => tools.github.closeIssue({ number: i.number })));
 return { closed: stale.length };
 
-- Write the body of an async function, in ordinary JavaScript with its built-ins. There is no import, fetch, eval or generator. Spell out tool names. A function that calls a tool cannot call itself.
+- Write the body of an async function, in ordinary JavaScript with its built-ins. There is no import, fetch or eval. Spell out tool names. A function that calls a tool cannot call itself.
 - The whole script is checked first. If it is refused, nothing has run.
 - A JSON answer is already parsed. A failed call throws.
 - A call may wait for the user's approval. The run is then suspended: use wait, and never send the script again. A no throws an error named Declined.

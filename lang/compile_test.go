@@ -142,3 +142,13 @@ func FuzzCompile(f *testing.F) {
 		}
 	})
 }
+
+// Node 20 has no Array.fromAsync to compare with.
+func TestFromAsync(t *testing.T) {
+	got, err := run(`async function* upTo(n) { for (let i = 1; i <= n; i++) yield t.echo({ i }); }
+const pending = Array.fromAsync(upTo((await t.save({ n: 2 })).n));
+return [pending instanceof Promise, await pending, await Array.fromAsync(new Set([t.echo({}), 1]))];`)
+	if want := `[true,[{"i":1},{"i":2}],[{},1]]`; err != nil || got.Output != want {
+		t.Errorf("got %+v, %v; want %s", got, err, want)
+	}
+}

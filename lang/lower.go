@@ -63,7 +63,7 @@ func lower(c *compilation, script *node) *plan.Plan {
 	l.body(script.kids[0], script.function, func(value *node) {
 		p.OutputLine = l.lineOf(value.start())
 		// Only a step can be marked as one that updates.
-		if p.Output = l.print(value, p.OutputLine); l.loose || l.updates(value) {
+		if p.Output = l.print(value, p.OutputLine); l.updates(value) || l.loose {
 			p.Output = l.print(l.save(value), p.OutputLine)
 		}
 	})
@@ -126,7 +126,7 @@ func (d *draft) expression(n *node) string {
 	text := d.l.print(n, d.Line)
 	d.l.spend(d.at, byteCost*len(text))
 	// A function does nothing until it is called.
-	d.Updates = d.Updates || n.kind != kindFunction && d.l.updates(n)
+	d.Updates = n.kind != kindFunction && d.l.updates(n) || d.Updates
 	return text
 }
 

@@ -80,6 +80,10 @@ func (l *lowerer) staticOf(n *node) *static {
 		if group != nil && group.function == nil && key.kind == kindText {
 			return &static{path: append(slices.Clip(group.path), key.text)}
 		}
+	case kindCall:
+		if object, name, args := n.method(); name == "bind" && len(args) <= 1 && !slices.ContainsFunc(args, l.isEvaluated) {
+			return l.toolOf(object)
+		}
 	case kindLogical:
 		if n.text == "default" && l.constantOf(n.kids[0]).is(kindLiteral, "undefined") {
 			return l.staticOf(n.kids[1])
@@ -89,6 +93,19 @@ func (l *lowerer) staticOf(n *node) *static {
 	}
 	return nil
 }
+
+// toolOf gives the single tool that n is, or nil.
+func (l *lowerer) toolOf(n *node) *static {
+	if s := l.staticOf(n); s != nil && s.function == nil {
+		if _, ok := l.options.Tools.Resolve(s.path...); ok {
+			return s
+		}
+	}
+	return nil
+}
+
+// isEvaluated reports whether it would matter if n were left out.
+func (l *lowerer) isEvaluated(n *node) bool { return n.kind != kindLiteral && l.staticOf(n) == nil }
 
 // constantOf gives the literal that the variable n always is, or else n.
 func (l *lowerer) constantOf(n *node) *node {

@@ -141,8 +141,8 @@ func (l *lowerer) routine(n *node, s *static, id string, max int) *node {
 	if own != nil && own.circular && l.isRecursive(s.function, own) {
 		l.refuseRecursion(s.function)
 	}
-	named := own != nil && own.name != "" && own.uses > own.called
-	if named {
+	name := s.function.function.visibleName()
+	if name != "" {
 		id = ""
 	}
 	d := l.begin(n, id)
@@ -162,8 +162,8 @@ func (l *lowerer) routine(n *node, s *static, id string, max int) *node {
 		})
 	})
 	value := d.emitAwaited(!s.function.function.async)
-	if named {
-		return form(n.at, "named", text(n.at, own.name), value)
+	if name != "" {
+		return form(n.at, "named", text(n.at, name), value)
 	}
 	return value
 }

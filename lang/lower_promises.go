@@ -61,7 +61,17 @@ func combinationOf(n *node) (plan.Wait, *node) {
 
 // direct lowers a call of a tool or a helper, or a fan-out. It gives nil for any other call.
 func (l *lowerer) direct(call *node, id string, awaited bool) *node {
+	if object, name, args := call.method(); name == "call" && len(args) > 0 && !l.isEvaluated(args[0]) && l.toolOf(object) != nil {
+		call = call.with(append([]*node{object}, args[1:]...)...)
+	}
 	switch s := l.staticOf(call.kids[0]); {
+	case s == nil && generatorOf(call) != nil && l.acts(call.kids[1]):
+		// The generator is inlined for the sake of the loop's body.
+		b, home := call.kids[0].binding, l.env
+		for home.scope != b.scope {
+			home = home.parent
+		}
+		return l.inline(call, &static{function: b.value, env: home}, id, false)
 	case s == nil:
 		return l.fanOut(call, id, awaited)
 	case s.function == nil:

@@ -128,4 +128,6 @@ func TestAgreesWithOtherEngines(t *testing.T) {
 		t.Run(name+"/scripts", func(t *testing.T) { agree(t, generate((*generator).script), engine, true) })
 		t.Run(name+"/lanes", func(t *testing.T) { agree(t, generate((*generator).lanes), engine, false) })
 	}
+	// goja lacks async generators, and errs on some of these.
+	t.Run("node/written-for-node", func(t *testing.T) { agree(t, chunks(t, "testdata/node/*.js"), inNode, true) })
 }

@@ -144,9 +144,9 @@ func (p *printer) function(n *node) {
 	if len(p.out) > 0 {
 		p.advance(n)
 	}
-	if b := f.binding; b != nil && b.name != "" && b.uses > b.called {
+	if name := f.visibleName(); name != "" {
 		p.write("named(")
-		p.text(b.name)
+		p.text(name)
 		p.write(", ")
 		defer p.write(")")
 	}

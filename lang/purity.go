@@ -24,7 +24,7 @@ func (p *printer) updates(n *node) bool {
 // noteFunction looks at a function that is being printed.
 func (p *printer) noteFunction(n *node) {
 	f := n.function
-	followed := f.callback || f.binding != nil && !f.binding.assigned && f.binding.uses == f.binding.called
+	followed := f.callback || f.binding != nil && !f.binding.assigned && !f.binding.kept && f.binding.uses == f.binding.called
 	if !followed && !p.loose {
 		p.loose = p.changesOutside(n, map[*binding]bool{})
 	}
@@ -43,7 +43,11 @@ func (p *printer) changes(n *node, local func(*binding) bool, visiting map[*bind
 		return !local(n.binding) && p.isImpure(n.binding, visiting)
 	case kindMember:
 		// A function such as Object.assign is being passed around.
-		p.loose = p.loose || js.IsMutator(n.text) && n.kids[0].builtin
+		p.loose = p.loose || js.IsMutator(n.text) && isBuiltin(n.kids[0])
+	case kindDeclare:
+		if n.binding.hoisted && !local(n.binding) {
+			return true
+		}
 	case kindAssign, kindChange:
 		switch place := kids[0]; {
 		case place.kind == kindName, place.kind == kindRef && !local(place.binding):
@@ -52,7 +56,7 @@ func (p *printer) changes(n *node, local func(*binding) bool, visiting map[*bind
 			return true
 		}
 	case kindForm:
-		if n.text == "field" && !p.isFresh(kids[0], local, 0) {
+		if n.text == "field" && !p.isFresh(kids[0], local, 0) || n.text == "super" && !p.isFresh(kids[1], local, 0) {
 			return true
 		}
 	case kindCall:
@@ -66,12 +70,17 @@ func (p *printer) changes(n *node, local func(*binding) bool, visiting map[*bind
 	return slices.ContainsFunc(kids, func(kid *node) bool { return p.changes(kid, local, visiting) })
 }
 
+// isBuiltin reports whether n is a global, or a variable that holds one.
+func isBuiltin(n *node) bool {
+	return n.builtin || n.kind == kindRef && n.binding.value != nil && n.binding.value.builtin
+}
+
 func (p *printer) callChanges(call *node, local func(*binding) bool) bool {
 	object, name, args := call.method()
 	switch {
 	case call.kids[0].kind == kindIndex:
 		return true
-	case name == "call" || name == "apply" || name == "bind" || name == "forEach" && len(args) > 1:
+	case name == "call" || name == "apply" || name == "bind" || callbackAt(name) == 0 && !js.IsMutator(name) && len(args) > 1:
 		p.loose = p.loose || call.contains(func(n *node) bool { return n.kind == kindMember && js.IsMutator(n.text) })
 	case js.IsMutator(name) && object.builtin:
 		return len(args) > 0 && !p.isFresh(args[0], local, 0)
@@ -105,7 +114,7 @@ func (p *printer) isFresh(n *node, local func(*binding) bool, depth int) bool {
 	case kindArray, kindObject:
 		return true
 	case kindForm:
-		return n.text == "merge" || n.text == "omit" || n.text == "new" && n.kids[0].builtin && n.kids[0].text != "Object"
+		return n.text == "merge" || n.text == "omit" || n.text == "new" && n.kids[0].builtin && n.kids[0].text != "Object" && n.kids[0].text != "Promise"
 	case kindRef:
 		b := n.binding
 		return local(b) && !b.assigned && (b.fresh || b.value != nil && depth < 8 && p.isFresh(b.value, local, depth+1))

@@ -66,3 +66,35 @@ func missingGlobal(name string) (refusal, bool) {
 	}
 	return refusal{}, false
 }
+
+// checkBuiltin refuses a call of a built-in, or a use of new on one, that would end the run.
+func (r *resolver) checkBuiltin(callee *node, args []*node, constructs bool) {
+	switch {
+	case constructs && (callee.isGlobal("String") || callee.isGlobal("Number") || callee.isGlobal("Boolean")):
+		r.refuse(callee.at, codeUnsupported, "write "+callee.text+"(…) without new", "new %s(…) makes a wrapper object, which is not supported", callee.text)
+	case callee.isGlobal("Object") && len(args) > 0 && !args[0].is(kindLiteral, "nil"):
+		r.refuse(callee.at, codeUnsupported, `to test for an object, write v !== null && typeof v === "object"`, "Object(…) may make a wrapper object, which is not supported")
+	case callee.is(kindMember, "create") && callee.kids[0].isGlobal("Object") && (len(args) != 1 || !args[0].is(kindLiteral, "nil")):
+		r.refuse(callee.at, codePrototype, "copy with { ...source }, or write a class", "Object.create takes only null, since prototypes are not available")
+	}
+}
+
+// checkProperty refuses a change to a built-in, or to a property that its instances do not have.
+func (r *resolver) checkProperty(place *node) {
+	const hint = "keep the value in a variable or a plain object of your own"
+	object := place.kids[0]
+	r.afterwards = append(r.afterwards, func() {
+		if object.kind == kindRef && object.binding.known() != nil {
+			object = object.binding.value
+		}
+		switch {
+		case object.builtin:
+			r.refuse(place.at, codePrototype, hint, "the built-in %s cannot be changed", object.text)
+		case !object.is(kindForm, "new"):
+		case object.kids[0].isGlobal("Map"):
+			r.refuse(place.at, codeUnsupported, "use map.set(key, value) and map.delete(key), or a plain object", "a Map cannot take a property")
+		case object.kids[0].isGlobal("Set") || object.kids[0].isGlobal("Date"):
+			r.refuse(place.at, codeUnsupported, hint, "a %s cannot take a property", object.kids[0].text)
+		}
+	})
+}

@@ -22,6 +22,12 @@ type resolver struct {
 	strict  bool
 	// borrowed holds the values whose method is applied to another, with call or apply.
 	borrowed map[*node]bool
+	// generators holds the generators that have a name.
+	generators map[*ast.FunctionLiteral]*generator
+	// generatorCleans is set if one of them has a finally block.
+	generatorCleans bool
+	// measured lists the variables whose length is read.
+	measured []*binding
 	// afterwards holds the checks that need every use of every variable.
 	afterwards []func()
 }
@@ -29,6 +35,7 @@ type resolver struct {
 func newResolver(c *compilation) *resolver {
 	c.free, c.ownMethods = map[string]int{}, map[string]bool{}
 	r := &resolver{compilation: c, borrowed: map[*node]bool{}, function: &function{async: true, exit: &target{}}}
+	r.generators = map[*ast.FunctionLiteral]*generator{}
 	r.function.scope = r.open()
 	return r
 }
@@ -169,6 +176,8 @@ func (r *resolver) named(id *ast.Identifier) *node {
 		return r.outside(id.Idx, name, false)
 	case slices.Contains(r.options.Variables, eval.PlanName(name)):
 		return r.outside(id.Idx, eval.PlanName(name), false)
+	case name == "arguments" && r.function.owner().parent != nil:
+		return r.arguments(id.Idx)
 	case name == "input":
 		return r.outside(id.Idx, name, false)
 	case builtin:

@@ -1,7 +1,9 @@
 package lang
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
@@ -25,11 +27,24 @@ func (r *resolver) access(e ast.Expression) *node {
 		if _, ok := e.Callee.(*ast.SuperExpression); ok {
 			return r.superCall(e.Idx0(), r.expressions(e.ArgumentList))
 		}
+		if r.isStatic(e.Callee, "Array", "fromAsync") {
+			return r.fromAsync(e.Idx0(), e.ArgumentList)
+		}
 		return r.link(e.Callee, func(callee *node) *node { return r.call(callee.at, callee, r.expressions(e.ArgumentList)) })
 	case *ast.NewExpression:
 		return r.construct(e)
 	}
 	return r.refuse(e.Idx0(), codeUnsupported, "write it with plain functions, objects and operators", "this kind of expression is not supported")
+}
+
+// isStatic reports whether e is that member of that global.
+func (r *resolver) isStatic(e ast.Expression, global, member string) bool {
+	dot, ok := e.(*ast.DotExpression)
+	if !ok || dot.Identifier.Name.String() != member {
+		return false
+	}
+	id, ok := dot.Left.(*ast.Identifier)
+	return ok && id.Name.String() == global && r.lookup(global) == nil
 }
 
 // link resolves what stands before a dot, a bracket or a call, and what build makes of it.
@@ -120,65 +135,130 @@ func (r *resolver) skippedError(id *ast.Identifier) *node {
 
 // property gives object[key].
 func (r *resolver) property(object, key *node) *node {
+	if key.kind != kindText || key.text == "length" {
+		asSequence(object)
+	}
 	if key.kind != kindText || !js.IsASCII(key.text) && !eval.IsIdentifier(key.text) {
 		return branch(kindIndex, key.at, "", object, key)
 	}
 	n := branch(kindMember, key.at, key.text, object)
 	r.members = append(r.members, n)
-	if object.kind == kindRef && (key.text == "length" || js.IsMethod(key.text) && !js.IsMutator(key.text)) {
+	switch {
+	case object.kind == kindFunction && key.text == "length":
+		r.measured = append(r.measured, &binding{value: object})
+	case object.kind != kindRef:
+	case key.text == "length":
+		object.binding.viewed++
+		r.measured = append(r.measured, object.binding)
+	case js.IsMethod(key.text) && !js.IsMutator(key.text) && key.text != "valueOf":
 		object.binding.viewed++
 	}
 	return n
 }
 
-// takesCallback reports whether the built-in method of that name calls a function at once, and
-// does not keep it.
-func takesCallback(name string) bool {
+// callbackAt gives the position of the function that the built-in method of that name calls at
+// once and does not keep, or -1.
+func callbackAt(name string) int {
 	switch name {
 	case "map", "filter", "forEach", "reduce", "reduceRight", "find", "findIndex", "findLast", "findLastIndex", "some",
-		"every", "flatMap", "sort", "toSorted", "replace", "replaceAll", "from", "groupBy", "stringify", "parse":
-		return true
+		"every", "flatMap", "sort", "toSorted":
+		return 0
+	case "replace", "replaceAll", "from", "groupBy", "stringify", "parse":
+		return 1
 	}
-	return false
+	return -1
 }
 
 func (r *resolver) call(at file.Idx, callee *node, args []*node) *node {
 	if callee.is(kindForm, "inherited") {
 		return methodCall(callee, "call", append([]*node{r.this(at)}, args...)...)
 	}
+	if drains(callee) && len(args) == 1 {
+		args[0] = r.collected(asSequence(args[0]))
+	}
 	n := branch(kindCall, at, "", append([]*node{callee}, args...)...)
 	object, name, _ := n.method()
 	if (name == "call" || name == "apply") && object.kind == kindMember {
 		r.borrowed[object.kids[0]] = true
 	}
+	if name == "apply" && len(args) == 2 {
+		asSequence(args[1])
+	} else if name == "call" && len(args) > 0 && object.is(kindMember, "slice") {
+		asSequence(args[0])
+	}
+	r.noteThis(object, name, args)
 	if callee.kind == kindRef {
 		callee.binding.called++
 		callee.binding.calls = append(callee.binding.calls, n)
 	}
-	for _, arg := range args {
-		switch {
-		case takesCallback(name) && arg.kind == kindFunction:
-			r.afterwards = append(r.afterwards, func() { arg.function.callback = !r.ownMethods[name] })
-		case arg.kind != kindRef:
-		case takesCallback(name):
-			arg.binding.called++
-		case callee.kind == kindRef:
+	for i, arg := range args {
+		if i == callbackAt(name) && !isLazy(object, name) {
+			r.noteCallback(object, name, arg)
+		} else if arg.kind == kindRef && callee.kind == kindRef {
 			arg.binding.passed++
 		}
 	}
 	r.checkLocale(callee, args)
+	r.checkBuiltin(callee, args, false)
 	return n
+}
+
+// noteCallback looks at the function that the method name of object is given.
+func (r *resolver) noteCallback(object *node, name string, callback *node) {
+	// listAt is the position of the parameter that gets the list itself.
+	listAt := 2
+	if strings.HasPrefix(name, "reduce") {
+		listAt = 3
+	}
+	if callback.kind == kindRef {
+		callback.binding.called++
+	} else if f := callback.function; f != nil && len(f.params) > 0 && listAt == 2 && callbackAt(name) == 0 {
+		f.params[0].among = object
+	}
+	r.afterwards = append(r.afterwards, func() {
+		if callback.kind == kindFunction {
+			callback.function.callback = !r.ownMethods[name]
+		} else if b := callback.binding; callback.kind == kindRef {
+			b.kept = b.kept || r.ownMethods[name]
+			callback = cmp.Or(b.known(), callback)
+		}
+		f := callback.function
+		blind := f != nil && len(f.params) <= listAt && f.rest == nil || callback.start().builtin || callback.start().kind == kindTool
+		if object.kind == kindRef && !blind && !js.IsMutator(name) {
+			object.binding.viewed--
+		}
+	})
+}
+
+// isLazy reports whether the method of that name belongs to an iterator, which calls back only
+// when it is read.
+func isLazy(object *node, name string) bool {
+	if name != "map" && name != "filter" && name != "flatMap" {
+		return false
+	}
+	if object.kind == kindRef && object.binding.value != nil {
+		object = object.binding.value
+	}
+	inner, made, _ := object.method()
+	switch made {
+	case "keys", "values", "entries", "matchAll", "take", "drop":
+		return !inner.builtin
+	case "from":
+		return inner.isGlobal("Iterator")
+	}
+	return inner != absent && isLazy(inner, made)
 }
 
 func (r *resolver) construct(e *ast.NewExpression) *node {
 	class, args := r.expression(e.Callee), r.expressions(e.ArgumentList)
 	if class.kind == kindRef {
-		r.afterwards = append(r.afterwards, func() {
-			if value := class.binding.known(); value != nil && value.kind == kindFunction {
-				r.refuse(e.New, codeThis, "write a class, or a function that returns an object", "new cannot be used on a plain function")
-			}
-		})
+		class.binding.constructed++
+		r.afterwards = append(r.afterwards, func() { r.constructible(e.New, class.binding) })
 	}
+	if drains(class) && len(args) == 1 {
+		args[0] = r.collected(asSequence(args[0]))
+	}
+	r.checkBuiltin(class, args, true)
 	r.checkLocale(class, args)
 	return form(e.New, "new", append([]*node{class}, args...)...)
 }

@@ -63,7 +63,7 @@ func (r *resolver) statements(list []ast.Statement) []*node {
 		if declared, ok := s.(*ast.FunctionDeclaration); ok {
 			b := later[0]
 			later = later[1:]
-			n := r.define(declared.Idx0(), b, func() *node { return r.functionLiteral(declared.Function, false) })
+			n := r.functionDeclaration(declared, b)
 			if hoistAt < 0 {
 				resolved = append(resolved, n)
 			} else {
@@ -80,17 +80,26 @@ func (r *resolver) statements(list []ast.Statement) []*node {
 	return resolved
 }
 
+func (r *resolver) functionDeclaration(s *ast.FunctionDeclaration, b *binding) *node {
+	return r.define(s.Idx0(), b, func() *node { return r.functionLiteral(s.Function, false) })
+}
+
 // predeclare adds the names that s declares to the current scope, and gives that of a function.
 func (r *resolver) predeclare(s ast.Statement) *binding {
 	switch s := s.(type) {
 	case *ast.LexicalDeclaration:
 		for _, b := range s.List {
 			eachName(b.Target, func(id *ast.Identifier) { r.declare(id, s.Token == token.CONST).lexical = true })
+			if id, ok := b.Target.(*ast.Identifier); ok {
+				r.declareGenerator(r.lookup(id.Name.String()), b.Initializer)
+			}
 		}
 	case *ast.ClassDeclaration:
 		r.declare(s.Class.Name, false).lexical = true
 	case *ast.FunctionDeclaration:
-		return r.declare(s.Function.Name, false)
+		b := r.declare(s.Function.Name, false)
+		r.declareGenerator(b, s.Function)
+		return b
 	}
 	return nil
 }

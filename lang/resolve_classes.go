@@ -94,6 +94,9 @@ func (r *resolver) static(element ast.ClassElement, class *binding) *node {
 	at := element.Idx0()
 	switch element := element.(type) {
 	case *ast.FieldDefinition:
+		f := r.function.owner()
+		defer func(outer *binding) { f.class = outer }(f.class)
+		f.class = class
 		return r.field(r.use(at, class), element)
 	case *ast.MethodDefinition:
 		if element.Kind == ast.PropertyKindMethod {
@@ -112,10 +115,7 @@ func (r *resolver) field(object *node, field *ast.FieldDefinition) *node {
 	if field.Initializer != nil {
 		value = r.expression(field.Initializer)
 	}
-	if value.kind == kindFunction {
-		r.ownMethod(key)
-	}
-	return form(field.Idx, "field", object, key, value)
+	return form(field.Idx, "field", object, key, r.member(key, value))
 }
 
 // constructor gives the function that sets up an instance. e is nil if the class has none.

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -33,7 +34,7 @@ func (r *resolver) expression(e ast.Expression) *node {
 	case *ast.ObjectLiteral:
 		return r.object(e)
 	case *ast.SpreadElement:
-		return form(e.Idx0(), "spread", r.expression(e.Expression))
+		return form(e.Idx0(), "spread", r.collected(asSequence(r.expression(e.Expression))))
 	case *ast.UnaryExpression:
 		return r.unary(e)
 	case *ast.BinaryExpression:
@@ -57,7 +58,7 @@ func (r *resolver) expression(e ast.Expression) *node {
 	case *ast.ThisExpression:
 		return r.this(e.Idx)
 	case *ast.YieldExpression:
-		return undefined(e.Yield) // Its generator is refused.
+		return r.refuse(e.Yield, codeGenerator, "write it as a statement of its own: yield value;", "a yield cannot be part of an expression")
 	}
 	return r.access(e)
 }
@@ -136,71 +137,6 @@ func (r *resolver) taggedTemplate(e *ast.TemplateLiteral) *node {
 	return r.call(at, r.expression(e.Tag), append([]*node{parts}, r.expressions(e.Expressions)...))
 }
 
-// key resolves the key of a property. One that is not computed is text.
-func (r *resolver) key(key ast.Expression, computed bool) *node {
-	if private, ok := key.(*ast.PrivateIdentifier); ok {
-		return text(private.Idx, "#"+private.Name.String())
-	}
-	n := r.expression(key)
-	if !computed && n.kind == kindLiteral {
-		return text(n.at, js.FormatNumber(js.ParseNumber(n.text)))
-	}
-	return n
-}
-
-// object gives a plain literal, or a merge of such literals and what is spread between them.
-func (r *resolver) object(e *ast.ObjectLiteral) *node {
-	var parts []*node
-	current := branch(kindObject, e.LeftBrace, "")
-	for _, property := range e.Value {
-		switch p := property.(type) {
-		case *ast.PropertyShort:
-			current.kids = append(current.kids, text(p.Name.Idx, p.Name.Name.String()), r.identifier(&p.Name))
-		case *ast.PropertyKeyed:
-			key := r.key(p.Key, p.Computed)
-			current.kids = append(current.kids, key, r.propertyValue(p, key))
-		case *ast.SpreadElement:
-			if len(current.kids) > 0 {
-				parts, current = append(parts, current), branch(kindObject, e.LeftBrace, "")
-			}
-			parts = append(parts, r.expression(p.Expression))
-		}
-	}
-	if parts == nil {
-		return current
-	}
-	if len(current.kids) > 0 {
-		parts = append(parts, current)
-	}
-	return form(e.LeftBrace, "merge", parts...)
-}
-
-func (r *resolver) propertyValue(p *ast.PropertyKeyed, key *node) *node {
-	switch {
-	case p.Kind == ast.PropertyKindGet || p.Kind == ast.PropertyKindSet:
-		return r.refuse(key.at, codeUnsupported, "write a method, or compute the value", "getters and setters are not supported in object literals")
-	case !p.Computed && key.is(kindText, "__proto__"):
-		return r.refuse(key.at, codePrototype, "use Object.create(null) or a Map", "an object's prototype cannot be set")
-	}
-	var value *node
-	if method, ok := p.Value.(*ast.FunctionLiteral); ok {
-		value = r.functionExpression(method, true)
-	} else {
-		value = r.expression(p.Value)
-	}
-	if value.kind == kindFunction {
-		r.ownMethod(key)
-	}
-	return value
-}
-
-// ownMethod notes a key under which the script keeps a function.
-func (r *resolver) ownMethod(key *node) {
-	if r.ownMethods[key.text] = true; key.is(kindText, "then") {
-		r.refuse(key.at, codeUnsupported, "return a real promise, from an async function or new Promise", "an object with a then method is not supported")
-	}
-}
-
 func (r *resolver) unary(e *ast.UnaryExpression) *node {
 	at := e.Idx0()
 	switch e.Operator {
@@ -238,8 +174,34 @@ func (r *resolver) delete(e *ast.UnaryExpression) *node {
 	switch e.Operand.(type) {
 	case *ast.DotExpression, *ast.BracketExpression:
 		return r.change("delete", e.Operand)
+	case *ast.OptionalChain:
+		if chain := r.expression(e.Operand).kids[0]; chain.kind == kindMember || chain.kind == kindIndex {
+			return r.deleteOptional(chain)
+		}
 	}
-	return r.refuse(e.Idx, codeUnsupported, "write if (object) delete object.key", "delete takes only object.key or object[key]")
+	return r.refuse(e.Idx, codeUnsupported, "assign undefined to a variable", "delete takes only object.key or object[key]")
+}
+
+// deleteOptional gives `delete place`, which is true if a link of place with ?. finds nothing.
+func (r *resolver) deleteOptional(place *node) *node {
+	var first *node
+	for link := place; link.kind == kindCall || link.kind == kindMember || link.kind == kindIndex; link = link.kids[0] {
+		if link.optional {
+			first = link
+		}
+	}
+	switch {
+	case first == nil:
+		place.strict = r.strict
+		return branch(kindChange, place.at, "delete", place)
+	case first.kind == kindCall:
+		return r.refuse(first.at, codeUnsupported, "keep the call's result in a variable first", "delete cannot hold an optional call")
+	}
+	r.open()
+	statements, base := r.hold(nil, first.kids[0])
+	first.kids[0], first.optional = base(), false
+	choice := branch(kindConditional, place.at, "", isNullish(base()), literal(place.at, "true"), r.deleteOptional(place))
+	return r.close(place.at, append(statements, choice)...)
 }
 
 // operatorOf gives an operator as expr-lang spells it, or the name of the form that does its work.
@@ -268,11 +230,45 @@ func operatorOf(op token.Token) string {
 }
 
 func (r *resolver) binary(e *ast.BinaryExpression) *node {
+	if id := cmp.Or(r.wrappedName(e.Left, e.Right), r.wrappedName(e.Right, e.Left)); id != nil {
+		switch e.Operator {
+		case token.STRICT_EQUAL:
+			return r.isObject(id)
+		case token.STRICT_NOT_EQUAL:
+			return negation(r.isObject(id))
+		}
+	}
 	n := operation(operatorOf(e.Operator), r.expression(e.Left), r.expression(e.Right))
+	if class := n.kids[1]; e.Operator == token.INSTANCEOF && class.kind == kindRef {
+		class.binding.constructed++
+	}
 	if e.Operator == token.NOT_EQUAL {
 		return negation(n)
 	}
 	return n
+}
+
+// wrappedName gives v if wrapped is Object(v) and plain is v, as in the test Object(v) === v.
+func (r *resolver) wrappedName(wrapped, plain ast.Expression) *ast.Identifier {
+	call, isCall := wrapped.(*ast.CallExpression)
+	id, isName := plain.(*ast.Identifier)
+	if !isCall || !isName || len(call.ArgumentList) != 1 || r.lookup("Object") != nil {
+		return nil
+	}
+	callee, _ := call.Callee.(*ast.Identifier)
+	argument, _ := call.ArgumentList[0].(*ast.Identifier)
+	if callee == nil || argument == nil || callee.Name != "Object" || argument.Name != id.Name {
+		return nil
+	}
+	return id
+}
+
+// isObject gives the test that the variable id holds no primitive.
+func (r *resolver) isObject(id *ast.Identifier) *node {
+	is := func(kind string) *node {
+		return operation("==", form(id.Idx, "typeof", r.identifier(id)), text(id.Idx, kind))
+	}
+	return operation("&&", operation("!=", r.identifier(id), literal(id.Idx, "nil")), operation("||", is("object"), is("function")))
 }
 
 func operation(operator string, left, right *node) *node {
@@ -298,6 +294,9 @@ func (r *resolver) assignment(e *ast.AssignExpression) *node {
 		operator = operatorOf(e.Operator)
 	}
 	value := r.expression(e.Right)
+	if place.kind == kindMember || place.kind == kindIndex {
+		giveThis(value)
+	}
 	if place.kind == kindMember && value.kind == kindFunction {
 		r.ownMethod(text(place.at, place.text))
 	}

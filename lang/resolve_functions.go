@@ -1,6 +1,9 @@
 package lang
 
 import (
+	"slices"
+	"strconv"
+
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 )
@@ -14,7 +17,36 @@ func (r *resolver) enter(at file.Idx, f *function, params *ast.ParameterList, bo
 	prelude := r.parameters(f, params)
 	n := &node{kind: kindFunction, at: at, function: f, scope: f.scope, kids: []*node{body(prelude)}}
 	r.function, r.targets, r.scope = f.parent, outerTargets, f.scope.parent
+	if required := slices.IndexFunc(params.List, func(b *ast.Binding) bool { return b.Initializer != nil }); required >= 0 {
+		r.afterwards = append(r.afterwards, func() {
+			if n.kind == kindFunction && f.generator == nil && r.readsArity() && (f.binding == nil || f.binding.uses > f.binding.called) {
+				r.gatherOptional(n, required)
+			}
+		})
+	}
 	return n
+}
+
+// readsArity reports whether the script reads the length of something that is a function.
+func (r *resolver) readsArity() bool {
+	return slices.ContainsFunc(r.measured, func(b *binding) bool {
+		return len(b.calls) > 0 || b.applied || b.value != nil && b.value.kind == kindFunction
+	})
+}
+
+// gatherOptional takes the parameters of the function n, from the first with a default on, out of
+// a rest parameter. Its length then leaves them out, as in JavaScript.
+func (r *resolver) gatherOptional(n *node, required int) {
+	f, body := n.function, n.kids[0]
+	rest := &node{kind: kindRef, at: n.at, binding: f.scope.add("")}
+	var statements []*node
+	for i, param := range f.params[required:] {
+		statements = append(statements, declaration(n.at, param, branch(kindIndex, n.at, "", rest, literal(n.at, strconv.Itoa(i)))))
+	}
+	if f.rest != nil {
+		statements = append(statements, declaration(n.at, f.rest, methodCall(rest, "slice", literal(n.at, strconv.Itoa(len(statements))))))
+	}
+	f.params, f.rest, body.kids = f.params[:required], rest.binding, append(statements, body.kids...)
 }
 
 // parameters declares the plain parameters of f, and a nameless one for each that has a pattern or
@@ -54,12 +86,27 @@ func (r *resolver) parameters(f *function, list *ast.ParameterList) func() []*no
 }
 
 func (r *resolver) functionLiteral(e *ast.FunctionLiteral, method bool) *node {
-	if e.Generator {
-		r.refuse(e.Function, codeGenerator, "collect the values in an array, and return it", "generators are not supported")
+	f := &function{async: e.Async && !e.Generator, method: method, generator: r.generators[e]}
+	if e.Name != nil {
+		f.name = e.Name.Name.String()
 	}
-	return r.enter(e.Function, &function{async: e.Async, method: method}, e.ParameterList, func(prelude func() []*node) *node {
+	if e.Generator && f.generator == nil {
+		r.refuse(e.Function, codeGenerator, generatorHint, "a generator must be declared as a function or a constant")
+	}
+	return r.enter(e.Function, f, e.ParameterList, func(prelude func() []*node) *node {
+		if g := f.generator; g != nil {
+			g.visit = f.scope.add("")
+			f.params = slices.Insert(f.params, 0, g.visit)
+		}
 		return r.functionBody(e.Body.List, prelude)
 	})
+}
+
+// giveName names n, if it is a function without a name.
+func giveName(n *node, name string) {
+	if n.kind == kindFunction && n.function.name == "" {
+		n.function.name = name
+	}
 }
 
 // functionExpression resolves a function that may name itself.
@@ -70,6 +117,9 @@ func (r *resolver) functionExpression(e *ast.FunctionLiteral, method bool) *node
 	r.open()
 	self := r.declare(e.Name, true)
 	declare := r.define(e.Function, self, func() *node { return r.functionLiteral(e, method) })
+	if self.uses > 0 && e.Generator {
+		r.refuse(e.Function, codeGenerator, generatorHint, "a generator that names itself must be declared as a function")
+	}
 	if self.uses == 0 {
 		r.scope = r.scope.parent
 		declare.kids[0].function.binding = nil
@@ -85,19 +135,4 @@ func (r *resolver) arrow(e *ast.ArrowFunctionLiteral) *node {
 		}
 		return r.functionBody(e.Body.(*ast.BlockStatement).List, prelude)
 	})
-}
-
-func (r *resolver) this(at file.Idx) *node {
-	f := r.function
-	for f.arrow {
-		f = f.parent
-	}
-	if !f.method {
-		return r.refuse(at, codeThis, "pass the object as a parameter, or write a class", "this is available only in a method")
-	}
-	if f.this == nil {
-		f.this = f.scope.add("")
-		f.this.name = "self"
-	}
-	return r.use(at, f.this)
 }

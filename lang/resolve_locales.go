@@ -2,6 +2,7 @@ package lang
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/callplan/callplan/internal/js"
 )
@@ -27,12 +28,12 @@ func (r *resolver) checkLocale(callee *node, args []*node) {
 		if r.ownMethods[callee.text] {
 			return
 		}
-		locales, known := possibleValues(argument(position), 0)
+		locales, known := possibleValues(argument(position))
 		if !known {
 			r.refuse(argument(position).at, codeLocale, `write it as a literal, such as "en-US"`, "the locale of %s comes from data, so it cannot be checked before the run", callee.text)
 			return
 		}
-		choices, _ := possibleValues(argument(position+1), 0)
+		choices, _ := possibleValues(argument(position + 1))
 		for _, locale := range locales {
 			for _, options := range append(choices, nil)[:max(len(choices), 1)] {
 				if err := js.CheckLocaleCall(callee.text, valueOf(locale), optionsOf(options)); err != nil {
@@ -45,26 +46,47 @@ func (r *resolver) checkLocale(callee *node, args []*node) {
 }
 
 // possibleValues lists the literals that n may be, and reports whether it can be nothing else.
-func possibleValues(n *node, depth int) (values []*node, known bool) {
+func possibleValues(n *node) (values []*node, known bool) { return (&tracer{fuel: 2000}).values(n) }
+
+// A tracer follows a value back to the literals that it comes from. Its fuel bounds the search.
+type tracer struct{ fuel int }
+
+func (t *tracer) values(n *node) (values []*node, known bool) {
 	var sources []*node
-	switch {
-	case depth > 6:
+	object, name, args := n.method()
+	switch t.fuel--; {
+	case t.fuel < 0:
 	case n.kind == kindLiteral || n.kind == kindText || n.kind == kindObject || n.kind == kindArray:
 		return []*node{n}, true
 	case n.kind == kindConditional:
 		sources = n.kids[1:]
 	case n.kind == kindLogical:
 		sources = n.kids
+	case n.kind == kindChain || n.is(kindForm, "take"):
+		sources = n.kids[:1]
 	case n.kind == kindRef && n.binding.known() != nil:
 		sources = []*node{n.binding.value}
-	case n.kind == kindRef && !n.binding.assigned:
+	case n.kind == kindRef && n.binding.assigned && n.binding.value != nil && len(n.binding.given) == n.binding.changes:
+		sources = append([]*node{n.binding.value}, n.binding.given...)
+	case n.kind == kindRef && n.binding.assigned:
+	case n.kind == kindRef && n.binding.among != nil:
+		sources = t.fields(n.binding.among, nil)
+	case n.kind == kindRef:
 		sources = argumentsFor(n.binding)
 	case n.kind == kindMember || n.kind == kindIndex:
-		sources = fieldsOf(n, depth)
+		sources = t.fields(n.kids[0], keyOf(n))
+	case n.is(kindForm, "merge"):
+		sources = t.merged(n)
+	case object.isGlobal("Object") && len(args) == 1:
+		sources = t.listed(name, args[0])
+	case name == "find" || name == "at":
+		sources = t.fields(object, nil)
+	case name == "filter" || name == "slice":
+		sources = []*node{object}
 	}
 	for _, source := range sources {
-		more, ok := possibleValues(source, depth+1)
-		if values = append(values, more...); !ok || len(values) > 32 {
+		more, ok := t.values(source)
+		if values = append(values, more...); !ok || len(values) > 64 {
 			return nil, false
 		}
 	}
@@ -90,29 +112,73 @@ func argumentsFor(b *binding) (args []*node) {
 	return args
 }
 
-// fieldsOf lists what the member n of an object literal may be.
-func fieldsOf(n *node, depth int) []*node {
-	objects, known := possibleValues(n.kids[0], depth+1)
+// fields lists what the property key of n may be. A nil key stands for any.
+func (t *tracer) fields(n, key *node) []*node {
+	objects, known := t.values(n)
 	if !known {
 		return nil
 	}
+	wanted, exact := "", key != nil && (key.kind == kindText || key.kind == kindLiteral)
+	if exact {
+		wanted = key.text
+	}
 	fields := []*node{absent}
 	for _, object := range objects {
-		for i := 0; object.kind == kindObject && i < len(object.kids); i += 2 {
-			if key := object.kids[i]; n.kind == kindIndex || key.kind != kindText || key.text == n.text {
-				fields = append(fields, object.kids[i+1])
+		switch object.kind {
+		case kindObject:
+			for pair := range slices.Chunk(object.kids, 2) {
+				if !exact || pair[0].kind != kindText || pair[0].text == wanted {
+					fields = append(fields, pair[1])
+				}
 			}
-		}
-		if object.kind == kindArray {
-			fields = append(fields, object.kids...)
+		case kindArray:
+			for i, element := range object.kids {
+				if !exact || strconv.Itoa(i) == wanted || element.isSpread() {
+					fields = append(fields, element)
+				}
+			}
 		}
 	}
 	return fields
 }
 
+// listed gives what the function of Object with that name makes of n, or nil.
+func (t *tracer) listed(name string, n *node) []*node {
+	if name == "freeze" {
+		return []*node{n}
+	}
+	objects, known := t.values(n)
+	list := branch(kindArray, n.at, "")
+	for _, object := range objects {
+		for i := 0; object.kind == kindObject && i < len(object.kids); i += 2 {
+			pair := object.kids[i : i+2]
+			element := map[string]*node{"keys": pair[0], "values": pair[1], "entries": branch(kindArray, n.at, "", pair...)}[name]
+			list.kids, known = append(list.kids, element), known && element != nil
+		}
+		known = known && object.kind != kindArray
+	}
+	if !known {
+		return nil
+	}
+	return []*node{list}
+}
+
+// merged gives the object that the merge n makes, if each of its parts is one known literal.
+func (t *tracer) merged(n *node) []*node {
+	whole := branch(kindObject, n.at, "")
+	for _, part := range n.kids {
+		objects, known := t.values(part)
+		if !known || len(objects) != 1 || objects[0].kind != kindObject {
+			return nil
+		}
+		whole.kids = append(whole.kids, objects[0].kids...)
+	}
+	return []*node{whole}
+}
+
 // valueOf gives the value of a literal, or js.Unknown. A list of locales counts as its first.
 func valueOf(n *node) js.Value {
-	if values, known := possibleValues(n, 0); known && len(values) == 1 {
+	if values, known := possibleValues(n); known && len(values) == 1 {
 		n = values[0]
 	}
 	switch {

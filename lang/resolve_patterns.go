@@ -42,6 +42,10 @@ func assignment(place *node, operator string, value *node) *node {
 	if place.refused {
 		return value
 	}
+	if place.kind == kindRef && operator == "" {
+		place.binding.given = append(place.binding.given, value)
+		giveName(value, place.binding.name)
+	}
 	return branch(kindAssign, place.at, operator, place, value)
 }
 
@@ -57,10 +61,13 @@ func (r *resolver) place(target ast.Expression) *node {
 		return r.refuse(n.at, codeConstant, "declare it with let", "%q is a constant, and cannot be assigned", n.binding.name)
 	case n.kind == kindRef:
 		n.binding.assigned = true
+		n.binding.changes++
 	case n.kind == kindMember || n.kind == kindIndex:
 		if n.strict = r.strict; n.kids[0].kind == kindRef && n.is(kindMember, "length") {
 			n.kids[0].binding.viewed--
+			n.kids[0].binding.listed--
 		}
+		r.checkProperty(n)
 	case n.kind != kindName || n.builtin:
 		return r.refuse(target.Idx0(), codeSyntax, "assign to a variable of your own, or a property", "this cannot be assigned")
 	}
@@ -168,6 +175,7 @@ func (r *resolver) unpackObject(list []*node, p *ast.ObjectPattern, value *node,
 
 func (r *resolver) unpackArray(list []*node, p *ast.ArrayPattern, value *node, bind binder) []*node {
 	count := literal(p.LeftBracket, strconv.Itoa(len(p.Elements)))
+	asSequence(value)
 	switch {
 	case isList(value):
 	case p.Rest == nil:

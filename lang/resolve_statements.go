@@ -19,7 +19,7 @@ func (r *resolver) statement(list []*node, s ast.Statement) []*node {
 	case *ast.VariableStatement:
 		return r.bindings(list, s.List, r.assignVar)
 	case *ast.ClassDeclaration:
-		return append(list, r.classDeclaration(s.Class, r.scope.names[s.Class.Name.Name.String()])...)
+		return append(list, r.classDeclaration(s.Class, r.lookup(s.Class.Name.Name.String()))...)
 	}
 	return append(list, r.single(s, nil))
 }
@@ -28,6 +28,9 @@ func (r *resolver) statement(list []*node, s ast.Statement) []*node {
 func (r *resolver) single(s ast.Statement, labels []string) *node {
 	switch s := s.(type) {
 	case *ast.ExpressionStatement:
+		if yield, ok := s.Expression.(*ast.YieldExpression); ok {
+			return r.yield(yield)
+		}
 		return r.expression(s.Expression)
 	case *ast.BlockStatement:
 		return r.block(s.LeftBrace, s.List)
@@ -41,12 +44,14 @@ func (r *resolver) single(s ast.Statement, labels []string) *node {
 		}
 		return n
 	case *ast.ReturnStatement:
-		r.function.exit.used = true
 		value := undefined(s.Return)
 		if s.Argument != nil {
 			value = r.expression(s.Argument)
 		}
-		return &node{kind: kindJump, at: s.Return, text: "return", target: r.function.exit, kids: []*node{value}}
+		if g := r.function.generator; g != nil && g.async && s.Argument != nil {
+			value = branch(kindAwait, s.Return, "", value)
+		}
+		return r.leave(s.Return, value)
 	case *ast.ThrowStatement:
 		return form(s.Throw, "throw", r.expression(s.Argument))
 	case *ast.BranchStatement:
@@ -62,6 +67,12 @@ func (r *resolver) single(s ast.Statement, labels []string) *node {
 		return loop
 	}
 	return r.refuse(s.Idx0(), codeUnsupported, "name the object in each use, or destructure it", "the with statement is not supported")
+}
+
+// leave gives a return from the current function.
+func (r *resolver) leave(at file.Idx, value *node) *node {
+	r.function.exit.used = true
+	return &node{kind: kindJump, at: at, text: "return", target: r.function.exit, kids: []*node{value}}
 }
 
 // body resolves the body of a branch or a loop, as a block.
@@ -119,7 +130,11 @@ func (r *resolver) try(s *ast.TryStatement) *node {
 		r.scope = r.scope.parent
 	}
 	if s.Finally != nil {
+		f := r.function.owner()
+		r.generatorCleans = r.generatorCleans || f.generator != nil
+		f.cleaning++
 		n.kids[2] = r.body(s.Finally)
+		f.cleaning--
 	}
 	return n
 }
@@ -131,6 +146,7 @@ func (r *resolver) switchStatement(s *ast.SwitchStatement, labels []string) *nod
 	at := s.Discriminant.Idx0()
 	r.open()
 	value, declareValue := r.temporary(r.expression(s.Discriminant))
+	functions := r.declareCases(s)
 	choice := number(at, len(s.Body))
 	if s.Default >= 0 {
 		choice = number(at, s.Default)
@@ -143,15 +159,56 @@ func (r *resolver) switchStatement(s *ast.SwitchStatement, labels []string) *nod
 	}
 	first, declareFirst := r.temporary(choice)
 	t := &target{labels: labels, breakable: true}
-	statements := []*node{declareValue, declareFirst}
+	statements := slices.Concat([]*node{declareValue}, functions, []*node{declareFirst})
 	for i, c := range s.Body {
 		if len(c.Consequent) > 0 {
 			at := c.Consequent[0].Idx0()
-			body := r.inside(t, func() *node { return r.block(at, c.Consequent) })
+			body := r.inside(t, func() *node { return r.caseBlock(at, c) })
 			statements = append(statements, branch(kindIf, at, "", branch(kindBinary, at, "<=", r.use(at, first), number(at, i)), body))
 		}
 	}
 	return &node{kind: kindLabel, at: at, target: t, kids: []*node{r.close(at, statements...)}}
+}
+
+// declareCases adds the names of all cases to the switch's scope, and gives their functions.
+func (r *resolver) declareCases(s *ast.SwitchStatement) (functions []*node) {
+	for _, c := range s.Body {
+		for _, statement := range c.Consequent {
+			r.predeclare(statement)
+		}
+	}
+	for _, c := range s.Body {
+		for _, statement := range c.Consequent {
+			if declared, ok := statement.(*ast.FunctionDeclaration); ok {
+				functions = append(functions, r.functionDeclaration(declared, r.lookup(declared.Function.Name.Name.String())))
+			}
+		}
+	}
+	return functions
+}
+
+// caseBlock resolves the statements of a case. A variable of theirs that is used elsewhere in the
+// switch is hoisted.
+func (r *resolver) caseBlock(at file.Idx, c *ast.CaseStatement) *node {
+	before := map[*binding]int{}
+	for _, b := range r.scope.bindings {
+		if b.value == nil {
+			before[b] = b.uses
+		}
+	}
+	r.open()
+	var statements []*node
+	for _, s := range c.Consequent {
+		if _, ok := s.(*ast.FunctionDeclaration); !ok {
+			statements = r.statement(statements, s)
+		}
+	}
+	for b, earlier := range before {
+		if uses := b.uses; b.value != nil {
+			r.afterwards = append(r.afterwards, func() { b.hoisted = earlier > 0 || b.uses > uses })
+		}
+	}
+	return r.close(at, statements...)
 }
 
 // loop resolves s as a loop with target t, or gives nil if it is none.
@@ -197,36 +254,36 @@ func (r *resolver) loopStart(start ast.ForLoopInitializer, t *target) []*node {
 }
 
 func (r *resolver) forOf(at file.Idx, into ast.ForInto, list *node, awaits bool, t *target, body func() *node) *node {
-	if list.kind == kindRef {
+	if asSequence(list).kind == kindRef {
 		list.binding.viewed++
 	}
-	n := &node{kind: kindForOf, at: at, target: t, scope: r.open()}
-	defer func() { r.scope = r.scope.parent }()
 	var pattern ast.Expression
-	bind := r.assignTo
+	bind, g := r.assignTo, generatorOf(list)
+	declared, declares := into.(*ast.ForDeclaration)
 	switch into := into.(type) {
 	case *ast.ForIntoVar:
 		pattern = into.Binding.Target
 	case *ast.ForIntoExpression:
 		pattern = into.Expression
 	case *ast.ForDeclaration:
-		if !awaits {
-			element, body := r.receive(into.Target, into.IsConst, body)
-			n.binding, n.kids = element, []*node{list, body}
-			return n
-		}
 		pattern, bind = into.Target, r.initialize
 	}
-	n.binding = r.scope.add("")
-	r.open()
-	if declared, ok := into.(*ast.ForDeclaration); ok {
-		r.declareAll(pattern, declared.IsConst)
+	if declares && !awaits && g == nil {
+		n := &node{kind: kindForOf, at: at, target: t, scope: r.open()}
+		element, body := r.receive(pattern, declared.IsConst, body)
+		n.binding, n.kids, element.among = element, []*node{list, body}, list
+		r.scope = r.scope.parent
+		return n
 	}
-	element := r.use(at, n.binding)
-	if awaits {
-		element = branch(kindAwait, at, "", element)
-	}
-	statements := r.unpack(nil, pattern, element, bind)
-	n.kids = []*node{list, r.close(at, append(statements, body())...)}
-	return n
+	return r.each(at, list, awaits, t, func(b *binding) *node {
+		if r.open(); declares {
+			r.declareAll(pattern, declared.IsConst)
+		}
+		element := r.use(at, b)
+		if awaits && (g == nil || !g.async) {
+			element = branch(kindAwait, at, "", element)
+		}
+		statements := r.unpack(nil, pattern, element, bind)
+		return r.close(at, append(statements, body())...)
+	})
 }

@@ -154,10 +154,26 @@ type binding struct {
 	captured, circular bool
 	// fresh marks a parameter whose value no one else has: a rest list, or a constructor's this.
 	fresh bool
+	// hoisted marks a variable that is used outside the block that gives it its value.
+	hoisted bool
+	// kept marks a function that is handed to a method of the script's own, which may keep it.
+	kept bool
+	// applied marks one that is used with call, apply or bind.
+	applied bool
+	// generator is set if it is one.
+	generator *generator
+	// among is the list of which it is an element, if a loop or a built-in gives it its value.
+	among *node
+	// changes counts the places that assign it, and given lists the values of those that use a plain =.
+	changes int
+	given   []*node
 
 	// uses counts all its uses. Of those, called counts the ones as a callee or a built-in's
 	// callback, passed those as an argument of a helper, and viewed those that only read a list.
 	uses, called, passed, viewed int
+	// constructed counts its uses after new and instanceof, bound those that give it a this, and
+	// listed those that take it only as a sequence of values.
+	constructed, bound, listed int
 	// calls lists the calls of which it is the callee.
 	calls []*node
 }
@@ -180,11 +196,39 @@ type function struct {
 	params       []*binding
 	this, rest   *binding
 	async, arrow bool
-	// method marks a function in which `this` is allowed, and callback one that a built-in calls at once.
+	// method marks a function that is given a `this`, and callback one that a built-in calls at once.
 	method, callback bool
 	// binding is the variable that it was declared as, or nil.
 	binding *binding
 	exit    *target
+	// name is its `name` property, if that does not come from binding.
+	name string
+	// generator is set if it is one, and cleaning counts the finally blocks being resolved in it.
+	generator *generator
+	cleaning  int
+	// forwarded counts the uses of this that only hand it on, with call, apply or bind.
+	forwarded int
+	// class is what this means while a static field of a class in it is being resolved.
+	class *binding
+}
+
+// visibleName gives the name that a script could read from f, or "" if it has none or cannot.
+func (f *function) visibleName() string {
+	switch b := f.binding; {
+	case f.callback || b != nil && b.uses == b.called:
+		return ""
+	case f.name == "" && b != nil:
+		return b.name
+	}
+	return f.name
+}
+
+// owner gives the function whose this f sees.
+func (f *function) owner() *function {
+	for f.arrow {
+		f = f.parent
+	}
+	return f
 }
 
 // A target is what a break, continue or return leaves.

@@ -55,6 +55,7 @@ func init() {
 		"async":     {usage: "async(function)", least: 1, most: 1, call: async},
 		"named":     {usage: "named(name, function)", least: 2, most: 2, call: named},
 		"class":     {usage: "class(name, parent, constructor, methods, getters, setters)", least: 6, most: 6, call: class},
+		"accessors": {usage: "accessors(object, getters, setters)", least: 3, most: 3, call: accessors},
 		"super":     {usage: "super(parent, this, arguments…)", least: 2, most: many, call: super},
 		"inherited": {usage: "inherited(parent, this, key)", least: 3, most: 3, call: inherited},
 		"field":     {usage: "field(this, key, value)", least: 3, most: 3, call: field},

@@ -80,11 +80,13 @@ func keysIn(r *js.Realm, args js.Args) js.Value {
 // async gives a function that turns what another returns or throws into a promise.
 func async(r *js.Realm, args js.Args) js.Value {
 	inner := r.Callable(args.At(0))
-	return r.NewFunction(inner.Name, func(r *js.Realm, this js.Value, args js.Args) js.Value {
+	fn := r.NewFunction(inner.Name, func(r *js.Realm, this js.Value, args js.Args) js.Value {
 		p := r.NewPromise()
 		r.Settle(p, r.Attempt(func() js.Value { return inner.Call(r, this, args) }))
 		return p
 	})
+	fn.Arity = inner.Arity
+	return fn
 }
 
 func named(r *js.Realm, args js.Args) js.Value {
@@ -100,6 +102,10 @@ func class(r *js.Realm, args js.Args) js.Value {
 		return o
 	}
 	return r.NewClass(r.ToString(args.At(0)), args.At(1), args.At(2), members(3), members(4), members(5))
+}
+
+func accessors(r *js.Realm, args js.Args) js.Value {
+	return r.WithAccessors(args.At(0), args.At(1), args.At(2))
 }
 
 func super(r *js.Realm, args js.Args) js.Value {

@@ -63,6 +63,8 @@ func (r *reader) form(c context, name string, args []ast.Node) *node {
 		return r.operator(c, name, args[0], args[1])
 	case "take", "omit", "keysIn", "len", "typeof", "class":
 		return r.builtin(c, name, nil, r.arguments(c, args))
+	case "accessors": // As in a class, any read may run one of the functions.
+		return r.builtin(c, "class", nil, r.arguments(c, args))
 	case "assign", "init", "increment", "decrement", "postIncrement", "postDecrement", "delete":
 		return r.assignment(c, name, args)
 	case "unset", "renew":

@@ -259,3 +259,13 @@ func arrayIterator(item func(r *Realm, i int, v Value) Value) func(*Realm, *Arra
 		})
 	}
 }
+
+// unitsOf gives the array that an array method sees when it is applied to text.
+func (r *Realm) unitsOf(text string) *Array {
+	next, size := r.elementsOf(text)
+	units := r.arrayWithRoom(size)
+	for unit, ok := next(); ok; unit, ok = next() {
+		units.Items = append(units.Items, unit)
+	}
+	return units
+}

@@ -43,6 +43,8 @@ func (c *cloner) copy(v Value) {
 		} else {
 			c.copyObject(v)
 		}
+	case *accessorObject:
+		c.copyObject(v)
 	case *Map:
 		c.copyEntries(v, r.newMap())
 	case *Set:
@@ -71,7 +73,7 @@ func (c *cloner) copyArray(from *Array) {
 	}
 }
 
-func (c *cloner) copyObject(from *Object) {
+func (c *cloner) copyObject(from Value) {
 	o := c.r.NewObject()
 	c.copies[from] = o
 	o.CopyProperties(c.r, from)

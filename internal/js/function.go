@@ -8,7 +8,10 @@ func init() {
 	})
 	method(FunctionKind, "apply", functionApply)
 	method(FunctionKind, "bind", functionBind)
-	method(FunctionKind, "toString", func(r *Realm, _ *Function, _ Args) Value {
+	method(FunctionKind, "toString", func(r *Realm, fn *Function, _ Args) Value {
+		if fn.builtin { // Counting words in a plain object meets "constructor".
+			return "function " + fn.Name + "() { [native code] }"
+		}
 		panic(r.Unsupported("a function was used as text, and its source is not kept; call it, as in f()"))
 	})
 }

@@ -154,6 +154,8 @@ func (in *inspector) contents(v Value) inspection {
 	switch v := v.(type) {
 	case *Object:
 		return in.object(v)
+	case *accessorObject:
+		return in.object(v.described(in.r))
 	case *Array:
 		box = in.elements(v.Items, len(v.Items))
 		box.items = append(box.items, in.properties(v.Props)...)

@@ -107,6 +107,10 @@ func (r *Realm) own(v Value, key string) (Value, bool) {
 		}
 	case *Bytes:
 		return v.own(r, key)
+	case *accessorObject:
+		return v.own(r, key)
+	case *Promise:
+		return v.props.Own(key)
 	case nil, undefinedValue:
 		panic(r.TypeError("Cannot read properties of %s (reading '%s')", r.ToString(v), key))
 	}
@@ -115,7 +119,7 @@ func (r *Realm) own(v Value, key string) (Value, bool) {
 
 // HasOwn is Object.hasOwn.
 func (r *Realm) HasOwn(v Value, key string) bool {
-	_, ok := r.own(v, key)
+	_, ok := r.own(withoutAccessors(v), key)
 	return ok
 }
 
@@ -124,7 +128,7 @@ func (r *Realm) In(key, v Value) bool {
 	if !IsObject(v) {
 		panic(r.TypeError("Cannot use 'in' operator to search for '%s' in %s", r.ToString(key), r.ToString(v)))
 	}
-	_, ok := r.lookup(v, r.ToString(key))
+	_, ok := r.lookup(withoutAccessors(v), r.ToString(key))
 	return ok
 }
 
@@ -192,7 +196,15 @@ func (r *Realm) Set(v Value, key string, item Value) bool {
 			v.Props = r.NewObject()
 		}
 		return r.setProperty(v.Props, key, item)
+	case *accessorObject:
+		return v.set(r, key, item)
 	case Instance:
+		if p, ok := v.(*Promise); ok && promiseKind.Methods[key] == nil {
+			if r.Touch(Stamp{}); p.props == nil {
+				p.props = r.NewObject()
+			}
+			return r.setProperty(p.props, key, item)
+		}
 		if set, ok := v.Kind().Setters[key]; ok {
 			set(r, v, item)
 			return true
@@ -290,6 +302,10 @@ func (r *Realm) Delete(v Value, key string) bool {
 		} else if v.Props != nil {
 			v.Props.remove(r, key)
 		}
+	case *accessorObject:
+		return v.delete(r, key)
+	case *Promise:
+		return v.props == nil || r.Delete(v.props, key)
 	case nil, undefinedValue:
 		panic(r.TypeError("Cannot convert undefined or null to object"))
 	}
@@ -299,7 +315,7 @@ func (r *Realm) Delete(v Value, key string) bool {
 // OwnKeys lists v's own, enumerable keys. Null and undefined have none.
 func (r *Realm) OwnKeys(v Value) []string {
 	var keys []string
-	switch v := v.(type) {
+	switch v := withoutAccessors(v).(type) {
 	case *Object:
 		r.Alloc(SlotSize * v.Len())
 		return v.Keys()
@@ -320,6 +336,8 @@ func (r *Realm) OwnKeys(v Value) []string {
 		if !v.builtin && v.Props != nil && v.Props.Len() > 0 {
 			panic(r.Unsupported("the properties of a function or a class cannot be listed; keep such data in a plain object"))
 		}
+	case *Promise:
+		return v.props.Keys()
 	case *Bytes:
 		r.Alloc(SlotSize * len(v.data))
 		for i := range len(v.data) {

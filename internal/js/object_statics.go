@@ -7,7 +7,8 @@ import (
 
 func init() {
 	statics := globalConstructor("Object", constructObject, constructObject)
-	statics.static("keys", lister(func(_ *Realm, key string, _ Value) Value { return key }))
+	keys := lister(func(_ *Realm, key string, _ Value) Value { return key })
+	statics.static("keys", func(r *Realm, args Args) Value { return keys(r, Args{withoutAccessors(args.At(0))}) })
 	statics.static("values", lister(func(_ *Realm, _ string, v Value) Value { return v }))
 	statics.static("entries", lister(func(r *Realm, key string, v Value) Value { return r.pair(key, v) }))
 	statics.static("getOwnPropertyNames", objectOwnNames)
@@ -233,7 +234,7 @@ func addLock(statics *Object, lock Lock, setName, testName string) {
 }
 
 func lockOf(v Value) (lock *Lock, stamp Stamp, empty bool) {
-	switch v := v.(type) {
+	switch v := withoutAccessors(v).(type) {
 	case *Object:
 		return &v.Lock, v.Stamp, v.Len() == 0
 	case *Array:

@@ -9,6 +9,8 @@ type Promise struct {
 	handled           bool
 	outcome           Settlement
 	reactions         []task
+	// props holds what a script has set on it, as worker pools do. It may be nil.
+	props *Object
 }
 
 // A Settlement is how a promise ended.

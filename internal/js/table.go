@@ -85,6 +85,9 @@ func method[T any](kind *Kind, name string, call func(r *Realm, this T, args Arg
 	kind.add(name, func(r *Realm, this Value, args Args) Value {
 		receiver, ok := this.(T)
 		if !ok && kind == ArrayKind && !IsNullish(this) {
+			if text, isText := this.(string); isText && !mutators[name] && name != "concat" {
+				return call(r, any(r.unitsOf(text)).(T), args)
+			}
 			panic(r.Unsupported("the array method %s works only on arrays; make one with Array.from first", name))
 		}
 		if !ok {

@@ -33,17 +33,34 @@ const jobs = [walk];
 return jobs.length;
 ---
 function* numbers() { yield 1; } // want generator
-return [...numbers()];
+const first = numbers().next();
+function* talk() { const reply = yield 1; } // want generator
+function* tidy() { try { yield 1; } finally { yield 2; } } // want generator
+const o = { *items() {} }; // want generator
+async function* pages() { yield 1; }
+return [...pages()]; // want generator
 ---
 function Point(x) { this.x = x; } // want this
+const made = Point(1);
 return new Point(1); // want this
+---
+[1].forEach(function (n) { this.total += n; }); // want this
+function first(a) { return arguments[0]; } // want unsupported
+function key() { return JSON.stringify(arguments); } // want unsupported
+---
+Math.clamp = n => n; // want prototype
+const child = Object.create({ a: 1 }); // want prototype
+const keysOf = v => Object.keys(Object(v)); // want unsupported
+const word = new String("a"); // want unsupported
+const cache = new Map();
+cache[input.key] = 1; // want unsupported
 ---
 const id = 10n; // want unsupported
 const key = Symbol("key"); // want unsupported
-const o = { get size() { return 1; } }; // want unsupported
+const o = { get size() { return 1; }, ...input }; // want unsupported
 const thenable = { then(resolve) { resolve(1); } }; // want unsupported
 await sleep(100); // want unsupported
-delete o?.size; // want unsupported
+delete o; // want unsupported
 ---
 (1).toLocaleString("ar-EG"); // want unsupported-locale
 const format = (n, locale) => n.toLocaleString(locale); // want unsupported-locale
@@ -52,6 +69,16 @@ format(1, (await t.echo({})).locale);
 const format = (n, locale = "en-US") => n.toLocaleString(locale);
 const locales = { us: "en-US", uk: "en-GB" };
 return [format(1), format(2, "en-CA"), format(3, locales[input.country])];
+---
+for (const [locale, currency] of [["en-US", "USD"], ["en-GB", "GBP"]]) (1).toLocaleString(locale, { style: "currency", currency });
+const markets = Object.freeze({ us: { locale: "en-US" }, uk: { locale: "en-GB" } });
+Object.entries(markets).map(([name, { locale }]) => name + (1).toLocaleString(locale));
+let chosen = "en-US";
+if (input.uk) chosen = "en-GB";
+(1).toLocaleString(chosen);
+["en-US", "ar-EG"].forEach(locale => (1).toLocaleString(locale)); // want unsupported-locale
+const base = { calendar: "hebrew" };
+new Date().toLocaleDateString("en-US", { ...base, day: "numeric" }); // want unsupported-locale
 ---
 const a = 1;
 const a = 2; // want duplicate-name

@@ -1,0 +1,61 @@
+package js
+
+// An accessorObject is an object literal with getters or setters. It has a type of its own, so
+// that reading a property of an [Object] never runs a script's code.
+type accessorObject struct {
+	// data holds every key, in order. That of an accessor has no value.
+	data             *Object
+	getters, setters *Object
+}
+
+// Kind implements [Instance].
+func (*accessorObject) Kind() *Kind { return ObjectKind }
+
+// WithAccessors gives an object with the properties of data, of which those that getters or
+// setters name are computed by those functions.
+func (r *Realm) WithAccessors(data, getters, setters Value) Value {
+	copyOf := func(source Value) *Object {
+		o := r.NewObject()
+		o.CopyProperties(r, source)
+		return o
+	}
+	return &accessorObject{copyOf(data), copyOf(getters), copyOf(setters)}
+}
+
+func (o *accessorObject) own(r *Realm, key string) (Value, bool) {
+	if get, ok := o.getters.Own(key); ok {
+		return r.forward(r.Callable(get), o, nil), true
+	}
+	return o.data.Own(key)
+}
+
+func (o *accessorObject) set(r *Realm, key string, item Value) bool {
+	if set, ok := o.setters.Own(key); ok {
+		r.forward(r.Callable(set), o, Args{item})
+		return true
+	}
+	_, readOnly := o.getters.Own(key)
+	return !readOnly && r.setProperty(o.data, key, item)
+}
+
+func (o *accessorObject) delete(r *Realm, key string) bool {
+	return r.Delete(o.data, key) && r.Delete(o.getters, key) && r.Delete(o.setters, key)
+}
+
+// described gives a copy of o for the trail, with a word in place of each getter's value.
+func (o *accessorObject) described(r *Realm) *Object {
+	shown := r.NewObject()
+	shown.CopyProperties(r, o.data)
+	for key := range o.getters.All() {
+		shown.Put(r, key, "[Getter]")
+	}
+	return shown
+}
+
+// withoutAccessors gives what holds v's keys, which can be looked at without running a getter.
+func withoutAccessors(v Value) Value {
+	if o, ok := v.(*accessorObject); ok {
+		return o.data
+	}
+	return v
+}

@@ -1,0 +1,268 @@
+package lang
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/file"
+)
+
+// A generator is turned inside out. It becomes a plain function with one more parameter, visit,
+// which it calls at each yield, and the loop over it becomes that argument. A visit that gives
+// true makes the generator return, as a loop that is left early does.
+//
+// Neither function is async, though either may hold an await. Both are then inlined, and the await
+// suspends the code around the loop, as it does in JavaScript.
+
+// A generator is what a generator function has besides its body.
+type generator struct {
+	async bool
+	visit *binding
+	// loops counts the uses of its variable that were turned inside out. It may have no other.
+	loops int
+}
+
+const generatorHint = "declare it with a name, and use it in place: for (const x of name(…)) or [...name(…)]; or return an array"
+
+// declareGenerator marks b as a generator, if that is what value is.
+func (r *resolver) declareGenerator(b *binding, value ast.Expression) {
+	e, ok := value.(*ast.FunctionLiteral)
+	if !ok || !e.Generator {
+		return
+	}
+	b.generator = &generator{async: e.Async}
+	r.generators[e] = b.generator
+	r.afterwards = append(r.afterwards, func() {
+		if b.uses > b.generator.loops {
+			r.refuse(e.Function, codeGenerator, generatorHint, "the generator %s, or what it gives, is used as a value", b.name)
+		}
+	})
+}
+
+// generatorOf gives the generator that n calls, or nil.
+func generatorOf(n *node) *generator {
+	if n.kind != kindCall || n.optional || n.kids[0].kind != kindRef || slices.ContainsFunc(n.kids, (*node).isSpread) {
+		return nil
+	}
+	return n.kids[0].binding.generator
+}
+
+// yield resolves a yield that is a statement of its own.
+func (r *resolver) yield(e *ast.YieldExpression) *node {
+	f := r.function.owner()
+	value, g := undefined(e.Yield), f.generator
+	if e.Argument != nil {
+		value = r.expression(e.Argument)
+	}
+	switch {
+	case g == nil:
+		return value // Its generator is refused.
+	case f.cleaning > 0:
+		return r.refuse(e.Yield, codeGenerator, "move it after the try statement", "a yield in a finally block is not supported")
+	}
+	give := func(value *node) *node {
+		if g.async {
+			value = branch(kindAwait, e.Yield, "", value)
+		}
+		stop := r.call(e.Yield, r.use(e.Yield, g.visit), []*node{value})
+		return r.onlyIf(stop, r.leave(e.Yield, absent))
+	}
+	if !e.Delegate {
+		return give(value)
+	}
+	return r.each(e.Yield, value, g.async, &target{loop: true}, func(element *binding) *node {
+		r.open()
+		return r.close(e.Yield, give(r.use(e.Yield, element)))
+	})
+}
+
+// onlyIf gives `if (test) statement`.
+func (r *resolver) onlyIf(test, statement *node) *node {
+	r.open()
+	return branch(kindIf, statement.at, "", test, r.close(statement.at, statement))
+}
+
+// each gives a loop over list, which may be the call of a generator. body gives a block.
+func (r *resolver) each(at file.Idx, list *node, awaits bool, t *target, body func(element *binding) *node) *node {
+	if generatorOf(list) != nil {
+		return r.overGenerator(at, list, awaits, t, body)
+	}
+	n := &node{kind: kindForOf, at: at, target: t, scope: r.open()}
+	n.binding = r.scope.add("")
+	n.kids = []*node{list, body(n.binding)}
+	r.scope = r.scope.parent
+	return n
+}
+
+// visiting gives the call of a generator with a visit whose body is the block that body gives.
+func (r *resolver) visiting(call *node, awaits bool, body func(element *binding) *node) *node {
+	g := generatorOf(call)
+	if g.loops++; g.async && !awaits {
+		r.refuse(call.at, codeGenerator, "write for await (const x of …)", "%s is an async generator, which only for await can go through", call.kids[0].binding.name)
+	}
+	visit := r.synthetic(call.at, func(f *function) *node {
+		f.params = []*binding{r.scope.add("")}
+		return body(f.params[0])
+	})
+	call.kids = slices.Insert(call.kids, 1, visit)
+	return call
+}
+
+// overGenerator gives a loop over the call of a generator. A pass that jumps past the loop, or
+// throws, ends with the jump's number and its value. That stops the generator, whose finally
+// blocks run, and the jump is then made after the call.
+func (r *resolver) overGenerator(at file.Idx, call *node, awaits bool, t *target, body func(element *binding) *node) *node {
+	r.open()
+	ending, declare := r.temporary(undefined(at))
+	ending.assigned = true
+	var jumps []*node
+	call = r.visiting(call, awaits, func(element *binding) *node {
+		r.open()
+		var pass *node
+		pass, jumps = r.pass(at, element, t, body)
+		return r.close(at, r.leave(at, assignment(r.use(at, ending), "", pass)))
+	})
+	part := func(i string) *node {
+		index := branch(kindIndex, at, "", r.use(at, ending), literal(at, i))
+		index.optional = true
+		return branch(kindChain, at, "", index)
+	}
+	statements := []*node{declare, call}
+	for i, jump := range jumps {
+		if jump = jump.with(part("1")); jump.text == "return" {
+			jump = r.leave(jump.at, jump.kids[0])
+		}
+		statements = append(statements, r.onlyIf(operation("==", part("0"), literal(at, strconv.Itoa(i+1))), jump))
+	}
+	// If a pass throws, that error wins over one from the generator's finally block. It comes last.
+	guarded := r.catching(at, call, func(caught *node) *node {
+		thrown := operation("!=", part("0"), literal(at, strconv.Itoa(len(jumps))))
+		return r.onlyIf(thrown, form(at, "throw", caught))
+	})
+	block := r.close(at, statements...)
+	r.afterwards = append(r.afterwards, func() {
+		if r.generatorCleans {
+			block.kids[1] = guarded
+		}
+	})
+	return block
+}
+
+// catching gives try { body } catch (e) { handler(e) }.
+func (r *resolver) catching(at file.Idx, body *node, handler func(caught *node) *node) *node {
+	r.open()
+	try := branch(kindTry, at, "", r.close(at, body), absent, absent)
+	try.scope = r.open()
+	try.binding = r.scope.add("")
+	r.open()
+	try.kids[1] = r.close(at, handler(r.use(at, try.binding)))
+	r.scope = r.scope.parent
+	return try
+}
+
+// pass gives a call that runs the body of the loop t once, and the jumps that may end it.
+func (r *resolver) pass(at file.Idx, element *binding, t *target, body func(element *binding) *node) (call *node, jumps []*node) {
+	numbered := func(jump *node) *node {
+		jumps = append(jumps, jump)
+		return r.leave(jump.at, branch(kindArray, jump.at, "", literal(at, strconv.Itoa(len(jumps))), jump.kids[0]))
+	}
+	f := r.synthetic(at, func(f *function) *node {
+		r.open()
+		block := body(element)
+		eachJump(block, func(jump *node) {
+			switch {
+			case jump.target == t:
+				*jump = *r.leave(jump.at, literal(at, strconv.FormatBool(jump.text == "break")))
+			case jump.target == f.exit || slices.Contains(r.targets, jump.target):
+				*jump = *numbered(jump.with(jump.kids...))
+			}
+		})
+		return r.close(at, r.catching(at, block, func(caught *node) *node { return numbered(form(at, "throw", caught)) }))
+	})
+	f.function.callback = true
+	return branch(kindCall, at, "", f), jumps
+}
+
+// synthetic gives an arrow function of the compiler's own.
+func (r *resolver) synthetic(at file.Idx, body func(f *function) *node) *node {
+	f := &function{parent: r.function, arrow: true, exit: &target{}}
+	r.function = f
+	f.scope = r.open()
+	n := &node{kind: kindFunction, at: at, function: f, scope: f.scope, kids: []*node{body(f)}}
+	r.function, r.scope = f.parent, f.scope.parent
+	return n
+}
+
+// eachJump visits the jumps of a statement, outside inner functions.
+func eachJump(n *node, visit func(jump *node)) {
+	if n.kind == kindJump {
+		visit(n)
+	} else if n.kind >= kindBlock {
+		for _, kid := range n.kids {
+			eachJump(kid, visit)
+		}
+	}
+}
+
+// collected gives n, or a list of all that it yields if it is the call of a generator.
+func (r *resolver) collected(n *node) *node {
+	if generatorOf(n) == nil {
+		return n
+	}
+	return r.gather(n, false)
+}
+
+// gather gives a list of the elements of source, each awaited in turn if awaits is set.
+func (r *resolver) gather(source *node, awaits bool) *node {
+	at := source.at
+	r.open()
+	list, declare := r.temporary(branch(kindArray, at, ""))
+	push := func(element *binding) *node {
+		value := r.use(at, element)
+		if awaits {
+			value = branch(kindAwait, at, "", value)
+		}
+		r.open()
+		return r.close(at, methodCall(r.use(at, list), "push", value))
+	}
+	if generatorOf(source) != nil {
+		return r.close(at, declare, r.visiting(source, awaits, push), r.use(at, list))
+	}
+	return r.close(at, declare, r.each(at, source, awaits, &target{loop: true}, push), r.use(at, list))
+}
+
+// drains reports whether callee is a built-in that goes through all of its only argument at once.
+func drains(callee *node) bool {
+	if callee.kind == kindMember && callee.kids[0].builtin {
+		return slices.Contains([]string{"from", "fromEntries", "all", "allSettled"}, callee.text)
+	}
+	return callee.isGlobal("Set") || callee.isGlobal("Map")
+}
+
+// fromAsync gives Array.fromAsync(source).
+func (r *resolver) fromAsync(at file.Idx, args []ast.Expression) *node {
+	if len(args) != 1 {
+		return r.refuse(at, codeUnsupported, "write a loop: for await (const x of list) results.push(await f(x))", "Array.fromAsync takes only one argument here")
+	}
+	r.open()
+	// The argument is resolved once, outside the function, since it may hold an await of its own.
+	source := r.expression(args[0])
+	var statements []*node
+	var read func() *node
+	if generatorOf(source) == nil {
+		statements, read = r.hold(nil, methodCall(r.outside(at, "Array", true), "from", source))
+		source = read()
+	} else {
+		for i := 1; i < len(source.kids); i++ {
+			statements, read = r.hold(statements, source.kids[i])
+			source.kids[i] = read()
+		}
+	}
+	f := r.synthetic(at, func(f *function) *node {
+		f.async, f.callback = true, true
+		r.open()
+		return r.close(at, r.leave(at, r.gather(source, true)))
+	})
+	return r.close(at, append(statements, branch(kindCall, at, "", f))...)
+}

@@ -1,0 +1,121 @@
+package lang
+
+import (
+	"slices"
+
+	"github.com/dop251/goja/ast"
+
+	"github.com/callplan/callplan/internal/js"
+)
+
+// key resolves the key of a property. One that is not computed is text.
+func (r *resolver) key(key ast.Expression, computed bool) *node {
+	if private, ok := key.(*ast.PrivateIdentifier); ok {
+		return text(private.Idx, "#"+private.Name.String())
+	}
+	n := r.expression(key)
+	if !computed && n.kind == kindLiteral {
+		return text(n.at, js.FormatNumber(js.ParseNumber(n.text)))
+	}
+	return n
+}
+
+// object resolves an object literal.
+func (r *resolver) object(e *ast.ObjectLiteral) *node {
+	accessors := map[ast.PropertyKind]*node{
+		ast.PropertyKindGet: branch(kindObject, e.LeftBrace, ""), ast.PropertyKindSet: branch(kindObject, e.LeftBrace, ""),
+	}
+	var names []string
+	for _, property := range e.Value {
+		p, keyed := property.(*ast.PropertyKeyed)
+		name, named := nameOf(property)
+		switch {
+		case keyed && accessors[p.Kind] != nil && named:
+			names = append(names, name)
+			accessors[p.Kind].kids = append(accessors[p.Kind].kids, text(p.Idx0(), name), r.functionLiteral(p.Value.(*ast.FunctionLiteral), true))
+		case keyed && accessors[p.Kind] != nil:
+			r.refuse(p.Idx0(), codeUnsupported, "write a method, or compute the value", "a getter or setter needs a plain name")
+		case names != nil && (!named || slices.Contains(names, name)):
+			r.refuse(property.Idx0(), codeUnsupported, "put the getters and setters last", "this property may replace a getter or setter before it")
+		}
+	}
+	if names == nil {
+		return r.properties(e)
+	}
+	return form(e.LeftBrace, "accessors", r.properties(e), accessors[ast.PropertyKindGet], accessors[ast.PropertyKindSet])
+}
+
+// nameOf gives the key of a property, if it is written as a name or a string.
+func nameOf(property ast.Property) (string, bool) {
+	switch p := property.(type) {
+	case *ast.PropertyShort:
+		return p.Name.Name.String(), true
+	case *ast.PropertyKeyed:
+		if key, ok := p.Key.(*ast.StringLiteral); ok && !p.Computed {
+			return stringOf(key.Value), true
+		}
+	}
+	return "", false
+}
+
+// properties gives a plain literal, or a merge of such literals and what is spread between them.
+func (r *resolver) properties(e *ast.ObjectLiteral) *node {
+	var parts []*node
+	current := branch(kindObject, e.LeftBrace, "")
+	for _, property := range e.Value {
+		switch p := property.(type) {
+		case *ast.PropertyShort:
+			key := text(p.Name.Idx, p.Name.Name.String())
+			current.kids = append(current.kids, key, r.member(key, r.identifier(&p.Name)))
+		case *ast.PropertyKeyed:
+			key := r.key(p.Key, p.Computed)
+			current.kids = append(current.kids, key, r.propertyValue(p, key))
+		case *ast.SpreadElement:
+			if len(current.kids) > 0 {
+				parts, current = append(parts, current), branch(kindObject, e.LeftBrace, "")
+			}
+			parts = append(parts, r.expression(p.Expression))
+		}
+	}
+	if parts == nil {
+		return current
+	}
+	if len(current.kids) > 0 {
+		parts = append(parts, current)
+	}
+	return form(e.LeftBrace, "merge", parts...)
+}
+
+func (r *resolver) propertyValue(p *ast.PropertyKeyed, key *node) *node {
+	switch {
+	case p.Kind == ast.PropertyKindGet || p.Kind == ast.PropertyKindSet:
+		return absent // It only holds the key's place.
+	case !p.Computed && key.is(kindText, "__proto__"):
+		return r.refuse(key.at, codePrototype, "use Object.create(null) or a Map", "an object's prototype cannot be set")
+	}
+	var value *node
+	if method, ok := p.Value.(*ast.FunctionLiteral); ok {
+		value = r.functionExpression(method, true)
+	} else {
+		value = r.expression(p.Value)
+	}
+	return r.member(key, value)
+}
+
+// member notes that value is kept under key, and gives it.
+func (r *resolver) member(key, value *node) *node {
+	if giveThis(value); key.kind == kindText {
+		giveName(value, key.text)
+	}
+	if value.kind == kindFunction || value.kind == kindRef && value.binding.value != nil && value.binding.value.kind == kindFunction {
+		r.ownMethod(key)
+	}
+	return value
+}
+
+// ownMethod notes a key under which the script keeps a function.
+func (r *resolver) ownMethod(key *node) {
+	if r.ownMethods[key.text] = true; key.is(kindText, "then") {
+		r.refuse(key.at, codeUnsupported, "return a real promise, from an async function or new Promise", "an object with a then method is not supported")
+	}
+}

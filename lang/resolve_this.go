@@ -1,0 +1,113 @@
+package lang
+
+import (
+	"slices"
+
+	"github.com/dop251/goja/file"
+)
+
+// this refuses a use in a function that may be called without one, where Node gives the global object.
+func (r *resolver) this(at file.Idx) *node {
+	const hint = "pass the object as a parameter, or write an arrow function or a class"
+	f := r.function.owner()
+	if f.class != nil {
+		return r.use(at, f.class)
+	}
+	if f.parent == nil || f.generator != nil {
+		return r.refuse(at, codeThis, hint, "this is available only in a method")
+	}
+	if f.this == nil {
+		f.this = f.scope.add("")
+		f.this.name = "self"
+		strict := r.strict
+		r.afterwards = append(r.afterwards, func() {
+			if !f.method && !strict && f.this.uses > f.forwarded && !f.alwaysBound() {
+				r.refuse(at, codeThis, hint, "this is used in a function that may be called without an object")
+			}
+		})
+	}
+	return r.use(at, f.this)
+}
+
+// alwaysBound reports whether each use of f's variable gives it a this.
+func (f *function) alwaysBound() bool {
+	b := f.binding
+	return b != nil && !b.assigned && b.uses == b.constructed+b.bound
+}
+
+// giveThis notes that the function n is called with a this, or kept where it will be.
+func giveThis(n *node) {
+	switch n.kind {
+	case kindFunction:
+		n.function.method = true
+	case kindRef:
+		n.binding.bound++
+	}
+}
+
+// noteThis looks at what a call of the method name does with this.
+func (r *resolver) noteThis(object *node, name string, args []*node) {
+	switch {
+	case len(args) == 0:
+	case name == "call" || name == "apply" || name == "bind":
+		if object.kind == kindRef {
+			object.binding.applied = true
+		}
+		if b := args[0].binding; args[0].kind == kindRef && b == b.scope.function.this {
+			b.scope.function.forwarded++
+		} else if args[0].kind != kindLiteral {
+			giveThis(object)
+		}
+	case len(args) == 1:
+	case object.isGlobal("JSON"):
+		giveThis(args[1])
+	case slices.Contains([]string{"map", "filter", "forEach", "find", "findIndex", "some", "every", "flatMap"}, name):
+		giveThis(args[0])
+	}
+}
+
+// constructible makes a class of the plain function that b is, which a script uses with new.
+func (r *resolver) constructible(at file.Idx, b *binding) {
+	n := b.known()
+	if n == nil || n.kind != kindFunction {
+		return
+	}
+	f := n.function
+	if f.arrow || f.async || b.uses > b.constructed {
+		r.refuse(at, codeThis, "write a class, or a function that returns an object", "new can be used on a plain function only if it is used in no other way")
+		return
+	}
+	if f.method, f.binding = true, nil; f.this != nil {
+		f.this.fresh = true
+	}
+	none := branch(kindObject, n.at, "")
+	*n = *form(n.at, "class", text(n.at, b.name), absent, n.with(n.kids...), none, none, none)
+}
+
+// arguments gives the arguments of a function without parameters, as its rest parameter. They are
+// no array in JavaScript, so only the uses that cannot tell are accepted.
+func (r *resolver) arguments(at file.Idx) *node {
+	f := r.function.owner()
+	missing, _ := missingGlobal("arguments")
+	if len(f.params) > 0 || f.rest != nil && f.rest.name != "arguments" {
+		return r.refuse(at, missing.code, missing.hint, "arguments is available only in a function without parameters")
+	}
+	if f.rest == nil {
+		f.rest = f.scope.add("")
+		f.rest.name = "arguments"
+		r.afterwards = append(r.afterwards, func() {
+			if f.rest.uses > f.rest.listed {
+				r.refuse(at, missing.code, missing.hint, "arguments can only be indexed, spread or copied")
+			}
+		})
+	}
+	return r.use(at, f.rest)
+}
+
+// asSequence notes a use of n that only goes through its elements.
+func asSequence(n *node) *node {
+	if n.kind == kindRef {
+		n.binding.listed++
+	}
+	return n
+}
