@@ -58,11 +58,11 @@ func eachRecording(t *testing.T, test func(t *testing.T, s *simulation)) {
 
 // TestCrashAtEveryJournalWrite kills the driver just before, and just after, each commit of each
 // script. Answers come in a shuffled order, and the store fails now and then. Outside CI, the long
-// everyday scripts are crashed at every seventh commit.
+// everyday and trades scripts are crashed at every seventh commit.
 func TestCrashAtEveryJournalWrite(t *testing.T) {
 	eachRecording(t, func(t *testing.T, s *simulation) {
 		stride := 1
-		if strings.Contains(t.Name(), "everyday") && !testenv.CI() {
+		if (strings.Contains(t.Name(), "everyday") || strings.Contains(t.Name(), "trades")) && !testenv.CI() {
 			stride = 7
 		}
 		for _, applied := range []bool{false, true} {

@@ -15,7 +15,7 @@ import (
 )
 
 // Recorded names the sets of scripts whose behaviour was recorded in Node.
-var Recorded = []string{"core", "values", "flow", "everyday"}
+var Recorded = []string{"core", "values", "flow", "everyday", "trades"}
 
 // Now is the instant at which the clock stands in every case.
 var Now = time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)
