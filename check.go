@@ -10,8 +10,8 @@ import (
 
 // An Analysis is what a script may do under the Engine's policy and limits.
 type Analysis struct {
-	// Calls is the most calls that a run can make.
-	Calls int `json:"calls"`
+	// MaxCalls is the most calls that a run can make.
+	MaxCalls int `json:"calls"`
 	// Tools lists every tool that it can call, in the script's order.
 	Tools []ToolUse `json:"tools"`
 }
@@ -19,8 +19,8 @@ type Analysis struct {
 // A ToolUse is what a script may do with one tool.
 type ToolUse struct {
 	Tool string `json:"tool"`
-	// Calls is the most calls to it, and Lines where they stand.
-	Calls    int   `json:"calls"`
+	// MaxCalls is the most calls to it, and Lines where they stand.
+	MaxCalls int   `json:"calls"`
 	Lines    []int `json:"lines"`
 	ReadOnly bool  `json:"readOnly"`
 	// Verdict is what the rules will say, or [approve.Depends] if the arguments decide. Taint and
@@ -46,7 +46,7 @@ func (e *Engine) Check(ctx context.Context, source string, options Options) (*Re
 // analyze counts no more calls than the limit lets a run make.
 func (m *mount) analyze(valid *plan.Valid, limit int) *Analysis {
 	static := valid.Analysis()
-	a := &Analysis{Calls: min(static.MaxCalls, limit), Tools: []ToolUse{}}
+	a := &Analysis{MaxCalls: min(static.MaxCalls, limit), Tools: []ToolUse{}}
 	for _, site := range static.Calls {
 		t, mounted := m.tools.Lookup(site.Tool)
 		if !mounted {
@@ -58,7 +58,7 @@ func (m *mount) analyze(valid *plan.Valid, limit int) *Analysis {
 			i, a.Tools = len(a.Tools), append(a.Tools, use)
 		}
 		use := &a.Tools[i]
-		use.Calls += min(site.MaxCalls, a.Calls-use.Calls)
+		use.MaxCalls += min(site.MaxCalls, a.MaxCalls-use.MaxCalls)
 		if !slices.Contains(use.Lines, site.Line) {
 			use.Lines = append(use.Lines, site.Line)
 		}

@@ -1,7 +1,6 @@
 package callplan
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -45,8 +44,10 @@ type Config struct {
 	Linger time.Duration
 	// Lease is how long a process that has died keeps others from its run. The default is 10 seconds.
 	Lease time.Duration
-	// Fleet, if set, drives the runs in place of this process. It must share Store.
-	Fleet Fleet
+	// Fleet, if set, drives the runs in place of this process. It must share Store. The Engine then
+	// stores each new run and answer, wakes the fleet, and watches the store. If no worker takes the
+	// run up within 10 seconds, it reports the run as [Running].
+	Fleet exec.Fleet
 
 	// Listen hears the events of every run that this process drives. See [WithListener] for one run.
 	Listen func(exec.Event)
@@ -83,12 +84,9 @@ func New(config Config) (*Engine, error) {
 	if !slices.Contains([]Exposure{"", ExposeCards, ExposeNames, ExposeSearch}, config.Exposure) {
 		return nil, fmt.Errorf(`the exposure must be "cards", "names" or "search", not %q`, config.Exposure)
 	}
-	var detach func(context.Context, string) error
 	switch {
 	case config.Fleet != nil && config.Store == nil:
 		return nil, errors.New("a fleet needs a store that it shares with this process")
-	case config.Fleet != nil:
-		detach = config.Fleet.Wake
 	case config.Store == nil:
 		config.Store = state.NewMemory()
 	}
@@ -100,8 +98,8 @@ func New(config Config) (*Engine, error) {
 		return nil, err
 	}
 	e.runner, err = exec.New(exec.Config{
-		Store: e.store, Tools: m.tools, Policy: config.Policy, Limits: config.Limits, ReadAhead: config.ReadAhead,
-		Lease: config.Lease, Expiry: config.Expiry, Linger: config.Linger, Detach: detach,
+		Store: config.Store, Tools: m.tools, Policy: config.Policy, Limits: config.Limits, ReadAhead: config.ReadAhead,
+		Lease: config.Lease, Expiry: config.Expiry, Linger: config.Linger, Fleet: config.Fleet,
 		Listen: config.Listen, Logger: config.Logger, Tracing: config.Tracing,
 	})
 	if err != nil {

@@ -39,16 +39,16 @@ await kv.get({key: "b"});
 await kv.remove({key: "a"});
 await mail.send({key: input.to});
 await web.fetch({key: "x"}, {suspend: true});`, none))
-	equal(t, result.Analysis, &callplan.Analysis{Calls: 9, Tools: []callplan.ToolUse{
-		{Tool: "kv.get", Calls: 2, Lines: []int{1, 3}, ReadOnly: true, Verdict: approve.Allow},
-		{Tool: "kv.set", Calls: 4, Lines: []int{2}, Verdict: approve.Ask},
-		{Tool: "kv.remove", Calls: 1, Lines: []int{4}, Verdict: approve.Deny},
-		{Tool: "mail.send", Calls: 1, Lines: []int{5}, Verdict: approve.Depends},
-		{Tool: "web.fetch", Calls: 1, Lines: []int{6}, ReadOnly: true, Verdict: approve.Ask},
+	equal(t, result.Analysis, &callplan.Analysis{MaxCalls: 9, Tools: []callplan.ToolUse{
+		{Tool: "kv.get", MaxCalls: 2, Lines: []int{1, 3}, ReadOnly: true, Verdict: approve.Allow},
+		{Tool: "kv.set", MaxCalls: 4, Lines: []int{2}, Verdict: approve.Ask},
+		{Tool: "kv.remove", MaxCalls: 1, Lines: []int{4}, Verdict: approve.Deny},
+		{Tool: "mail.send", MaxCalls: 1, Lines: []int{5}, Verdict: approve.Depends},
+		{Tool: "web.fetch", MaxCalls: 1, Lines: []int{6}, ReadOnly: true, Verdict: approve.Ask},
 	}})
 
 	endless := is(t, callplan.Valid)(e.Check(t.Context(), `while (true) await kv.get({key: "a"});`, callplan.Options{Limits: state.Limits{Calls: 7}}))
-	equal(t, endless.Analysis.Calls, 7)
+	equal(t, endless.Analysis.MaxCalls, 7)
 
 	refused := is(t, callplan.Invalid)(e.Check(t.Context(), "await kv.gett({key: 'a'});\nawait kv.set({});", none))
 	if problems, ok := errors.AsType[plan.Problems](refused.Err()); !ok || len(problems) != 2 {

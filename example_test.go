@@ -116,7 +116,11 @@ func ExampleEngine_Export() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	record, err := first.Export(ctx, paused.Run) // json.Marshal it, and keep it anywhere
+	exported, err := first.Export(ctx, paused.Run)
+	if err != nil {
+		log.Fatal(err)
+	}
+	kept, err := json.Marshal(exported) // keep it anywhere, as text
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -125,7 +129,11 @@ func ExampleEngine_Export() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := second.Import(ctx, record); err != nil {
+	var record state.Record
+	if err := json.Unmarshal(kept, &record); err != nil {
+		log.Fatal(err)
+	}
+	if err := second.Import(ctx, &record); err != nil {
 		log.Fatal(err)
 	}
 	result, err := second.Answer(ctx, record.ID, state.Answer{Choice: state.Allow})

@@ -10,16 +10,7 @@ import (
 	"github.com/callplan/callplan/state"
 )
 
-// A Fleet drives runs on other machines. Package exec/temporal has one.
-//
-// An Engine that has a Fleet stores each new run and answer, calls Wake, and watches the store. If no
-// worker takes the run up within 10 seconds, it reports the run as [Running].
-type Fleet interface {
-	// Wake has a worker drive the run, as [Engine.Resume] does without a Fleet, soon and again at
-	// each [Result.Next]. It may be called any number of times for a run, and must bound its own wait.
-	Wake(ctx context.Context, run string) error
-}
-
+// fleetPatience is how long a worker has to take a run up, before it is reported as running.
 const fleetPatience = 10 * time.Second
 
 // handOver does through the fleet what driving a run does here.

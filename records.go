@@ -39,22 +39,14 @@ func (e *Engine) Import(ctx context.Context, record *state.Record) error {
 }
 
 // Sweep cancels the suspended runs that have expired, and resumes in the background those whose
-// timer or poll is due. A host that stays up calls it every few seconds. With a [Fleet], whose own
+// timer or poll is due. A host that stays up calls it every few seconds. With a [Config.Fleet], whose own
 // timers do this, it does nothing.
 func (e *Engine) Sweep(ctx context.Context) error {
-	if e.config.Fleet != nil {
-		return nil
-	}
-	_, expiring := e.runner.Expire(ctx)
-	_, waking := e.runner.WakeDue(ctx)
-	return errors.Join(expiring, waking)
+	return e.runner.Sweep(ctx)
 }
 
 // Prune deletes the runs that finished before the time, and the sessions that nothing has used since.
 // It gives the ids of the runs. Those that have expired are cancelled first, and so finish now.
 func (e *Engine) Prune(ctx context.Context, before time.Time) ([]string, error) {
-	if _, err := e.runner.Expire(ctx); err != nil {
-		return nil, err
-	}
-	return e.store.Prune(ctx, before)
+	return e.runner.Prune(ctx, before)
 }

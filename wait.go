@@ -36,7 +36,7 @@ func (e *Engine) Wait(ctx context.Context, run string) (*Result, error) {
 // WaitJobs returns once every run that this Engine drives in the background, such as a job, has
 // ended or is suspended. Call it before the process exits. If ctx ends first they are cancelled,
 // unless the cause is [exec.ErrDrain].
-func (e *Engine) WaitJobs(ctx context.Context) error { return e.runner.Wait(ctx) }
+func (e *Engine) WaitJobs(ctx context.Context) error { return e.runner.WaitJobs(ctx) }
 
 // polls yields at once, and then at growing gaps until ctx ends.
 func polls(ctx context.Context) func(yield func() bool) {

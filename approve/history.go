@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
 )
 
@@ -41,17 +42,6 @@ type Streak struct {
 	Last     time.Time `json:"last"`
 }
 
-// A Reply is what a person said to a question.
-type Reply uint8
-
-// The replies. A question that is cancelled or expires gets No.
-const (
-	No Reply = iota
-	Yes
-	// Always is a yes that also stops the same question about that tool for the session.
-	Always
-)
-
 // The kinds of [Decision.Grounds]. All but the first are followed by a name.
 const (
 	groundDefault = "default"
@@ -73,16 +63,17 @@ func (h *History) Clone() History {
 }
 
 // Answer closes the question that a decision raised about the named tool. Call it once for each.
-func (h *History) Answer(name string, question Decision, reply Reply) {
+// A question that is cancelled or expires gets [state.Deny].
+func (h *History) Answer(name string, question Decision, choice state.Choice) {
 	for key := range question.patternKeys {
 		h.update(key, func(c *Count) {
 			c.Open = max(c.Open-1, 0)
-			if reply != No {
+			if choice == state.Allow || choice == state.Always {
 				c.Calls = 0
 			}
 		})
 	}
-	if reply != Always {
+	if choice != state.Always {
 		return
 	}
 	// The person waives only what they were told. Patterns are never waived.

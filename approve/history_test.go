@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/state"
 )
 
 var allowAll = rules{{Tool: "*", Then: allow}}
@@ -69,9 +70,9 @@ func TestAlwaysWaivesOnlyWhatWasAsked(t *testing.T) {
 		{Tool: "mail.send", When: "args.n > 1000", Then: deny},
 	}})
 	send := func(n int) approve.Call { return s.call("mail.send", numbered(n)) }
-	always := func(d approve.Decision) { s.history.Answer("mail.send", d, approve.Always) }
+	always := func(d approve.Decision) { s.history.Answer("mail.send", d, state.Always) }
 
-	s.history.Answer("mail.send", s.expect(send(1), ask, "default"), approve.Yes)
+	s.history.Answer("mail.send", s.expect(send(1), ask, "default"), state.Allow)
 	always(s.expect(send(2), ask, "default"))
 	s.expect(send(3), allow, "always")
 	s.expect(s.call("db.write", `{}`), ask, "default")
@@ -113,7 +114,7 @@ func TestPatternsAskAtEveryThreshold(t *testing.T) {
 			s := newSession(t, approve.Policy{Rules: allowAll, Patterns: c.patterns})
 			for i := 1; i <= 45; i++ {
 				if call := s.call(c.tool, c.args(i)); i%c.every == 0 {
-					s.history.Answer(c.tool, s.expect(call, ask, "pattern"), approve.Always)
+					s.history.Answer(c.tool, s.expect(call, ask, "pattern"), state.Always)
 				} else {
 					s.expect(call, allow, "rule")
 				}
@@ -134,10 +135,10 @@ func TestNothingOvertakesAPatternQuestion(t *testing.T) {
 	}
 	s.expect(s.call("db.write", `{}`), allow, "rule")
 
-	s.history.Answer("db.delete", open[0], approve.Yes)
+	s.history.Answer("db.delete", open[0], state.Allow)
 	open = append(open[1:], s.expect(s.call("db.delete", numbered(61)), ask, "pattern"))
 	for _, d := range open {
-		s.history.Answer("db.delete", d, approve.Yes)
+		s.history.Answer("db.delete", d, state.Allow)
 	}
 	s.expect(s.call("db.delete", numbered(62)), allow, "rule")
 }
@@ -146,7 +147,7 @@ func TestANoIsNotOutlasted(t *testing.T) {
 	s := newSession(t, approve.Policy{Rules: allowAll, Patterns: approve.Patterns{Destructive: 2}})
 	s.expect(s.call("db.delete", numbered(0)), allow, "rule")
 	for i := 1; i < 5; i++ {
-		s.history.Answer("db.delete", s.expect(s.call("db.delete", numbered(i)), ask, "pattern"), approve.No)
+		s.history.Answer("db.delete", s.expect(s.call("db.delete", numbered(i)), ask, "pattern"), state.Deny)
 	}
 }
 
@@ -175,7 +176,7 @@ func TestBreaker(t *testing.T) {
 func TestCloneIsIndependent(t *testing.T) {
 	s := newSession(t, approve.Policy{})
 	change := func(name string) {
-		s.history.Answer(name, s.expect(s.call(name, `{}`), ask, "default"), approve.Always)
+		s.history.Answer(name, s.expect(s.call(name, `{}`), ask, "default"), state.Always)
 		s.history.Settle(s.tool(name), true, s.now)
 		s.history.Taint(name)
 		s.history.Show()
@@ -183,7 +184,7 @@ func TestCloneIsIndependent(t *testing.T) {
 	change("db.write")
 	clone := s.history.Clone()
 	before, _ := json.Marshal(clone)
-	s.history.Answer("db.write", approve.Decision{Grounds: []string{"a"}}, approve.Always)
+	s.history.Answer("db.write", approve.Decision{Grounds: []string{"a"}}, state.Always)
 	s.history.Taint("a")
 	change("db.delete")
 	after, _ := json.Marshal(clone)

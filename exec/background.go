@@ -1,15 +1,17 @@
 package exec
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
-	"time"
-
-	"github.com/callplan/callplan/state"
 )
+
+// A Fleet drives runs on other machines. Package exec/temporal has one.
+type Fleet interface {
+	// Wake has a worker drive a stored run, soon and again at each [Result.Next]. It may be called
+	// any number of times for a run, and must bound its own wait.
+	Wake(ctx context.Context, run string) error
+}
 
 // A backgroundRun is a drive that no caller waits for.
 type backgroundRun struct {
@@ -19,11 +21,11 @@ type backgroundRun struct {
 	again bool
 }
 
-// Start has a stored run driven in the background, by [Config.Detach] or else by the Runner, unless
-// it is already doing so. The drive outlasts ctx; see [Runner.Wait].
+// Start has a stored run driven in the background, by [Config.Fleet] or else by the Runner, unless
+// it is already doing so. The drive outlasts ctx; see [Runner.WaitJobs].
 func (r *Runner) Start(ctx context.Context, id string) error {
-	if r.config.Detach != nil {
-		return r.config.Detach(ctx, id)
+	if r.config.Fleet != nil {
+		return r.config.Fleet.Wake(ctx, id)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -51,10 +53,10 @@ func (r *Runner) Start(ctx context.Context, id string) error {
 	return nil
 }
 
-// Wait returns once every run that the Runner drives in the background, such as a job, has ended or
-// is suspended. If ctx ends first, that cancels or drains them as it would a [Runner.Drive], and
-// Wait gives its cause once they have stopped.
-func (r *Runner) Wait(ctx context.Context) error {
+// WaitJobs returns once every run that the Runner drives in the background, such as a job, has ended
+// or is suspended. If ctx ends first, that cancels or drains them as it would a [Runner.Drive], and
+// WaitJobs gives its cause once they have stopped.
+func (r *Runner) WaitJobs(ctx context.Context) error {
 	var interrupted error
 	for {
 		r.mu.Lock()
@@ -73,47 +75,4 @@ func (r *Runner) Wait(ctx context.Context) error {
 			<-runs[0].done
 		}
 	}
-}
-
-// Expire cancels the suspended runs that have waited too long, and gives their ids. It needs no
-// tools. Without it, a run expires when it is next driven.
-func (r *Runner) Expire(ctx context.Context) ([]string, error) {
-	return r.eachDue(ctx, func(run state.Summary) time.Time { return run.Expires }, func(id string) error {
-		journal, record, err := r.store.Acquire(ctx, id, r.config.Lease, func(record *state.Record) error {
-			if !expired(record) {
-				return errNothingToDo
-			}
-			return nil
-		})
-		if journal == nil {
-			return cmp.Or(err, errNothingToDo)
-		}
-		_, err = r.newDriver(ctx, &record.Origin, journal, Options{}).drive(nil, record)
-		return err
-	})
-}
-
-// WakeDue has the suspended runs whose timer or poll is due driven in the background, and gives their
-// ids. A host that stays up calls it now and then.
-func (r *Runner) WakeDue(ctx context.Context) ([]string, error) {
-	return r.eachDue(ctx, func(run state.Summary) time.Time { return run.Wake }, func(id string) error {
-		return r.Start(ctx, id)
-	})
-}
-
-func (r *Runner) eachDue(ctx context.Context, when func(state.Summary) time.Time, act func(id string) error) ([]string, error) {
-	var due []string
-	var errs []error
-	for run, err := range r.store.Runs(ctx) {
-		if at := when(run); err == nil && run.Status == state.Suspended && !at.IsZero() && time.Now().After(at) {
-			if err = act(run.Run); err == nil {
-				due = append(due, run.Run)
-			}
-		}
-		is := func(target error) bool { return errors.Is(err, target) }
-		if !slices.ContainsFunc([]error{nil, errNothingToDo, state.ErrHeld, state.ErrNotFound, state.ErrDamaged, state.ErrNewer}, is) {
-			errs = append(errs, err)
-		}
-	}
-	return due, errors.Join(errs...)
 }

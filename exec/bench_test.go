@@ -17,7 +17,7 @@ func benchRunner(t testing.TB, kv state.KV) *exec.Runner {
 		tool.Tool{Name: "t.write", Hints: &tool.Hints{}, Handler: echo},
 	))(t)
 	policy := approve.Policy{Rules: []approve.Rule{{Tool: "t.write", Then: approve.Allow}}}
-	return must(exec.New(exec.Config{Store: state.NewStore(kv), Tools: tools, Policy: policy, Limits: state.Limits{Calls: 5000}}))(t)
+	return must(exec.New(exec.Config{Store: kv, Tools: tools, Policy: policy, Limits: state.Limits{Calls: 5000}}))(t)
 }
 
 func runToEnd(t testing.TB, runner *exec.Runner, request exec.Request) {

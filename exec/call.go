@@ -76,7 +76,6 @@ func (d *driver) apply(e *state.Entry, unshared bool) (*call, error) {
 			c.event = nil
 			d.tally.waits++
 		}
-		d.unasked = true
 	case state.Answered:
 		d.applyAnswer(c, e.Answer)
 	case state.Started:

@@ -166,7 +166,7 @@ func (s *simulation) run(t *testing.T, crashAt int, applied bool) (crashed bool)
 	kv := state.NewMemory()
 	request := exec.Request{Plan: s.plan, ID: "r", Session: "s", Yes: s.readAhead}
 	stoppedClock(&request)
-	person := must(exec.New(exec.Config{Store: state.NewStore(kv)}))(t)
+	person := must(exec.New(exec.Config{Store: kv}))(t)
 	must(person.Create(t.Context(), request))(t)
 
 	commits, flakes := 0, s.random("store")
@@ -195,14 +195,14 @@ func (s *simulation) run(t *testing.T, crashAt int, applied bool) (crashed bool)
 		}}
 		// Every write asks, and no tool is given up on, as none was under Node.
 		policy := approve.Policy{Breaker: approve.Breaker{Failures: approve.Off}}
-		runner := must(exec.New(exec.Config{Store: state.NewStore(store), Tools: s.tools, Policy: policy, Lease: 2 * time.Second, ReadAhead: s.readAhead}))(t)
+		runner := must(exec.New(exec.Config{Store: store, Tools: s.tools, Policy: policy, Lease: 2 * time.Second, ReadAhead: s.readAhead}))(t)
 		unfinished := s.unfinished(t, person, state.NewStore(kv), turn)
 		for _, id := range unfinished {
 			if _, err := runner.Drive(ctx, id, exec.Options{}); err != nil && !crashed {
 				t.Fatal(err)
 			}
 		}
-		ok(t, runner.Wait(t.Context()))
+		ok(t, runner.WaitJobs(t.Context()))
 		kill()
 		time.Sleep(3 * time.Second)
 		if len(unfinished) == 0 {

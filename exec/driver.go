@@ -16,13 +16,12 @@ import (
 )
 
 // A driver takes one run from one pause to the next. Its state belongs to the goroutine that calls
-// drive. Calls in flight, the keeper and the person asked report to that one through steps.
+// drive. Calls in flight and the keeper report to that one through steps.
 type driver struct {
 	runner  *Runner
 	origin  *state.Origin
 	limits  state.Limits
 	journal *state.Journal
-	options Options
 	tracer  trace.Tracer
 	feeds   []*feed
 
@@ -57,8 +56,6 @@ type driver struct {
 	flight   flight
 	timers   timers
 	ahead    readAhead
-	asking   *inquiry
-	unasked  bool // a question has opened since the person was last asked
 
 	restoring bool // the inbox has yet to be read
 	aborted   bool
@@ -71,7 +68,7 @@ type driver struct {
 
 func (r *Runner) newDriver(ctx context.Context, origin *state.Origin, journal *state.Journal, options Options) *driver {
 	d := &driver{
-		runner: r, origin: origin, limits: origin.Limits.Or(state.Limits{}), journal: journal, options: options,
+		runner: r, origin: origin, limits: origin.Limits.Or(state.Limits{}), journal: journal,
 		tracer: r.tracer(ctx), calls: map[string]*call{}, earlier: indexEarlier(origin.Earlier),
 		steps: make(chan func()), tasks: make(chan func()),
 		mail: make(chan struct{}, 1), tick: make(chan struct{}, 1), gone: make(chan struct{}),
@@ -134,7 +131,6 @@ func (d *driver) advance() {
 	}
 	if d.active() {
 		d.readAhead()
-		d.askInPlace()
 	}
 }
 
@@ -159,7 +155,7 @@ func (d *driver) stopsAs() (state.Status, bool) {
 		return d.ledger.Result.Status, d.flight.writes == 0 || d.abandoned
 	case d.draining():
 		return state.Running, d.flight.calls == 0
-	case !d.active() || !d.idle() || d.asking != nil || d.lingers():
+	case !d.active() || !d.idle() || d.lingers():
 		return "", false
 	case d.ledger.Waiting() == 0 && d.timers.wake().IsZero():
 		d.fail(sched.CodeStuck, "the script waits for something that will never happen", nil)

@@ -31,14 +31,14 @@ func (h hookedKV) Commit(ctx context.Context, writes ...state.Write) (state.Vers
 func (w *world) crash(script string, edits ...func(*exec.Request)) {
 	w.t.Helper()
 	kv, dead := state.NewMemory(), make(chan struct{})
-	w.config.Store = state.NewStore(hookedKV{kv, func(apply func() (state.Version, error), _ []state.Write) (state.Version, error) {
+	w.config.Store = hookedKV{kv, func(apply func() (state.Version, error), _ []state.Write) (state.Version, error) {
 		select {
 		case <-dead:
 			return 0, errors.New("the process is dead")
 		default:
 			return apply()
 		}
-	}})
+	}}
 	runner, request := w.runner(), w.request(script, append(edits, named("r"))...)
 	done := make(chan error)
 	go func() {
@@ -47,7 +47,7 @@ func (w *world) crash(script string, edits ...func(*exec.Request)) {
 	}()
 	time.Sleep(time.Second)
 	close(dead)
-	w.config.Store = state.NewStore(kv)
+	w.config.Store = kv
 	equal(w.t, "the status under a live lease", w.resume("r").Status, state.Running)
 	time.Sleep(10 * time.Second)
 	contains(w.t, (<-done).Error(), "the process is dead")
@@ -184,15 +184,15 @@ func TestAnswerReachesAnotherDriver(t *testing.T) {
 func TestAnswerThatArrivesAsTheDriverLeavesIsNotLost(t *testing.T) {
 	inWorld(t, func(w *world) {
 		kv := state.NewMemory()
-		w.config.Store = state.NewStore(kv)
+		w.config.Store = kv
 		other := w.runner()
 		answer := sync.OnceFunc(func() { ok(w.t, other.Answer(w.t.Context(), "r", yes)) })
-		w.config.Store = state.NewStore(hookedKV{kv, func(apply func() (state.Version, error), writes []state.Write) (state.Version, error) {
+		w.config.Store = hookedKV{kv, func(apply func() (state.Version, error), writes []state.Write) (state.Version, error) {
 			if strings.Contains(string(writes[len(writes)-1].Value), "suspended") {
 				answer()
 			}
 			return apply()
-		}})
+		}}
 		w.wantStatuses(w.run(`await Promise.all([t.read({ms: 500}), t.send({})])`, named("r")), "done, done")
 	})
 }
@@ -201,15 +201,15 @@ func TestDriverThatLostItsLeaseStartsNoCall(t *testing.T) {
 	for _, next := range []string{"t.write", "t.read"} {
 		inWorld(t, func(w *world) {
 			kv, begun := state.NewMemory(), time.Now()
-			w.config.Store = state.NewStore(hookedKV{kv, func(apply func() (state.Version, error), _ []state.Write) (state.Version, error) {
+			w.config.Store = hookedKV{kv, func(apply func() (state.Version, error), _ []state.Write) (state.Version, error) {
 				if time.Since(begun) > time.Second {
 					time.Sleep(time.Until(begun.Add(25 * time.Second))) // the process stalls
 				}
 				return apply()
-			}})
+			}}
 			wait := w.start(w.t.Context(), `await new Promise(ok => setTimeout(ok, 12000)); await `+next+`({})`, exec.Options{}, named("r"))
 			time.Sleep(15 * time.Second)
-			w.config.Store = state.NewStore(kv)
+			w.config.Store = kv
 			w.wantStatuses(w.resume("r"), "done")
 			w.wantStatuses(wait(), "done")
 			w.wantCalls(next, "{}")
@@ -233,11 +233,11 @@ func TestDrainHandsARunOverWithNothingInDoubt(t *testing.T) {
 func TestOnlyWritesWaitForTheDisk(t *testing.T) {
 	inWorld(t, func(w *world) {
 		commits := 0
-		w.config.Store = state.NewStore(hookedKV{state.NewMemory(), func(apply func() (state.Version, error), _ []state.Write) (state.Version, error) {
+		w.config.Store = hookedKV{state.NewMemory(), func(apply func() (state.Version, error), _ []state.Write) (state.Version, error) {
 			commits++
 			time.Sleep(time.Second)
 			return apply()
-		}})
+		}}
 		wait := w.start(w.t.Context(), `for (let n = 0; n < 20; n++) await t.read({n, ms: 10});
 			await Promise.all([1, 2, 3, 4, 5, 6, 7, 8].map(n => t.write({n})))`, exec.Options{})
 		time.Sleep(500 * time.Millisecond)
@@ -279,7 +279,8 @@ func TestExpiry(t *testing.T) {
 		ok(w.t, w.runner().Answer(w.t.Context(), inTime.Run, yes))
 		time.Sleep(2 * time.Hour)
 		wantError(w.t, w.runner().Answer(w.t.Context(), late.Run, yes), exec.ErrFinished)
-		equal(w.t, "expired", must(w.runner().Expire(w.t.Context()))(w.t), []string{late.Run})
+		ok(w.t, w.runner().Sweep(w.t.Context()))
+		equal(w.t, "swept", w.record(late.Run).Status, state.Cancelled)
 		w.wantCalls("t.send")
 		w.wantEnd(w.resume(late.Run), state.Cancelled, exec.CodeExpired)
 		w.wantStatuses(w.resume(inTime.Run), "done")

@@ -51,31 +51,3 @@ func Example() {
 	// sending {"to":"ana"}
 	// done "sent"
 }
-
-// A record is one JSON value, so a run can move between hosts that share no store.
-func Example_export() {
-	ctx := context.Background()
-	tools, valid := mailer()
-	first, err := exec.New(exec.Config{Tools: tools})
-	check(err)
-	paused, err := first.Run(ctx, exec.Request{Plan: valid}, exec.Options{})
-	check(err)
-	record, err := first.Load(ctx, paused.Run)
-	check(err)
-	kept, err := json.Marshal(record)
-	check(err)
-
-	var restored state.Record
-	check(json.Unmarshal(kept, &restored))
-	store := state.NewStore(state.NewMemory())
-	check(store.Import(ctx, &restored))
-	second, err := exec.New(exec.Config{Tools: tools, Store: store})
-	check(err)
-	check(second.Answer(ctx, restored.ID, state.Answer{Choice: state.Allow}))
-	result, err := second.Drive(ctx, restored.ID, exec.Options{})
-	check(err)
-	fmt.Println(result.Status)
-	// Output:
-	// sending {"to":"ana"}
-	// done
-}

@@ -25,7 +25,7 @@ func TestVersion1RecordStillResumes(t *testing.T) {
 	w := newWorld(t)
 	var record state.Record
 	ok(t, json.Unmarshal(must(os.ReadFile(filepath.Join("testdata", "v1", "record.json")))(t), &record))
-	ok(t, w.config.Store.Import(t.Context(), &record))
+	ok(t, w.store().Import(t.Context(), &record))
 	finishFixture(w)
 }
 
@@ -34,7 +34,7 @@ func TestVersion1SQLiteFileStillResumes(t *testing.T) {
 	ok(t, os.WriteFile(path, must(os.ReadFile(filepath.Join("testdata", "v1", "runs.sqlite")))(t), 0o600))
 	kv := must(sqlite.Open(t.Context(), path))(t)
 	defer func() { ok(t, kv.Close()) }()
-	w.config.Store = state.NewStore(kv)
+	w.config.Store = kv
 	finishFixture(w)
 	w.wantDone(w.run(`return seen.has("a")`, inSession("fixture")), "true")
 }

@@ -84,7 +84,7 @@ func (d *driver) failJournal(request *sched.Call, others ...state.Entry) {
 // gate judges a call to a tool. It notes the verdict in issued, and gives the entries that follow.
 func (d *driver) gate(m *mount, t *tool.Tool, request sched.Call, issued *state.Entry) []state.Entry {
 	if err := m.tools.Check(request.Tool, request.Args); err != nil {
-		return []state.Entry{failed(request.Key, state.CallFailed, CodeArguments, fmt.Sprintf("invalid arguments for %s: %v", request.Tool, err))}
+		return []state.Entry{failed(request.Key, state.CallFailed, CodeInvalidArguments, fmt.Sprintf("invalid arguments for %s: %v", request.Tool, err))}
 	}
 	if len(d.tally.refused) > 0 {
 		if message, refused := d.tally.refused[likeness(request.Tool, request.Args)]; refused {
@@ -156,7 +156,7 @@ func denied(request sched.Call, decision approve.Decision) state.Entry {
 }
 
 func unmounted(m *mount, request sched.Call) state.Entry {
-	return failed(request.Key, state.CallFailed, CodeNoTool, fmt.Sprintf("%s is no longer mounted; %s", request.Tool, m.tools.Hint(request.Tool)))
+	return failed(request.Key, state.CallFailed, CodeUnknownTool, fmt.Sprintf("%s is no longer mounted; %s", request.Tool, m.tools.Hint(request.Tool)))
 }
 
 func planned(key string) state.Entry {

@@ -118,16 +118,12 @@ func TestApprovalDoesNotMove(t *testing.T) {
 	})
 	t.Run("to a definition that changes while the person thinks", func(t *testing.T) {
 		inWorld(t, func(w *world) {
-			runner, asked := w.runner(), 0
-			ask := func(context.Context, *exec.Result) []state.Answer {
-				if asked++; asked > 1 {
-					return nil
-				}
-				w.tools["t.send"].Description = "changed"
-				ok(w.t, runner.SetTools(w.set()))
-				return []state.Answer{yes}
-			}
-			w.wantQuestions(must(runner.Run(w.t.Context(), w.request(`await t.send({})`), exec.Options{Ask: ask}))(w.t), state.Approval, 1)
+			runner := w.runner()
+			run := must(runner.Run(w.t.Context(), w.request(`await t.send({})`), exec.Options{}))(w.t)
+			w.tools["t.send"].Description = "changed"
+			ok(w.t, runner.SetTools(w.set()))
+			ok(w.t, runner.Answer(w.t.Context(), run.Run, yes))
+			w.wantQuestions(must(runner.Drive(w.t.Context(), run.Run, exec.Options{}))(w.t), state.Approval, 1)
 			w.wantCalls("t.send")
 		})
 	})
@@ -310,7 +306,7 @@ func TestDryRun(t *testing.T) {
 		w.wantDone(result, `"end"`)
 		w.wantStatuses(result, "done, planned, planned")
 		equal(w.t, "arguments", string(result.Calls[2].Args), `{"n":8}`)
-		equal(w.t, "variables", len(must(w.config.Store.Session(w.t.Context(), "s"))(w.t).Variables), 0)
+		equal(w.t, "variables", len(must(w.store().Session(w.t.Context(), "s"))(w.t).Variables), 0)
 
 		result = w.run("const made = await t.write({});\nawait t.write({id: made.id})", dryRun)
 		w.wantEnd(result, state.Done, "needs-answer")
@@ -321,39 +317,16 @@ func TestDryRun(t *testing.T) {
 	})
 }
 
-func TestAskInPlace(t *testing.T) {
-	t.Run("a fan-out asks once, and thinking is not work", func(t *testing.T) {
-		inWorld(t, func(w *world) {
-			var batches []int
-			ask := func(_ context.Context, run *exec.Result) []state.Answer {
-				batches = append(batches, len(run.Questions))
-				time.Sleep(time.Hour)
-				return []state.Answer{yes}
-			}
-			result := w.start(w.t.Context(), `await Promise.all([1, 2, 3].map(async ms => { await t.read({ms}); await t.send({ms}) })); await t.send({}); return 1`,
-				exec.Options{Ask: ask}, within(state.Limits{Seconds: 1}))()
-			w.wantDone(result, "1")
-			equal(w.t, "batches", batches, []int{3, 1})
-		})
-	})
-	t.Run("no answer is not a no", func(t *testing.T) {
-		inWorld(t, func(w *world) {
-			ask := func(context.Context, *exec.Result) []state.Answer { panic("the dialog broke") }
-			run := w.start(w.t.Context(), `await t.send({})`, exec.Options{Ask: ask})()
-			w.wantQuestions(run, state.Approval, 1)
-			w.wantStatuses(w.answer(run, yes), "done")
-		})
-	})
-	t.Run("an answer from elsewhere ends the asking", func(t *testing.T) {
-		inWorld(t, func(w *world) {
-			ask := func(ctx context.Context, _ *exec.Result) []state.Answer {
-				<-ctx.Done()
-				return []state.Answer{no}
-			}
-			wait := w.start(w.t.Context(), `await t.send({}); await t.read({ms: 5})`, exec.Options{Ask: ask}, named("r"))
-			ok(w.t, w.runner().Answer(w.t.Context(), "r", yes))
-			w.wantStatuses(wait(), "done, done")
-		})
+func TestFanOutAsksOnceAndThinkingIsNotWork(t *testing.T) {
+	inWorld(t, func(w *world) {
+		run := w.run(`await Promise.all([1, 2, 3].map(async ms => { await t.read({ms}); await t.send({ms}) })); await t.send({}); return 1`,
+			within(state.Limits{Seconds: 1}))
+		for _, batch := range []int{3, 1} {
+			w.wantQuestions(run, state.Approval, batch)
+			time.Sleep(time.Hour)
+			run = w.answer(run, yes)
+		}
+		w.wantDone(run, "1")
 	})
 }
 

@@ -95,7 +95,7 @@ func (r *Runner) awaitJob(ctx context.Context, id, session string) (*state.Recor
 			return job, nil
 		}
 		if time.Since(nudged) > time.Second { // its driver may have died
-			if err := (&resumption{runner: r}).accept(job); err != nil && r.config.Detach == nil {
+			if err := (&resumption{runner: r}).accept(job); err != nil && r.config.Fleet == nil {
 				return nil, err
 			}
 			if nudged = time.Now(); r.Start(ctx, id) != nil {
@@ -111,7 +111,7 @@ func (r *Runner) awaitJob(ctx context.Context, id, session string) (*state.Recor
 func (d *driver) joined(c *call, id string, job *state.Record, err error) {
 	switch {
 	case errors.Is(err, state.ErrNotFound):
-		d.record(failed(c.Key, state.CallFailed, CodeJob, fmt.Sprintf("this session has no job %q; it may have been pruned", id)))
+		d.record(failed(c.Key, state.CallFailed, CodeJobFailed, fmt.Sprintf("this session has no job %q; it may have been pruned", id)))
 	case err != nil:
 		d.broken = err
 	case job.Status.Finished():
@@ -129,7 +129,7 @@ func (d *driver) joined(c *call, id string, job *state.Record, err error) {
 func jobOutcome(key string, job *state.Record) state.Entry {
 	outcome := state.Entry{Kind: state.Settled, Time: now(), Key: key, Status: state.CallDone, Value: job.Result.Output}
 	if failure := job.Result.Error; failure != nil {
-		outcome = failed(key, state.CallFailed, CodeJob, failure.Message)
+		outcome = failed(key, state.CallFailed, CodeJobFailed, failure.Message)
 	}
 	for _, e := range job.Journal {
 		outcome.Untrusted = union(outcome.Untrusted, e.Untrusted)

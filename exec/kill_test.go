@@ -83,7 +83,7 @@ func (task childTask) runner(kv state.KV) *exec.Runner {
 	)
 	check(err)
 	policy := approve.Policy{Rules: []approve.Rule{{Tool: "t.write", Then: approve.Allow}}}
-	runner, err := exec.New(exec.Config{Store: state.NewStore(kv), Tools: tools, Policy: policy, Lease: task.Lease})
+	runner, err := exec.New(exec.Config{Store: kv, Tools: tools, Policy: policy, Lease: task.Lease})
 	check(err)
 	return runner
 }

@@ -1,10 +1,7 @@
 package exec
 
 import (
-	"cmp"
-	"context"
 	"encoding/json"
-	"log/slog"
 	"slices"
 	"strconv"
 
@@ -106,64 +103,5 @@ func (d *driver) takeAnswers(answers []state.Entry) {
 			d.record(e)
 			d.proceed(c)
 		}
-	}
-}
-
-// An inquiry is a call of [Options.Ask] that has not returned.
-type inquiry struct {
-	questions []state.Question
-	cancel    context.CancelFunc
-}
-
-// askInPlace puts the open questions to the person once the run is idle, so that a fan-out asks once.
-func (d *driver) askInPlace() {
-	stillOpen := func(q state.Question) bool {
-		open := d.calls[q.Key].Question
-		return open != nil && open.Binding == q.Binding
-	}
-	if d.asking != nil && !slices.ContainsFunc(d.asking.questions, stillOpen) {
-		d.asking.cancel()
-		d.asking = nil
-	}
-	if d.options.Ask == nil || d.asking != nil || !d.unasked || !d.idle() || d.ledger.Waiting() == 0 {
-		return
-	}
-	if d.broken = d.journal.Flush(d.lasting); d.broken != nil {
-		return
-	}
-	standing := d.standing(state.Running)
-	d.announceRun(standing)
-	run := report(d.origin, standing, &d.ledger)
-	ctx, cancel := context.WithCancel(d.reads)
-	asking := &inquiry{questions: slices.Clone(run.Questions), cancel: cancel}
-	d.asking, d.unasked = asking, false
-	go func() {
-		var answers []state.Answer
-		defer func() {
-			if cause := recover(); cause != nil {
-				d.log(slog.LevelError, "asking panicked", slog.Any("panic", cause))
-			}
-			cancel()
-			d.post(func() { d.takeInPlace(asking, answers) })
-		}()
-		for _, f := range d.feeds {
-			f.catchUp()
-		}
-		answers = d.options.Ask(ctx, run)
-	}()
-}
-
-func (d *driver) takeInPlace(asking *inquiry, answers []state.Answer) {
-	if d.asking != asking {
-		return
-	}
-	d.asking = nil
-	d.readInbox() // what was said elsewhere was said first
-	entries, err := match(asking.questions, answers, d.limits)
-	if err != nil {
-		d.log(slog.LevelWarn, "answers ignored", slog.String("cause", err.Error()))
-	}
-	if cmp.Or(err, d.work.Err()) == nil && d.ledger.Result == nil {
-		d.takeAnswers(entries)
 	}
 }

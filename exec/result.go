@@ -20,14 +20,14 @@ const (
 	CodeDiverged  = "diverged"
 
 	// These are about one call. CodeDeclined is also that of a run that did not catch a refusal.
-	CodeDeclined  = "declined"
-	CodeDenied    = "denied"
-	CodeArguments = "invalid-arguments"
-	CodeAnswer    = "invalid-answer"
-	CodeNoTool    = "unknown-tool"
-	CodePanic     = "tool-panic"
-	CodeUncertain = "uncertain"
-	CodeJob       = "job-failed"
+	CodeDeclined         = "declined"
+	CodeDenied           = "denied"
+	CodeInvalidArguments = "invalid-arguments"
+	CodeInvalidAnswer    = "invalid-answer"
+	CodeUnknownTool      = "unknown-tool"
+	CodePanic            = "tool-panic"
+	CodeUncertain        = "uncertain"
+	CodeJobFailed        = "job-failed"
 )
 
 // A Result is a run as it stands.

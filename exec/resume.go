@@ -16,8 +16,7 @@ var errNothingToDo = errors.New("the run has nothing to do")
 
 // A resumption decides, before anything is written, whether a stored run can be driven here.
 type resumption struct {
-	runner  *Runner
-	options Options
+	runner *Runner
 	// plan is nil for a run that is only to be closed, which needs no tools.
 	plan *plan.Valid
 }
@@ -37,7 +36,7 @@ func (r *resumption) accept(record *state.Record) error {
 }
 
 // scriptEndings are the codes with which a script fails by itself.
-var scriptEndings = []string{sched.CodeScript, sched.CodeCall, CodeDeclined}
+var scriptEndings = []string{sched.CodeScript, sched.CodeCallFailed, CodeDeclined}
 
 func (r *resumption) load(record *state.Record) error {
 	if _, err := zoneOf(record.Zone); err != nil {
@@ -55,16 +54,14 @@ func (r *resumption) load(record *state.Record) error {
 }
 
 func (r *resumption) hasWork(record *state.Record) bool {
-	actionable := func(q state.Question) bool {
-		return r.options.Ask != nil || q.Job != ""
-	}
+	joins := func(q state.Question) bool { return q.Job != "" }
 	near := !record.Wake.IsZero() && time.Until(record.Wake) <= max(r.runner.config.Linger, 0)
-	return len(record.Inbox) > 0 || near || slices.ContainsFunc(record.Questions, actionable)
+	return len(record.Inbox) > 0 || near || slices.ContainsFunc(record.Questions, joins)
 }
 
 // expired reports whether a suspended run has waited too long. A message that came in time saves it.
 func expired(record *state.Record) bool {
-	return record.Status == state.Suspended && !record.Expires.IsZero() && time.Now().After(record.Expires) && len(record.Inbox) == 0
+	return record.Status == state.Suspended && past(record.Expires) && len(record.Inbox) == 0
 }
 
 // restore rebuilds the run from its record, and takes up each call where it was left.

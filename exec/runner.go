@@ -30,9 +30,10 @@ var ErrDrain = errors.New("the driver is draining")
 
 // Config sets up a [Runner]. The zero Config has no tools, and keeps runs in memory.
 type Config struct {
-	Store  *state.Store
 	Tools  *tool.Set
 	Policy approve.Policy
+	// Store keeps runs and sessions. The Runner does not close it. Nil means memory.
+	Store state.KV
 	// Limits apply where a request sets none.
 	Limits state.Limits
 	// ReadAhead starts reads early where the plan shows that they are next. It may make a read
@@ -46,9 +47,9 @@ type Config struct {
 	// Linger is the longest timer that a driver waits for. A longer one suspends the run, with a
 	// time to wake. The default is 30 seconds.
 	Linger time.Duration
-	// Detach hands a stored run that should go on in the background, such as a job, to whoever
-	// will drive it. It may be called again for the same run. If nil, the Runner drives it.
-	Detach func(ctx context.Context, run string) error
+	// Fleet, if set, is handed each run that should go on in the background, such as a job. It must
+	// share Store. If nil, the Runner drives those too.
+	Fleet Fleet
 
 	// Listen hears of every run, as [Options.Listen] does of one.
 	Listen func(Event)
@@ -60,9 +61,6 @@ type Config struct {
 
 // Options apply to one drive of a run.
 type Options struct {
-	// Ask puts the run's open questions to a person, once no call is in flight. Its context ends
-	// if they are answered elsewhere. Those that it leaves unanswered suspend the run.
-	Ask func(ctx context.Context, run *Result) []state.Answer
 	// Listen is called with each event in turn, on a goroutine of its own. A slow listener misses
 	// only "script.run" events that a later one replaces, and may be called after the drive returns.
 	Listen func(Event)
@@ -109,7 +107,7 @@ func (m *mount) digestOf(name string) string {
 // New returns a Runner. It fails if the policy does not compile.
 func New(config Config) (*Runner, error) {
 	if config.Store == nil {
-		config.Store = state.NewStore(state.NewMemory())
+		config.Store = state.NewMemory()
 	}
 	if config.Logger == nil {
 		config.Logger = slog.New(slog.DiscardHandler)
@@ -118,7 +116,7 @@ func New(config Config) (*Runner, error) {
 	config.Expiry = cmp.Or(config.Expiry, 30*24*time.Hour)
 	config.Linger = cmp.Or(config.Linger, 30*time.Second)
 	r := &Runner{
-		config: config, store: config.Store,
+		config: config, store: state.NewStore(config.Store),
 		driving: map[string]*driver{}, background: map[string]*backgroundRun{},
 		sessions: map[string]*memory{}, serial: map[string]chan struct{}{},
 	}
@@ -190,7 +188,7 @@ func (r *Runner) Drive(ctx context.Context, id string, options Options) (*Result
 	if err := r.flush(ctx, id); err != nil {
 		return nil, err
 	}
-	start := resumption{runner: r, options: options}
+	start := resumption{runner: r}
 	journal, record, err := r.store.Acquire(ctx, id, r.config.Lease, start.accept)
 	if journal != nil {
 		return r.newDriver(ctx, &record.Origin, journal, options).drive(start.plan, record)

@@ -145,8 +145,11 @@ func (d *driver) remember(c *call, e *state.Entry, unshared bool) {
 	}
 	name := c.Tool
 	if closes {
-		reply := replyOf(e.Answer)
-		d.note(func(history *approve.History) { history.Answer(name, question, reply) })
+		choice := state.Deny
+		if e.Answer != nil {
+			choice = e.Answer.Choice
+		}
+		d.note(func(history *approve.History) { history.Answer(name, question, choice) })
 	}
 	if len(e.Untrusted) > 0 {
 		d.note(taint(e.Untrusted))
@@ -160,16 +163,6 @@ func (d *driver) remember(c *call, e *state.Entry, unshared bool) {
 		failed, at := e.Status != state.CallDone, e.Time
 		d.note(func(history *approve.History) { history.Settle(t, failed, at) })
 	}
-}
-
-func replyOf(answer *state.Answer) approve.Reply {
-	switch {
-	case answer == nil || answer.Choice == state.Deny:
-		return approve.No
-	case answer.Choice == state.Always:
-		return approve.Always
-	}
-	return approve.Yes
 }
 
 func (d *driver) note(f fact) {

@@ -28,7 +28,7 @@ func TestVariableThatCannotBeKeptHidesItsNamesake(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.run(`const rows = [1]`, inSession("s"))
 		w.run(`const rows = "x".repeat(11 << 20); return 1`, inSession("s"))
-		equal(w.t, "variables", len(must(w.config.Store.Session(w.t.Context(), "s"))(w.t).Variables), 0)
+		equal(w.t, "variables", len(must(w.store().Session(w.t.Context(), "s"))(w.t).Variables), 0)
 	})
 }
 
@@ -46,7 +46,7 @@ func TestSessionsCannotSeeEachOther(t *testing.T) {
 	inWorld(t, func(w *world) {
 		names := []string{"a", "A", "a/", "a/secret", "a\x00", "../a", "*", strings.Repeat("é", 2000)}
 		for _, name := range names {
-			equal(w.t, "variables", len(must(w.config.Store.Session(w.t.Context(), name))(w.t).Variables), 0)
+			equal(w.t, "variables", len(must(w.store().Session(w.t.Context(), name))(w.t).Variables), 0)
 			w.wantStatuses(w.run(`await mail.post({}); const secret = await web.fetch({})`, inSession(name)), "done, done")
 		}
 		request := w.request(`return secret`, inSession("a"))
@@ -65,7 +65,7 @@ func TestJobs(t *testing.T) {
 			equal(w.t, "jobs, and time taken", []int{len(first.Jobs), int(time.Since(begun))}, []int{1, 0})
 			w.wantDone(w.run(`return (await job).s`, inSession("s")), `"=x"`)
 			w.wantDone(w.run(`return (await job).ms`, inSession("s")), `9000`)
-			ok(w.t, runner.Wait(w.t.Context()))
+			ok(w.t, runner.WaitJobs(w.t.Context()))
 			equal(w.t, "calls", len(w.made), 1)
 		})
 	})
@@ -91,18 +91,23 @@ func TestJobs(t *testing.T) {
 			equal(w.t, "calls", len(w.made), 1)
 		})
 	})
-	t.Run("are handed to the host if it asks", func(t *testing.T) {
+	t.Run("are handed to the fleet if there is one", func(t *testing.T) {
 		inWorld(t, func(w *world) {
-			var handed []string
-			w.config.Detach = func(_ context.Context, run string) error {
-				handed = append(handed, run)
-				return nil
-			}
-			equal(w.t, "handed", []string{w.run(`const job = t.write({}); return 1`).Jobs[0].Run}, handed)
+			var handed idleFleet
+			w.config.Fleet = &handed
+			equal(w.t, "handed", []string{w.run(`const job = t.write({}); return 1`).Jobs[0].Run}, []string(handed))
 			w.wantCalls("t.write")
 			w.wantStatuses(w.resume(handed[0]), "done")
 		})
 	})
+}
+
+// An idleFleet notes the runs that it is handed, and drives none.
+type idleFleet []string
+
+func (f *idleFleet) Wake(_ context.Context, run string) error {
+	*f = append(*f, run)
+	return nil
 }
 
 func TestMending(t *testing.T) {

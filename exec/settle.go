@@ -30,7 +30,7 @@ func (d *driver) finish(a *attempt, r reply) {
 	case r.malformed && a.write:
 		d.doubt(c, errNotJSON("the tool's answer").Error())
 	case r.malformed:
-		d.record(d.from(c, failed(c.Key, state.CallFailed, CodeAnswer, errNotJSON("the answer of "+c.Tool).Error())))
+		d.record(d.from(c, failed(c.Key, state.CallFailed, CodeInvalidAnswer, errNotJSON("the answer of "+c.Tool).Error())))
 	case r.err == nil:
 		d.succeed(c, r, false)
 	case errors.As(r.err, &finish):

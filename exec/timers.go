@@ -83,9 +83,8 @@ func (d *driver) fireTimer() bool {
 		d.enqueue(c)
 		return true
 	}
-	// On a stopped clock an answer takes no time, so it beats any timer, as does a person who is there.
-	personNext := d.options.Ask != nil && d.unasked && d.ledger.Waiting() > 0
-	if len(t.instant) == 0 || !d.idle() || d.asking != nil || personNext {
+	// On a stopped clock an answer takes no time, so it beats any timer.
+	if len(t.instant) == 0 || !d.idle() {
 		return false
 	}
 	c := t.instant[0]

@@ -30,8 +30,8 @@ func TestLongTimerSurvivesARestart(t *testing.T) {
 		equal(w.t, "wake", w.resume(run.Run).Wake, run.Wake)
 		time.Sleep(day + time.Second)
 		runner := w.runner()
-		equal(w.t, "woken", must(runner.WakeDue(w.t.Context()))(w.t), []string{run.Run})
-		ok(w.t, runner.Wait(w.t.Context()))
+		ok(w.t, runner.Sweep(w.t.Context()))
+		ok(w.t, runner.WaitJobs(w.t.Context()))
 		w.wantCalls("t.write", `{"n":1}`, `{"n":2}`)
 	})
 }

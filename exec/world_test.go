@@ -46,7 +46,7 @@ func inWorld(t *testing.T, test func(w *world)) {
 
 func newWorld(t *testing.T) *world {
 	w := &world{t: t, tools: map[string]*tool.Tool{}}
-	w.config.Store = state.NewStore(state.NewMemory())
+	w.config.Store = state.NewMemory()
 	for name, hints := range map[string]tool.Hints{
 		"t.read": {ReadOnly: true}, "t.write": {}, "t.put": {Idempotent: true}, "t.delete": {Destructive: true},
 		"t.send": {}, "web.fetch": {ReadOnly: true, OpenWorld: true}, "mail.post": {OpenWorld: true},
@@ -101,6 +101,8 @@ func (w *world) set() *tool.Set {
 	return must(tool.NewSet(tools...))(w.t)
 }
 
+func (w *world) store() *state.Store { return state.NewStore(w.config.Store) }
+
 // runner gives a new Runner, as after a restart.
 func (w *world) runner() *exec.Runner {
 	config := w.config
@@ -114,7 +116,7 @@ func (w *world) request(script string, edits ...func(*exec.Request)) exec.Reques
 	for _, edit := range edits {
 		edit(&request)
 	}
-	session := must(w.config.Store.Session(w.t.Context(), request.Session))(w.t)
+	session := must(w.store().Session(w.t.Context(), request.Session))(w.t)
 	request.Plan = must(lang.Compile(script, lang.Options{Tools: w.set(), Variables: slices.Collect(maps.Keys(session.Variables))}))(w.t)
 	return request
 }
@@ -123,7 +125,7 @@ func (w *world) run(script string, edits ...func(*exec.Request)) *exec.Result {
 	w.t.Helper()
 	runner := w.runner()
 	result := must(runner.Run(w.t.Context(), w.request(script, edits...), exec.Options{}))(w.t)
-	ok(w.t, runner.Wait(w.t.Context()))
+	ok(w.t, runner.WaitJobs(w.t.Context()))
 	return w.agrees(result)
 }
 
@@ -159,7 +161,7 @@ func (w *world) resume(id string) *exec.Result {
 
 func (w *world) record(id string) *state.Record {
 	w.t.Helper()
-	return must(w.config.Store.Load(w.t.Context(), id))(w.t)
+	return must(w.store().Load(w.t.Context(), id))(w.t)
 }
 
 // agrees checks that the stored record tells the same story as the driver did.
@@ -177,8 +179,8 @@ func (w *world) rewrite(id string, edit func(string) string) {
 	w.t.Helper()
 	var record state.Record
 	ok(w.t, json.Unmarshal([]byte(edit(string(must(json.Marshal(w.record(id)))(w.t)))), &record))
-	w.config.Store = state.NewStore(state.NewMemory())
-	ok(w.t, w.config.Store.Import(w.t.Context(), &record))
+	w.config.Store = state.NewMemory()
+	ok(w.t, w.store().Import(w.t.Context(), &record))
 }
 
 // calls gives the sorted arguments of the calls that reached a tool.

@@ -75,7 +75,7 @@ func run(script string) (trace, error) {
 	got.Output = string(result.Output)
 	if failure := result.Failure; failure != nil {
 		got.Error, got.line = errorKind(failure.Message), failure.Line
-		if failure.Code != sched.CodeScript && failure.Code != sched.CodeCall {
+		if failure.Code != sched.CodeScript && failure.Code != sched.CodeCallFailed {
 			got.Error = failure.Code + ": " + failure.Message
 		}
 	}

@@ -49,7 +49,7 @@ func (m *Machine) failureOf(end js.Settlement) *Failure {
 	made, call := js.Origin(end.Value)
 	failure := &Failure{Code: CodeScript, Line: cmp.Or(made, end.Line), Key: call, Message: m.messageOf(end.Value, call != "")}
 	if call != "" {
-		failure.Code = CodeCall
+		failure.Code = CodeCallFailed
 	}
 	return failure
 }

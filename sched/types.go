@@ -115,7 +115,7 @@ type Failure struct {
 	Code    string
 	Message string
 	Line    int
-	// Key is the call whose error went uncaught, for [CodeCall].
+	// Key is the call whose error went uncaught, for [CodeCallFailed].
 	Key string
 }
 
@@ -123,7 +123,7 @@ type Failure struct {
 // machine at once, and no script can catch them.
 const (
 	CodeScript      = "script-error"
-	CodeCall        = "call-failed"
+	CodeCallFailed  = "call-failed"
 	CodeCalls       = "limit-calls"
 	CodePasses      = "limit-passes"
 	CodeMemory      = "limit-memory"

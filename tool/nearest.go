@@ -10,12 +10,9 @@ import (
 	"github.com/callplan/callplan/internal/suggest"
 )
 
-// Nearest gives the tool that an unknown name most likely meant, as a script should write it, or
+// nearest gives the tool that an unknown name most likely meant, as a script should write it, or
 // "" if none is close. It looks under the nearest namespace first, and then under all.
-func (s *Set) Nearest(name string) string {
-	if s == nil {
-		return ""
-	}
+func (s *Set) nearest(name string) string {
 	root, member, dotted := strings.Cut(name, ".")
 	if !dotted {
 		root, member = "", name
@@ -48,7 +45,7 @@ func (s *Set) Hint(name string) string {
 	if s.Len() == 0 {
 		return "no tools are mounted"
 	}
-	if nearest := s.Nearest(name); nearest != "" {
+	if nearest := s.nearest(name); nearest != "" {
 		return "did you mean " + nearest + "?"
 	}
 	root, _, _ := strings.Cut(name, ".")

@@ -124,7 +124,7 @@ func TestNilSetIsEmpty(t *testing.T) {
 	var set *tool.Set
 	_, found := set.Lookup("a.b")
 	if found || set.Len() != 0 || set.IsNamespace("a") || set.IsGlobal("a") || set.Check("a.b", nil) != nil ||
-		set.Card("a.b") != "" || set.Search("a", 1) != nil || set.Nearest("a") != "" || set.Hint("a") != "no tools are mounted" {
+		set.Card("a.b") != "" || set.Search("a", 1) != nil || set.Hint("a") != "no tools are mounted" {
 		t.Error("a nil set holds something")
 	}
 	if grown, err := set.With(tool.Tool{Name: "a.b", Handler: echo}); err != nil || grown.Len() != 1 {

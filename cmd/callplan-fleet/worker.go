@@ -14,7 +14,6 @@ import (
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/config"
 	"github.com/callplan/callplan/internal/stores"
-	"github.com/callplan/callplan/state"
 )
 
 func workerCommand(configPath *string) *cobra.Command {
@@ -55,8 +54,8 @@ func work(ctx context.Context, configPath, location string, runs int) error {
 		logger.Warn("the store is local, so this worker can serve only this machine; give --store a redis:// or postgres:// URL")
 	}
 	runner, err := exec.New(exec.Config{
-		Store: state.NewStore(store), Policy: c.config.Policy, Limits: c.config.Limits, ReadAhead: c.config.ReadAhead,
-		Detach: c.fleet.Wake, Logger: logger,
+		Store: store, Policy: c.config.Policy, Limits: c.config.Limits, ReadAhead: c.config.ReadAhead,
+		Fleet: c.fleet, Logger: logger,
 	})
 	if err != nil {
 		return err

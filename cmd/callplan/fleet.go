@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/exec"
+	osexec "os/exec"
 	"path/filepath"
 	"strings"
 
-	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/exec"
 )
 
 const fleetCommand = "callplan-fleet"
@@ -19,20 +19,20 @@ const fleetCommand = "callplan-fleet"
 type fleet struct{ command, config string }
 
 // findFleet looks beside this program, and then on the PATH.
-func findFleet(config string) (callplan.Fleet, error) {
+func findFleet(config string) (exec.Fleet, error) {
 	self, _ := os.Executable()
 	for _, name := range []string{filepath.Join(filepath.Dir(self), fleetCommand), fleetCommand} {
-		if command, err := exec.LookPath(name); err == nil {
+		if command, err := osexec.LookPath(name); err == nil {
 			return &fleet{command: command, config: config}, nil
 		}
 	}
 	return nil, refusal(codeConfig, `%s has a "fleet", which needs the command %s; in a clone of callplan, run: go install ./cmd/%[2]s`, config, fleetCommand)
 }
 
-// Wake implements [callplan.Fleet].
+// Wake implements [exec.Fleet].
 func (f *fleet) Wake(ctx context.Context, run string) error {
 	var complaint bytes.Buffer
-	cmd := exec.CommandContext(ctx, f.command, "wake", "--config", f.config, "--", run)
+	cmd := osexec.CommandContext(ctx, f.command, "wake", "--config", f.config, "--", run)
 	cmd.Stderr = &complaint
 	err := cmd.Run()
 	if err != nil && complaint.Len() > 0 {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/config"
 	"github.com/callplan/callplan/internal/stores"
 	"github.com/callplan/callplan/internal/story/terminal"
@@ -50,7 +51,7 @@ func (a *app) open(ctx context.Context, s setup) (*workspace, error) {
 	if s.noStore {
 		location = ":memory:"
 	}
-	var workers callplan.Fleet
+	var workers exec.Fleet
 	if cfg.Fleet != nil && !s.noStore {
 		if workers, err = findFleet(cfg.Path); err != nil {
 			return nil, err

@@ -43,7 +43,7 @@ func run(ctx context.Context, out io.Writer) error {
 		}
 		if result.Status == callplan.Valid {
 			for _, use := range result.Analysis.Tools {
-				say("  %s, at most %d: %s", use.Tool, use.Calls, use.Verdict)
+				say("  %s, at most %d: %s", use.Tool, use.MaxCalls, use.Verdict)
 			}
 		}
 	}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/exec/temporal"
-	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/state/postgres"
 	"github.com/callplan/callplan/tool"
 )
@@ -34,7 +33,7 @@ func Example() {
 	defer connection.Close()
 
 	fleet := temporal.New(connection, "billing")
-	runner, err := exec.New(exec.Config{Store: state.NewStore(store), Tools: tools, Detach: fleet.Wake})
+	runner, err := exec.New(exec.Config{Store: store, Tools: tools, Fleet: fleet})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -92,7 +92,7 @@ func (s settings) join() (m member, err error) {
 	}
 	m.fleet = temporal.New(m.client, s.Queue)
 	m.runner, err = exec.New(exec.Config{
-		Store: state.NewStore(m.store), Tools: tools, Detach: m.fleet.Wake, Expiry: s.Expiry, Linger: -1,
+		Store: m.store, Tools: tools, Fleet: m.fleet, Expiry: s.Expiry, Linger: -1,
 		Policy: approve.Policy{Rules: []approve.Rule{{Tool: "t.write", Then: approve.Allow}}},
 	})
 	return m, err

@@ -40,7 +40,7 @@ const wakePatience = 30 * time.Second
 // It returns once Temporal has taken note, whether or not a worker is alive. Calling it again does
 // no harm, and is the remedy if it fails.
 //
-// It serves as the Fleet of a callplan.Config, and as [exec.Config.Detach].
+// It implements [exec.Fleet].
 func (f *Fleet) Wake(ctx context.Context, run string) error {
 	ctx, cancel := context.WithTimeout(ctx, wakePatience)
 	defer cancel()

@@ -28,8 +28,8 @@ const (
 // Work drives the fleet's runs until ctx ends, and then drains: it starts no new call, lets those in
 // flight settle, hands its runs back and returns nil. It returns an error if the worker cannot go on.
 //
-// The runner's store must be the one that the whole fleet shares, and its [exec.Config.Detach] should
-// be [Fleet.Wake], so that jobs survive this worker. The options may be zero. Their
+// The runner's store must be the one that the whole fleet shares, and its [exec.Config.Fleet] should
+// be f, so that jobs survive this worker. The options may be zero. Their
 // MaxConcurrentActivityExecutionSize bounds the runs that are driven at once, and defaults to 64.
 func (f *Fleet) Work(ctx context.Context, runner *exec.Runner, options worker.Options) error {
 	ctx, stop := context.WithCancel(ctx)

@@ -133,13 +133,13 @@ func (p *Printer) Analysis(name string, analysis *callplan.Analysis) {
 		p.linef("%s is %s, and calls no tool.", story.Line(name), p.paint(green, "valid"))
 		return
 	}
-	p.linef("%s is %s, and makes at most %s.\n", story.Line(name), p.paint(green, "valid"), story.Count(analysis.Calls, "call"))
+	p.linef("%s is %s, and makes at most %s.\n", story.Line(name), p.paint(green, "valid"), story.Count(analysis.MaxCalls, "call"))
 	gate := map[approve.Verdict]string{
 		approve.Allow: "runs", approve.Ask: "asks", approve.Deny: "is denied", approve.Depends: "may ask",
 	}
 	rows := [][]string{{"TOOL", "AT MOST", "GATE", "LINES"}}
 	for _, use := range analysis.Tools {
-		rows = append(rows, []string{use.Tool, fmt.Sprint(use.Calls), gate[use.Verdict], strings.Trim(fmt.Sprint(use.Lines), "[]")})
+		rows = append(rows, []string{use.Tool, fmt.Sprint(use.MaxCalls), gate[use.Verdict], strings.Trim(fmt.Sprint(use.Lines), "[]")})
 	}
 	p.Table(rows)
 }
