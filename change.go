@@ -58,13 +58,17 @@ func (e *Engine) Changes(ctx context.Context, run string) ([]Change, error) {
 	return h.changes(), nil
 }
 
-// account gives a run's Result, with the changes if it is an undo.
+// account gives a run's Result, with how its jobs stand, or with the changes if it is an undo.
 func (e *Engine) account(ctx context.Context, run *exec.Result, err error) (*Result, error) {
 	result := resultOf(run)
-	if err != nil || !isUndoID(run.Run) {
+	if err != nil {
 		return result, err
 	}
 	ctx = context.WithoutCancel(ctx)
+	if !isUndoID(run.Run) {
+		e.describeJobs(ctx, result.Jobs)
+		return result, nil
+	}
 	undo, err := e.runner.Load(ctx, run.Run)
 	if err == nil && undo.Undoes != "" {
 		result.Output = nil // Changes says the same, and more

@@ -50,6 +50,9 @@ func (m *mount) compile(source string, variables []string, limits state.Limits) 
 	var err error
 	env := plan.Environment{Tools: m.tools, Variables: variables}
 	switch text, isPlan := planText(source); {
+	case strings.TrimSpace(readable(source)) == "":
+		// What a failed pipe or export leaves must not pass for a run that succeeded.
+		err = plan.Problems{{Code: "empty", Line: 1, Column: 1, Message: "the script is empty", Hint: "give the JavaScript or the plan to run"}}
 	case !isPlan:
 		valid, err = lang.Compile(source, lang.Options{
 			Tools: m.tools, Variables: variables, MaxLength: limits.ScriptCharacters, MaxCalls: limits.Calls,

@@ -190,6 +190,33 @@ func TestSessionsAndJobs(t *testing.T) {
 	is(t, callplan.Invalid)(e.Run(t.Context(), later, callplan.Options{Session: "theirs"}))
 }
 
+func TestAResultSaysHowItsJobsStand(t *testing.T) {
+	const forgetful = `mail.send({key: "x"}); return "sent"`
+	for verdict, want := range map[approve.Verdict]struct {
+		status callplan.Status
+		told   string
+	}{
+		approve.Ask:  {callplan.Suspended, "was not awaited, and waits for the user"},
+		approve.Deny: {callplan.Failed, "did not succeed: the policy refused mail.send"},
+	} {
+		w := newWorld()
+		e := w.engine(t, callplan.Config{Policy: approve.Policy{Rules: []approve.Rule{{Tool: "mail.send", Then: verdict}}}})
+		reply := execute(t, e.Model("s"), forgetful)
+		errorIs(t, nil)(nil, e.WaitJobs(t.Context()))
+		equal(t, reply.Result.Jobs[0].Status, want.status)
+		contains(t, reply.Text, want.told)
+		equal(t, must(e.Show(t.Context(), reply.Result.Run))(t).Jobs[0].Status, want.status)
+		equal(t, w.writes(), nil)
+	}
+}
+
+func TestABlankSourceIsRefused(t *testing.T) {
+	e := newWorld().engine(t, callplan.Config{})
+	for _, source := range []string{"", " \r\n", "\ufeff", "\xff\xfe\n\x00"} {
+		contains(t, is(t, callplan.Invalid)(e.Run(t.Context(), source, callplan.Options{})).Problems.Error(), "the script is empty")
+	}
+}
+
 func TestMendAndItsPreview(t *testing.T) {
 	w := newWorld()
 	e := w.engine(t, callplan.Config{Policy: allow("*")})

@@ -165,7 +165,7 @@ func listWaits(r *Result) string {
 		lines = append(lines, "It has a timer for "+r.Wake.UTC().Format(time.RFC3339)+".")
 	}
 	for _, job := range r.Jobs {
-		lines = append(lines, fmt.Sprintf("The call to %s on line %d goes on in the background, as run %s.", job.Tool, job.Line, job.Run))
+		lines = append(lines, jobLine(job))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -88,6 +89,9 @@ func inKeyOrder(name string, pick func(key, value any) any) expr.Option {
 	}, new(func(any) []any))
 }
 
+// wrongType matches how Go reports an operand of the wrong type, which expr-lang passes on.
+var wrongType = regexp.MustCompile(`^interface conversion: interface \{\} is (.+), not (.+)$`)
+
 // holds evaluates the condition for one call.
 func (c *condition) holds(f *facts) (bool, error) {
 	args, err := f.arguments()
@@ -112,7 +116,7 @@ func (c *condition) holds(f *facts) (bool, error) {
 	value, err := expr.Run(c.program, scope{Args: args, Sources: sources, Step: step})
 	if err != nil {
 		if located := (*file.Error)(nil); errors.As(err, &located) {
-			return false, errors.New(located.Message)
+			return false, errors.New(wrongType.ReplaceAllString(located.Message, "it needs a $2 where the call has a value of type $1"))
 		}
 		return false, err
 	}

@@ -282,3 +282,11 @@ func BenchmarkDecideAndCount(b *testing.B) {
 		s.gate.Count(&s.history, call, s.gate.Decide(call, &s.history))
 	}
 }
+
+func TestAnOperandOfTheWrongTypeIsToldPlainly(t *testing.T) {
+	s := newSession(t, approve.Policy{Rules: rules{{Tool: "db.write", When: "args.to endsWith '.org'", Then: allow}}})
+	d := s.expect(s.call("db.write", `{"to": 5}`), deny, "rule-error")
+	if !strings.HasSuffix(d.Reason, "it needs a string where the call has a value of type int") {
+		t.Error(d.Reason)
+	}
+}

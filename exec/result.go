@@ -59,6 +59,10 @@ type Job struct {
 	Tool string          `json:"tool"`
 	Args json.RawMessage `json:"args"`
 	Line int             `json:"line"`
+	// Status and Error are those of the job's own run. A [Runner] reports from one record and leaves
+	// them empty; the Engine fills them in.
+	Status state.Status   `json:"status,omitempty"`
+	Error  *state.Failure `json:"error,omitempty"`
 }
 
 // Next gives when a suspended run should be driven again if nobody answers. Zero means never.

@@ -188,6 +188,8 @@ func (b *builder) blocks(from *Step, s *graph.Step, scope *eval.Scope) {
 func (b *builder) declare(scope *eval.Scope, name string, s *graph.Step) *eval.Var {
 	taken := scope.Lookup(name)
 	switch {
+	case name == "":
+		b.report(s, "bad-id", `give it an "id" of letters, digits and underscores`, "a step has no id")
 	case !validName(name):
 		b.report(s, "bad-id", "use letters, digits and underscores, and no keyword of expr-lang", "%q cannot be a name", name)
 	case b.graph.Owners[taken] != nil:

@@ -149,6 +149,14 @@ func TestUnknownAnswersStopOnlyWhereTheyAreNeeded(t *testing.T) {
 	}
 }
 
+func TestAnUnknownResultSaysThatTheScriptEnded(t *testing.T) {
+	m := machineFor(t, "await t.save({})", sched.Config{})
+	drive(t, m, func(call sched.Call) sched.Outcome { return sched.Outcome{Key: call.Key, Unknown: true} })
+	if result, _ := m.Result(); !strings.Contains(result.Failure.Message, "reached its end") {
+		t.Errorf("ended with %+v", result.Failure)
+	}
+}
+
 func TestVariablesReachALaterRun(t *testing.T) {
 	first := machineFor(t, "const matches = new Map([[1, new Date(0)]]), f = () => 1; let n = 1; n++; const job = t.save({ a: 1 });", sched.Config{})
 	drive(t, first, echo)

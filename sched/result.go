@@ -34,7 +34,7 @@ func (m *Machine) fix(end js.Settlement) {
 
 func (m *Machine) output(value js.Value) []byte {
 	if js.IsUnknown(value) {
-		m.realm.NeedAnswer()
+		m.realm.Halt(CodeNeedsAnswer, "the script reached its end, but its result is the answer of a call that was only planned")
 	}
 	// The text is held twice or more on its way out, so it gets only a part of the memory.
 	limit := int(cmp.Or(m.config.Memory, js.DefaultMemory) / 8)

@@ -3,11 +3,13 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/user"
 
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/story"
 	"github.com/callplan/callplan/internal/story/terminal"
 	"github.com/callplan/callplan/state"
 )
@@ -108,6 +110,9 @@ func (a *app) trail(t telling, result *callplan.Result) int {
 // script's result or its questions, so that it can be piped.
 func (a *app) tell(t telling, result *callplan.Result) {
 	if a.json {
+		for i, question := range result.Questions {
+			result.Questions[i].Reason = story.Why(question)
+		}
 		a.reply(result.Status, result)
 		return
 	}
@@ -136,7 +141,7 @@ func (a *app) waitForJobs(ctx context.Context, w *workspace, jobs []exec.Job) {
 	}
 	for _, job := range jobs {
 		if result, err := w.engine.Show(context.WithoutCancel(ctx), job.Run); err == nil && result.Status != callplan.Done {
-			a.log.Warn("the job for " + job.Tool + " is " + string(result.Status))
+			a.log.Warn(fmt.Sprintf("the call to %s on line %d was not awaited, and its job has the status %s", job.Tool, job.Line, result.Status))
 			a.log.Suggest("see it", "show", job.Run)
 		}
 	}

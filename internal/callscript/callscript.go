@@ -112,7 +112,11 @@ func (im *importer) convert(root *jsontree.Value) *plan.Plan {
 		}
 		im.steps = append(im.steps, s)
 	}
-	p.Intent, p.Steps = cmp.Or(p.Intent, fmt.Sprintf("%d steps", len(ids))), im.steps
+	count := fmt.Sprintf("%d steps", len(ids))
+	if len(ids) == 1 {
+		count = "1 step"
+	}
+	p.Intent, p.Steps = cmp.Or(p.Intent, count), im.steps
 	return p
 }
 

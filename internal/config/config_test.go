@@ -164,6 +164,7 @@ func TestFaults(t *testing.T) {
 		`{"limits": {"calls": 0}}`:                                                 `limits.calls must be above zero`,
 		`{"limits": {"calls": 1.5}}`:                                               `limits.calls must be a whole number`,
 		`{"exposure": "all"}`:                                                      `exposure must be`,
+		`{"a": {"command": "x"}}`:                                                  `"a" looks like a server; put it under "mcpServers"`,
 		`{"mcpServers": []}`:                                                       `mcpServers must be an object`,
 		`{"mcpServers": {"a": {"comand": "x"}}}`:                                   `mcpServers.a needs a "command" or a "url"`,
 		`{"mcpServers": {"a": {"command": "x", "args": "y"}}}`:                     `mcpServers.a.args must be a list`,
@@ -172,5 +173,12 @@ func TestFaults(t *testing.T) {
 		if _, err := load(t, "c.json", text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80s\n got %v\nwant %s", text, err, want)
 		}
+	}
+}
+
+func TestAWholeNumberMayHaveAZeroFraction(t *testing.T) {
+	c, err := load(t, "c.json", `{"limits": {"calls": 20.0}, "policy": {"patterns": {"repeat": -1.00}}}`)
+	if err != nil || c.Limits.Calls != 20 || c.Policy.Patterns.Repeat != -1 {
+		t.Errorf("got %+v and %v", c, err)
 	}
 }

@@ -31,6 +31,9 @@ func readServers(root value, vars *variables) []mcp.Server {
 			entries[m.key] = m.value
 		}
 	}
+	if len(entries) == 0 {
+		checkStrays(root)
+	}
 	var servers []mcp.Server
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		if entry := entries[name]; entry.is('{', "an object") {
@@ -41,6 +44,15 @@ func readServers(root value, vars *variables) []mcp.Server {
 		}
 	}
 	return servers
+}
+
+// checkStrays faults a server that stands at the top of the file, where it would go unseen.
+func checkStrays(root value) {
+	for _, m := range root.members() {
+		if !slices.Contains(settings, m.key) && (m.value.get("command").kind() == '"' || m.value.get("url").kind() == '"') {
+			m.name.fault(`%q looks like a server; put it under "mcpServers"`, m.key)
+		}
+	}
 }
 
 // isGateway recognises the line that adds callplan to the very file that it reads.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tailscale/hujson"
+
 	"github.com/callplan/callplan/internal/suggest"
 )
 
@@ -53,9 +55,20 @@ func (v value) check(t reflect.Type) {
 	case reflect.Float64:
 		v.is('0', "a number")
 	default:
+		v.dropZeroFraction()
 		if v.kind() != '0' || json.Unmarshal(v.json(), reflect.New(t).Interface()) != nil {
 			v.fault("%s must be a whole number, written in digits", v.path)
 		}
+	}
+}
+
+// dropZeroFraction turns 20.0, as some programs write a whole number, into 20.
+func (v value) dropZeroFraction() {
+	if v.kind() != '0' {
+		return
+	}
+	if whole, fraction, ok := strings.Cut(string(v.json()), "."); ok && strings.Trim(fraction, "0") == "" {
+		v.node.Value = hujson.Literal(whole)
 	}
 }
 

@@ -103,7 +103,11 @@ func (r *Realm) audit(pending int64) {
 }
 
 func (r *Realm) outOfMemory() {
-	r.Halt(HaltMemory, "the script needs more than %d MB of memory; keep only the fields that you need, or work in batches", r.limits.Memory>>20)
+	limit, unit := r.limits.Memory, "bytes"
+	if limit >= 1<<20 {
+		limit, unit = limit>>20, "MB"
+	}
+	r.Halt(HaltMemory, "the script needs more than %d %s of memory; keep only the fields that you need, or work in batches", limit, unit)
 }
 
 func heapBytes() int64 {

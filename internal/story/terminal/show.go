@@ -34,7 +34,7 @@ func (p *Printer) Story(result *callplan.Result, record *state.Record) {
 	}
 	if p.section("Jobs", len(run.Jobs) > 0) {
 		for _, job := range run.Jobs {
-			p.linef("  run %s  %s %s", job.Run, story.Line(job.Tool), glimpse(job.Args))
+			p.linef("  run %s  %s  %s %s", job.Run, job.Status, story.Line(job.Tool), glimpse(job.Args))
 		}
 	}
 	if p.section("Trail", len(run.Trail) > 0) {
