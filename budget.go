@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/callplan/callplan/internal/clip"
 	"github.com/callplan/callplan/state"
 )
 
@@ -86,16 +87,9 @@ func omission(size budget) string {
 	return fmt.Sprintf("[%d more characters not shown]", size.characters)
 }
 
-// clip gives the start of a text, on one line.
-func clip(text string, most int) string {
-	count := 0
-	for i := range text {
-		if count++; count > most {
-			text = text[:i] + "…"
-			break
-		}
-	}
-	return strings.NewReplacer("\n", " ", "\r", " ").Replace(text)
+// glimpse gives the start of a text, on one line.
+func glimpse(text string, most int) string {
+	return strings.NewReplacer("\n", " ", "\r", " ").Replace(clip.Text(text, most))
 }
 
 // listWithin joins as many items as fit in so many bytes, and counts the others.

@@ -150,7 +150,7 @@ func (m *Model) describe(ctx context.Context, raw json.RawMessage) (string, erro
 		} else if variable, ok := session.Variables[eval.PlanName(name)]; ok {
 			cards[i], known = name+": "+variable.Summary+" // left by an earlier script", true
 		} else {
-			name = clip(strings.TrimPrefix(name, "tools."), 200)
+			name = glimpse(strings.TrimPrefix(name, "tools."), 200)
 			cards[i] = fmt.Sprintf("There is no tool %q; %s", name, mounted.tools.Hint(name))
 		}
 	}

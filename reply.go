@@ -135,12 +135,12 @@ func listWrites(r *Result, writes []state.Call) string {
 
 func callLine(c state.Call) string {
 	args, _ := liftImages(c.Args)
-	line := fmt.Sprintf("- %s: %s %s", c.Status, c.Tool, clip(string(args), 120))
+	line := fmt.Sprintf("- %s: %s %s", c.Status, c.Tool, glimpse(string(args), 120))
 	switch {
 	case c.Status == state.CallUncertain:
 		line += ": it may have happened, so do not repeat it"
 	case c.Error != nil:
-		line += ": " + clip(c.Error.Message, 200)
+		line += ": " + glimpse(c.Error.Message, 200)
 	}
 	return line + "\n"
 }
@@ -159,7 +159,7 @@ func listWaits(r *Result) string {
 			state.Event:     "an outside event for %d of its calls",
 		}[kind]
 		first := asked[0]
-		lines = append(lines, fmt.Sprintf("It waits for "+wish+", the first to %s: %s", len(asked), first.Tool, clip(first.Reason, 200)))
+		lines = append(lines, fmt.Sprintf("It waits for "+wish+", the first to %s: %s", len(asked), first.Tool, glimpse(first.Reason, 200)))
 	}
 	if !r.Wake.IsZero() {
 		lines = append(lines, "It has a timer for "+r.Wake.UTC().Format(time.RFC3339)+".")

@@ -2,14 +2,13 @@ package exec
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
-	"unicode/utf8"
 )
+
+// mostNesting keeps a value well inside what encoding/json reads back as part of a record.
+const mostNesting = 5000
 
 // checkValue accepts JSON, and nothing at all, which stands for undefined.
 func checkValue(what string, value json.RawMessage) error {
@@ -23,137 +22,136 @@ func errNotJSON(what string) error {
 	return fmt.Errorf("%s is not JSON, or is nested more than %d deep", what, mostNesting)
 }
 
-// canonical gives JSON with sorted keys and one spelling of each string. Numbers keep their digits.
-func canonical(data json.RawMessage) []byte {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	var value any
-	if decoder.Decode(&value) != nil {
-		return data
-	}
-	sorted, err := json.Marshal(value)
-	if err != nil {
-		return data
-	}
-	// Decoding makes every unpaired surrogate U+FFFD, so those that differ need their own text.
-	if bytes.ContainsRune(sorted, utf8.RuneError) {
-		var compact, escaped bytes.Buffer
-		_ = json.Compact(&compact, data) // it has just been decoded
-		json.HTMLEscape(&escaped, compact.Bytes())
-		return escaped.Bytes()
-	}
-	return sorted
+// validJSON is json.Valid with a lower bound on nesting. Every answer passes through it on its way
+// to the journal, where json.Valid would take longer than all the rest of a short run.
+func validJSON(data []byte) bool {
+	end := skipValue(data, 0, mostNesting)
+	return end >= 0 && skipSpace(data, end) == len(data)
 }
 
-// sameJSON allows for what a host's own encoder may have done to an exported record.
-func sameJSON(a, b json.RawMessage) bool {
-	return bytes.Equal(a, b) || bytes.Equal(canonical(a), canonical(b))
-}
+// Each skip function gives the index after what it skips, or -1 if that is not there.
 
-// digest gives the first 128 bits of the SHA-256 of the labels, each followed by NUL, and the data.
-func digest(data []byte, labels ...string) string {
-	var room [256]byte
-	text := room[:0]
-	for _, label := range labels {
-		text = append(append(text, label...), 0)
+func skipSpace(data []byte, i int) int {
+	for i < len(data) && data[i] <= ' ' && strings.IndexByte(" \n\r\t", data[i]) >= 0 {
+		i++
 	}
-	sum := sha256.Sum256(append(text, data...))
-	return hex.EncodeToString(sum[:16])
+	return i
 }
 
-// likeness is the same for calls with the same tool and arguments.
-func likeness(name string, args json.RawMessage) string { return digest(canonical(args), name) }
+func skipValue(data []byte, i, depth int) int {
+	if i = skipSpace(data, i); i == len(data) {
+		return -1
+	}
+	switch data[i] {
+	case '"':
+		return skipString(data, i)
+	case '{':
+		return skipMembers(data, i+1, depth, '}')
+	case '[':
+		return skipMembers(data, i+1, depth, ']')
+	case 't':
+		return skipWord(data, i, "true")
+	case 'f':
+		return skipWord(data, i, "false")
+	case 'n':
+		return skipWord(data, i, "null")
+	}
+	return skipNumber(data, i)
+}
 
-// cut gives valid UTF-8 of at most so many characters, the last of which is "…" if any were dropped.
-func cut(text string, most int) string {
-	count, last := 0, 0
-	for i := 0; len(text) > most && i < len(text); count++ {
-		if count == most {
-			text = text[:last] + "…"
+func skipMembers(data []byte, i, depth int, closer byte) int {
+	if depth == 0 {
+		return -1
+	}
+	if end := skipByte(data, i, closer); end >= 0 {
+		return end
+	}
+	for i >= 0 {
+		if closer == '}' {
+			if i = skipString(data, skipSpace(data, i)); i < 0 {
+				break
+			}
+			if i = skipByte(data, i, ':'); i < 0 {
+				break
+			}
+		}
+		if i = skipValue(data, i, depth-1); i < 0 {
 			break
 		}
-		_, size := utf8.DecodeRuneInString(text[i:])
-		last, i = i, i+size
-	}
-	return strings.ToValidUTF8(text, "\uFFFD")
-}
-
-// abridge shortens JSON to about so many characters by cutting its strings, lists and objects.
-func abridge(data json.RawMessage, most int) json.RawMessage {
-	if len(data) <= most {
-		return data
-	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	a := abridger{decoder: decoder}
-	a.value(most * 7 / 8) // the rest is for saying what was left out
-	return a.out
-}
-
-// An abridger copies valid JSON until it has no room left.
-type abridger struct {
-	decoder *json.Decoder
-	out     []byte
-}
-
-// value copies the next value, and tries to leave no more than end bytes in all.
-func (a *abridger) value(end int) {
-	token, _ := a.decoder.Token()
-	switch token := token.(type) {
-	case json.Delim:
-		a.members(token == '{', end)
-	case string:
-		a.scalar(cut(token, max(end-len(a.out), 40)))
-	default:
-		a.scalar(token)
-	}
-}
-
-func (a *abridger) scalar(value json.Token) {
-	buffer := bytes.NewBuffer(a.out)
-	encoder := json.NewEncoder(buffer)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // a token always encodes
-	a.out = bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
-}
-
-func (a *abridger) members(object bool, end int) {
-	brackets, label := "[]", ""
-	if object {
-		brackets, label = "{}", `"…":`
-	}
-	a.out = append(a.out, brackets[0])
-	for a.decoder.More() && len(a.out) < end {
-		a.member(object, min(end, len(a.out)+max((end-len(a.out))/3, 40))) // a long one leaves room for those after it
-	}
-	left := 0
-	for ; a.decoder.More(); left++ {
-		if object {
-			_, _ = a.decoder.Token()
+		if end := skipByte(data, i, closer); end >= 0 {
+			return end
 		}
-		if a.decoder.Decode(new(json.RawMessage)) != nil {
-			break
+		i = skipByte(data, i, ',')
+	}
+	return -1
+}
+
+func skipByte(data []byte, i int, b byte) int {
+	if i = skipSpace(data, i); i < len(data) && data[i] == b {
+		return i + 1
+	}
+	return -1
+}
+
+func skipWord(data []byte, i int, word string) int {
+	if bytes.HasPrefix(data[i:], []byte(word)) {
+		return i + len(word)
+	}
+	return -1
+}
+
+func skipString(data []byte, i int) int {
+	if i == len(data) || data[i] != '"' {
+		return -1
+	}
+	for i++; i < len(data); i++ {
+		switch b := data[i]; {
+		case b > '"' && b != '\\':
+		case b == '"':
+			return i + 1
+		case b < ' ':
+			return -1
+		case b != '\\':
+		case i+1 < len(data) && strings.IndexByte(`"\/bfnrt`, data[i+1]) >= 0:
+			i++
+		case i+5 < len(data) && data[i+1] == 'u' && len(bytes.TrimLeft(data[i+2:i+6], "0123456789abcdefABCDEF")) == 0:
+			i += 5
+		default:
+			return -1
 		}
 	}
-	_, _ = a.decoder.Token()
-	if left > 0 {
-		a.out = fmt.Appendf(a.out, `%s"… %d more"`, label, left)
-	}
-	a.out = append(bytes.TrimSuffix(a.out, []byte(",")), brackets[1])
+	return -1
 }
 
-func (a *abridger) member(object bool, end int) {
-	if object {
-		a.value(end)
-		a.out = append(a.out, ':')
+func skipNumber(data []byte, i int) int {
+	at := func(a, b byte) bool { return i >= 0 && i < len(data) && (data[i] == a || data[i] == b) }
+	if at('-', '-') {
+		i++
 	}
-	a.value(end)
-	a.out = append(a.out, ',')
+	if at('0', '0') {
+		i++
+	} else {
+		i = skipDigits(data, i)
+	}
+	if at('.', '.') {
+		i = skipDigits(data, i+1)
+	}
+	if at('e', 'E') {
+		if i++; at('+', '-') {
+			i++
+		}
+		i = skipDigits(data, i)
+	}
+	return i
 }
 
-// union gives the sorted names that are in any of the lists.
-func union(lists ...[]string) []string {
-	all := slices.Concat(lists...)
-	slices.Sort(all)
-	return slices.Compact(all)
+func skipDigits(data []byte, start int) int {
+	i := start
+	for i < len(data) && data[i]-'0' <= 9 {
+		i++
+	}
+	if i == start {
+		return -1
+	}
+	return i
 }

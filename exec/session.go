@@ -249,3 +249,10 @@ func (d *driver) published() map[string]state.Variable {
 	}
 	return variables
 }
+
+// union gives the sorted names that are in any of the lists.
+func union(lists ...[]string) []string {
+	all := slices.Concat(lists...)
+	slices.Sort(all)
+	return slices.Compact(all)
+}

@@ -129,6 +129,7 @@ const (
 	CodeMemory      = "limit-memory"
 	CodeOperations  = "limit-operations"
 	CodeDepth       = "limit-depth"
+	CodeRegExp      = "limit-regexp"
 	CodeArguments   = "limit-arguments"
 	CodeInterrupted = "interrupted" // the context ended during evaluation; the driver knows why
 	CodeUnsupported = "unsupported"

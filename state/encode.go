@@ -3,21 +3,14 @@ package state
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"strconv"
 	"time"
+
+	"github.com/callplan/callplan/internal/jsontree"
 )
 
 // What every call stores is encoded here field by field. That is several times quicker than
 // encoding/json, which also scans each answer again. A test holds the two to the same JSON.
-
-func encode(value any) ([]byte, error) {
-	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSpace(buffer.Bytes()), err
-}
 
 // An object is a JSON object being written. Each method leaves out a zero value.
 type object struct {
@@ -42,7 +35,7 @@ func (o *object) raw(name string, value []byte) {
 
 func (o *object) value(name string, present bool, value any) {
 	if present {
-		data, err := encode(value)
+		data, err := jsontree.Encode(value)
 		o.raw(name, data)
 		o.err = cmp.Or(o.err, err)
 	}
@@ -180,7 +173,7 @@ func encodeSummary(s *Summary) ([]byte, error) {
 
 // encodeOrigin copies the plan in unscanned, and leaves the rest to encoding/json.
 func encodeOrigin(origin *Origin) ([]byte, error) {
-	rest, err := encode(&struct {
+	rest, err := jsontree.Encode(&struct {
 		*Origin
 		Plan *struct{} `json:"plan,omitempty"`
 	}{Origin: origin})

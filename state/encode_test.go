@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"testing"
 	"time"
+
+	"github.com/callplan/callplan/internal/jsontree"
 )
 
 // fill sets every field, so that one which an encoder forgets shows.
@@ -43,7 +45,7 @@ func agrees[T any](t *testing.T, encoder func(T) ([]byte, error)) {
 	for _, text := range []string{"plain <text> {", `"`, `\`, "\n\x00\x7f", "é\u2028\xff"} {
 		var value T
 		fill(reflect.ValueOf(&value).Elem(), text)
-		want, _ := encode(value)
+		want, _ := jsontree.Encode(value)
 		if got, err := encoder(value); err != nil || string(got) != string(want) {
 			t.Errorf("got %s, %v\nwant %s", got, err, want)
 		}

@@ -9,6 +9,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/callplan/callplan/internal/jsontree"
 )
 
 // mostVariables bounds a session's variables. The oldest make room.
@@ -149,7 +151,7 @@ func (s *Session) writes() ([]Write, error) {
 		}
 	}
 	s.Updated = time.Now().UTC()
-	value, err := encode(s)
+	value, err := jsontree.Encode(s)
 	if err != nil {
 		return nil, fmt.Errorf("storing session %q: %w", s.name, err)
 	}

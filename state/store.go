@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/callplan/callplan/internal/jsontree"
 )
 
 // A Store keeps runs and sessions in a [KV]. It is safe for concurrent use, also by many processes.
@@ -272,7 +274,7 @@ func (s *Store) Post(ctx context.Context, id string, compose func(*Record) ([]En
 				return fmt.Errorf("run %q: %w", id, err)
 			}
 		}
-		message, err := encode(entries)
+		message, err := jsontree.Encode(entries)
 		if err != nil {
 			return fmt.Errorf("run %q: %w", id, err)
 		}

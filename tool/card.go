@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/callplan/callplan/internal/clip"
 )
 
 // Bounds that keep a card finite and short, whatever its schemas say.
@@ -26,7 +28,7 @@ func (t *Tool) Summary() string {
 			text = text[:i+1]
 		}
 	}
-	return clip(text, summaryLength)
+	return clip.Text(text, summaryLength)
 }
 
 // Signature gives a tool's name, arguments and result on one line, in the style of TypeScript. It
@@ -46,7 +48,7 @@ func (s *Set) Card(name string) string {
 		return ""
 	}
 	var lines []string
-	for line := range strings.Lines(clip(t.Description, cardDescription)) {
+	for line := range strings.Lines(clip.Text(t.Description, cardDescription)) {
 		if line = oneLine(line); line != "" {
 			lines = append(lines, line)
 		}

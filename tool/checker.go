@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/callplan/callplan/internal/clip"
 )
 
 // The checker evaluates JSON Schema, drafts 04 to 2020-12, in three-valued logic. One "undecided"
@@ -248,7 +250,7 @@ func (w *walk) descend(step func() string, schema, value node) verdict {
 }
 
 func memberStep(key string) string {
-	if key = clip(key, 80); isIdentifier(key) {
+	if key = clip.Text(key, 80); isIdentifier(key) {
 		return "." + key
 	}
 	return "[" + quote(key) + "]"
@@ -295,7 +297,7 @@ func (w *walk) note(mismatch func() Mismatch) verdict {
 func (w *walk) typeOf(schema node) string {
 	p := printer{root: w.base, budget: 30, bare: true}
 	if text := p.print(schema); text != "unknown" {
-		return clip(text, 300)
+		return clip.Text(text, 300)
 	}
 	return "a value that fits"
 }

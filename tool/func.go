@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+
+	"github.com/callplan/callplan/internal/jsontree"
 )
 
 // Typed is a [Tool] that remembers the Go types of its arguments and its answer.
@@ -36,7 +38,7 @@ func Func[In, Out any](name, description string, fn func(context.Context, In) (O
 		if err != nil {
 			return nil, err
 		}
-		answer, err := encode(out)
+		answer, err := jsontree.Encode(out)
 		if err != nil {
 			// The function has had its effect, so this must not read as a failure to retry.
 			return nil, fmt.Errorf("%w: the answer of %s is not JSON: %w", ErrUncertain, name, err)

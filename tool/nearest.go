@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/clip"
 	"github.com/callplan/callplan/internal/suggest"
 )
 
@@ -77,7 +78,7 @@ func closest(name string, candidates []string) string {
 	if nearest := suggest.Nearest(name, candidates); nearest != "" {
 		return nearest
 	}
-	best, wanted := "", words(clip(name, 200))
+	best, wanted := "", words(clip.Text(name, 200))
 	for _, candidate := range candidates {
 		short, long := wanted, words(candidate)
 		if len(short) > len(long) {

@@ -1,12 +1,14 @@
 package tool
 
 import (
-	"bytes"
 	"encoding/json"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/callplan/callplan/internal/clip"
+	"github.com/callplan/callplan/internal/jsontree"
 )
 
 // A kind is the type of a JSON value, named as JSON Schema names it.
@@ -179,32 +181,13 @@ func (n node) appendJSON(out []byte, sorted bool) []byte {
 // brief prints the start of the value, for a message.
 func (n node) brief() string {
 	if n.kind == stringKind {
-		return quote(clip(n.text, 80))
+		return quote(clip.Text(n.text, 80))
 	}
-	return clip(string(n.appendJSON(nil, false)), 80)
-}
-
-// encode gives JSON in which "<", ">" and "&" stand as they are.
-func encode(value any) (json.RawMessage, error) {
-	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSpace(buffer.Bytes()), err
+	return clip.Text(string(n.appendJSON(nil, false)), 80)
 }
 
 // quote gives a JavaScript string literal.
 func quote(text string) string {
-	literal, _ := encode(text) // a string always encodes
+	literal, _ := jsontree.Encode(text) // a string always encodes
 	return string(literal)
-}
-
-// clip cuts text to at most limit characters and an ellipsis.
-func clip(text string, limit int) string {
-	for i := range text {
-		if limit--; limit < 0 {
-			return text[:i] + "…"
-		}
-	}
-	return text
 }

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/invopop/jsonschema"
+
+	"github.com/callplan/callplan/internal/jsontree"
 )
 
 // A reflection mends what the library derives from a Go type, where that is not what
@@ -49,7 +51,7 @@ func schemaOf(t reflect.Type) json.RawMessage {
 }
 
 func mustEncode(t reflect.Type, schema any) json.RawMessage {
-	data, err := encode(schema)
+	data, err := jsontree.Encode(schema)
 	if err != nil {
 		panic(fmt.Sprintf("tool: the schema of %s: %v", t, err))
 	}

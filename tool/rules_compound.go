@@ -3,6 +3,8 @@ package tool
 import (
 	"fmt"
 	"strings"
+
+	"github.com/callplan/callplan/internal/clip"
 )
 
 // elements applies the rules for an array's elements, by position and then for the rest.
@@ -222,7 +224,7 @@ func (w *walk) names(rule, schema, value node) verdict {
 		if value.items[i].kind == pendingKind {
 			fits = max(fits, undecided)
 		}
-		result = min(result, w.require(fits, func() string { return "may not have the key " + quote(clip(key, 80)) }, schema))
+		result = min(result, w.require(fits, func() string { return "may not have the key " + quote(clip.Text(key, 80)) }, schema))
 	}
 	return result
 }

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/callplan/callplan/internal/clip"
 )
 
 func (w *walk) typed(schema, value node) verdict {
@@ -144,7 +146,7 @@ func (w *walk) stringRule(keyword string, rule, schema, value node) verdict {
 		return w.count(keyword, rule, schema, length, length, "characters")
 	case "pattern":
 		return w.require(w.matches(rule.str(), value.text), func() string {
-			return fmt.Sprintf("must match /%s/, which %s does not", clip(rule.text, 200), value.brief())
+			return fmt.Sprintf("must match /%s/, which %s does not", clip.Text(rule.text, 200), value.brief())
 		}, schema)
 	}
 	return holds

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/callplan/callplan/internal/clip"
 )
 
 // A printer writes a schema as a TypeScript type. References are written in place, except that a
@@ -157,7 +159,7 @@ func (p *printer) note(schema node) string {
 	}
 	var parts []string
 	if text := oneLine(schema.get("description").str()); text != "" {
-		parts = append(parts, clip(text, fieldNote))
+		parts = append(parts, clip.Text(text, fieldNote))
 	}
 	for _, keyword := range []string{"format", "pattern", "minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "minItems", "maxItems", "maxLength", "default"} {
 		// Schema generators bound every integer by 2^53, which tells a model nothing.

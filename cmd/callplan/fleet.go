@@ -15,7 +15,7 @@ import (
 const fleetCommand = "callplan-fleet"
 
 // A fleet is reached through a second command, because linking Temporal would slow the start of
-// every use of this one. docs/fleet.md has the figures.
+// every use of this one.
 type fleet struct{ command, config string }
 
 // findFleet looks beside this program, and then on the PATH.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/callplan/callplan/internal/clip"
 	"github.com/callplan/callplan/internal/story"
 	"github.com/callplan/callplan/internal/textfile"
 	"github.com/callplan/callplan/state"
@@ -79,7 +80,7 @@ func (a *app) readJSON(ctx context.Context, what, text string) (json.RawMessage,
 	var value bytes.Buffer
 	if err := json.Compact(&value, []byte(text)); err != nil {
 		return nil, refusal(codeInput, `%s is not JSON (%v): %s
-write text as '"text"', an object as '{"key": 1}', and a file as @FILE`, what, err, story.Line(story.Clip(text, 80)))
+write text as '"text"', an object as '{"key": 1}', and a file as @FILE`, what, err, story.Line(clip.Text(text, 80)))
 	}
 	return value.Bytes(), nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/internal/clip"
 	"github.com/callplan/callplan/internal/story"
 	"github.com/callplan/callplan/state"
 )
@@ -77,7 +78,7 @@ func (a *app) printRuns(runs []state.Summary) {
 		if run.Questions > 0 {
 			status += ", " + story.Count(run.Questions, "question")
 		}
-		rows = append(rows, []string{run.Run, status, run.Created.Local().Format(time.DateTime), story.Clip(run.Intent, 80)})
+		rows = append(rows, []string{run.Run, status, run.Created.Local().Format(time.DateTime), clip.Text(run.Intent, 80)})
 	}
 	a.out.Table(rows)
 }

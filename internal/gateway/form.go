@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/internal/clip"
 	"github.com/callplan/callplan/internal/story"
 	"github.com/callplan/callplan/state"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -46,12 +47,12 @@ func (c *call) formFor(result *callplan.Result) *form {
 	}
 	f := &form{run: result.Run, by: "MCP client"}
 	if client := c.req.ClientInfo(); client != nil {
-		f.by += " " + story.Clip(story.Line(client.Name), 60)
+		f.by += " " + clip.Text(story.Line(client.Name), 60)
 	}
 	var list strings.Builder
 	for i, heading := 0, ""; i < len(open) && list.Len() < formBytes; i++ {
 		q := open[i]
-		if next := fmt.Sprintf("\n%s, line %d: %s\n", story.Line(q.Tool), q.Line, story.Clip(story.Why(q), valueLength)); next != heading {
+		if next := fmt.Sprintf("\n%s, line %d: %s\n", story.Line(q.Tool), q.Line, clip.Text(story.Why(q), valueLength)); next != heading {
 			heading = next
 			list.WriteString(heading)
 		}
@@ -75,11 +76,11 @@ func (c *call) formFor(result *callplan.Result) *form {
 func arguments(q state.Question) string {
 	var parts []string
 	for _, field := range story.Fields(q.Args) {
-		shown := story.Clip(field.Value, valueLength)
+		shown := clip.Text(field.Value, valueLength)
 		if hidden := len([]rune(field.Value)) - valueLength; hidden > 0 {
 			shown += fmt.Sprintf(" [%d more characters are not shown]", hidden+1)
 		}
-		parts = append(parts, fmt.Sprintf("%q: %s", story.Clip(field.Name, 100), shown))
+		parts = append(parts, fmt.Sprintf("%q: %s", clip.Text(field.Name, 100), shown))
 	}
 	return "{" + strings.Join(parts, ", ") + "}"
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/clip"
 	"github.com/callplan/callplan/internal/story"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -58,6 +59,6 @@ func (m *meter) send(ctx context.Context, done, total float64, message string) {
 	m.last, m.message = done, message
 	// A client that is no longer listening loses nothing.
 	_ = m.req.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{
-		ProgressToken: token, Progress: done, Total: total, Message: story.Clip(story.Line(message), 200),
+		ProgressToken: token, Progress: done, Total: total, Message: clip.Text(story.Line(message), 200),
 	})
 }

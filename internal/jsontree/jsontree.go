@@ -1,8 +1,10 @@
 // Package jsontree reads the JSON of a plan, and keeps what encoding/json drops: the place of each
-// value, the order of keys, repeated keys, and numbers and strings as they were written.
+// value, the order of keys, repeated keys, and numbers and strings as they were written. It also
+// has the small pieces of JSON writing that other packages share.
 package jsontree
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -77,6 +79,15 @@ func (v *Value) rewrite(text *strings.Builder, leaf func(*Value) string) {
 		child.rewrite(text, leaf)
 	}
 	text.WriteByte(v.Text[len(v.Text)-1])
+}
+
+// Encode is json.Marshal, except that "<", ">" and "&" stand as they are.
+func Encode(value any) ([]byte, error) {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(buffer.Bytes()), err
 }
 
 // Quote gives text as a JSON string.

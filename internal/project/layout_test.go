@@ -57,7 +57,7 @@ func packages(t *testing.T) (all []goPackage) {
 // that its path starts with.
 var layers = [][]string{
 	{"spec", "conformance", "docs", "examples", "bench", "internal/project", "internal/cases"},
-	{"cmd", "internal/cli"},
+	{"cmd"},
 	{"internal/config", "internal/gateway", "internal/story", "internal/stores", "exec/temporal"},
 	{"."},
 	{"exec", "internal/callscript", "internal/inline"},
@@ -70,7 +70,7 @@ var layers = [][]string{
 	{"internal/graph"},
 	{"internal/eval"},
 	{"internal/js"},
-	{"internal/jsontree", "internal/suggest", "internal/textfile", "internal/testenv"},
+	{"internal/clip", "internal/jsontree", "internal/suggest", "internal/textfile", "internal/testenv"},
 }
 
 func layerOf(t *testing.T, path string) int {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/callplan/callplan/internal/clip"
 	"github.com/callplan/callplan/plan"
 )
 
@@ -100,10 +101,10 @@ func describe(step *plan.Step) (kind, text string) {
 		kind = "block"
 	}
 	if step.Each != "" {
-		text += fmt.Sprintf(" for each %s of %s, at most %d", cmp.Or(step.As, "item"), Clip(step.Each, 30), step.Max)
+		text += fmt.Sprintf(" for each %s of %s, at most %d", cmp.Or(step.As, "item"), clip.Text(step.Each, 30), step.Max)
 	}
 	if step.While != "" {
-		text += fmt.Sprintf(" while %s, at most %d", Clip(step.While, 30), step.Max)
+		text += fmt.Sprintf(" while %s, at most %d", clip.Text(step.While, 30), step.Max)
 	}
 	if step.If != "" {
 		text += " if " + step.If
@@ -111,7 +112,7 @@ func describe(step *plan.Step) (kind, text string) {
 	return kind, text
 }
 
-func detail(text string) string { return Line(Clip(strings.TrimSpace(text), 100)) }
+func detail(text string) string { return Line(clip.Text(strings.TrimSpace(text), 100)) }
 
 // Mermaid gives a plan as a Mermaid flowchart. A dotted arrow is a wait that carries no value.
 func Mermaid(p *plan.Plan) string {

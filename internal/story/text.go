@@ -9,6 +9,8 @@ import (
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/callplan/callplan/internal/clip"
 )
 
 // Text makes s safe to show. Characters that steer a terminal, change the direction of text or
@@ -67,7 +69,7 @@ func Compact(value json.RawMessage) string {
 
 // Glimpse gives the first n characters of a JSON value, safe to show, however long the value is.
 func Glimpse(value json.RawMessage, n int) string {
-	return Clip(Compact(value[:min(len(value), utf8.UTFMax*(n+1))]), n)
+	return clip.Text(Compact(value[:min(len(value), utf8.UTFMax*(n+1))]), n)
 }
 
 // Indented is [Compact] over several lines. A value whose indentation would dwarf it stays compact.
@@ -106,19 +108,6 @@ func Readable(value json.RawMessage) string {
 		return Text(strings.ReplaceAll(text, "\r\n", "\n"))
 	}
 	return Indented(value)
-}
-
-// Clip cuts s to at most n characters, the last of which is then an ellipsis.
-func Clip(s string, n int) string {
-	count, end := 0, 0
-	for i := range s {
-		if count++; count == n {
-			end = i
-		} else if count > n {
-			return s[:end] + "…"
-		}
-	}
-	return s
 }
 
 // Count gives "1 call" or "3 calls".

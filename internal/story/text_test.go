@@ -44,8 +44,6 @@ func TestValues(t *testing.T) {
 	deep := strings.Repeat("[", 5000) + strings.Repeat("]", 5000)
 	for _, c := range [][2]string{
 		{Line("a\nb"), `a\nb`},
-		{Clip("地図地図", 4), "地図地図"},
-		{Clip("地図地図", 3), "地図…"},
 		{Glimpse([]byte(`"`+strings.Repeat("地", 100)+`"`), 4), `"地地…`},
 		{Readable([]byte(`"a\r\nb"`)), "a\nb"},
 		{Readable([]byte(`""`)), `""`},

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/clip"
 	"github.com/callplan/callplan/internal/story"
 	"github.com/callplan/callplan/state"
 )
@@ -102,9 +103,9 @@ func figures(progress *state.Remark) string {
 	case progress == nil:
 		return ""
 	case progress.Total > 0:
-		return strings.TrimSpace(fmt.Sprintf("%.10g/%.10g %s", progress.Done, progress.Total, story.Line(story.Clip(progress.Text, 40))))
+		return strings.TrimSpace(fmt.Sprintf("%.10g/%.10g %s", progress.Done, progress.Total, story.Line(clip.Text(progress.Text, 40))))
 	}
-	return story.Line(story.Clip(progress.Text, 40))
+	return story.Line(clip.Text(progress.Text, 40))
 }
 
 // countersText leaves out a tool's server, unless two tools would then read the same.
@@ -127,7 +128,7 @@ func countersText(counters []story.Counter) string {
 // fit cuts text to the columns, since a line that wraps cannot be drawn over.
 func fit(text string, columns int) string {
 	for n := columns; cells(text) > columns && n > 0; n-- {
-		text = story.Clip(text, n)
+		text = clip.Text(text, n)
 	}
 	return text
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/callplan/callplan/internal/clip"
 	"github.com/callplan/callplan/internal/story"
 	"github.com/callplan/callplan/plan"
 )
@@ -46,7 +47,7 @@ func (p *Printer) excerpt(text string, line, column int) {
 	}
 	runes := []rune(strings.TrimSuffix(lines[line-1], "\r"))
 	at := min(max(column-1, 0), len(runes))
-	before, after := string(runes[:at]), story.Clip(string(runes[at:]), 2*reach-min(at, reach))
+	before, after := string(runes[:at]), clip.Text(string(runes[at:]), 2*reach-min(at, reach))
 	if at > reach {
 		before = "…" + string(runes[at-reach:at])
 	}

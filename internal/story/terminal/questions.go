@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/callplan/callplan/internal/clip"
 	"github.com/callplan/callplan/internal/story"
 	"github.com/callplan/callplan/state"
 )
@@ -62,7 +63,7 @@ func (p *Printer) batch(run Run, batch []state.Question, longest int) (cut bool)
 	p.linef("%s %s", p.paint(yellow, "?"), p.paint(bold, story.Line(title(first, len(batch)))))
 	place := fmt.Sprintf("line %d of run %s", first.Line, run.Run)
 	if run.Title != "" {
-		place += ": " + story.Clip(run.Title, 80)
+		place += ": " + clip.Text(run.Title, 80)
 	}
 	p.linef("  %s", p.paint(dim, story.Line(place)))
 	p.excerpt(run.Script, first.Line, 0)
@@ -102,7 +103,7 @@ func arguments(q state.Question, longest int) (text string, cut bool) {
 	var parts []string
 	for _, field := range story.Fields(q.Args) {
 		if length := utf8.RuneCountInString(field.Value); length > longest {
-			field.Value = fmt.Sprintf("%s (%d more characters)", story.Clip(field.Value, longest), length-longest+1)
+			field.Value = fmt.Sprintf("%s (%d more characters)", clip.Text(field.Value, longest), length-longest+1)
 			cut = true
 		}
 		parts = append(parts, fmt.Sprintf("%q:%s", field.Name, field.Value))

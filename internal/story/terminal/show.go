@@ -9,6 +9,7 @@ import (
 
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/clip"
 	"github.com/callplan/callplan/internal/story"
 	"github.com/callplan/callplan/state"
 )
@@ -88,9 +89,9 @@ func (p *Printer) toolCalls(calls []state.Call) {
 		}
 		line := fmt.Sprintf("  %s %s  %s", p.status(call), p.paint(cyan, story.Line(call.Key)), glimpse(call.Args))
 		if call.Error != nil {
-			line += " → " + story.Line(story.Clip(call.Error.Message, 200))
+			line += " → " + story.Line(clip.Text(call.Error.Message, 200))
 		} else if len(call.Value) > 0 {
-			line += p.paint(dim, " → "+story.Clip(glimpse(call.Value), 60))
+			line += p.paint(dim, " → "+clip.Text(glimpse(call.Value), 60))
 		}
 		if call.Answer != nil {
 			line += p.paint(dim, "  ("+story.Answered(call.Answer)+")")

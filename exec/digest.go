@@ -1,0 +1,50 @@
+package exec
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"unicode/utf8"
+)
+
+// canonical gives JSON with sorted keys and one spelling of each string. Numbers keep their digits.
+func canonical(data json.RawMessage) []byte {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	var value any
+	if decoder.Decode(&value) != nil {
+		return data
+	}
+	sorted, err := json.Marshal(value)
+	if err != nil {
+		return data
+	}
+	// Decoding makes every unpaired surrogate U+FFFD, so those that differ need their own text.
+	if bytes.ContainsRune(sorted, utf8.RuneError) {
+		var compact, escaped bytes.Buffer
+		_ = json.Compact(&compact, data) // it has just been decoded
+		json.HTMLEscape(&escaped, compact.Bytes())
+		return escaped.Bytes()
+	}
+	return sorted
+}
+
+// sameJSON allows for what a host's own encoder may have done to an exported record.
+func sameJSON(a, b json.RawMessage) bool {
+	return bytes.Equal(a, b) || bytes.Equal(canonical(a), canonical(b))
+}
+
+// digest gives the first 128 bits of the SHA-256 of the labels, each followed by NUL, and the data.
+func digest(data []byte, labels ...string) string {
+	var room [256]byte
+	text := room[:0]
+	for _, label := range labels {
+		text = append(append(text, label...), 0)
+	}
+	sum := sha256.Sum256(append(text, data...))
+	return hex.EncodeToString(sum[:16])
+}
+
+// likeness is the same for calls with the same tool and arguments.
+func likeness(name string, args json.RawMessage) string { return digest(canonical(args), name) }
