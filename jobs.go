@@ -44,7 +44,7 @@ func jobLine(job exec.Job) string {
 	case job.Status == Suspended:
 		return fmt.Sprintf("%s waits for the user as run %s. Do not send it again; call wait with that run.", call, job.Run)
 	case job.Error != nil:
-		return fmt.Sprintf("%s did not succeed: %s", call, clip(job.Error.Message, 200))
+		return fmt.Sprintf("%s did not succeed: %s", call, glimpse(job.Error.Message, 200))
 	case job.Status == Done:
 		return call + " is done."
 	}

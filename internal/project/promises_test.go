@@ -132,7 +132,7 @@ func TestPublicPackagesHaveACommentAndAnExample(t *testing.T) {
 func TestCommandsAndFlags(t *testing.T) {
 	var lines []string
 	for _, program := range []string{"callplan", "callplan-fleet"} {
-		binary := testenv.Build(t, "./cmd/"+program)
+		binary := testenv.Build(t, "cmd/"+program)
 		// What the shell would complete is all that there is.
 		complete := func(args ...string) (words []string) {
 			output, err := exec.Command(binary, append([]string{"__completeNoDesc"}, args...)...).Output()
