@@ -1,6 +1,10 @@
 package lang
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/callplan/callplan/internal/js"
+)
 
 // value writes the steps for the calls and awaits in n, and gives what is left to evaluate. If a
 // step gives the whole value, it is called id, unless that is empty.
@@ -149,13 +153,16 @@ func (l *lowerer) assignment(n *node) *node {
 // chain lowers an optional chain. A link that may skip a call becomes a condition.
 func (l *lowerer) chain(n *node, id string) *node {
 	var spine []*node
-	later := false
+	later, split := false, 0
 	for link := n.kids[0]; link.kind == kindCall || link.kind == kindMember || link.kind == kindIndex; link = link.kids[0] {
 		spine = append(spine, link)
 		later = later || slices.ContainsFunc(link.kids[1:], l.acts)
 		if link.optional && later && l.staticOf(link.kids[0]) == nil {
-			return l.splitChain(n, spine)
+			split = len(spine)
 		}
+	}
+	if split > 0 {
+		return l.splitChain(n, spine[:split])
 	}
 	value := l.value(n.kids[0], id)
 	if value.kind == kindName {
@@ -164,13 +171,22 @@ func (l *lowerer) chain(n *node, id string) *node {
 	return n.with(value)
 }
 
-// splitChain lowers the chain n, whose links down to the optional one are spine.
+// splitChain lowers the chain n, whose links down to the first optional one are spine.
 func (l *lowerer) splitChain(n *node, spine []*node) *node {
 	link := spine[len(spine)-1]
-	if callee := link.kids[0]; link.kind == kindCall && (callee.kind == kindMember || callee.kind == kindIndex) {
-		return l.refuse(link.at, codeUnsupported, "await the argument first, or test for the method with if", "an optional method call cannot have a call or await in its arguments")
+	base := link.kids[0]
+	if link.kind == kindCall && (base.kind == kindMember || base.kind == kindIndex) {
+		// A method keeps its receiver.
+		parts := l.operands(base, base.kids)
+		for i := range parts {
+			parts[i] = l.save(parts[i])
+		}
+		if base = base.with(parts...); base.kind == kindMember && !js.IsMethod(base.text) {
+			base = branch(kindIndex, base.at, "", parts[0], keyOf(base)) // It is no mistake if nothing has it.
+		}
+	} else {
+		base = l.save(l.value(n.with(base), ""))
 	}
-	base := l.save(l.value(n.with(link.kids[0]), ""))
 	rest := base
 	for _, outer := range slices.Backward(spine) {
 		rest = outer.with(append([]*node{rest}, outer.kids[1:]...)...)

@@ -112,7 +112,7 @@ func (l *lowerer) fanOut(call *node, id string, awaited bool) *node {
 		return nil
 	}
 	list = l.value(list, "")
-	d := l.begin(call, id)
+	d := l.begin(l.siteOf(call, s), id)
 	if d.Each = d.expression(list); wait != plan.WaitAll {
 		d.Wait = wait
 	}
@@ -122,6 +122,19 @@ func (l *lowerer) fanOut(call *node, id string, awaited bool) *node {
 	}
 	d.Max = cmp.Or(d.Max, maxPasses)
 	return d.emitAwaited(awaited)
+}
+
+// siteOf gives the node whose line a fan-out has. If each lane is one call of a tool on another
+// line, it is that call, since that is what a person is asked about.
+func (l *lowerer) siteOf(fanOut *node, s *static) *node {
+	if s.function == nil || s.function.function.async {
+		return fanOut
+	}
+	statements := s.function.kids[0].kids
+	if call := statements[len(statements)-1].kids[0]; l.lineOf(call.start()) != l.lineOf(fanOut.start()) {
+		return call
+	}
+	return fanOut
 }
 
 // isLane reports whether a fan-out can run the helper s. What a plain function throws stops the

@@ -57,3 +57,11 @@ interface Row { n: number }
 const rows: Row[] = [];
 const first = rows[0]!.n as number; // fails
 ```
+---
+await Promise.all([1].map(n =>
+  t.fail({ n }), // fails
+));
+---
+const rows = null;
+await Promise.all(rows.slice(1).map(n => // fails
+  t.echo({ n })));

@@ -77,3 +77,43 @@ const errors = [];
 try { for await (const n of open()) await t.fail({ n }); } catch (e) { errors.push(e.message); }
 try { for await (const n of open()) break; } catch (e) { errors.push(e.message); }
 return errors;
+---
+function* g() { yield 1; yield 2 } const out = []; switch (1) { case 1: for (const x of g()) { switch (x) { case 1: continue; default: break } out.push(x); await t.echo({x}) } } return out;
+---
+function* g(n) { if (n) { yield n; yield* g(n - 1) } } return [...g(300)].length;
+---
+class A { xs = [1,2]; sum() { let s = 0; const self = this; function* g() { yield* self.xs } for (const x of g()) s += x * this.xs.length; return s } } return new A().sum();
+---
+async function* pages(tool, size = 2) { for (let p = 0; p < 2; p++) yield await tool({p, size}) } const out = []; for await (const {p} of pages(t.echo)) out.push(p); for await (const r of pages(a => t.save(a), 3)) out.push(r); return out;
+---
+async function* g() { yield 1 } const f = async () => { for await (const x of g()) return t.echo({x}) }; return Promise.all([f, f].map(h => h()));
+---
+function* g(xs) { for (const x of xs) yield x } return Promise.all([[1],[2]].map(async xs => { for (const x of g(xs)) await t.echo({x}); return xs }));
+---
+function* g() { yield 1 } for (const x of g()) t.echo({x}); return 1;
+---
+function* g() { let i = 0; while (true) yield i++ } let last; for (last of g()) if (last > 2) break; for (const [a] of (function () { return [[1]] })()) last += a; return last;
+---
+function* g() { yield; } function* unused() { yield t.echo({}) } return [...g(), ...g()];
+---
+const out = []; function* g() { out.push("a"); yield 1; out.push("b") } const p = (async () => { for (const x of g()) { out.push("c"); await t.echo({}) } })(); out.push("d"); await p; return out;
+---
+function* g() { yield 1; yield 2 } let n = 0; while (n < 2) { n++; for (const x of g()) { if (x == 2) break; if (n == 1) continue; await t.echo({n, x}) } } return n;
+---
+function* g() { yield 1; yield 2 } o: for (const a of g()) { for (const b of [1,2]) { if (b == 2) continue o; if (a == 2) break o; await t.echo({a,b}) } } return 0;
+---
+function* g() { yield 1; yield 2 } const f = () => { const r = []; o: for (const a of g()) { for (const b of [1,2]) { if (b == 2) continue o; if (a == 2) break o; r.push([a,b]) } } return r }; return f();
+---
+function* g() { yield 1 } for (const a of g()) for (const b of g()) for (const c of g()) await t.echo({a,b,c});
+---
+function* g(xs) { yield xs } const r = []; for (const x of g(await t.echo({a:1}))) r.push(x); return [r, [...g(await t.echo({b:1}))]];
+---
+async function* g() { const r = await t.echo({}); if (r) return 5; yield 1 } for await (const x of g()) await t.save({}); return 2;
+---
+function* g() { for (let i = 0; i < 2; i++) yield () => i } return [...g()].map(f => f());
+---
+function* g() { yield 1; yield 2 } const fs = []; for (let i = 0; i < 2; i++) for (const x of g()) fs.push(() => i + x); return fs.map(f => f());
+---
+function* g(...xs) { yield* xs } return [...g(1,2), ...g()];
+---
+let n = 0; function* g() { n++; yield n } await t.echo({}); const a = [...g()]; await t.echo({}); const h = () => Array.from(g()); return [a, h(), h()];

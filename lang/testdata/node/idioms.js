@@ -183,3 +183,41 @@ const { total, ...rest } = cart;
 return [total, rest, Object.entries(cart), "total" in cart, `${cart}`, typeof cart, cart instanceof Object, delete cart.total, cart];
 ---
 return [1, null, "a", [], () => 1].map(v => [Object(v) === v, v !== Object(v)]);
+---
+const api = { get user() { return t.echo({u:1}) } }; return await api.user;
+---
+const s = { _v: 1, get v() { return this._v }, set v(x) { this._v = x } }; s.v += (await t.echo({n:2})).n; s.v++; for (const k in s) await t.echo({k}); return s;
+---
+const mk = n => ({ get n() { return n++ } }); const o = mk(1); await t.echo({}); return [o.n, o.n];
+---
+function P(a, b = 2) { if (!(this instanceof P)) throw 1; this.a = a + b; this.go = async () => t.echo({a: this.a}) } return new P(1).go();
+---
+function P(a) { this.p = t.echo({a}) } return new P(1).p;
+---
+function P() { return {z:1} } function Q() {} return [new P(), new Q, [1].map(n => new P(n))];
+---
+switch (1) { case 1: const a = 1; const f = () => a + b; const b = 2; await t.echo({v: f()}); break; case 2: const c = async () => t.echo({}); await c() } return 1;
+---
+for (const k of [1,2]) switch (k) { case 1: { const a = 1; await t.echo({a}); break } case 2: { const a = 2; await t.echo({a}) } }
+---
+const f = k => { switch (k) { case 1: const a = 1; return a; default: const {b} = {b:2}; return b } }; const a = 5; return [f(1), f(2), a];
+---
+switch (2) { case 1: const h = async n => t.echo({n}); break; case 2: function g(n) { return t.save({n}) } await g(1) }
+---
+const f = async (a, b = t.echo) => b({a}); const fs = [f]; return [f.length, await fs[0](1), await f(2)];
+---
+const o = { f: function () { return 1 }, g: () => 2 }; let h; h = () => 1; return [o.f.name, o.g.name, h.name, JSON.stringify(o)];
+---
+const ex = []; for (const n of [1,2,3]) { const p = t.echo({n}); p.done = false; p.then(() => { p.done = true }); ex.push(p); if (ex.length > 1) { await Promise.race(ex); ex.splice(ex.findIndex(x => x.done), 1) } } return ex.length;
+---
+const wrap = f => a => f(a); return wrap(t.echo.bind(t))({a:1});
+---
+function isOk() { return this.ok } const rows = [{ok:1, isOk}]; return rows[0].isOk();
+---
+"use strict"; function f() { return typeof this } return f();
+---
+const o = { n: 1, log(x) { return [this.n, x] } }, none = null;
+return [o.log?.(await t.echo({ a: 1 })), o.no?.(await t.fail({})), none?.a.log?.(await t.fail({})).b, o?.["log"]?.(await t.echo({ b: 1 }))[1]];
+---
+const r = await t.echo({ xs: [1, 2] });
+return Promise.all([...r.no?.map?.(x => t.fail({ x })) ?? [], ...(await t.echo(r))?.xs?.map?.(x => t.save({ x }))]);
