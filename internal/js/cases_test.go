@@ -1,6 +1,7 @@
 package js_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -74,7 +75,7 @@ func run(t *testing.T, script string, options lang.Options, config sched.Config)
 	if config.Trail == nil {
 		config.Trail = func(remark sched.Remark) { logged += " | " + strings.ReplaceAll(remark.Text, "\n", `\n`) }
 	}
-	config.Start, config.Memory, config.Operations = time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC), 24<<20, 4_000_000
+	config.Start, config.Memory, config.Operations = time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC), 24<<20, cmp.Or(config.Operations, 4_000_000)
 	m = sched.New(valid, config)
 	m.Start(t.Context())
 	result, ended := m.Result()
@@ -104,7 +105,11 @@ func TestCases(t *testing.T) {
 			for _, c := range readCases(t, path) {
 				t.Run(fmt.Sprint(c.line), func(t *testing.T) {
 					script := prelude + "return attempt(() => (" + c.expression + "));"
-					if got, message, _ := run(t, script, lang.Options{}, sched.Config{Zone: c.zone}); got != c.want {
+					config := sched.Config{Zone: c.zone}
+					if c.want == "!"+sched.CodeMemory {
+						config.Operations = 20_000_000 // as many for each byte as by default
+					}
+					if got, message, _ := run(t, script, lang.Options{}, config); got != c.want {
 						t.Errorf("%s:%d: %s got: %s %s\nwant: %s", path, c.line, c.expression, got, message, c.want)
 					}
 				})

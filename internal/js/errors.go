@@ -36,6 +36,7 @@ func errorClass(name string, parent *Function) *Function {
 }
 
 func initError(r *Realm, this *Object, args Args) {
+	r.Work(errorCost)
 	this.traits.line = r.Line
 	if !IsUndefined(args.At(0)) {
 		this.Hide(r, "message", r.ToString(args[0]))

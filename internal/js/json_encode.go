@@ -112,16 +112,33 @@ func (e *jsonEncoder) encode(m *jsonMember) {
 func (e *jsonEncoder) enter(m *jsonMember, opener byte) {
 	e.r.Enter()
 	e.r.Work(len(e.open) >> 4)
-	for i := range e.open {
-		if e.open[i].value == m.value {
-			panic(e.r.TypeError("%s", describeCycle(e.open[i:], *m)))
-		}
+	var at int
+	switch v := m.value.(type) {
+	case *Array:
+		at = indexOfOpen(e.open, v)
+	case *Object:
+		at = indexOfOpen(e.open, v)
+	default:
+		at = slices.IndexFunc(e.open, func(open jsonMember) bool { return open.value == v })
+	}
+	if at >= 0 {
+		panic(e.r.TypeError("%s", describeCycle(e.open[at:], *m)))
 	}
 	if e.open == nil {
 		e.open = make([]jsonMember, 0, 4)
 	}
 	e.open = append(e.open, *m)
 	e.writeByte(opener)
+}
+
+// indexOfOpen compares pointers, which is several times quicker than comparing interfaces.
+func indexOfOpen[T any](open []jsonMember, v *T) int {
+	for i := range open {
+		if other, ok := open[i].value.(*T); ok && other == v {
+			return i
+		}
+	}
+	return -1
 }
 
 func (e *jsonEncoder) leave(members int, closer byte) {

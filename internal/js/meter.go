@@ -24,6 +24,10 @@ const (
 	fuelBatch = 1 << 14
 	// throwCost reflects that an exception takes far longer than an operation.
 	throwCost = 100
+	// allocCost is for making a value, however small, and for collecting it later.
+	allocCost = 8
+	// errorCost is for making an error, with its hidden properties and its stack.
+	errorCost = 150
 	// SlotSize is what one element of a list or one property costs, its boxed value included.
 	SlotSize = 24
 )
@@ -73,7 +77,7 @@ func (r *Realm) Alloc(size int) {
 	if r.allocated > r.nextAudit || size < 0 {
 		r.audit(int64(size))
 	}
-	r.Work(size >> 6)
+	r.Work(allocCost + size>>6)
 }
 
 // audit decides whether the realm holds too much. Charges only add up, so once they pass the
