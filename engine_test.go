@@ -168,6 +168,18 @@ func TestNewInput(t *testing.T) {
 	equal(t, string(is(t, callplan.Done)(e.Answer(t.Context(), paused.Run, yes)).Output), "2")
 }
 
+func TestAnAnswerGivenWithoutToolsIsKept(t *testing.T) {
+	w, store := newWorld(), state.NewMemory()
+	e := w.engine(t, callplan.Config{Store: store})
+	paused := is(t, callplan.Suspended)(e.Run(t.Context(), `await mail.send({key: "x"})`, none))
+	_, err := must(callplan.New(callplan.Config{Store: store}))(t).Answer(t.Context(), paused.Run, yes)
+	if err == nil {
+		t.Fatal("the run went on without its tools")
+	}
+	contains(t, err.Error(), "the answer is kept")
+	is(t, callplan.Done)(e.Resume(t.Context(), paused.Run))
+}
+
 func TestCancelNeedsNoTools(t *testing.T) {
 	w, store := newWorld(), state.NewMemory()
 	paused := is(t, callplan.Suspended)(w.engine(t, callplan.Config{Store: store}).Run(t.Context(), copyScript, none))

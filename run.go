@@ -3,6 +3,8 @@ package callplan
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/callplan/callplan/exec"
@@ -95,7 +97,11 @@ func (e *Engine) Answer(ctx context.Context, run string, answers ...state.Answer
 	if err := e.runner.Answer(ctx, run, answers...); err != nil {
 		return nil, err
 	}
-	return e.Resume(ctx, run)
+	result, err := e.Resume(ctx, run)
+	if _, stale := errors.AsType[plan.Problems](err); stale {
+		err = fmt.Errorf("%w\nthe answer is kept all the same, and takes effect when the run is resumed", err)
+	}
+	return result, err
 }
 
 // SetInput gives a run new input, which the steps that have not run yet will read. Follow it with

@@ -53,8 +53,12 @@ func (m *Machine) issue(call Call, settle func(js.Settlement)) {
 func (m *Machine) countCall(call Call) {
 	if m.toolCalls++; m.config.Calls > 0 && m.toolCalls > m.config.Calls {
 		m.realm.Line = call.Line
-		m.realm.Halt(CodeCalls, "the script needs more than the limit of %d calls; work on fewer items, or ask for a higher limit", m.config.Calls)
+		m.outOfCalls()
 	}
+}
+
+func (m *Machine) outOfCalls() {
+	m.realm.Halt(CodeCalls, "the script needs more than the limit of %d calls; work on fewer items, or ask for a higher limit", m.config.Calls)
 }
 
 func (m *Machine) forget(key string) {

@@ -38,6 +38,10 @@ func (m *Machine) fanOut(s *graph.Step, at place, done func(completion)) {
 	}
 	n := len(list.Items)
 	if n > s.Max {
+		// A fan-out that states no bound gets the limit on calls as its max.
+		if s.Verb == graph.Call && s.Max == m.config.Calls {
+			m.outOfCalls()
+		}
 		m.realm.Halt(CodePasses, "step %q has %d items, more than its max of %d; take a slice, or work in batches", s.ID, n, s.Max)
 	}
 	handles, failures := m.realm.NewArray(make([]js.Value, 0, n)), m.newSkipped(s, at)

@@ -38,6 +38,9 @@ type Machine struct {
 	// running counts the blocks that have started and not ended.
 	running int
 
+	// stalled is why the first lane stopped that needed an unknown answer.
+	stalled *js.Halt
+
 	result           *Result
 	started, stopped bool
 
@@ -130,17 +133,11 @@ func (m *Machine) Done() bool {
 func (m *Machine) turn(ctx context.Context, work func()) []Call {
 	m.realm.Context, m.issued = ctx, nil
 	m.guard(func() {
-		for ; ; work = func() {} {
-			// Only a timer's callback can throw with no promise to reject.
-			thrown := m.realm.Try(func() {
-				m.realm.BeginStep(false)
-				work()
-				m.realm.RunTasks()
-			})
-			if thrown == nil {
-				break
-			}
-			m.fix(js.Rejection(thrown))
+		for m.stalls(func() { m.runTasks(work) }) {
+			work = func() {}
+		}
+		if m.stalled != nil && m.awaited == 0 {
+			panic(m.stalled)
 		}
 		if m.result == nil && len(m.pending) == 0 {
 			m.realm.Halt(CodeStuck, "the script waits for a promise that nothing can settle; call its resolve function")
@@ -154,6 +151,39 @@ func (m *Machine) turn(ctx context.Context, work func()) []Call {
 		return nil
 	}
 	return m.issued
+}
+
+// runTasks does work, and the tasks that are queued or that it queues.
+func (m *Machine) runTasks(work func()) {
+	for ; ; work = func() {} {
+		// Only a timer's callback can throw with no promise to reject.
+		thrown := m.realm.Try(func() {
+			m.realm.BeginStep(false)
+			work()
+			m.realm.RunTasks()
+		})
+		if thrown == nil {
+			return
+		}
+		m.fix(js.Rejection(thrown))
+	}
+}
+
+// stalls reports whether work stopped at an unknown answer. Only the lane at hand is given up, as
+// if that answer never came, so a dry run still lists the writes of the others.
+func (m *Machine) stalls(work func()) bool {
+	halt := m.realm.Guard(work)
+	if halt == nil {
+		return false
+	}
+	if halt.Code != CodeNeedsAnswer || m.forecast != nil {
+		panic(halt)
+	}
+	for m.realm.Depth() > 0 {
+		m.realm.Leave()
+	}
+	m.stalled = cmp.Or(m.stalled, halt)
+	return true
 }
 
 // guard turns a halt in work, or a fault of our own, into the machine's end.

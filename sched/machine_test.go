@@ -149,6 +149,25 @@ func TestUnknownAnswersStopOnlyWhereTheyAreNeeded(t *testing.T) {
 	}
 }
 
+func TestALaneThatNeedsAnUnknownAnswerStopsAlone(t *testing.T) {
+	m := machineFor(t, `await Promise.all([1, 2, 3].map(async n => {
+		const saved = await t.save(await t.echo({ n }));
+		await t.save({ ids: [saved].map(one => one.id) });
+	}));
+	await t.save({ last: true })`, sched.Config{})
+	var saved []string
+	_, end := drive(t, m, func(call sched.Call) sched.Outcome {
+		if call.Tool != "t.save" {
+			return sched.Outcome{Key: call.Key, Value: call.Args}
+		}
+		saved = append(saved, string(call.Args))
+		return sched.Outcome{Key: call.Key, Unknown: true}
+	})
+	if got := strings.Join(saved, ""); got != `{"n":1}{"n":2}{"n":3}` || end != sched.CodeNeedsAnswer {
+		t.Errorf("saved %s, and ended with %s", got, end)
+	}
+}
+
 func TestAnUnknownResultSaysThatTheScriptEnded(t *testing.T) {
 	m := machineFor(t, "await t.save({})", sched.Config{})
 	drive(t, m, func(call sched.Call) sched.Outcome { return sched.Outcome{Key: call.Key, Unknown: true} })

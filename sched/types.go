@@ -86,8 +86,8 @@ type Outcome struct {
 	Value json.RawMessage
 	// Error, if set, is thrown in the script.
 	Error *Thrown
-	// Unknown stands in for the answer of a call that a dry run did not make. The run goes on
-	// until a step needs that answer, and then ends with [CodeNeedsAnswer].
+	// Unknown stands in for the answer of a call that a dry run did not make. A lane goes on
+	// until it needs that answer. The run then ends with [CodeNeedsAnswer], once no tool's call is pending.
 	Unknown bool
 }
 
