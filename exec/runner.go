@@ -5,6 +5,9 @@
 // it ends or must wait, and gives a [Result]. A run that waits is only a record in the store: any
 // process can [Runner.Answer] its questions and [Runner.Drive] it on. A listener follows a run
 // through [Event] values. spec/run.md is the normative text.
+//
+// Most hosts want the Engine of package callplan, which adds compiling, undo and the model's tools.
+// A Runner by itself suits a process that only drives stored runs, such as a worker of a [Fleet].
 package exec
 
 import (

@@ -1,6 +1,11 @@
 // Package sched is the deterministic state machine behind a run: given a plan and the outcomes so
 // far, it says which calls to make next. It has no I/O, clock or goroutine, so feeding a journal's
 // outcomes to a new [Machine], in order, rebuilds a run exactly.
+//
+// [New] gives a machine for a plan and a [Config]. [Machine.Start] gives the first [Call] values, and
+// [Machine.Deliver] takes the [Outcome] of one and gives the next, until [Machine.Done]. The [Result]
+// is an output or a [Failure]. Package exec does this for each run; use a Machine yourself only to
+// write another driver. spec/plan.md is the normative text.
 package sched
 
 import (
