@@ -3,6 +3,10 @@
 // A [Plan] is a list of [Step] values. [Decode] reads one from JSON, and [Validate] reports every
 // [Problem] in it or gives a [Valid] plan, the only kind that can run. spec/plan.md is the
 // normative text.
+//
+// [Valid.Analysis] and [Valid.Sources] tell what a plan can do before it runs. [Plan.Encode] prints
+// one, and [Plan.Digest] identifies it. Package lang compiles a plan from JavaScript, and the
+// subpackage typed builds one in Go.
 package plan
 
 import "encoding/json"

@@ -68,7 +68,7 @@ func checkCommand(t *testing.T, words []string) {
 	case "callplan", "callplan-fleet":
 		checkFlags(t, testenv.Build(t, "cmd/"+program), words)
 	case "temporal":
-		t.Run(program, func(t *testing.T) { checkFlags(t, testenv.Need(t, program), words) })
+		t.Run(program, func(t *testing.T) { checkAgainstHelp(t, testenv.Need(t, program), words) })
 	case "node":
 		checkLink(t, strings.Join(words, " "), words[1])
 	default: // a script of the repository
@@ -81,6 +81,21 @@ func checkFlags(t *testing.T, binary string, words []string) {
 	help, err := exec.Command(binary, slices.Concat(words[1:], []string{"--help"})...).CombinedOutput()
 	if err != nil || !strings.Contains(string(help), words[0]+" "+words[1]) {
 		t.Errorf("%s: %v\n%s", strings.Join(words, " "), err, help)
+	}
+}
+
+// checkAgainstHelp is checkFlags for a program that gives no help beside other flags.
+func checkAgainstHelp(t *testing.T, binary string, words []string) {
+	isFlag := func(word string) bool { return strings.HasPrefix(word, "--") }
+	command := words[:slices.IndexFunc(append(slices.Clip(words), "--"), isFlag)]
+	help, err := exec.Command(binary, slices.Concat(command[1:], []string{"--help"})...).CombinedOutput()
+	if err != nil || !strings.Contains(string(help), strings.Join(command, " ")) {
+		t.Fatalf("%s: %v\n%s", strings.Join(command, " "), err, help)
+	}
+	for _, word := range words {
+		if isFlag(word) && !strings.Contains(string(help), word+" ") {
+			t.Errorf("%s has no flag %s", strings.Join(command, " "), word)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"go/importer"
@@ -15,6 +16,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/callplan/callplan/internal/gateway"
 	"github.com/callplan/callplan/internal/testenv"
 )
 
@@ -41,7 +43,7 @@ func promise(t *testing.T, file string, now []string) {
 	}
 	if *update {
 		all := slices.Compact(slices.Sorted(slices.Values(append(promised, now...))))
-		if err := os.WriteFile(path, []byte(strings.Join(all, "\n")+"\n"), 0o644); err != nil {
+		if err := errors.Join(os.MkdirAll("testdata", 0o755), os.WriteFile(path, []byte(strings.Join(all, "\n")+"\n"), 0o644)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -153,12 +155,10 @@ func TestCommandsAndFlags(t *testing.T) {
 
 func TestRoutes(t *testing.T) {
 	route := regexp.MustCompile(`"((?:GET|POST|PUT|DELETE) /[^"]*)"`)
-	var lines []string
-	for _, dir := range []string{"internal/story/web", "internal/gateway"} {
-		for _, source := range goFiles(t, dir) {
-			for _, match := range route.FindAllStringSubmatch(source, -1) {
-				lines = append(lines, filepath.Base(dir)+" "+match[1])
-			}
+	lines := []string{"gateway " + gateway.Path}
+	for _, source := range goFiles(t, "internal/story/web") {
+		for _, pattern := range captures(route, source) {
+			lines = append(lines, "web "+pattern)
 		}
 	}
 	promise(t, "routes.txt", lines)

@@ -15,7 +15,9 @@ func TestSpecListsEveryProblemCode(t *testing.T) {
 	for _, dir := range []string{"lang", "plan", "internal/source", "internal/callscript", "internal/jsontree", "internal/inline"} {
 		source += strings.Join(goFiles(t, dir), "\n")
 	}
-	source += read(t, filepath.Join(testenv.Root(), "internal/eval/loader.go"))
+	for _, file := range []string{"compile.go", "internal/eval/loader.go"} {
+		source += read(t, filepath.Join(testenv.Root(), file))
+	}
 
 	// A code is a constant that says so, or any literal in kebab case.
 	for _, match := range regexp.MustCompile(`\b[cC]ode[A-Z]\w* += "([^"]+)"|"([a-z]+(?:-[a-z]+)+)"`).FindAllStringSubmatch(source, -1) {
