@@ -127,7 +127,7 @@ func TestExpression(t *testing.T) {
 
 // FuzzCompile checks that a script is refused for its own faults, or gives a plan that runs.
 func FuzzCompile(f *testing.F) {
-	for _, c := range chunks(f, "testdata/accepted/*.js") {
+	for _, c := range append(chunks(f, "testdata/accepted/*.js"), chunks(f, "testdata/node/*.js")...) {
 		f.Add(c.script)
 	}
 	f.Fuzz(func(t *testing.T, script string) {
