@@ -97,7 +97,7 @@ func (d *driver) startClock() {
 	const century = 100 * 365 * 24 * 3600
 	seconds := d.limits.Seconds
 	d.clock.start(time.Duration(min(seconds, century)*float64(time.Second)), func() {
-		message := fmt.Sprintf("the run worked for longer than its limit of %g s; do less in one script, or ask for more seconds", seconds)
+		message := fmt.Sprintf("the run worked for longer than its limit of %g seconds; do less in one script, or ask for more seconds", seconds)
 		d.abort(stop{&state.Result{Status: state.Failed, Error: &state.Failure{Code: CodeSeconds, Message: message}}})
 	})
 }
