@@ -91,6 +91,9 @@ func (d *driver) busyLine() int {
 			return c.Line
 		}
 	}
+	if calls := d.ledger.Calls; len(calls) > 0 { // it was between one outcome and the next call
+		return calls[len(calls)-1].Line
+	}
 	return 0
 }
 
