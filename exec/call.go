@@ -38,10 +38,12 @@ type call struct {
 	// due is when a timer fires on a stopped clock.
 	due time.Duration
 
-	retried bool
-	busy    bool   // it is queued, or in flight
-	group   string // the serial group that it is queued in
-	early   *prefetch
+	// canonical is the arguments as a binding takes them, once one was needed.
+	canonical []byte
+	retried   bool
+	busy      bool   // it is queued, or in flight
+	group     string // the serial group that it is queued in
+	early     *prefetch
 }
 
 // tally is what the driver adds up over a run's journal.
@@ -94,7 +96,7 @@ func (d *driver) apply(e *state.Entry, unshared bool) (*call, error) {
 
 func (d *driver) applyIssued(c *call, e *state.Entry) {
 	c.Call, c.needsYes = d.ledger.Call(e.Key), e.Verdict == string(approve.Ask)
-	if c.needsYes {
+	if c.needsYes && c.decision == nil {
 		c.decision = &approve.Decision{}
 		_ = json.Unmarshal(e.Decision, c.decision) // without it, the question still stands
 	}

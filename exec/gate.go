@@ -27,6 +27,8 @@ func (d *driver) issue(request sched.Call, at time.Time) {
 		Kind: state.Issued, Time: at, Key: request.Key, Tool: request.Tool, Args: request.Args,
 		Line: request.Line, Reason: cut(request.Reason, 2000), ReadOnly: mounted && t.EffectiveHints().ReadOnly,
 	}
+	c := &call{request: request}
+	d.calls[request.Key] = c
 	var then []state.Entry
 	switch earlier := d.earlier.peek(request.Tool, request.Args); {
 	case earlier != nil:
@@ -43,8 +45,6 @@ func (d *driver) issue(request sched.Call, at time.Time) {
 	default:
 		then = d.gate(m, t, request, &issued)
 	}
-	c := &call{request: request}
-	d.calls[request.Key] = c
 	if d.record(append([]state.Entry{issued}, then...)...); d.broken == nil {
 		d.ahead.adopt(c)
 		d.proceed(c)
@@ -105,6 +105,7 @@ func (d *driver) gate(m *mount, t *tool.Tool, request sched.Call, issued *state.
 		issued.Verdict = string(approve.Deny)
 		return []state.Entry{denied(request, decision)}
 	}
+	d.calls[request.Key].decision = &decision
 	q := state.Question{Kind: state.Approval, Reason: decision.Reason, Code: decision.Code, Sources: decision.Sources}
 	return []state.Entry{d.question(request, 1, q)}
 }

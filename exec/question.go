@@ -11,7 +11,11 @@ import (
 
 // binding is what an answer to a call's nth question is bound to.
 func (d *driver) binding(m *mount, request sched.Call, round int) string {
-	return digest(canonical(request.Args), d.origin.ID, request.Key, strconv.Itoa(round), request.Tool, m.digestOf(request.Tool))
+	c := d.calls[request.Key]
+	if c.canonical == nil {
+		c.canonical = canonical(request.Args)
+	}
+	return digest(c.canonical, d.origin.ID, request.Key, strconv.Itoa(round), request.Tool, m.digestOf(request.Tool))
 }
 
 func (d *driver) question(request sched.Call, round int, q state.Question) state.Entry {
