@@ -54,9 +54,9 @@ func TestEnginesAgreeOnTheDataWorkloads(t *testing.T) {
 }
 
 // BenchmarkRecords decodes a 100,000-record answer and works on it. The figures that end in "alone"
-// come from a script that does the work five times over, less one that only decodes.
+// come from a script that does the work three times over, less one that only decodes.
 func BenchmarkRecords(b *testing.B) {
-	const n, repeats = 100_000, 5
+	const n, repeats = 100_000, 3
 	oursIdle, theirsIdle := overRows(b, n, dataWorkloads[0].script)
 	for _, w := range dataWorkloads {
 		b.Run(w.name, func(b *testing.B) {

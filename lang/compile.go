@@ -12,6 +12,7 @@ package lang
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -58,7 +59,7 @@ func Compile(script string, options Options) (*plan.Valid, error) {
 		return nil, c.problems.Sorted()
 	}
 	valid, err := plan.Validate(p, plan.Environment{Tools: options.Tools, Variables: options.Variables})
-	if found, ok := err.(plan.Problems); ok {
+	if found, ok := errors.AsType[plan.Problems](err); ok {
 		c.adopt(found)
 	}
 	if len(c.problems) > 0 {

@@ -30,7 +30,8 @@ func (a *app) readFile(ctx context.Context, name string, most int64) ([]byte, er
 	var data []byte
 	done := make(chan error, 1)
 	go func() {
-		file, err := a.stdin, error(nil)
+		var err error
+		file := a.stdin
 		if name != "-" {
 			if file, err = os.Open(name); err != nil {
 				done <- err

@@ -107,7 +107,7 @@ func (m member) close() error {
 func (s settings) write(ctx context.Context, call tool.Call) (json.RawMessage, error) {
 	var args struct {
 		Name, Until string
-		Ms          time.Duration
+		Ms          int
 	}
 	if err := errors.Join(json.Unmarshal(call.Args, &args), s.note("begin", args.Name)); err != nil {
 		return nil, err
@@ -115,7 +115,7 @@ func (s settings) write(ctx context.Context, call tool.Call) (json.RawMessage, e
 	if os.Rename(s.trap(0), s.trap(os.Getpid())) == nil {
 		args.Until = "killed"
 	}
-	time.Sleep(args.Ms * time.Millisecond)
+	time.Sleep(time.Duration(args.Ms) * time.Millisecond)
 	for ; args.Until != ""; time.Sleep(10 * time.Millisecond) {
 		if _, err := os.Stat(s.Effects + args.Until); err == nil {
 			break

@@ -57,9 +57,10 @@ func (v *variables) expand(text string) (string, error) {
 func closing(text string) int {
 	open := 1
 	for i := 0; i < len(text) && open < 10; i++ {
-		if text[i] == '{' {
+		switch text[i] {
+		case '{':
 			open++
-		} else if text[i] == '}' {
+		case '}':
 			if open--; open == 0 {
 				return i
 			}

@@ -67,7 +67,7 @@ func run(t *testing.T, script string, options lang.Options, config sched.Config)
 	t.Helper()
 	valid, err := lang.Compile(script, options)
 	if problems, ok := errors.AsType[plan.Problems](err); ok {
-		return "!" + string(problems[0].Code), err.Error(), nil
+		return "!" + problems[0].Code, err.Error(), nil
 	} else if err != nil {
 		t.Fatal(err)
 	}
