@@ -62,7 +62,7 @@ func eachRecording(t *testing.T, test func(t *testing.T, s *simulation)) {
 func TestCrashAtEveryJournalWrite(t *testing.T) {
 	eachRecording(t, func(t *testing.T, s *simulation) {
 		stride := 1
-		if (strings.Contains(t.Name(), "everyday") || strings.Contains(t.Name(), "trades")) && !testenv.CI() {
+		if (strings.Contains(t.Name(), "everyday") || strings.Contains(t.Name(), "trades")) && (!testenv.CI() || testing.Short()) {
 			stride = 7
 		}
 		for _, applied := range []bool{false, true} {

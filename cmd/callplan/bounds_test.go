@@ -41,6 +41,9 @@ func peakMemory(pid int) (bytes int64) {
 
 // TestBounds runs the built command at its default limits. With -v it prints the peak memory of each case.
 func TestBounds(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs each script up to its bound")
+	}
 	const mostMemory = 600e6
 	program := testenv.Command(t)
 	for _, c := range []struct{ name, script, code string }{

@@ -28,6 +28,9 @@ func (d *desk) browse(scenario string) {
 }
 
 func TestPageInABrowser(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts a browser")
+	}
 	t.Parallel()
 	t.Run("invoices", func(t *testing.T) {
 		testenv.Need(t, "mkfifo")
