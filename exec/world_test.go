@@ -239,10 +239,7 @@ func describe(result *exec.Result) string {
 	return string(text[:min(len(text), 1500)])
 }
 
-var (
-	yes = state.Answer{Choice: state.Allow}
-	no  = state.Answer{Choice: state.Deny}
-)
+var yes = state.Answer{Choice: state.Allow}
 
 func supply(key, value string) state.Answer {
 	return state.Answer{Key: key, Choice: state.Supply, Value: json.RawMessage(value)}
