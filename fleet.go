@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/timing"
 	"github.com/callplan/callplan/state"
 )
 
@@ -31,7 +32,7 @@ func (e *Engine) handOver(ctx context.Context, run string) (*Result, error) {
 		if err := watch.look(lasting, e.store, run); err != nil {
 			return nil, err
 		}
-		if watch.report.Status != Running || watch.updated.Equal(first.Updated) && past(deadline) {
+		if watch.report.Status != Running || watch.updated.Equal(first.Updated) && timing.Past(deadline) {
 			return e.account(lasting, watch.report, nil)
 		}
 	}

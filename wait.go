@@ -3,6 +3,8 @@ package callplan
 import (
 	"context"
 	"time"
+
+	"github.com/callplan/callplan/internal/timing"
 )
 
 // Wait returns once a run has ended, whoever answers or drives it meanwhile. It fires the run's
@@ -22,7 +24,7 @@ func (e *Engine) Wait(ctx context.Context, run string) (*Result, error) {
 		if standing.Status.Finished() {
 			break
 		}
-		due := standing.Status == Running || past(standing.Wake) || past(standing.Expires)
+		due := standing.Status == Running || timing.Past(standing.Wake) || timing.Past(standing.Expires)
 		if nudged.IsZero() || due && e.config.Fleet == nil && time.Since(nudged) >= time.Second {
 			nudged = time.Now()
 			if err := e.runner.Start(lasting, run); err != nil {
@@ -38,17 +40,7 @@ func (e *Engine) Wait(ctx context.Context, run string) (*Result, error) {
 // unless the cause is [exec.ErrDrain].
 func (e *Engine) WaitJobs(ctx context.Context) error { return e.runner.WaitJobs(ctx) }
 
-// polls yields at once, and then at growing gaps until ctx ends.
+// polls paces a wait on the store.
 func polls(ctx context.Context) func(yield func() bool) {
-	return func(yield func() bool) {
-		for gap := time.Millisecond; yield(); gap = min(2*gap, 200*time.Millisecond) {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(gap):
-			}
-		}
-	}
+	return timing.Polls(ctx, time.Millisecond, 200*time.Millisecond)
 }
-
-func past(t time.Time) bool { return !t.IsZero() && time.Now().After(t) }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/callplan/callplan/internal/timing"
 	"github.com/callplan/callplan/state"
 )
 
@@ -108,7 +109,7 @@ func (r *Runner) Cancel(ctx context.Context, id, by string) (*Result, error) {
 		if result.Status.Finished() {
 			return result, r.cancelJobs(ctx, result.Jobs, by)
 		}
-		if time.Now().After(deadline) || !sleep(ctx, pause) {
+		if time.Now().After(deadline) || !timing.Sleep(ctx, pause) {
 			return result, nil
 		}
 	}

@@ -237,13 +237,3 @@ func (d *driver) issueAll(calls []sched.Call) {
 func (d *driver) standing(status state.Status) state.Standing {
 	return state.Standing{Status: status, Updated: now(), Worked: d.clock.elapsed(), Progress: d.trail.progress}
 }
-
-// sleep reports false if ctx ended first.
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(pause):
-		return true
-	}
-}

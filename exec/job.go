@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/timing"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 )
@@ -142,7 +143,7 @@ func (r *Runner) awaitJob(ctx context.Context, id string, inspect func(*state.Re
 				_ = r.Start(ctx, id) // it is tried again in a second
 			}
 		}
-		if !sleep(ctx, pause) {
+		if !timing.Sleep(ctx, pause) {
 			return nil, ctx.Err()
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/callplan/callplan/internal/timing"
 	"github.com/callplan/callplan/state"
 )
 
@@ -74,7 +75,7 @@ func repeat(ctx context.Context, gap time.Duration, failed func(error), work fun
 			told = err.Error()
 			failed(err)
 		}
-		sleep(ctx, min(max(gap, 10*time.Since(begun)), 5*gap))
+		timing.Sleep(ctx, min(max(gap, 10*time.Since(begun)), 5*gap))
 	}
 }
 
@@ -99,9 +100,9 @@ func (k *keeper) sweep(ctx context.Context) error {
 		due[run.Run] = true
 		// Whoever has just created or answered a run is about to drive it, and wants its result.
 		stranded := run.Status == state.Running && time.Since(run.Updated) >= r.config.Lease/4
-		timed := r.config.Fleet == nil && (past(run.Wake) || past(run.Expires))
+		timed := r.config.Fleet == nil && (timing.Past(run.Wake) || timing.Past(run.Expires))
 		last, m := k.left[run.Run], r.mount.Load()
-		if !stranded && !timed || !r.hasRoomFor(run.Run) || last.mount == m && last.updated.Equal(run.Updated) && !past(last.retry) {
+		if !stranded && !timed || !r.hasRoomFor(run.Run) || last.mount == m && last.updated.Equal(run.Updated) && !timing.Past(last.retry) {
 			return nil
 		}
 		refusal, err := k.takeUp(ctx, run.Run, m)
@@ -178,7 +179,7 @@ func (r *Runner) hasRoomFor(id string) bool {
 // error it logs that, and tries the same event again: after a second at first, and at least once a minute.
 func (r *Runner) Subscribe(ctx context.Context, name string, handle func(context.Context, state.RunEvent) error) {
 	const pollGap, firstRetry = 250 * time.Millisecond, time.Second
-	for pause := time.Duration(0); sleep(ctx, pause) && ctx.Err() == nil; {
+	for pause := time.Duration(0); timing.Sleep(ctx, pause) && ctx.Err() == nil; {
 		err := r.store.Deliver(ctx, name, r.config.Lease, func(ctx context.Context, event state.RunEvent) error {
 			err := handle(ctx, event)
 			if err == nil {

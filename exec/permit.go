@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/timing"
 	"github.com/callplan/callplan/state"
 )
 
@@ -90,7 +91,7 @@ func askingUnder(terms *state.Terms) (stored json.RawMessage) {
 // checkTerms reports why a question cannot take the answer.
 func checkTerms(q *state.Question, a state.Answer) error {
 	switch {
-	case past(q.Deadline):
+	case timing.Past(q.Deadline):
 		return fmt.Errorf("%w: the deadline for %q passed at %s, so the call is declined once the run goes on", ErrNoQuestion, q.Key, q.Deadline.Format(time.RFC3339))
 	case !approve.MayAnswer(q.Terms, a.By):
 		who := "an answer with no name"

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/callplan/callplan/internal/timing"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
@@ -75,7 +76,7 @@ func (r *resumption) hasWork(record *state.Record) bool {
 
 // expired reports whether a suspended run has waited too long. A message that came in time saves it.
 func expired(record *state.Record) bool {
-	return record.Status == state.Suspended && past(record.Expires) && len(record.Inbox) == 0
+	return record.Status == state.Suspended && timing.Past(record.Expires) && len(record.Inbox) == 0
 }
 
 // restore rebuilds the run from its record, unless it was parked, and takes up each call where it was left.

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/callplan/callplan/internal/timing"
 	"github.com/callplan/callplan/state"
 )
 
@@ -20,13 +21,13 @@ func (r *Runner) Sweep(ctx context.Context) error {
 		return nil
 	}
 	return r.eachDue(ctx, func(run state.Summary) error {
-		if past(run.Expires) {
+		if timing.Past(run.Expires) {
 			// An answer that came in time saves the run, and its timer may be due as well.
 			if err := r.expire(ctx, run.Run); !errors.Is(err, errNothingToDo) {
 				return err
 			}
 		}
-		if past(run.Wake) {
+		if timing.Past(run.Wake) {
 			return r.Start(ctx, run.Run)
 		}
 		return nil
@@ -37,7 +38,7 @@ func (r *Runner) Sweep(ctx context.Context) error {
 // needs no tools.
 func (r *Runner) Prune(ctx context.Context, before time.Time) ([]string, error) {
 	err := r.eachDue(ctx, func(run state.Summary) error {
-		if !past(run.Expires) {
+		if !timing.Past(run.Expires) {
 			return nil
 		}
 		return r.expire(ctx, run.Run)
@@ -100,5 +101,3 @@ func (x *reindexing) run(ctx context.Context, store *state.Store) error {
 	}
 	return err
 }
-
-func past(t time.Time) bool { return !t.IsZero() && time.Now().After(t) }

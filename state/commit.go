@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"hash/crc32"
 	"time"
+
+	"github.com/callplan/callplan/internal/timing"
 )
 
 // A change is what a commit does besides storing the pending entries.
@@ -232,10 +234,8 @@ func (j *Journal) retry(ctx context.Context, attempt func(context.Context) error
 		if err == nil || errors.Is(err, ErrConflict) || time.Since(begun) > j.lease/2 {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !timing.Sleep(ctx, pause) {
 			return err
-		case <-time.After(pause):
 		}
 	}
 }

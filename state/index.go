@@ -12,6 +12,8 @@ import (
 	"math"
 	"strings"
 	"time"
+
+	"github.com/callplan/callplan/internal/timing"
 )
 
 // Each run has one line, its [Summary], under indexPrefix. That is what a query reports. The other
@@ -204,7 +206,9 @@ func (s *Store) Reindex(ctx context.Context, since time.Time) error {
 // its driver has died or left, or that its inbox holds a message; Updated then says since when.
 // Runs that are damaged or of a newer version are left out. An error ends the listing.
 func (s *Store) Due(ctx context.Context) iter.Seq2[Summary, error] {
-	due := func(run *Summary) bool { return run.Status == Running || passed(run.Wake) || passed(run.Expires) }
+	due := func(run *Summary) bool {
+		return run.Status == Running || timing.Past(run.Wake) || timing.Past(run.Expires)
+	}
 	return func(yield func(Summary, error) bool) {
 		if err := s.catchUp(ctx, "", time.Minute); err != nil {
 			yield(Summary{}, fmt.Errorf("indexing the store: %w", err))
@@ -228,8 +232,6 @@ func (s *Store) Due(ctx context.Context) iter.Seq2[Summary, error] {
 		}
 	}
 }
-
-func passed(t time.Time) bool { return !t.IsZero() && time.Now().After(t) }
 
 // refresh corrects an item of the open index by its run's head and inbox, and gives what it now says.
 // idle reports that the run is unfinished, and that nobody holds its lease.

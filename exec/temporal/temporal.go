@@ -18,6 +18,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/timing"
 )
 
 // DefaultTaskQueue is the task queue of a fleet that names none.
@@ -72,14 +73,9 @@ func (f *Fleet) Wake(ctx context.Context, run string) error {
 		if err == nil {
 			return nil
 		}
-		if unreachable(err) {
-			select {
-			case <-time.After(250 * time.Millisecond):
-				continue
-			case <-ctx.Done():
-			}
+		if !unreachable(err) || !timing.Sleep(ctx, 250*time.Millisecond) {
+			return fmt.Errorf("signalling Temporal: %w", err)
 		}
-		return fmt.Errorf("signalling Temporal: %w", err)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/timing"
 	"github.com/callplan/callplan/state"
 )
 
@@ -107,29 +108,20 @@ func (a *activities) drive(ctx context.Context, run string) (pause, error) {
 		case err != nil && driving.Err() == nil:
 			return pause{}, failure(ctx, run, err)
 		}
-		select {
-		case <-time.After(leaseGap):
-		case <-driving.Done():
-		}
+		timing.Sleep(driving, leaseGap)
 	}
 	return pause{Status: state.Running}, nil
 }
 
 // heartbeat tells Temporal that the activity is alive, until stop is called.
 func heartbeat(ctx context.Context) (stop func()) {
-	ticker, stopped := time.NewTicker(heartbeatGap), make(chan struct{})
+	beating, stop := context.WithCancel(ctx)
 	go func() {
-		defer ticker.Stop()
-		for ctx.Err() == nil {
-			select {
-			case <-ticker.C:
-				activity.RecordHeartbeat(ctx)
-			case <-stopped:
-				return
-			}
+		for timing.Sleep(beating, heartbeatGap) {
+			activity.RecordHeartbeat(ctx)
 		}
 	}()
-	return func() { close(stopped) }
+	return stop
 }
 
 // bind gives the binding of the open question with a key, or with that name for its event.

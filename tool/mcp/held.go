@@ -8,9 +8,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/callplan/callplan/tool"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/callplan/callplan/internal/timing"
+	"github.com/callplan/callplan/tool"
 )
 
 // Before protocol 2026-07-28, a server asks for input with a request of its own, while the call's
@@ -247,7 +249,7 @@ func (in *inquiries) candidates(ctx context.Context, id jsonrpc.ID) []*operation
 	in.mu.Lock()
 	candidates := slices.Clone(in.flying)
 	in.mu.Unlock()
-	for deadline := time.Now().Add(settleTime); len(candidates) > 1 && time.Now().Before(deadline) && pause(ctx, settleTime/20); {
+	for deadline := time.Now().Add(settleTime); len(candidates) > 1 && time.Now().Before(deadline) && timing.Sleep(ctx, settleTime/20); {
 		in.mu.Lock()
 		candidates = slices.DeleteFunc(candidates, func(o *operation) bool { return !slices.Contains(in.flying, o) })
 		in.mu.Unlock()

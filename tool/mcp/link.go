@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/callplan/callplan/internal/timing"
 	"github.com/callplan/callplan/tool"
 	"github.com/callplan/callplan/tool/mcp/internal/oauth"
 )
@@ -178,7 +179,7 @@ func (l *link) follow() {
 	const soonest, latest = time.Second, time.Minute
 	if l.account != nil {
 		l.workers.Go(func() {
-			for pause(l.life, time.Second) {
+			for timing.Sleep(l.life, time.Second) {
 				l.reopenAfterSignIn(l.life)
 			}
 		})

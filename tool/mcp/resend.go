@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/callplan/callplan/internal/timing"
 	"github.com/callplan/callplan/tool/mcp/internal/oauth"
 )
 
@@ -42,7 +43,7 @@ func (t *throttle) wait(ctx context.Context, deadline time.Time) error {
 		if left <= 0 {
 			return nil
 		}
-		if !pause(ctx, left) {
+		if !timing.Sleep(ctx, left) {
 			return ctx.Err()
 		}
 	}

@@ -10,8 +10,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/callplan/callplan/tool"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/callplan/callplan/internal/timing"
+	"github.com/callplan/callplan/tool"
 )
 
 // A call ends after this many rounds in a row that ask nothing of the person.
@@ -75,7 +77,7 @@ func (o *operation) rounds(ctx context.Context, build func(sdk.InputResponseMap)
 		default:
 			o.trip = roundTrip{State: next.State, Inputs: next.Inputs}
 			if len(next.Inputs) == 0 { // the server is busy
-				pause(ctx, time.Duration(round)*20*time.Millisecond)
+				timing.Sleep(ctx, time.Duration(round)*20*time.Millisecond)
 			}
 		}
 	}

@@ -194,13 +194,3 @@ func (l *link) reopenAfterSignIn(ctx context.Context) bool {
 		return false
 	}
 }
-
-// pause reports false if ctx ended first.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}

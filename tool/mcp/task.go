@@ -10,8 +10,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/callplan/callplan/tool"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/callplan/callplan/internal/timing"
+	"github.com/callplan/callplan/tool"
 )
 
 // tasksExtension is how protocol 2026-07-28 has tasks. In 2025-11-25 they are part of the core.
@@ -86,7 +88,7 @@ func (o *operation) followTask(ctx context.Context) (json.RawMessage, error) {
 				o.report(0, 0, said)
 			}
 		}
-		if len(o.trip.Inputs) == 0 && !pause(ctx, t.interval()) {
+		if len(o.trip.Inputs) == 0 && !timing.Sleep(ctx, t.interval()) {
 			return nil, o.blame(tool.ErrUncertain, ctx.Err())
 		}
 	}

@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"github.com/callplan/callplan"
-
 	"github.com/callplan/callplan/internal/text/lazy"
+	"github.com/callplan/callplan/internal/timing"
 )
 
 // A server's state, such as a browser's open page, is in the process that the gateway started. So a
@@ -131,7 +131,7 @@ func (g *Gateway) goOn(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusAccepted)
 	_ = http.NewResponseController(w).Flush()
 	g.opts.Reload()
-	for gap := 10 * time.Millisecond; ; gap = min(2*gap, 500*time.Millisecond) {
+	for range timing.Polls(r.Context(), 10*time.Millisecond, 500*time.Millisecond) {
 		result, err := g.engine.Resume(g.life, r.PathValue("run"))
 		if err != nil || g.life.Err() != nil {
 			return
@@ -139,11 +139,6 @@ func (g *Gateway) goOn(w http.ResponseWriter, r *http.Request) {
 		if result.Status != callplan.Running { // otherwise a supervisor has already taken it up
 			_, _ = io.WriteString(w, wentOn)
 			return
-		}
-		select {
-		case <-r.Context().Done():
-			return
-		case <-time.After(gap):
 		}
 	}
 }

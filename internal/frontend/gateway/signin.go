@@ -9,6 +9,7 @@ import (
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/frontend/story/present"
+	"github.com/callplan/callplan/internal/timing"
 	"github.com/callplan/callplan/state"
 )
 
@@ -50,12 +51,7 @@ func Waiters(ctx context.Context, engine *callplan.Engine, server string) (waite
 // followSignIns goes on with this gateway's runs when the person signs in to a server that they wait for.
 func (g *Gateway) followSignIns() {
 	known := map[string]time.Time{}
-	for ticks := time.Tick(signInPoll); ; {
-		select {
-		case <-g.life.Done():
-			return
-		case <-ticks:
-		}
+	for timing.Sleep(g.life, signInPoll) {
 		servers := g.servers()
 		if servers == nil {
 			continue
