@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/runid"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/lazy"
 	"github.com/callplan/callplan/plan"
@@ -60,7 +61,7 @@ func (e *Engine) once(ctx context.Context, o Options, same func(*state.Origin) b
 	if o.ID == "" {
 		return first()
 	}
-	if !callersID().MatchString(o.ID) || derivedID().MatchString(o.ID) {
+	if !callersID().MatchString(o.ID) || runid.IsDerived(o.ID) {
 		return nil, fmt.Errorf(`the id %.120q is %w: give 1 to 100 letters, digits, "-" and "_" that do not end as the id of a job or an undo does`, o.ID, state.ErrName)
 	}
 	record, err := e.runner.Load(ctx, o.ID)
@@ -82,10 +83,7 @@ func (e *Engine) once(ctx context.Context, o Options, same func(*state.Origin) b
 	return again(ctx, o.ID)
 }
 
-var (
-	callersID = lazy.Regexp(`^[\w-]{1,100}$`)
-	derivedID = lazy.Regexp(`-(job-[0-9a-f]{8}|undo-\d+)$`)
-)
+var callersID = lazy.Regexp(`^[\w-]{1,100}$`)
 
 // describes reports whether the options ask for what a run does. A mend inherits what they leave out.
 func (o *Options) describes(run *state.Origin) bool {

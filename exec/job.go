@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/runid"
 	"github.com/callplan/callplan/internal/timing"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
@@ -22,9 +23,7 @@ const (
 )
 
 // jobID is the same however often the parent is replayed, so a job is created once.
-func jobID(parent, key string) string {
-	return parent[:min(len(parent), 100)] + "-job-" + digest(nil, parent, key)[:8]
-}
+func jobID(parent, key string) string { return runid.Job(parent, digest(nil, parent, key)) }
 
 // startJob makes a call a run of its own. own is its departure, or nil.
 func (d *driver) startJob(c *call, own *departure) {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/callplan/callplan/internal/runid"
 )
 
 // ErrInUse is the error for deleting a run that has not finished, or that is part of another.
@@ -65,8 +67,8 @@ func (s *Summary) partOf() string {
 // HasParts reports whether a job or an undo of a run with the id is stored. They can outlast their run when it is
 // pruned, and a new run with that id would take them for its own.
 func (s *Store) HasParts(ctx context.Context, id string) (found bool, err error) {
-	for _, kind := range []string{"-job-", "-undo-"} {
-		for item, err := range s.scan(ctx, "run/"+id+kind, "") {
+	for _, prefix := range runid.Prefixes(id) {
+		for item, err := range s.scan(ctx, "run/"+prefix, "") {
 			if err != nil {
 				return false, err
 			}

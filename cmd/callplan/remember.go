@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/callplan/callplan/internal/frontend/stores"
-	"github.com/callplan/callplan/internal/text/lazy"
+	"github.com/callplan/callplan/internal/runid"
 )
 
 // An origin is where a run was started: its config, and the folder that relative paths meant. It is kept
@@ -84,11 +84,9 @@ func (o origins) recorder(config string, warn func(string)) func(run string) {
 	}
 }
 
-var jobSuffix = lazy.Regexp(`-job-[0-9a-f]{8}$`)
-
 // find gives a run's origin. A job that a fleet started has that of its parent.
 func (o origins) find(run string) (found origin, ok bool) {
-	for _, id := range []string{run, jobSuffix().ReplaceAllString(run, "")} {
+	for _, id := range []string{run, runid.Parent(run)} {
 		if data, err := os.ReadFile(o.path(id)); o != "" && err == nil && json.Unmarshal(data, &found) == nil {
 			return found, true
 		}

@@ -73,7 +73,7 @@ var layers = [][]string{
 	{"internal/evaluator/eval"},
 	{"internal/evaluator/tree"},
 	{"internal/evaluator/js"},
-	{"internal/text/schemas", "internal/text/observed", "internal/text/secret"},
+	{"internal/runid", "internal/text/schemas", "internal/text/observed", "internal/text/secret"},
 	{"internal/limits", "internal/timing", "internal/text/clip", "internal/text/jsontree", "internal/text/lazy", "internal/text/suggest", "internal/text/textfile", "internal/testkit/testenv"},
 }
 

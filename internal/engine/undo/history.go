@@ -13,6 +13,7 @@ import (
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/engine/registry"
 	"github.com/callplan/callplan/internal/engine/undoplan"
+	"github.com/callplan/callplan/internal/runid"
 	"github.com/callplan/callplan/internal/text/secret"
 	"github.com/callplan/callplan/state"
 )
@@ -105,7 +106,7 @@ func loadOne(ctx context.Context, runner *exec.Runner, r *registry.Registry, run
 	h := &History{registry: r, Record: record}
 	h.Writes, err = writesOf(ctx, runner, record)
 	for n := 1; err == nil; n++ {
-		h.nextID = fmt.Sprintf("%s-undo-%d", run, n)
+		h.nextID = runid.Undo(run, n)
 		switch record, err = runner.Load(ctx, h.nextID); {
 		case errors.Is(err, state.ErrNotFound):
 			assess(r, h.Record, h.Writes)
