@@ -7,7 +7,7 @@ import (
 )
 
 func TestFieldsAreResolved(t *testing.T) {
-	root := Root("t", jsontree.Read([]byte(`{"type": "object", "properties": {
+	root := UnionOf(jsontree.Read([]byte(`{"type": "object", "properties": {
 		"plain":   {"type": ["string", "null"]},
 		"escaped": {"$ref": "#/$defs/a~1b%20c"},
 		"indexed": {"$ref": "#/$defs/union/anyOf/1"},
@@ -19,9 +19,10 @@ func TestFieldsAreResolved(t *testing.T) {
 	for key, want := range map[string]string{
 		"plain": "string", "escaped": "number", "indexed": "boolean", "orNull": "boolean", "based": "array", "round": "", "remote": "", "absent": "",
 	} {
-		field := root.Field(key)
-		if got, listed := field.Type(), field.List().Element().Type(); got != want || listed != want {
-			t.Errorf("%s is a %q, and in a list a %q; want %q", key, got, listed, want)
+		for _, kind := range []string{"string", "number", "boolean", "array", "object"} {
+			if named := root.Field(key).Names(kind); named != (kind == want) {
+				t.Errorf("%s names %q: %t; want it to name only %q", key, kind, named, want)
+			}
 		}
 	}
 }

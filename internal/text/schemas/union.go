@@ -13,6 +13,13 @@ const maxBranches = 256
 // and oneOf opened. The empty one says nothing.
 type Union []Part
 
+// A Part is one of the schemas of a [Union].
+type Part struct {
+	Node *jsontree.Value
+	// base is what "#" means inside Node.
+	base *jsontree.Value
+}
+
 // UnionOf gives the Union for the whole of a schema.
 func UnionOf(schema *jsontree.Value) Union { return Union{}.with(schema, schema) }
 
