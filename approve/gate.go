@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/tool"
 )
 
@@ -234,14 +234,14 @@ func (g *Gate) byTaint(f *facts, d Decision) Decision {
 		return d
 	}
 	name := f.Tool.Name
-	reason := "this session has seen untrusted content from " + few(untrusted) + ", and " + name
+	reason := "this session has seen untrusted content from " + phrase.Few(untrusted, mostNamed) + ", and " + name
 	grounds := prefixed(groundTaint, untrusted)
 	var carried []string
 	if f.hints.ReadOnly {
 		if carried = g.fromOtherServers(f); len(carried) == 0 {
 			return d
 		}
-		reason += " would send out data from " + few(carried)
+		reason += " would send out data from " + phrase.Few(carried, mostNamed)
 		grounds = append(grounds, prefixed(groundCarries, carried)...)
 	} else {
 		reason += " writes to the outside world"
@@ -271,11 +271,5 @@ func prefixed(prefix string, names []string) []string {
 	return all
 }
 
-// few lists the first names and counts the rest.
-func few(names []string) string {
-	const most = 5
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-}
+// mostNamed is how many tools a reason names.
+const mostNamed = 5

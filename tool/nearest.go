@@ -9,6 +9,7 @@ import (
 
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
@@ -58,20 +59,12 @@ func (s *Set) Hint(name string) string {
 		}
 	}
 	if len(siblings) > 0 {
-		return root + " has " + few(siblings)
+		return root + " has " + phrase.Few(siblings, mostListed)
 	}
-	return "tools are under " + few(slices.Sorted(maps.Keys(s.globals)))
+	return "tools are under " + phrase.Few(slices.Sorted(maps.Keys(s.globals)), mostListed)
 }
 
 const mostListed = 8
-
-// few lists the first names and counts the rest.
-func few(names []string) string {
-	if len(names) <= mostListed {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:mostListed], ", "), len(names)-mostListed)
-}
 
 // closest gives the candidate that a name most likely meant, or "". Failing a misspelling, it
 // takes one with the same words in another order, or with one word more or less.

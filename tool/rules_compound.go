@@ -6,6 +6,7 @@ import (
 
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/internal/text/schemas"
 )
 
@@ -142,7 +143,7 @@ func (w *walk) surplus(key string, named node) Mismatch {
 	if meant := closest(key, named.Keys()); meant != "" {
 		m.Hint = "did you mean " + w.pathTo(meant) + "?"
 	} else if len(named.Members()) > 0 {
-		m.Hint = "it takes " + few(named.Keys())
+		m.Hint = "it takes " + phrase.Few(named.Keys(), mostListed)
 	}
 	return m
 }

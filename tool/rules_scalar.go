@@ -12,6 +12,7 @@ import (
 
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/internal/text/phrase"
 )
 
 func (w *walk) typed(schema, value node) verdict {
@@ -264,7 +265,7 @@ func (w *walk) enum(rule, schema, value node) verdict {
 		for i, option := range options[:min(len(options), mostListed)] {
 			names[i] = brief(option)
 		}
-		return fmt.Sprintf("must be one of %s, not %s", few(names), brief(value))
+		return fmt.Sprintf("must be one of %s, not %s", phrase.Few(names, mostListed), brief(value))
 	}, schema)
 }
 

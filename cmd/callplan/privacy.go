@@ -11,7 +11,7 @@ import (
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/internal/frontend/config"
 	"github.com/callplan/callplan/internal/frontend/stores"
-	"github.com/callplan/callplan/internal/frontend/story"
+	"github.com/callplan/callplan/internal/text/phrase"
 )
 
 func (a *app) pruneCommand() *cobra.Command {
@@ -66,7 +66,7 @@ func (a *app) tellDeleted(runs []string, err error) error {
 		return err
 	}
 	if !a.json {
-		a.out.Say("Deleted %s.", story.Count(len(runs), "run"))
+		a.out.Say("Deleted %s.", phrase.Count(len(runs), "run"))
 		return nil
 	}
 	a.reply(callplan.Done, struct {
@@ -92,7 +92,7 @@ must not be in use. If this is interrupted, run it again.`,
 			if err != nil {
 				return refusal(codeStore, "%v", err)
 			}
-			told := "Encrypted " + story.Count(rewritten, "value") + ". The store now needs only the first key."
+			told := "Encrypted " + phrase.Count(rewritten, "value") + ". The store now needs only the first key."
 			if a.json {
 				a.replyText(told)
 			} else {

@@ -13,6 +13,7 @@ import (
 	"github.com/callplan/callplan/internal/frontend/config"
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/text/clip"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/state"
 )
 
@@ -143,7 +144,7 @@ func (a *app) printRuns(runs []state.Summary) {
 	for _, run := range runs {
 		status := string(run.Status)
 		if run.Questions > 0 {
-			status += ", " + story.Count(run.Questions, "question")
+			status += ", " + phrase.Count(run.Questions, "question")
 		}
 		rows = append(rows, row(run.Run, status, run.Created.Local().Format(time.DateTime), clip.Text(run.Owner, 40), clip.Text(run.Intent, 80)))
 	}

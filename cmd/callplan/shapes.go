@@ -10,6 +10,7 @@ import (
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/text/observed"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/state"
 )
 
@@ -69,7 +70,7 @@ func (a *app) printShapes(shapes []state.Shape, forgotten bool) {
 			Forgotten bool            `json:"forgotten,omitempty"`
 		}{callplan.Done, append([]state.Shape{}, shapes...), forgotten})
 	case forgotten:
-		a.out.Say("Forgot %s.", story.Count(len(shapes), "shape"))
+		a.out.Say("Forgot %s.", phrase.Count(len(shapes), "shape"))
 	case len(shapes) == 0:
 		a.log.Say("Nothing has been learned yet.")
 	default:

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/internal/text/textfile"
 	"github.com/callplan/callplan/plan"
 )
@@ -109,11 +110,7 @@ func (im *importer) convert(root *jsontree.Value) *plan.Plan {
 		}
 		im.steps = append(im.steps, s)
 	}
-	count := fmt.Sprintf("%d steps", len(ids))
-	if len(ids) == 1 {
-		count = "1 step"
-	}
-	p.Intent, p.Steps = cmp.Or(p.Intent, count), im.steps
+	p.Intent, p.Steps = cmp.Or(p.Intent, phrase.Count(len(ids), "step")), im.steps
 	return p
 }
 

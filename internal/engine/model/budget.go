@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/callplan/callplan/internal/text/clip"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/state"
 )
 
@@ -110,9 +111,5 @@ func listWithin(items []string, most int) string {
 	for size := 0; shown < len(items) && size+len(items[shown]) <= most; shown++ {
 		size += len(items[shown]) + len(", ")
 	}
-	list := strings.Join(items[:shown], ", ")
-	if shown < len(items) {
-		list = strings.TrimPrefix(fmt.Sprintf("%s and %d more", list, len(items)-shown), " and ")
-	}
-	return list
+	return phrase.Few(items, shown)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/state"
 )
 
@@ -19,16 +20,12 @@ func Breaker(calls []state.Call) string {
 			tools = append(tools, c.Tool)
 		}
 	}
-	stopped := fmt.Sprint(len(tools), " calls")
-	switch len(tools) {
-	case 0:
+	if len(tools) == 0 {
 		return ""
-	case 1:
-		stopped = "1 call"
 	}
 	slices.Sort(tools)
 	return fmt.Sprintf("The circuit breaker opened after repeated failures, and stopped %s to %s, so the result may be incomplete.",
-		stopped, strings.Join(slices.Compact(tools), ", "))
+		phrase.Count(len(tools), "call"), strings.Join(slices.Compact(tools), ", "))
 }
 
 // Reuse says how many of the done writes were taken from the mended run. It is empty if there are

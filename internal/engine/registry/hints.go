@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/plan"
 )
 
@@ -93,5 +94,5 @@ func (r *Registry) listing() string {
 	if len(all) <= most {
 		return "there are " + strings.Join(all, ", ")
 	}
-	return fmt.Sprintf("there are %s and %d more, which search finds from outside a script", strings.Join(all[:most], ", "), len(all)-most)
+	return "there are " + phrase.Few(all, most) + ", which search finds from outside a script"
 }

@@ -6,13 +6,15 @@ import (
 	"sort"
 	"strings"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/approve"
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/frontend/story/present"
 	"github.com/callplan/callplan/internal/text/clip"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/state"
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 const (
@@ -152,7 +154,7 @@ func listText(list present.List) string {
 func tally(calls []present.Call) string {
 	var parts []string
 	for _, alike := range story.GroupBy(calls, func(c present.Call) string { return c.Tool }) {
-		parts = append(parts, story.Count(len(alike), "call")+" to "+story.Line(alike[0].Tool))
+		parts = append(parts, phrase.Count(len(alike), "call")+" to "+story.Line(alike[0].Tool))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"strings"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/text/clip"
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/callplan/callplan/internal/text/phrase"
 )
 
 // A meter sends progress for one call, if the client asked for it.
@@ -36,7 +38,7 @@ func (m *meter) report(ctx context.Context, standing *exec.RunState) {
 		parts = append([]string{strings.TrimSpace(fmt.Sprintf("%s %g/%g", p.Text, p.Done, p.Total))}, parts...)
 	}
 	if standing.Questions > 0 {
-		parts = append(parts, "waiting on "+story.Count(standing.Questions, "question"))
+		parts = append(parts, "waiting on "+phrase.Count(standing.Questions, "question"))
 	}
 	m.send(ctx, done, total, strings.Join(parts, ", "))
 }

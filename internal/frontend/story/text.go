@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -137,12 +136,4 @@ func Readable(value json.RawMessage) string {
 		return Text(strings.ReplaceAll(text, "\r\n", "\n"))
 	}
 	return Indented(value)
-}
-
-// Count gives "1 call" or "3 calls".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

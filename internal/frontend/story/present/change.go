@@ -7,6 +7,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/callplan/callplan/internal/frontend/story"
+	"github.com/callplan/callplan/internal/text/phrase"
 )
 
 // A Change is what a write will do to the text that is there.
@@ -73,7 +74,7 @@ func changeOf(call Call) *Change {
 		}
 	}
 	total := strings.Count(strings.TrimSuffix(before, "\n"), "\n") + 1
-	change.Summary += fmt.Sprintf(": %d of %s removed, %d added", counts[udiff.Delete], story.Count(total, "line"), counts[udiff.Insert])
+	change.Summary += fmt.Sprintf(": %d of %s removed, %d added", counts[udiff.Delete], phrase.Count(total, "line"), counts[udiff.Insert])
 	return change
 }
 
@@ -97,7 +98,7 @@ func (c *Change) cut(longest int) (cut bool) {
 	room := 4 * longest
 	for i := range c.Lines {
 		if room <= 0 {
-			c.Lines = append(c.Lines[:i], DiffLine{"@", story.Count(len(c.Lines)-i, "more line") + " of the diff not shown"})
+			c.Lines = append(c.Lines[:i], DiffLine{"@", phrase.Count(len(c.Lines)-i, "more line") + " of the diff not shown"})
 			return true
 		}
 		line := &c.Lines[i]

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan"
-	"github.com/callplan/callplan/internal/frontend/story"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/state"
 )
 
@@ -48,7 +48,7 @@ func EndingOf(result *callplan.Result) Ending {
 			callplan.ChangeUncertain, callplan.ChangeConflict, callplan.ChangeFailed, callplan.ChangeDeclined, callplan.ChangePermanent,
 		} {
 			calls := Changed(slices.DeleteFunc(slices.Clone(result.Changes), func(c callplan.Change) bool { return c.Status != status }))
-			count := story.Count(len(calls), "change")
+			count := phrase.Count(len(calls), "change")
 			add(string(status), count+" "+strings.Replace(string(status), "conflict", "in conflict", 1), string(status)+": "+count, calls)
 		}
 	} else {
@@ -60,7 +60,7 @@ func EndingOf(result *callplan.Result) Ending {
 			if slices.ContainsFunc(calls, func(c state.Call) bool { return c.ReadOnly }) {
 				noun = "call"
 			}
-			title := fmt.Sprint(story.Count(len(calls), noun), " ", status)
+			title := fmt.Sprint(phrase.Count(len(calls), noun), " ", status)
 			add(string(status), title, title, Recorded(calls))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/text/clip"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/plan"
 )
 
@@ -21,7 +22,7 @@ func (l List) WithFindings(warnings []plan.Problem) List {
 	likely := slices.DeleteFunc(slices.Clone(warnings), func(w plan.Problem) bool { return w.Sure })
 	for i, w := range append(sure, likely...) {
 		if i == mostFindings {
-			l.Findings = append(l.Findings, fmt.Sprintf("The script has %s.", story.Count(len(warnings)-i, "more likely mistake")))
+			l.Findings = append(l.Findings, fmt.Sprintf("The script has %s.", phrase.Count(len(warnings)-i, "more likely mistake")))
 			break
 		}
 		verb := "may have"

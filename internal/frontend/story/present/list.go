@@ -17,6 +17,7 @@ import (
 
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/text/lazy"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/state"
 )
 
@@ -158,9 +159,9 @@ func New(calls []Call, gaps []state.Gap, longest int) List {
 
 // Title asks for the whole list, as in "Allow 20 calls to fs.move_file?".
 func (l List) Title() string {
-	title := "Allow " + story.Count(len(l.Calls), "call")
+	title := "Allow " + phrase.Count(len(l.Calls), "call")
 	if tools := toolsOf(l.Calls); len(tools) > 3 {
-		return title + " to " + story.Count(len(tools), "tool") + "?"
+		return title + " to " + phrase.Count(len(tools), "tool") + "?"
 	}
 	return title + " to " + and(toolsOf(l.Calls)) + "?"
 }

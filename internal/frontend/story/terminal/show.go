@@ -13,6 +13,7 @@ import (
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/frontend/story/present"
 	"github.com/callplan/callplan/internal/text/clip"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/state"
 )
 
@@ -163,7 +164,7 @@ func (p *Printer) Analysis(name string, analysis *callplan.Analysis) {
 		p.linef("%s is %s, and calls no tool.", story.Line(name), p.paint(green, "valid"))
 		return
 	}
-	p.linef("%s is %s, and makes at most %s.\n", story.Line(name), p.paint(green, "valid"), story.Count(analysis.MaxCalls, "call"))
+	p.linef("%s is %s, and makes at most %s.\n", story.Line(name), p.paint(green, "valid"), phrase.Count(analysis.MaxCalls, "call"))
 	rows := [][]string{{"TOOL", "AT MOST", "GATE", "LINES"}}
 	for _, use := range analysis.Tools {
 		rows = append(rows, []string{use.Tool, fmt.Sprint(use.MaxCalls), Forecast(use.Verdict, use.AsksOn), strings.Trim(fmt.Sprint(use.Lines), "[]")})

@@ -7,8 +7,8 @@ import (
 
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/exec"
-	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/frontend/story/present"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/state"
 )
 
@@ -50,7 +50,7 @@ func standingOf(record *state.Record, run *exec.Result, changes []callplan.Chang
 	told := ownStanding(record, run, changes)
 	undone := slices.DeleteFunc(slices.Clone(changes), func(c callplan.Change) bool { return c.Status != callplan.ChangeUndone })
 	if run.Undoes == "" && len(undone) > 0 {
-		told.Tone, told.Label = toneNeutral, told.Label+"; "+story.Count(len(undone), "change")+" undone since"
+		told.Tone, told.Label = toneNeutral, told.Label+"; "+phrase.Count(len(undone), "change")+" undone since"
 	}
 	return told
 }

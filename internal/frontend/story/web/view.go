@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/frontend/story/present"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 )
@@ -164,11 +164,8 @@ func titleOf(record *state.Record) string {
 			collect(b.Branches)
 		}
 	}
-	const most = 2
-	if collect(story.Outline(decoded, "", nil, nil)); len(tools) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(tools[:most], ", "), len(tools)-most)
-	}
-	return strings.Join(tools, ", ")
+	collect(story.Outline(decoded, "", nil, nil))
+	return phrase.Few(tools, 2)
 }
 
 // waitsOf gives a run's timers and events, which its result does not list among its calls.

@@ -1,0 +1,15 @@
+package phrase
+
+import "testing"
+
+func TestPhrases(t *testing.T) {
+	names := []string{"a", "b", "c"}
+	for got, want := range map[string]string{
+		Count(0, "call"): "0 calls", Count(1, "call"): "1 call",
+		Few(names, 3): "a, b, c", Few(names, 2): "a, b and 1 more", Few(names, 0): "3 more", Few(nil, 2): "",
+	} {
+		if got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
