@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/callplan/callplan/internal/text/phrase"
+	"github.com/callplan/callplan/internal/text/suggest"
 	"github.com/callplan/callplan/plan"
 )
 
@@ -42,20 +43,10 @@ func pathAt(line string, column int) (path string, called bool) {
 	return strings.TrimPrefix(strings.TrimSuffix(text, rest), "tools."), strings.HasPrefix(rest, "(")
 }
 
-// fold leaves only the letters and digits, in lower case.
-func fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, name)
-}
-
 func (r *Registry) hintFor(path string) string {
-	whole, last := fold(path), fold(path[strings.LastIndexByte(path, '.')+1:])
+	whole, last := suggest.Fold(path), suggest.Fold(path[strings.LastIndexByte(path, '.')+1:])
 	for _, unusable := range r.Unusable {
-		if script, ok := errors.AsType[*ScriptError](unusable); ok && fold(script.Name) == whole {
+		if script, ok := errors.AsType[*ScriptError](unusable); ok && suggest.Fold(script.Name) == whole {
 			cause, _, _ := strings.Cut(script.Err.Error(), "\n")
 			return fmt.Sprintf("the script tool %s cannot be used: %s", script.Name, cause)
 		}
@@ -69,9 +60,9 @@ func (r *Registry) hintFor(path string) string {
 	}
 	var qualified, bare []string
 	for _, t := range r.Tools.All() {
-		if strings.HasSuffix(whole, fold(t.Name)) {
+		if strings.HasSuffix(whole, suggest.Fold(t.Name)) {
 			qualified = append(qualified, r.Tools.ScriptName(t.Name))
-		} else if last == fold(strings.TrimPrefix(t.Name, t.Server+".")) {
+		} else if last == suggest.Fold(strings.TrimPrefix(t.Name, t.Server+".")) {
 			bare = append(bare, r.Tools.ScriptName(t.Name))
 		}
 	}

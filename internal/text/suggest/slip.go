@@ -10,13 +10,13 @@ import (
 // from name only in case and punctuation, as a plural does, or by one letter of a longer word.
 // So created_at finds createdAt, but not updatedAt, and line1 does not find line2.
 func Slip(name string, candidates []string) string {
-	want := fold(name)
+	want := []rune(Fold(name))
 	if len(want) == 0 || len(want) > longest {
 		return ""
 	}
 	best := ""
 	for _, candidate := range candidates {
-		switch have := fold(candidate); {
+		switch have := []rune(Fold(candidate)); {
 		case candidate == name:
 		case slices.Equal(have, want):
 			return candidate

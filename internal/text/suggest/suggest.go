@@ -13,13 +13,13 @@ const longest = 128
 // Nearest gives the candidate closest to name, or "" if none is close. Case and punctuation do
 // not count, so addNote finds add_note. Ties go to the candidate that sorts first.
 func Nearest(name string, candidates []string) string {
-	want := fold(name)
+	want := []rune(Fold(name))
 	if len(want) > longest {
 		return ""
 	}
 	best, least := "", (len(want)+1)/3
 	for _, candidate := range candidates {
-		have := fold(candidate)
+		have := []rune(Fold(candidate))
 		if max(len(have)-len(want), len(want)-len(have)) > least {
 			continue
 		}
@@ -38,13 +38,14 @@ func Hint(name string, candidates []string, otherwise string) string {
 	return otherwise
 }
 
-func fold(name string) []rune {
-	return []rune(strings.Map(func(r rune) rune {
+// Fold leaves only the letters and digits of a name, in lower case.
+func Fold(name string) string {
+	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, name))
+	}, name)
 }
 
 // distance counts the insertions, deletions, changes and swaps of neighbours that turn a into b.
