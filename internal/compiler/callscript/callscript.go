@@ -114,11 +114,10 @@ func (im *importer) convert(root *jsontree.Value) *plan.Plan {
 	return p
 }
 
-func (im *importer) uniqueKeys(v *jsontree.Value) {
-	for _, m := range v.Repeats() {
-		im.report(m.KeyOffset, "duplicate-key", "keep one of them", "the key %.60q is given twice", m.Key)
-	}
-	for _, child := range v.Children {
-		im.uniqueKeys(child)
+func (im *importer) uniqueKeys(root *jsontree.Value) {
+	for v := range root.All() {
+		for _, m := range v.Repeats() {
+			im.report(m.KeyOffset, "duplicate-key", "keep one of them", "the key %.60q is given twice", m.Key)
+		}
 	}
 }

@@ -102,22 +102,13 @@ func (r *renamer) template(text string) string {
 }
 
 // arguments rewrites the expressions among a call's arguments, and leaves every other byte as it is.
-func (r *renamer) arguments(args json.RawMessage) (out json.RawMessage) {
-	copied := 0
-	var walk func(v *jsontree.Value)
-	walk = func(v *jsontree.Value) {
-		if _, isExpression := tree.Embedded(v.Unquoted); isExpression {
-			out = append(append(out, args[copied:v.Offset]...), jsontree.Quote(r.template(v.Unquoted))...)
-			copied = v.Offset + len(v.Text)
+func (r *renamer) arguments(args json.RawMessage) json.RawMessage {
+	return jsontree.ReplaceStrings(args, func(text string) string {
+		if _, isExpression := tree.Embedded(text); isExpression {
+			return jsontree.Quote(r.template(text))
 		}
-		for _, child := range v.Children {
-			walk(child)
-		}
-	}
-	if root := jsontree.Read(args); root != nil {
-		walk(root)
-	}
-	return append(out, args[copied:]...)
+		return ""
+	})
 }
 
 // expression renames the variables in an expression, and puts all of it on the call's line.

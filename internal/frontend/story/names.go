@@ -1,12 +1,12 @@
 package story
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/jsontree"
 )
 
 // read gives the nodes that the expressions name. It needs neither the tools nor a valid plan.
@@ -26,18 +26,11 @@ func (s scope) read(expressions ...string) []int {
 }
 
 // templateExpressions gives the expressions in a call's arguments.
-func templateExpressions(args json.RawMessage) []string {
-	var expressions []string
-	decoder := json.NewDecoder(bytes.NewReader(args))
-	decoder.UseNumber()
-	for {
-		token, err := decoder.Token()
-		if err != nil {
-			return expressions
-		}
-		written, _ := token.(string)
-		if text, isExpression := tree.Embedded(written); isExpression {
+func templateExpressions(args json.RawMessage) (expressions []string) {
+	for v := range jsontree.Read(args).All() {
+		if text, isExpression := tree.Embedded(v.Str()); isExpression {
 			expressions = append(expressions, text)
 		}
 	}
+	return expressions
 }

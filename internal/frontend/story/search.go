@@ -1,15 +1,14 @@
 package story
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/secret"
 	"github.com/callplan/callplan/state"
 )
@@ -82,15 +81,10 @@ func (w *wanted) strike(texts ...string) {
 // strikeCall reads the arguments as values, so that a word is found however JSON escapes it.
 func (w *wanted) strikeCall(tool string, args json.RawMessage) {
 	w.strike(tool)
-	decoder := json.NewDecoder(bytes.NewReader(args))
-	decoder.UseNumber()
-	for len(*w) > 0 {
-		token, err := decoder.Token()
-		if err != nil {
-			return
-		}
-		if _, bracket := token.(json.Delim); !bracket && token != nil {
-			w.strike(fmt.Sprint(token))
+	for v := range jsontree.Read(args).All() {
+		w.strike(v.Key, v.Str())
+		if kind := v.Kind(); kind == jsontree.Number || kind == jsontree.Boolean {
+			w.strike(v.Text)
 		}
 	}
 }

@@ -3,7 +3,10 @@
 // pieces of JSON writing that other packages share.
 package jsontree
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // A Value is one value in a JSON text. A nil Value is absent, and its reading methods give zero
 // values, so that lookups can be chained.
@@ -98,6 +101,15 @@ func (v *Value) Member(key string) *Value {
 		}
 	}
 	return nil
+}
+
+// All yields v and each value inside it, in the order in which they are written.
+func (v *Value) All() iter.Seq[*Value] {
+	return func(yield func(*Value) bool) { v.walk(yield) }
+}
+
+func (v *Value) walk(yield func(*Value) bool) bool {
+	return v == nil || yield(v) && !slices.ContainsFunc(v.Children, func(child *Value) bool { return !child.walk(yield) })
 }
 
 // Keys gives the keys of an object, in their order.

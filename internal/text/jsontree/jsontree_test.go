@@ -57,3 +57,14 @@ func checkPlaces(t *testing.T, text string, v *Value) {
 		checkPlaces(t, text, child)
 	}
 }
+
+func TestReplaceStringsKeepsTheOtherBytes(t *testing.T) {
+	replace := func(text string) string { return map[string]string{"a": "[]"}[text] }
+	for data, want := range map[string]string{
+		`{"a": "a",  "b": [1.0, "\u0061", "b"]} `: `{"a": [],  "b": [1.0, [], "b"]} `, `"a"`: `[]`, `["a"`: `["a"`, ``: ``,
+	} {
+		if got := ReplaceStrings([]byte(data), replace); string(got) != want {
+			t.Errorf("%s gives %s, want %s", data, got, want)
+		}
+	}
+}

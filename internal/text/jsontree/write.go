@@ -12,6 +12,21 @@ func (v *Value) Rewrite(leaf func(*Value) string) string {
 	return string(style{leaf: leaf, key: Quote}.append(nil, v))
 }
 
+// ReplaceStrings gives data with the JSON that replace gives in place of each string value. Where that is
+// empty, and everywhere else, the bytes stay as they are.
+func ReplaceStrings(data []byte, replace func(text string) string) (out []byte) {
+	copied := 0
+	for v := range Read(data).All() {
+		if v.Kind() != String {
+			continue
+		}
+		if text := replace(v.Unquoted); text != "" {
+			out, copied = append(append(out, data[copied:v.Offset]...), text...), v.Offset+len(v.Text)
+		}
+	}
+	return append(out, data[copied:]...)
+}
+
 // Compact gives v with no white space, each string spelled as by [Literal], and the keys in their
 // order or sorted. It gives nil if v is absent.
 func (v *Value) Compact(sorted bool) []byte {

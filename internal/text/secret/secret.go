@@ -118,7 +118,9 @@ func ScrubJSON(value, args []byte, paths []string) []byte {
 	if tree == nil {
 		return nil
 	}
-	scrubKeys(tree, scrub)
+	for v := range tree.All() {
+		v.Key = scrub.Replace(v.Key)
+	}
 	return []byte(tree.Rewrite(func(leaf *jsontree.Value) string {
 		text := cmp.Or(leaf.Unquoted, leaf.Text)
 		if clean := scrub.Replace(text); clean != text {
@@ -128,17 +130,10 @@ func ScrubJSON(value, args []byte, paths []string) []byte {
 	}))
 }
 
-func scrubKeys(v *jsontree.Value, scrub *strings.Replacer) {
-	for _, child := range v.Children {
-		child.Key = scrub.Replace(child.Key)
-		scrubKeys(child, scrub)
-	}
-}
-
 func scrubber(args []byte, paths []string) *strings.Replacer {
 	var spellings []string
 	for _, v := range find(jsontree.Read(args), paths) {
-		v.Rewrite(func(leaf *jsontree.Value) string {
+		for leaf := range v.All() {
 			switch leaf.Kind() {
 			case jsontree.String:
 				quoted, literal := jsontree.Quote(leaf.Unquoted), jsontree.Literal(leaf.Unquoted)
@@ -146,8 +141,7 @@ func scrubber(args []byte, paths []string) *strings.Replacer {
 			case jsontree.Number:
 				spellings = append(spellings, leaf.Text)
 			}
-			return ""
-		})
+		}
 	}
 	slices.SortFunc(spellings, func(a, b string) int { return cmp.Compare(len(b), len(a)) }) // one may start with another
 	var pairs []string

@@ -1,7 +1,6 @@
 package present
 
 import (
-	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -53,21 +52,10 @@ func picture(text string) (line, url string) {
 
 // WithoutImages gives a JSON value with a line in place of each picture's data.
 func WithoutImages(value json.RawMessage) json.RawMessage {
-	var out bytes.Buffer
-	copied := 0
-	var visit func(*jsontree.Value)
-	visit = func(v *jsontree.Value) {
-		if line, _ := picture(v.Str()); line != "" {
-			out.Write(value[copied:v.Offset])
-			out.WriteString(`"[` + line + `]"`)
-			copied = v.Offset + len(v.Text)
+	return jsontree.ReplaceStrings(value, func(text string) string {
+		if line, _ := picture(text); line != "" {
+			return `"[` + line + `]"`
 		}
-		for _, child := range v.Children {
-			visit(child)
-		}
-	}
-	if tree := jsontree.Read(value); tree != nil {
-		visit(tree)
-	}
-	return append(out.Bytes(), value[copied:]...)
+		return ""
+	})
 }
