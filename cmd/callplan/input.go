@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/text/clip"
+	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/textfile"
 	"github.com/callplan/callplan/state"
 )
@@ -102,9 +104,7 @@ func parseLimits(pairs []string) (state.Limits, error) {
 	for _, pair := range pairs {
 		name, value, _ := strings.Cut(pair, "=")
 		number, err := strconv.ParseFloat(value, 64)
-		decoder := json.NewDecoder(strings.NewReader("{" + strconv.Quote(name) + ":" + value + "}"))
-		decoder.DisallowUnknownFields()
-		if err != nil || number <= 0 || decoder.Decode(&limits) != nil {
+		if err != nil || number <= 0 || jsontree.DecodeStrictly(fmt.Appendf(nil, "{%q:%s}", name, value), &limits) != nil {
 			return limits, refusal(codeInput, "--limit %q is not NAME=NUMBER with a positive number; the names are "+
 				"seconds, calls, concurrency, waits, memory, operations, argumentBytes, resultBytes and scriptCharacters", pair)
 		}

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +13,7 @@ import (
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/frontend/story"
+	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/state/encrypt"
 	"github.com/callplan/callplan/state/sqlite"
@@ -118,14 +117,12 @@ func (a *app) fail(ctx context.Context, err error) {
 // reply writes the one JSON object, and sets the exit status.
 func (a *app) reply(status callplan.Status, object any) {
 	a.exit, a.replied = exitStatuses[status], true
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(object); err != nil {
+	text, err := jsontree.Encode(object)
+	if err != nil {
 		a.reply(callplan.Failed, callplan.Result{Status: callplan.Failed, Error: failureOf(err)})
 		return
 	}
-	a.print(text.String())
+	a.print(string(text) + "\n")
 }
 
 // replyText gives help and other plain text as the output of an object.

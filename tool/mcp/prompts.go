@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/tool"
 )
 
@@ -78,11 +79,8 @@ func (l *link) listPrompts(ctx context.Context, s *session) {
 			return
 		}
 		for _, definition := range listed {
-			var named struct {
-				Name string `json:"name"`
-			}
-			if json.Unmarshal(definition, &named) == nil && named.Name != "" {
-				prompts = append(prompts, Prompt{Server: l.prefix, Name: named.Name, Definition: definition, link: l})
+			if name := jsontree.Read(definition).Member("name").Str(); name != "" {
+				prompts = append(prompts, Prompt{Server: l.prefix, Name: name, Definition: definition, link: l})
 			}
 		}
 	}

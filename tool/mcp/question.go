@@ -11,9 +11,10 @@ import (
 	"slices"
 	"sync"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/tool"
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // A question is a server's request for input, and the payload of its [tool.ParkInput].
@@ -58,20 +59,14 @@ func (q *question) response(call tool.Call) (*sdk.ElicitResult, error) {
 	if unlessNull(bytes.TrimSpace(call.Event)) != nil && json.Unmarshal(call.Event, &values) != nil {
 		return nil, errors.New("it must be one object, with a key for each field")
 	}
-	var form struct {
-		Properties map[string]struct {
-			Default json.RawMessage `json:"default"`
-		} `json:"properties"`
-	}
-	_ = json.Unmarshal(q.Schema, &form) // a field of another shape has no default
-	content := map[string]any{}
-	for name, field := range form.Properties {
-		if unlessNull(field.Default) != nil {
-			content[name] = field.Default
+	form, content := jsontree.Read(q.Schema).Member("properties"), map[string]any{}
+	for _, field := range form.Members() {
+		if preset := field.Member("default"); preset != nil && preset.Kind() != jsontree.Null {
+			content[field.Key] = json.RawMessage(preset.Text)
 		}
 	}
 	for name, value := range values {
-		if _, known := form.Properties[name]; !known && len(form.Properties) > 0 {
+		if form.Member(name) == nil && len(form.Members()) > 0 {
 			return nil, fmt.Errorf("the form has no field %.60q", name)
 		}
 		content[name] = value

@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/callplan/callplan/tool"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/tool"
 )
 
 const (
@@ -59,13 +61,11 @@ func (l *link) resourceTools(own []tool.Tool, info *tool.ServerInfo) []tool.Tool
 
 // readResource gives a resource of one text as a tool's text is given, and any other as content blocks.
 func (o *operation) readResource(ctx context.Context) (json.RawMessage, error) {
-	var args struct {
-		URI string `json:"uri"`
-	}
-	if json.Unmarshal(o.call.Args, &args) != nil || args.URI == "" {
+	uri := jsontree.Read(o.call.Args).Member("uri").Str()
+	if uri == "" {
 		return nil, fmt.Errorf("%w: %s needs a uri", tool.ErrNotSent, o.listed.name)
 	}
-	data, err := o.rounds(ctx, o.asking("resources/read", fields{"uri": args.URI}))
+	data, err := o.rounds(ctx, o.asking("resources/read", fields{"uri": uri}))
 	if report, ok := errors.AsType[*tool.Error](err); ok && o.code == codeResourceNotFound {
 		return nil, report
 	} else if err != nil {
@@ -112,10 +112,7 @@ func (o *operation) asking(method string, params fields) func(sdk.InputResponseM
 
 // listResources gives the templates with the first part of the list, and a cursor if there is more.
 func (o *operation) listResources(ctx context.Context) (_ json.RawMessage, err error) {
-	var args struct {
-		Cursor string `json:"cursor"`
-	}
-	_ = json.Unmarshal(o.call.Args, &args) // the schema has been checked
+	cursor := jsontree.Read(o.call.Args).Member("cursor").Str()
 	var list struct {
 		Resources []json.RawMessage `json:"resources"`
 		Templates []json.RawMessage `json:"resourceTemplates"`
@@ -132,8 +129,8 @@ func (o *operation) listResources(ctx context.Context) (_ json.RawMessage, err e
 		return json.Unmarshal(data, page)
 	}
 	list.Templates = []json.RawMessage{}
-	list.Resources, list.Next, err = pages(ctx, fetch, "resources/list", "resources", args.Cursor)
-	if err == nil && args.Cursor == "" {
+	list.Resources, list.Next, err = pages(ctx, fetch, "resources/list", "resources", cursor)
+	if err == nil && cursor == "" {
 		list.Templates, _, err = pages(ctx, fetch, "resources/templates/list", "resourceTemplates", "")
 	}
 	if err != nil {

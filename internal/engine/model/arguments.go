@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+
+	"github.com/callplan/callplan/internal/text/jsontree"
 )
 
 // DecodeArguments reads a call's arguments into a struct, and words a fault for the model. It takes
@@ -16,9 +18,7 @@ func DecodeArguments(raw json.RawMessage, into any) error {
 	if len(bytes.TrimSpace(raw)) == 0 {
 		return nil
 	}
-	decoder := json.NewDecoder(bytes.NewReader(unquote(raw, reflect.TypeOf(into).Elem())))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(into)
+	err := jsontree.DecodeStrictly(unquote(raw, reflect.TypeOf(into).Elem()), into)
 	if err == nil {
 		return nil
 	}

@@ -1,15 +1,16 @@
 package gateway
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"slices"
 	"time"
 
-	"github.com/callplan/callplan"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/internal/text/jsontree"
 )
 
 // Bounds on the requests that are remembered after their connections have dropped.
@@ -37,11 +38,8 @@ type openRequest struct {
 
 // hash identifies a request by all but its JSON-RPC id and the layout of its JSON.
 func (c *call) hash() [sha256.Size]byte {
-	var args any
-	decoder := json.NewDecoder(bytes.NewReader(c.req.Params.Arguments))
-	decoder.UseNumber()
-	_ = decoder.Decode(&args) // the SDK has parsed them
 	params := c.req.Params
+	args := string(jsontree.Read(params.Arguments).Compact(true))
 	data, _ := json.Marshal([]any{c.session, c.req.ClientInfo(), c.post.agent, params.Name, args, params.RequestState, params.InputResponses})
 	return sha256.Sum256(data)
 }

@@ -4,14 +4,15 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/json"
 	"io"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/callplan/callplan/tool/mcp"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/tool/mcp"
 )
 
 const (
@@ -61,20 +62,11 @@ func (g *Gateway) Peek(in io.Reader) (io.Reader, func(context.Context) []mcp.Roo
 	return whole, g.roots.get
 }
 
+// offersRoots reads a client's first message, in either generation of the protocol.
 func offersRoots(message []byte) bool {
-	type capabilities struct {
-		Roots *struct{} `json:"roots"`
-	}
-	var opening struct {
-		Params struct {
-			Capabilities capabilities `json:"capabilities"`
-			Meta         struct {
-				Capabilities capabilities `json:"io.modelcontextprotocol/clientCapabilities"`
-			} `json:"_meta"`
-		} `json:"params"`
-	}
-	_ = json.Unmarshal(bytes.TrimPrefix(message, []byte("\ufeff")), &opening) // what is malformed offers nothing
-	return opening.Params.Capabilities.Roots != nil || opening.Params.Meta.Capabilities.Roots != nil
+	params := jsontree.Read(bytes.TrimPrefix(message, []byte("\ufeff"))).Member("params")
+	offers := func(capabilities *jsontree.Value) bool { return capabilities.Member("roots").Kind() == jsontree.Object }
+	return offers(params.Member("capabilities")) || offers(params.Member("_meta").Member("io.modelcontextprotocol/clientCapabilities"))
 }
 
 func (r *roots) get(ctx context.Context) []mcp.Root {

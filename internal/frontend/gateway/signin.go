@@ -2,13 +2,13 @@ package gateway
 
 import (
 	"context"
-	"encoding/json"
 	"strings"
 	"time"
 
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/frontend/story/present"
+	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/timing"
 	"github.com/callplan/callplan/state"
 )
@@ -34,10 +34,7 @@ func Waiters(ctx context.Context, engine *callplan.Engine, server string) (waite
 		}
 		w := Waiter{Run: run.Run, Session: run.Session}
 		for _, q := range result.Questions {
-			var payload struct {
-				Server string `json:"server"`
-			}
-			if present.IsSignIn(q) && json.Unmarshal(q.Payload, &payload) == nil && payload.Server == server {
+			if present.IsSignIn(q) && jsontree.Read(q.Payload).Member("server").Str() == server {
 				w.Answers = append(w.Answers, state.Answer{Key: q.Key, Binding: q.Binding, Choice: state.Allow, By: "signing in"})
 			}
 		}

@@ -3,19 +3,18 @@
 package profiles
 
 import (
-	"bytes"
 	"context"
 	"embed"
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tailscale/hujson"
 
+	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/tool"
 )
 
@@ -52,7 +51,7 @@ var all = sync.OnceValue(func() (profiles []*profile) {
 		data, _ := files.ReadFile(name) // it is embedded
 		data, err := hujson.Minimize(data)
 		if err == nil {
-			err = decodeStrictly(data, p)
+			err = jsontree.DecodeStrictly(data, p)
 		}
 		if err != nil {
 			panic(fmt.Sprintf("the built-in profile %s: %v", name, err))
@@ -61,12 +60,6 @@ var all = sync.OnceValue(func() (profiles []*profile) {
 	}
 	return profiles
 })
-
-func decodeStrictly(data []byte, into any) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	return decoder.Decode(into)
-}
 
 // A Match holds the profile of each server that was recognised, by [tool.Tool.Server].
 type Match map[string]*profile
@@ -99,11 +92,8 @@ func (p *profile) describes(set *tool.Set, t *tool.Tool) bool {
 }
 
 func takes(t *tool.Tool, arguments []string) bool {
-	var schema struct {
-		Properties map[string]json.RawMessage `json:"properties"`
-	}
-	_ = json.Unmarshal(t.InputSchema, &schema) // a tool with no schema declares no argument
-	return !slices.ContainsFunc(arguments, func(name string) bool { return schema.Properties[name] == nil })
+	declared := jsontree.Read(t.InputSchema).Member("properties")
+	return !slices.ContainsFunc(arguments, func(name string) bool { return declared.Member(name) == nil })
 }
 
 // Hint gives the set with the profiles' hints. A tool with no hints is taken at its worst, so any that
@@ -134,7 +124,7 @@ func (m Match) Declare(set *tool.Set) *tool.Set {
 			}
 		}
 		var d declaration
-		if decodeStrictly(p.Tools[name], &d) != nil {
+		if jsontree.DecodeStrictly(p.Tools[name], &d) != nil {
 			return
 		}
 		b := binder{set: set, server: t.Server}
@@ -172,10 +162,8 @@ func (b binder) call(name *string, template json.RawMessage) bool {
 		return true
 	}
 	*name = b.server + "." + *name
-	var args map[string]json.RawMessage
-	_ = json.Unmarshal(template, &args) // one that is an expression is checked at the call
 	t, mounted := b.set.Lookup(*name)
-	return mounted && takes(t, slices.Collect(maps.Keys(args)))
+	return mounted && takes(t, jsontree.Read(template).Keys()) // a template that is an expression is checked at the call
 }
 
 func (b binder) read(read *tool.Read) bool {

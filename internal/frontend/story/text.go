@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/callplan/callplan/internal/text/clip"
+	"github.com/callplan/callplan/internal/text/jsontree"
 )
 
 // Text makes s safe to show. Characters that steer a terminal, change the direction of text or
@@ -103,30 +104,10 @@ func Glimpse(value json.RawMessage, n int) string {
 // Indented is [Compact] over several lines. A value whose indentation would dwarf it stays compact.
 func Indented(value json.RawMessage) string {
 	var out bytes.Buffer
-	if nesting(value) > 32 || json.Indent(&out, bytes.TrimSpace(value), "", "  ") != nil {
+	if !jsontree.Valid(value, 32) || json.Indent(&out, bytes.TrimSpace(value), "", "  ") != nil {
 		return Compact(value)
 	}
 	return Text(out.String())
-}
-
-// nesting gives the greatest depth of the lists and objects in a JSON value.
-func nesting(value json.RawMessage) int {
-	depth, deepest, quoted := 0, 0, false
-	for i := 0; i < len(value); i++ {
-		switch c := value[i]; {
-		case c == '"':
-			quoted = !quoted
-		case c == '\\':
-			i++
-		case quoted:
-		case c == '[' || c == '{':
-			depth++
-			deepest = max(deepest, depth)
-		case c == ']' || c == '}':
-			depth--
-		}
-	}
-	return deepest
 }
 
 // Readable is [Indented], except that a string is given as its own text.

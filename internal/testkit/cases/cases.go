@@ -3,7 +3,6 @@
 package cases
 
 import (
-	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/internal/testkit/testenv"
+	"github.com/callplan/callplan/internal/text/jsontree"
 )
 
 // Recorded names the sets of scripts whose behaviour was recorded in Node.
@@ -92,9 +92,7 @@ func read(t testing.TB, path string, into any) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(into); err != nil {
+	if err := jsontree.DecodeStrictly(data, into); err != nil {
 		t.Fatalf("%s: %v", path, err)
 	}
 }

@@ -1,6 +1,7 @@
 package jsontree
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -118,4 +119,11 @@ func unquote(quoted string) string {
 		text.WriteByte(escapable[strings.IndexByte(escapeLetters, after[0])])
 		rest = after[1:]
 	}
+}
+
+// DecodeStrictly is json.Unmarshal for the first value in data, except that a key which the struct lacks is an error.
+func DecodeStrictly(data []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(into)
 }

@@ -61,7 +61,7 @@ func InputOf(q state.Question) *Input {
 		field := InputField{
 			key: schema.Key, Name: story.Line(schema.Key), Type: story.Line(cmp.Or(schema.Member("type").Str(), "string")),
 			About:    story.Line(clip.Text(cmp.Or(schema.Member("description").Str(), schema.Member("title").Str()), 200)),
-			Required: slices.ContainsFunc(form.Member("required").Items(), func(name *jsontree.Value) bool { return name.Str() == schema.Key }),
+			Required: form.Member("required").Has(schema.Key),
 		}
 		field.readChoices(cmp.Or(schema.Member("items"), schema))
 		if value := schema.Member("default"); value != nil {
