@@ -11,6 +11,7 @@ import (
 
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/tool"
 )
 
@@ -67,7 +68,7 @@ func TestEveryProfileFitsItsServer(t *testing.T) {
 		}
 		for _, name := range names {
 			var d declaration
-			if data := p.Tools[name]; data != nil && decodeStrictly(data, &d) != nil {
+			if data := p.Tools[name]; data != nil && jsontree.DecodeStrictly(data, &d) != nil {
 				t.Errorf("%s: %s does not decode", file, name)
 			}
 			if got, ok := set.Lookup("my box." + name); !ok || (got.Preview == nil) != (d.Preview == nil) || (got.Undo == nil) != (d.Undo == nil) {
