@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/url"
 	"os"
@@ -14,6 +15,8 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/rogpeppe/go-internal/lockedfile"
+	"github.com/rogpeppe/go-internal/robustio"
 	"golang.org/x/oauth2"
 )
 
@@ -74,11 +77,7 @@ func accountPath(folder, name string, server *url.URL) string {
 // names, holds no sign-in.
 func (a *Account) load() (grant, error) {
 	var g grant
-	data, err := os.ReadFile(a.path)
-	for tries := 0; isBusy(err) && tries < busyTries; tries++ {
-		time.Sleep(lockPoll)
-		data, err = os.ReadFile(a.path)
-	}
+	data, err := robustio.ReadFile(a.path) // on Windows, it waits for a process that is replacing the file
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return g, fmt.Errorf("its sign-in cannot be read: %w", err)
 	}
@@ -92,18 +91,13 @@ func (a *Account) load() (grant, error) {
 	return g, nil
 }
 
-const (
-	lockPoll  = 10 * time.Millisecond
-	busyTries = 50
-)
-
 // update changes the file, which no other process does meanwhile. An empty grant removes it.
 func (a *Account) update(ctx context.Context, change func(*grant) error) error {
-	unlock, err := a.lock(ctx)
+	lock, err := a.lock(ctx)
 	if err != nil {
 		return fmt.Errorf("its sign-in cannot be stored: %w", err)
 	}
-	defer unlock()
+	defer func() { _ = lock.Close() }()
 	g, err := a.load()
 	if err != nil {
 		return err
@@ -123,28 +117,31 @@ func (a *Account) update(ctx context.Context, change func(*grant) error) error {
 	return nil
 }
 
-// lock takes a lock that the system releases if this process dies.
-func (a *Account) lock(ctx context.Context) (unlock func(), err error) {
+// lock takes a lock that lasts until it is closed, or this process dies.
+func (a *Account) lock(ctx context.Context) (io.Closer, error) {
 	if err := os.MkdirAll(filepath.Dir(a.path), 0o700); err != nil {
 		return nil, err
 	}
-	file, err := os.OpenFile(a.path+".lock", os.O_CREATE|os.O_RDWR, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	unlock = func() { _ = file.Close() }
 	ctx, stop := context.WithTimeoutCause(ctx, 3*requestTimeout, errors.New("another process holds its lock"))
 	defer stop()
-	for {
-		locked, err := tryLock(file)
-		if locked {
-			return unlock, nil
+	var file *lockedfile.File
+	var err error
+	taken := make(chan struct{})
+	go func() { // the system's wait cannot be cut short
+		file, err = lockedfile.OpenFile(a.path+".lock", os.O_CREATE|os.O_RDWR, 0o600)
+		select {
+		case taken <- struct{}{}:
+		case <-ctx.Done():
+			if err == nil {
+				_ = file.Close()
+			}
 		}
-		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
-			unlock()
-			return nil, err
-		}
-		time.Sleep(lockPoll)
+	}()
+	select {
+	case <-taken:
+		return file, err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
 	}
 }
 
@@ -163,10 +160,5 @@ func (a *Account) save(g grant) error {
 	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	err = os.Rename(file.Name(), a.path)
-	for tries := 0; isBusy(err) && tries < busyTries; tries++ {
-		time.Sleep(lockPoll)
-		err = os.Rename(file.Name(), a.path)
-	}
-	return err
+	return robustio.Rename(file.Name(), a.path)
 }
