@@ -20,10 +20,6 @@ type eventFilter struct {
 	err       error
 }
 
-func newEventFilter(body io.ReadCloser, x *exchange, in *inquiries, limit int) *eventFilter {
-	return &eventFilter{Closer: body, lines: bufio.NewReader(body), exchange: x, inquiries: in, limit: limit}
-}
-
 func (f *eventFilter) Read(p []byte) (int, error) {
 	for len(f.ready) == 0 {
 		if f.err != nil {

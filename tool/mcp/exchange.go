@@ -8,9 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/callplan/callplan/tool/mcp/internal/oauth"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/callplan/callplan/tool/mcp/internal/oauth"
 )
 
 // An exchange is what the transport saw of one request, which finds it in the request's context.
@@ -27,7 +28,6 @@ type exchange struct {
 	// onWritten, if set, is told when the whole request has been written.
 	onWritten func()
 
-	session *session
 	// operation is the call that the request serves, or nil.
 	operation *operation
 	// asTask has a call run as a task. taskID names the task that a request is about.

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -19,20 +20,17 @@ import (
 // It also keeps the failure of one request from the SDK, which would close the connection and lose
 // the answers to all the others.
 type roundTripper struct {
-	base         *http.Transport
-	session      *session
-	link         *link
-	origin       *url.URL
-	headers      map[string]string
-	messageBytes int
+	base    *http.Transport
+	session *session
+	link    *link
+	origin  *url.URL
 
 	listened  atomic.Bool // the stream for notifications has been asked for
 	relistens streak
 }
 
 func httpClient(s *session) *http.Client {
-	server, messageBytes := s.link.server, s.link.messageBytes
-	origin, _ := url.Parse(server.URL) // checked before dialling
+	origin, _ := url.Parse(s.link.server.URL) // checked before dialling
 	base := &http.Transport{
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 32,
 		// A write on a connection that the server is just closing would be left in doubt, so ours
@@ -40,7 +38,7 @@ func httpClient(s *session) *http.Client {
 		IdleConnTimeout: 4 * time.Second,
 	}
 	context.AfterFunc(s.life, base.CloseIdleConnections)
-	return &http.Client{Transport: &roundTripper{base: base, session: s, link: s.link, origin: origin, headers: server.Headers, messageBytes: messageBytes}}
+	return &http.Client{Transport: &roundTripper{base: base, session: s, link: s.link, origin: origin}}
 }
 
 func (t *roundTripper) isOrigin(u *url.URL) bool {
@@ -69,7 +67,7 @@ func (t *roundTripper) RoundTrip(request *http.Request) (*http.Response, error) 
 		if x != nil && x.operation != nil {
 			propagation.TraceContext{}.Inject(ctx, propagation.HeaderCarrier(request.Header))
 		}
-		for name, value := range t.headers {
+		for name, value := range t.link.server.Headers {
 			if request.Header.Get(name) == "" {
 				request.Header.Set(name, value)
 			}
@@ -102,7 +100,9 @@ func (t *roundTripper) RoundTrip(request *http.Request) (*http.Response, error) 
 		readRefusal(response, x)
 	case t.session.sse:
 	case isEventStream(response):
-		response.Body = newEventFilter(response.Body, x, &t.session.inquiries, t.messageBytes)
+		response.Body = &eventFilter{
+			Closer: response.Body, lines: bufio.NewReader(response.Body), exchange: x, inquiries: &t.session.inquiries, limit: t.link.messageBytes,
+		}
 	case request.Method == http.MethodPost && x != nil:
 		if err := t.readAnswer(response, x); err != nil {
 			return nil, err
@@ -114,16 +114,22 @@ func (t *roundTripper) RoundTrip(request *http.Request) (*http.Response, error) 
 // readRefusal records the JSON-RPC error in a response with a bad status. If there is none it puts
 // one in, since the SDK keeps its connection only then.
 func readRefusal(response *http.Response, x *exchange) {
-	giveUp := time.AfterFunc(2*time.Second, response.Body.(releasingBody).release) // the status is enough
-	data, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20))
-	giveUp.Stop()
-	_ = response.Body.Close()
+	data := drainRefusal(response.Body)
 	x.update(func(r *reply) { r.failure = errorIn(data) })
 	message, _ := jsonrpc.DecodeMessage(data)
 	if answer, ok := message.(*jsonrpc.Response); !ok || answer.Error == nil {
 		data = []byte(`{"jsonrpc":"2.0","id":0,"error":{"code":-32000,"message":"refused"}}`)
 	}
 	response.Body = io.NopCloser(bytes.NewReader(data))
+}
+
+// drainRefusal reads and closes the body of a response with a bad status. It does not wait long, since
+// the status is enough.
+func drainRefusal(body io.ReadCloser) []byte {
+	defer func() { _ = body.Close() }()
+	defer time.AfterFunc(2*time.Second, func() { _ = body.Close() }).Stop()
+	data, _ := io.ReadAll(io.LimitReader(body, 1<<20))
+	return data
 }
 
 // errorIn gives the error of a JSON-RPC response, even of one with no id, or nil.
@@ -140,12 +146,12 @@ func errorIn(data []byte) *jsonrpc.Error {
 
 // readAnswer records the response that a body holds, and leaves it there for the SDK.
 func (t *roundTripper) readAnswer(response *http.Response, x *exchange) error {
-	data, err := io.ReadAll(io.LimitReader(response.Body, int64(t.messageBytes)+1))
+	data, err := io.ReadAll(io.LimitReader(response.Body, int64(t.link.messageBytes)+1))
 	_ = response.Body.Close()
 	if err != nil {
 		return err
 	}
-	if len(data) > t.messageBytes {
+	if len(data) > t.link.messageBytes {
 		x.update(func(r *reply) { r.oversize = true })
 		return errOversize
 	}

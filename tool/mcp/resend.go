@@ -140,11 +140,7 @@ func (t *roundTripper) sendOnce(request *http.Request, x *exchange, token string
 // bufferRefusal reads the body of a response with a bad status into memory. It reports false if the
 // body says that the tool ran after all, as it does when a proxy passes on a later failure.
 func bufferRefusal(response *http.Response) bool {
-	body := response.Body
-	giveUp := time.AfterFunc(2*time.Second, func() { _ = body.Close() }) // the status is enough
-	data, _ := io.ReadAll(io.LimitReader(body, 1<<20))
-	giveUp.Stop()
-	_ = body.Close()
+	data := drainRefusal(response.Body)
 	response.Body = io.NopCloser(bytes.NewReader(data))
 	r := reply{sent: true, status: response.StatusCode, failure: errorIn(data)}
 	return r.wasRefused()

@@ -180,7 +180,7 @@ func (l *link) transport(s *session) (sdk.Transport, error) {
 
 // begin prepares one request: its context carries an exchange, and ends with the session.
 func (s *session) begin(ctx context.Context) (_ context.Context, _ *exchange, release func()) {
-	x := &exchange{session: s}
+	x := &exchange{}
 	ctx, cancel := context.WithCancel(context.WithValue(ctx, exchangeKey{}, x))
 	x.cancel = cancel
 	stop := context.AfterFunc(s.life, cancel)

@@ -102,10 +102,7 @@ func (c *Client) start(ctx context.Context, server Server, name string, previous
 		defer stop()
 		defer context.AfterFunc(life, stop)()
 		_, _ = m.open(ctx) // the link keeps the error as its outage
-		c.mu.Lock()
-		replaced := m.replaces
-		m.replaces = nil
-		c.mu.Unlock()
+		replaced := c.takeReplaced(m)
 		c.report()
 		c.retire(replaced)
 		close(m.started)
@@ -116,17 +113,21 @@ func (c *Client) start(ctx context.Context, server Server, name string, previous
 	return m
 }
 
+// takeReplaced gives the member that serves in place of m, or nil, and has m serve from now on.
+func (c *Client) takeReplaced(m *member) (replaced *member) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	replaced, m.replaces = m.replaces, nil
+	return replaced
+}
+
 // retire ends a member, which may be nil, once it has no call in flight.
 func (c *Client) retire(m *member) {
 	if m == nil {
 		return
 	}
 	c.workers.Go(func() {
-		c.mu.Lock()
-		replaced := m.replaces
-		m.replaces = nil
-		c.mu.Unlock()
-		c.retire(replaced)
+		c.retire(c.takeReplaced(m))
 		m.calls.Lock()
 		defer m.calls.Unlock()
 		m.end()
