@@ -9,14 +9,16 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
-	_ "time/tzdata" // a run's zone must resolve on every machine that may resume it
+	_ "time/tzdata"
 
 	"github.com/spf13/cobra"
 
+	"github.com/callplan/callplan/internal/frontend/stores"
 	"github.com/callplan/callplan/internal/frontend/story/terminal"
 )
 
@@ -131,4 +133,27 @@ func protectNumbers(args []string) []string {
 		}
 	}
 	return protected
+}
+
+// carryFlags makes the commands that are suggested find the same config and store from any folder.
+func (a *app) carryFlags() {
+	absolute := func(path string) string {
+		if whole, err := filepath.Abs(path); err == nil && !strings.HasPrefix(path, "~") {
+			return whole
+		}
+		return path
+	}
+	flags := ""
+	if a.configPath != "" {
+		flags += " --config " + terminal.Quote(absolute(a.configPath))
+	}
+	if stores.Shared(a.storeLocation) {
+		flags += " --store " + terminal.Quote(withoutPassword(a.storeLocation))
+	} else if a.storeLocation != "" {
+		flags += " --store " + terminal.Quote(absolute(a.storeLocation))
+	}
+	if a.namespace != "" {
+		flags += " --namespace " + terminal.Quote(a.namespace)
+	}
+	a.out.Flags, a.log.Flags = flags, flags
 }

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"net/url"
 	"os"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -243,29 +242,6 @@ func boundMemory(limits state.Limits) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(max(limits.Memory+limits.Memory/2, 384<<20))
 	}
-}
-
-// carryFlags makes the commands that are suggested find the same config and store from any folder.
-func (a *app) carryFlags() {
-	absolute := func(path string) string {
-		if whole, err := filepath.Abs(path); err == nil && !strings.HasPrefix(path, "~") {
-			return whole
-		}
-		return path
-	}
-	flags := ""
-	if a.configPath != "" {
-		flags += " --config " + terminal.Quote(absolute(a.configPath))
-	}
-	if stores.Shared(a.storeLocation) {
-		flags += " --store " + terminal.Quote(withoutPassword(a.storeLocation))
-	} else if a.storeLocation != "" {
-		flags += " --store " + terminal.Quote(absolute(a.storeLocation))
-	}
-	if a.namespace != "" {
-		flags += " --namespace " + terminal.Quote(a.namespace)
-	}
-	a.out.Flags, a.log.Flags = flags, flags
 }
 
 func withoutPassword(location string) string {

@@ -3,6 +3,7 @@ package mcp
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,8 +14,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/callplan/callplan/tool"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/callplan/callplan/tool"
 )
 
 // idempotencyMeta is the key in a request's _meta by which a server can recognise a repeated call.
@@ -224,4 +226,10 @@ func (s *session) expired(ctx context.Context, r reply) bool {
 	defer release()
 	_ = s.Ping(ctx, nil) // only the status matters
 	return x.reply().status == r.status || s.life.Err() != nil
+}
+
+func (l *link) newOperation(t listing, call tool.Call, c continuation) *operation {
+	o := &operation{link: l, listed: t, call: call, id: rand.Text(), trip: c.roundTrip, progress: call.Progress}
+	o.answers.all = c.Given
+	return o
 }

@@ -1,29 +1,11 @@
 package mcp
 
 import (
-	"crypto/rand"
 	"fmt"
 	"time"
 
-	"github.com/callplan/callplan/tool"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
-
-func (l *link) newOperation(t listing, call tool.Call, c continuation) *operation {
-	o := &operation{link: l, listed: t, call: call, id: rand.Text(), trip: c.roundTrip, progress: call.Progress}
-	o.answers.all = c.Given
-	return o
-}
-
-// addMeta adds what a server is told of the call itself.
-func (o *operation) addMeta(meta sdk.Meta, q request) {
-	if o.call.IdempotencyKey != "" && q.call != nil {
-		meta[idempotencyMeta] = o.call.IdempotencyKey
-	}
-	if o.call.Progress != nil && o.trip.Task == "" { // a task keeps the token of the request that began it
-		meta["progressToken"] = o.id
-	}
-}
 
 func (l *link) hearProgress(notice *sdk.ProgressNotificationParams) {
 	token, _ := notice.ProgressToken.(string)

@@ -161,3 +161,13 @@ func traceOf(ctx context.Context) sdk.Meta {
 	}
 	return meta
 }
+
+// addMeta adds what a server is told of the call itself.
+func (o *operation) addMeta(meta sdk.Meta, q request) {
+	if o.call.IdempotencyKey != "" && q.call != nil {
+		meta[idempotencyMeta] = o.call.IdempotencyKey
+	}
+	if o.call.Progress != nil && o.trip.Task == "" { // a task keeps the token of the request that began it
+		meta["progressToken"] = o.id
+	}
+}

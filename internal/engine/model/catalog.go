@@ -240,11 +240,6 @@ func describeServer(r *registry.Registry, name string) (string, bool) {
 	return text + "\n" + strings.Join(lines, "\n"), true
 }
 
-// ChangeLine says where the undoing of one write stands.
-func ChangeLine(status, name string, args json.RawMessage, reason string) string {
-	return strings.TrimSuffix(fmt.Sprintf("- %s: %s %s: %s", status, name, glimpse(string(args), 120), glimpse(reason, 200)), ": ")
-}
-
 // lookupWritten finds a tool by its name, or as a script writes it: tools.t["a-b"].
 func lookupWritten(tools *tool.Set, name string) (*tool.Tool, bool) {
 	dotted := name

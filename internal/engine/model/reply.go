@@ -262,3 +262,8 @@ func jobLine(job exec.Job) string {
 	}
 	return fmt.Sprintf("%s goes on in the background as run %s.", call, job.Run)
 }
+
+// ChangeLine says where the undoing of one write stands.
+func ChangeLine(status, name string, args json.RawMessage, reason string) string {
+	return strings.TrimSuffix(fmt.Sprintf("- %s: %s %s: %s", status, name, glimpse(string(args), 120), glimpse(reason, 200)), ": ")
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/callplan/callplan/approve"
 	"github.com/callplan/callplan/internal/text/phrase"
@@ -58,3 +59,12 @@ func Hints(trail []state.Remark) (hints, rest []state.Remark) {
 	}
 	return hints, rest
 }
+
+// IsDeadline reports whether a run wakes for the deadline of one of its questions, and not for a timer.
+func IsDeadline(wake time.Time, questions []state.Question) bool {
+	return !wake.IsZero() && slices.ContainsFunc(questions, func(q state.Question) bool { return q.Deadline.Equal(wake) })
+}
+
+// Unattended is the message of a no that a client gave by itself. Such a no is not told as a person's.
+const Unattended = `the client refused at once, so the user may not have seen the question. If it cannot show forms, ` +
+	`the user can set "elicitation": false in callplan's config, and answer in a terminal or on the page`

@@ -101,22 +101,3 @@ func (r *Registry) Expand(valid *plan.Valid) (*plan.Valid, error) {
 	}
 	return whole, err
 }
-
-// Forecast gives the policy's verdict on a tool, which for a script takes in the tools that it calls.
-func (r *Registry) Forecast(t *tool.Tool) approve.Verdict {
-	verdict, script := r.Gate.Forecast(t), r.Scripts[t.Name]
-	if script == nil || verdict == approve.Deny || verdict == approve.Ask {
-		return verdict
-	}
-	for _, site := range script.Analysis().Calls {
-		if called, mounted := r.Tools.Lookup(site.Tool); mounted {
-			switch inner := r.Gate.Forecast(called); {
-			case inner == approve.Ask, site.Suspend && inner != approve.Deny:
-				return approve.Ask
-			case inner != approve.Allow:
-				verdict = approve.Depends
-			}
-		}
-	}
-	return verdict
-}

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/callplan/callplan/internal/frontend/profiles"
 	"github.com/callplan/callplan/internal/limits"
 	"github.com/callplan/callplan/tool"
 	"github.com/callplan/callplan/tool/mcp"
@@ -140,65 +139,26 @@ func (m *Mount) Client() *mcp.Client { return m.client }
 // Close stops the servers.
 func (m *Mount) Close() { m.client.Close() }
 
-// ServersIn gives a [MountOptions.Only] for a script or a plan: it picks each server that the text
-// may name, and those that its saved scripts and their undo declarations call.
-// It may pick too many.
-func (c *Config) ServersIn(text string) func(server string) bool {
-	text, names := c.withScripts(text), c.namespaces()
-	if reachesAnyServer(text) {
-		return func(string) bool { return true }
+// The values of "serverProfiles". The default is profilesOn.
+const (
+	profilesOn    = "on"
+	profilesOff   = "off"
+	profilesTrust = "trust"
+)
+
+func (c *Config) readServerProfiles(v value) {
+	if v.decode(&c.serverProfiles) && !slices.Contains([]string{profilesOn, profilesOff, profilesTrust}, c.serverProfiles) {
+		v.fault(`serverProfiles must be "on", "off" or "trust"`)
 	}
-	mentions := func(text, server string) bool {
-		// An escape can spell any name, and a name with a dot may be mounted under another.
-		return hasWord(text, server) || hasWord(text, names.Namespace(server)) ||
-			strings.Contains(text, `\u00`) || strings.Contains(text, `\u`) && !isVariableName(server) ||
-			strings.ContainsAny(server, `.$"'\`)
-	}
-	var undoing []string
-	for _, o := range c.overrides {
-		named := func(s mcp.Server) bool { return mentions(text, s.Name) && mentions(o.key, s.Name) }
-		if strings.Contains(o.key, "*") || slices.ContainsFunc(c.Servers, named) {
-			undoing = slices.Concat(undoing, o.undoCalls(), o.previewCalls())
-		}
-	}
-	text += " " + strings.Join(undoing, " ")
-	return func(server string) bool { return mentions(text, server) }
 }
 
-// The uses of the word "tools" that name their server or are prose, and then any other.
-var toolsPatterns = sync.OnceValues(func() (named, other *regexp.Regexp) {
-	named = regexp.MustCompile(`\{[\w$\s,:{}]*\}\s*=\s*tools\b|[\w$.\-/"']tools\b|\btools(?:\s*[?!]?\.\s*[\w$]+|\s*\[\s*["'][^"']*["']\s*\]|\.\s|[ \t]+[A-Za-z]+)`)
-	return named, regexp.MustCompile(`\btools\b`)
-})
-
-// reachesAnyServer reports whether a script may list the servers, or let data choose one.
-func reachesAnyServer(text string) bool {
-	named, other := toolsPatterns()
-	text = strings.NewReplacer("...", "…", "tools as ", "tools)", "tools.hasOwnProperty", "tools)").Replace(text)
-	return other.MatchString(named.ReplaceAllString(text, " "))
-}
-
-// namespaces gives a set in which every server is down, for what can be told before any has started.
-func (c *Config) namespaces() *tool.Set {
-	roots := map[string]string{}
-	for _, s := range c.Servers {
-		roots[s.Name] = ""
+// Tools gives the tools as they stand, without those that the config switches off. Their hints, previews
+// and undo are the config's, or else those of their server's profile.
+func (m *Mount) Tools() *tool.Set {
+	c, all := m.config.Load(), m.client.Tools()
+	var known profiles.Match
+	if c.serverProfiles != profilesOff {
+		known = profiles.Recognise(all)
 	}
-	return (*tool.Set)(nil).WithOutages(roots)
-}
-
-// hasWord reports whether word stands in text other than as part of a longer name.
-func hasWord(text, word string) bool {
-	for at := 0; word != ""; at++ {
-		i := strings.Index(text[at:], word)
-		if i < 0 {
-			return false
-		}
-		at += i
-		end := at + len(word)
-		if (at == 0 || !isNameCharacter(rune(text[at-1]))) && (end == len(text) || !isNameCharacter(rune(text[end]))) {
-			return true
-		}
-	}
-	return true
+	return known.Declare(c.configured(known.Hint(all, c.serverProfiles == profilesTrust)))
 }

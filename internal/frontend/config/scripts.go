@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -150,14 +149,4 @@ func calleesFirst(scripts []Script) []Script {
 		}
 	}
 	return ordered
-}
-
-// withScripts adds to a text the sources of the saved scripts that it may call, at any depth.
-func (c *Config) withScripts(text string) string {
-	for _, script := range slices.Backward(c.Scripts) {
-		if script.mayBeCalledBy(text) {
-			text += "\n" + script.Source
-		}
-	}
-	return text
 }

@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/callplan/callplan"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/callplan/callplan"
 )
 
 // roundTripVersion is the first protocol version in which a server asks by ending the request with
@@ -180,7 +181,12 @@ func content(reply callplan.Reply) *sdk.CallToolResult {
 	for _, image := range reply.Images {
 		result.Content = append(result.Content, &sdk.ImageContent{MIMEType: image.MIMEType, Data: image.Data})
 	}
-	result.Content = append(result.Content, attachedBlocks(reply)...)
+	for _, audio := range reply.Audio {
+		result.Content = append(result.Content, &sdk.AudioContent{MIMEType: audio.MIMEType, Data: audio.Data})
+	}
+	for _, file := range reply.Files {
+		result.Content = append(result.Content, &sdk.EmbeddedResource{Resource: &sdk.ResourceContents{URI: file.URI, MIMEType: file.MIMEType, Blob: file.Data}})
+	}
 	return result
 }
 

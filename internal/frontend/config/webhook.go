@@ -1,10 +1,7 @@
 package config
 
 import (
-	"fmt"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/callplan/callplan/webhook"
 )
@@ -42,27 +39,4 @@ func (c *Config) readWebhook(v value, vars *variables) {
 	if c.Webhook = w; w.Fault == nil {
 		w.Fault = w.Check()
 	}
-}
-
-func (c *Config) readKeep(v value) {
-	var text string
-	if v.decode(&text) {
-		if c.Keep, _ = ParseAge(text); c.Keep <= 0 {
-			v.fault(`keep must be an age such as "30d" or "12h"; leave it out to keep runs for ever`)
-		}
-	}
-}
-
-// ParseAge reads a duration that is not negative, in which "d" is a day.
-func ParseAge(text string) (time.Duration, error) {
-	age, err := time.ParseDuration(text)
-	if days, ok := strings.CutSuffix(text, "d"); ok {
-		var n uint64
-		n, err = strconv.ParseUint(days, 10, 16)
-		age = time.Duration(n) * 24 * time.Hour
-	}
-	if err != nil || age < 0 {
-		return 0, fmt.Errorf("%q is not an age; write it as 30d, 12h or 0s", text)
-	}
-	return age, nil
 }
