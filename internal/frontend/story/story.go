@@ -1,6 +1,6 @@
 // Package story tells a run to a person. It holds what the subpackages terminal and web share.
 //
-// [Graph] and [Mermaid] draw a plan. Whatever a script or a tool wrote must pass through [Text], or
+// [Outline] and [Mermaid] draw a plan. Whatever a script or a tool wrote must pass through [Text], or
 // one of the functions built on it, before it is shown.
 package story
 

@@ -15,7 +15,6 @@ import (
 // A review is a list of approvals, and what the person has changed in it so far.
 type review struct {
 	*Prompt
-	run      Run
 	list     present.List
 	decision present.Decision
 	rule     *present.Rule
@@ -30,7 +29,7 @@ var commands = map[string]string{
 var offerLetters = map[state.Choice]string{state.ForRun: "r", state.Always: "a"}
 
 func (p *Prompt) askApprovals(ctx context.Context, run Run, list present.List) []state.Answer {
-	r := &review{Prompt: p, run: run, list: list, decision: present.Decision{Corrected: map[int]json.RawMessage{}}}
+	r := &review{Prompt: p, list: list, decision: present.Decision{Corrected: map[int]json.RawMessage{}}}
 	if p.Propose != nil {
 		r.rule = p.Propose(run.Questions, run.Foreseen)
 	}

@@ -2,43 +2,46 @@ package story
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/clip"
+	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/plan"
 )
 
-// A Node is one box in the picture of a plan. Nodes stand in document order, and a block's
+// A box is one node in the picture of a plan. Boxes stand in document order, and a block's
 // contents follow it, one level deeper.
-type Node struct {
-	Name string `json:"name"`
+type box struct {
+	Name string
 	// Kind is "call", "let", "return", "output", "block", or "part" for a block's else, next,
 	// catch or finally.
-	Kind   string `json:"kind"`
-	Detail string `json:"detail"`
-	Line   int    `json:"line,omitempty"`
-	Depth  int    `json:"depth"`
+	Kind   string
+	Detail string
+	Line   int
+	Depth  int
 	// Uses holds the indexes of the nodes whose values this one reads, and After those that it
 	// only waits for.
-	Uses  []int `json:"uses,omitempty"`
-	After []int `json:"after,omitempty"`
+	Uses  []int
+	After []int
 }
 
-// Graph gives the picture of a plan.
-func Graph(p *plan.Plan) []Node {
+// graphOf gives the picture of a plan.
+func graphOf(p *plan.Plan) graph {
 	var g graph
 	names := g.steps(p.Steps, 0, map[string]int{})
 	if p.Output != "" {
-		g = append(g, Node{Name: "output", Kind: "output", Detail: detail(p.Output), Uses: names.read(p.Output)})
+		g = append(g, box{Name: "output", Kind: "output", Detail: detail(p.Output), Uses: names.read(p.Output)})
 	}
 	return g
 }
 
-type graph []Node
+type graph []box
 
 // A scope gives the node of each step that can be named.
 type scope map[string]int
@@ -49,7 +52,7 @@ func (g *graph) steps(steps []plan.Step, depth int, outer scope) scope {
 	for i := range steps {
 		step := &steps[i]
 		kind, text := describe(step)
-		node := Node{Name: Line(step.ID), Kind: kind, Detail: detail(text), Line: step.Line, Depth: depth}
+		node := box{Name: Line(step.ID), Kind: kind, Detail: detail(text), Line: step.Line, Depth: depth}
 		node.Uses = names.read(append(templateExpressions(step.Args), step.If, step.Let, step.Return, step.Each, step.While)...)
 		for _, id := range step.After {
 			if at, ok := names[id]; ok && !slices.Contains(node.Uses, at) {
@@ -79,7 +82,7 @@ func (g *graph) block(step *plan.Step, depth int, names scope) {
 		steps []plan.Step
 	}{{"else", step.Else}, {"next", step.Next}, {"catch", step.Catch}, {"finally", step.Finally}} {
 		if len(part.steps) > 0 {
-			*g = append(*g, Node{Name: part.name, Kind: "part", Depth: depth})
+			*g = append(*g, box{Name: part.name, Kind: "part", Depth: depth})
 			g.steps(part.steps, depth+1, names)
 		}
 	}
@@ -124,7 +127,7 @@ func detail(text string) string { return Line(clip.Text(strings.TrimSpace(text),
 
 // Mermaid gives a plan as a Mermaid flowchart. A dotted arrow is a wait that carries no value.
 func Mermaid(p *plan.Plan) string {
-	nodes := Graph(p)
+	nodes := graphOf(p)
 	var boxes, arrows strings.Builder
 	for i, node := range nodes {
 		open, shut := `["`, `"]`
@@ -132,16 +135,14 @@ func Mermaid(p *plan.Plan) string {
 		if i+1 < len(nodes) {
 			next = nodes[i+1].Depth
 		}
+		boxes.WriteString(strings.Repeat("  ", node.Depth+1))
 		switch {
 		case next > node.Depth:
-			boxes.WriteString(strings.Repeat("  ", node.Depth+1) + "subgraph ")
+			boxes.WriteString("subgraph ")
 		case node.Kind == "call":
 			open, shut = `[["`, `"]]`
 		case node.Kind == "return" || node.Kind == "output":
 			open, shut = `(["`, `"])`
-		}
-		if next <= node.Depth {
-			boxes.WriteString(strings.Repeat("  ", node.Depth+1))
 		}
 		fmt.Fprintf(&boxes, "n%d%s%s%s\n", i, open, mermaidLabel(node), shut)
 		for depth := node.Depth; depth > next; depth-- {
@@ -158,7 +159,7 @@ func Mermaid(p *plan.Plan) string {
 }
 
 // mermaidLabel writes as an entity each character that Mermaid could read as syntax, HTML or Markdown.
-func mermaidLabel(node Node) string {
+func mermaidLabel(node box) string {
 	text := node.Name
 	if node.Detail != "" {
 		text += ": " + node.Detail
@@ -172,4 +173,30 @@ func mermaidLabel(node Node) string {
 		}
 	}
 	return label.String()
+}
+
+// read gives the nodes that the expressions name. It needs neither the tools nor a valid plan.
+func (s scope) read(expressions ...string) []int {
+	var nodes []int
+	resolver := tree.Resolver{Outside: func(name string) (*tree.Var, bool) {
+		if at, ok := s[strings.TrimPrefix(name, tree.ErrorsName+".")]; ok {
+			nodes = append(nodes, at)
+		}
+		return tree.NewScope(nil).Declare(name), false
+	}}
+	for _, expression := range expressions {
+		resolver.Resolve(expression, nil, 0)
+	}
+	slices.Sort(nodes)
+	return slices.Compact(nodes)
+}
+
+// templateExpressions gives the expressions in a call's arguments.
+func templateExpressions(args json.RawMessage) (expressions []string) {
+	for v := range jsontree.Read(args).All() {
+		if text, isExpression := tree.Embedded(v.Str()); isExpression {
+			expressions = append(expressions, text)
+		}
+	}
+	return expressions
 }
