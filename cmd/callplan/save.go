@@ -75,7 +75,7 @@ func (a *app) save(ctx context.Context, w *workspace, run, name string, f saveFl
 			return err
 		}
 	}
-	text := script.File()
+	text := config.ScriptFile(script)
 	if script, err = config.ParseScript(name, string(text)); err != nil {
 		return refusal(codeInput, "%v", err)
 	}
@@ -163,7 +163,7 @@ func (w *workspace) checkScript(ctx context.Context, script config.Script) error
 		return err
 	}
 	settings := w.settingsOf(w.config)
-	settings.Scripts = append(slices.DeleteFunc(settings.Scripts, func(s callplan.ScriptTool) bool { return s.Name == script.Name }), callplan.ScriptTool(script))
+	settings.Scripts = append(slices.DeleteFunc(slices.Clone(settings.Scripts), func(s config.Script) bool { return s.Name == script.Name }), script)
 	if err := w.engine.Reconfigure(settings); err != nil {
 		return err
 	}

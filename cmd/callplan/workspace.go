@@ -111,14 +111,10 @@ func (a *app) tenant() string { return cmp.Or(a.namespace, os.Getenv("CALLPLAN_N
 
 // settingsOf gives what a config says to the Engine, at the start and at each reload.
 func (w *workspace) settingsOf(cfg *config.Config) callplan.Config {
-	settings := callplan.Config{
+	return callplan.Config{
 		Policy: cfg.Policy, Limits: cfg.Limits, Exposure: callplan.Exposure(cfg.Exposure), ReadAhead: cfg.ReadAhead || w.setup.readAhead,
-		Foresight: !cfg.NoForesight, NoLearning: cfg.NoLearning,
+		Foresight: !cfg.NoForesight, NoLearning: cfg.NoLearning, Scripts: cfg.Scripts,
 	}
-	for _, script := range cfg.Scripts {
-		settings.Scripts = append(settings.Scripts, callplan.ScriptTool(script))
-	}
-	return settings
 }
 
 // usePolicy gives the Engine a policy that was reloaded, and names the likely slips that are new in it.

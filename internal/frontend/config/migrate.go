@@ -83,7 +83,7 @@ func NewMigration(file ClientFile, command []string) (*Migration, error) {
 // sort decides what becomes of one entry. namesake is the entry that Config already has under its name.
 func (m *Migration) sort(name string, namesake value) error {
 	r := m.entries[name]
-	r.read(r.entry)
+	r.read()
 	skip := r.server.Skip
 	for _, s := range m.loaded.Servers {
 		if s.Name == name {
@@ -114,7 +114,7 @@ func (m *Migration) sort(name string, namesake value) error {
 // Describe gives the command line or the host of a server, without the words that may be secrets.
 func (m *Migration) Describe(name string) string {
 	r := m.entries[name]
-	r.read(r.entry)
+	r.read()
 	if address, err := url.Parse(r.server.URL); err == nil && r.server.Command == "" {
 		return address.Scheme + "://" + address.Host
 	}
@@ -200,7 +200,7 @@ func (m *Migration) Propose(tools []tool.Tool) Suggestion {
 	p := Suggestion{Hints: map[string]ProposedHints{}}
 	for _, name := range m.Moved {
 		r := m.entries[name]
-		r.read(r.entry)
+		r.read()
 		own := slices.DeleteFunc(slices.Clone(tools), func(t tool.Tool) bool { return m.loaded.serverOf(t.Server) != name })
 		p.add(r.server, own, slices.Concat(r.entry.get("autoApprove").names(), r.entry.get("alwaysAllow").names()))
 	}

@@ -76,7 +76,7 @@ func hasWord(text, word string) bool {
 // withScripts adds to a text the sources of the saved scripts that it may call, at any depth.
 func (c *Config) withScripts(text string) string {
 	for _, script := range slices.Backward(c.Scripts) {
-		if script.mayBeCalledBy(text) {
+		if mayCall(text, script) {
 			text += "\n" + script.Source
 		}
 	}

@@ -10,19 +10,15 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/callplan/callplan"
 )
 
 // ScriptPrefix opens the name of every saved script's tool.
 const ScriptPrefix = "scripts."
 
-// A Script is a file in the scripts folder. It converts to a callplan.ScriptTool.
-type Script struct {
-	Name         string
-	Description  string
-	InputSchema  json.RawMessage
-	OutputSchema json.RawMessage
-	Source       string
-}
+// A Script is a file in the scripts folder.
+type Script = callplan.ScriptTool
 
 // IsScriptName reports whether a saved script may have the name.
 func IsScriptName(name string) bool {
@@ -114,8 +110,8 @@ func openingComment(source string) string {
 	return strings.Join(lines, "\n")
 }
 
-// File gives the text that [ParseScript] reads as the script: a comment, and then its source.
-func (s Script) File() []byte {
+// ScriptFile gives the text that [ParseScript] reads as the script: a comment, and then its source.
+func ScriptFile(s Script) []byte {
 	var schema bytes.Buffer
 	_ = json.Indent(&schema, s.InputSchema, "", "  ") // one that is not JSON is refused when the text is read
 	comment := strings.Join(strings.Fields(s.Description), " ") + "\n\n@input " + schema.String()
@@ -123,8 +119,8 @@ func (s Script) File() []byte {
 	return []byte("/**\n * " + comment + "\n */\n" + strings.TrimRight(s.Source, "\n") + "\n")
 }
 
-// mayBeCalledBy reports whether a text may name the script.
-func (s Script) mayBeCalledBy(text string) bool {
+// mayCall reports whether a text may name the script.
+func mayCall(text string, s Script) bool {
 	name := strings.TrimPrefix(s.Name, ScriptPrefix)
 	return hasWord(text, strings.TrimSuffix(ScriptPrefix, ".")) && (hasWord(text, name) || hasWord(text, strings.ReplaceAll(name, "-", "_")))
 }
@@ -137,7 +133,7 @@ func calleesFirst(scripts []Script) []Script {
 	visit = func(i int) {
 		seen[i] = true
 		for j, other := range scripts {
-			if !seen[j] && other.mayBeCalledBy(scripts[i].Source) {
+			if !seen[j] && mayCall(scripts[i].Source, other) {
 				visit(j)
 			}
 		}

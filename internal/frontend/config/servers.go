@@ -94,7 +94,7 @@ func (c *Config) readServers(root value, vars *variables) {
 			continue
 		}
 		c.switches.readEntry(name, r.entry)
-		if r.read(r.entry); isGateway(r.server) {
+		if r.read(); isGateway(r.server) {
 			continue
 		}
 		if c.switches.serverIsOff(name) {
@@ -162,8 +162,8 @@ func (r *serverReader) expandText(text string, bare bool) string {
 	return text
 }
 
-func (r *serverReader) read(entry value) {
-	s := &r.server
+func (r *serverReader) read() {
+	s, entry := &r.server, r.entry
 	if entry.get("disabled").kind() == 't' || entry.get("enabled").kind() == 'f' {
 		r.skip(disabled)
 		return
@@ -173,14 +173,11 @@ func (r *serverReader) read(entry value) {
 			m.name.fault("%q belongs at the top of the config, not in a server", m.key)
 		}
 	}
-	if seconds := entry.get("startupSeconds").positive(); seconds > 0 {
-		s.StartTimeout = time.Duration(min(seconds, 86400) * float64(time.Second))
+	seconds := entry.get("startupSeconds", "startup_timeout_sec").positive()
+	if seconds == 0 {
+		seconds = entry.get("startup_timeout_ms").positive() / 1000
 	}
-	for key, unit := range map[string]float64{"startup_timeout_sec": 1, "startup_timeout_ms": 0.001} {
-		if v := entry.get(key); v.exists() && s.StartTimeout == 0 {
-			s.StartTimeout = time.Duration(min(v.positive()*unit, 86400) * float64(time.Second))
-		}
-	}
+	s.StartTimeout = time.Duration(min(seconds, 86400) * float64(time.Second))
 	command, url := entry.get("command"), entry.get("url", "serverUrl", "httpUrl")
 	declared := entry.get("type", "transport")
 	kind := strings.ToLower(strings.TrimSpace(declared.text()))
@@ -193,7 +190,7 @@ func (r *serverReader) read(entry value) {
 	case !slices.Contains([]string{"", "stdio", "sse", "http", "streamable-http", "streamable_http", "streamablehttp"}, kind):
 		r.skip(fmt.Sprintf("its type %q is not supported; use stdio, http or sse", kind))
 	case command.exists() && (kind == "stdio" || kind == ""):
-		r.readCommand(entry)
+		r.readCommand()
 	case url.exists() && kind != "stdio":
 		s.URL, s.SSE, s.Headers = r.expand(url), kind == "sse", r.table(entry.get("headers", "http_headers"))
 		r.readCodexHeaders(entry)
@@ -207,8 +204,8 @@ func (r *serverReader) read(entry value) {
 	}
 }
 
-func (r *serverReader) readCommand(entry value) {
-	s := &r.server
+func (r *serverReader) readCommand() {
+	s, entry := &r.server, r.entry
 	command, args, env := entry.get("command"), entry.get("args"), entry.get("env", "environment")
 	if path := command.get("path"); path.exists() { // Zed's first layout
 		command, args, env = path, command.get("args"), command.get("env")

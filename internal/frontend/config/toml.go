@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
+	"github.com/callplan/callplan/internal/text/jsontree"
 )
 
 // isTOML goes by the name, or by the table that Codex keeps its servers in.
@@ -40,34 +41,25 @@ func parseAny(path, text string) (*document, error) {
 			order[key[:n+1].String()] = i
 		}
 	}
-	var out bytes.Buffer
-	writeTable(&out, table, nil, order)
-	doc, err := parseDocument(path, out.String())
+	doc, err := parseDocument(path, tableAsJSON(table, nil, order))
 	if err == nil {
 		doc.index = nil // its positions are not the file's
 	}
 	return doc, err
 }
 
-// writeTable writes a table as JSON, with its keys in the order of the file.
-func writeTable(out *bytes.Buffer, table map[string]any, path toml.Key, order map[string]int) {
+// tableAsJSON writes a table with its keys in the order of the file.
+func tableAsJSON(table map[string]any, path toml.Key, order map[string]int) string {
 	pathOf := func(key string) toml.Key { return append(slices.Clip(path), key) }
-	keys := slices.SortedFunc(maps.Keys(table), func(a, b string) int { return order[pathOf(a).String()] - order[pathOf(b).String()] })
-	out.WriteString("{")
-	for _, key := range keys {
-		name, _ := encode(key) // a string always encodes
-		out.WriteString(name + ": ")
+	var members []string
+	for _, key := range slices.SortedFunc(maps.Keys(table), func(a, b string) int { return order[pathOf(a).String()] - order[pathOf(b).String()] }) {
+		text := "null" // for inf and nan
 		if inner, ok := table[key].(map[string]any); ok {
-			writeTable(out, inner, pathOf(key), order)
-		} else if text, err := encode(table[key]); err == nil && json.Valid([]byte(text)) {
-			out.WriteString(text)
-		} else {
-			out.WriteString("null") // inf or nan
+			text = tableAsJSON(inner, pathOf(key), order)
+		} else if encoded, err := encode(table[key]); err == nil && json.Valid([]byte(encoded)) {
+			text = encoded
 		}
-		out.WriteString(", ")
+		members = append(members, jsontree.Literal(key)+": "+text)
 	}
-	if len(keys) > 0 {
-		out.Truncate(out.Len() - len(", "))
-	}
-	out.WriteString("}")
+	return "{" + strings.Join(members, ", ") + "}"
 }

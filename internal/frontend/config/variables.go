@@ -107,7 +107,7 @@ func (v *variables) lookup(reference string) (string, error) {
 
 // input stands in for a value that VS Code would prompt for.
 func (v *variables) input(id string) (string, error) {
-	name := inputVariable(id)
+	name := strings.ReplaceAll(asClientsWrite(strings.ToUpper(id)), "-", "_")
 	if text, ok := os.LookupEnv(name); ok {
 		return text, nil
 	}
@@ -115,10 +115,6 @@ func (v *variables) input(id string) (string, error) {
 		return text, nil
 	}
 	return "", fmt.Errorf("the input %q needs the variable %s, which is not set", id, name)
-}
-
-func inputVariable(id string) string {
-	return strings.ReplaceAll(asClientsWrite(strings.ToUpper(id)), "-", "_")
 }
 
 var (

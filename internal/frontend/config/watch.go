@@ -27,27 +27,27 @@ const (
 
 // A Watcher follows the file of a [Config].
 type Watcher struct {
-	path   string
-	apply  func(*Config) error
-	reject func(error)
-	stop   chan struct{}
+	path  string
+	apply func(last, next *Config) error
+	warn  func(string)
+	stop  chan struct{}
 
 	mu      sync.Mutex
 	stopped bool
 	info    os.FileInfo // of the last reading
 	changed time.Time   // when info last differed
 	hash    [sha256.Size]byte
-	sources []string // of the last good config
-	stamp   string   // of those
-	fault   error    // yet to be told
+	last    *Config // the last that was good
+	stamp   string  // of its sources
+	fault   error   // yet to be told
 	faulted time.Time
 }
 
-// Watch loads the file again whenever its text changes, and gives the result to apply. If the file
-// stays broken or missing, or apply refuses it, reject is told once. The two are called one at a
+// watch loads the file again whenever its text changes, and gives the result to apply. If the file
+// stays broken or missing, or apply refuses it, warn is told once. The two are called one at a
 // time. A config that came from a pipe, or from no file, never changes.
-func (c *Config) Watch(apply func(*Config) error, reject func(error)) *Watcher {
-	w := &Watcher{path: c.Path, hash: c.hash, sources: c.sources, apply: apply, reject: reject, stop: make(chan struct{})}
+func (c *Config) watch(apply func(last, next *Config) error, warn func(string)) *Watcher {
+	w := &Watcher{path: c.Path, hash: c.hash, last: c, apply: apply, warn: warn, stop: make(chan struct{})}
 	if info, err := os.Stat(c.Path); c.Path == "" || err == nil && !info.Mode().IsRegular() {
 		w.stopped = true
 		return w
@@ -74,14 +74,14 @@ func (w *Watcher) Check() {
 	}
 	w.reload()
 	if w.fault != nil && time.Since(w.faulted) >= settleTime {
-		w.reject(w.fault)
+		w.warn("the config was not reloaded, and the last good policy stays: " + w.fault.Error())
 		w.fault = nil
 	}
 }
 
 func (w *Watcher) reload() {
 	info, err := os.Stat(w.path)
-	stamp := stampOf(w.sources)
+	stamp := stampOf(w.last.sources)
 	restamped := stamp != w.stamp
 	w.stamp = stamp
 	if err != nil || w.info == nil || restamped || !sameVersion(info, w.info) {
@@ -107,10 +107,11 @@ func (w *Watcher) reload() {
 		next, err = parse(w.path, text)
 	}
 	if err == nil {
-		err = w.apply(next)
-	}
-	if err == nil {
-		w.sources = next.sources
+		if err = w.apply(w.last, next); err == nil {
+			w.last = next
+		} else {
+			err = fmt.Errorf("%s: %w", w.path, err)
+		}
 	}
 	w.hash, w.fault, w.faulted = hash, err, time.Now()
 }
@@ -151,13 +152,12 @@ func (w *Watcher) Close() {
 // and the client's settings that it reads. It warns of a file that is broken, and of the few changes
 // that cannot be taken up.
 func (c *Config) WatchAll(apply func(*Config) error, warn func(string)) *Watcher {
-	last := c
-	return c.Watch(func(next *Config) error {
+	return c.watch(func(last, next *Config) error {
 		if reflect.DeepEqual(next.Policy, last.Policy) && sameButForPolicy(next, last) {
 			return nil
 		}
 		if err := apply(next); err != nil {
-			return fmt.Errorf("%s: %w", c.Path, err)
+			return err
 		}
 		if !reflect.DeepEqual(next.Fleet, last.Fleet) || next.messageBytes() > max(last.messageBytes(), c.messageBytes()) {
 			warn(c.Path + " has another fleet or a larger resultBytes, which take effect at the next start")
@@ -165,29 +165,24 @@ func (c *Config) WatchAll(apply func(*Config) error, warn func(string)) *Watcher
 		if next.Keep != last.Keep || !reflect.DeepEqual(next.Webhook, last.Webhook) {
 			warn(c.Path + " has another webhook or keep, which take effect at the next start")
 		}
-		last = next
 		return nil
-	}, func(err error) { warn(notReloaded + err.Error()) })
+	}, warn)
 }
-
-const notReloaded = "the config was not reloaded, and the last good policy stays: "
 
 // WatchPolicy gives set each new policy that the file comes to hold. It warns of a file that is
 // broken, and of a change to anything else, which is not taken up.
 func (c *Config) WatchPolicy(set func(approve.Policy) error, warn func(string)) *Watcher {
-	last := c
-	return c.Watch(func(next *Config) error {
+	return c.watch(func(last, next *Config) error {
 		if !reflect.DeepEqual(next.Policy, last.Policy) {
 			if err := set(next.Policy); err != nil {
-				return fmt.Errorf("%s: %w", c.Path, err)
+				return err
 			}
 		}
 		if !sameButForPolicy(next, last) && !sameButForPolicy(next, c) {
 			warn(c.Path + " has changes outside its policy, which take effect at the next start")
 		}
-		last = next
 		return nil
-	}, func(err error) { warn(notReloaded + err.Error()) })
+	}, warn)
 }
 
 func sameButForPolicy(a, b *Config) bool {
