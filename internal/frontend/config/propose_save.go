@@ -55,7 +55,7 @@ func (p *Proposal) edit() (*Edit, error) {
 	}
 	if doc, _ := parseAny(p.Path, edit.text); belongsToClient(p.Path) && !doc.root.get("policy").exists() {
 		return nil, fmt.Errorf(`%s belongs to another program, which may drop or refuse a key that it does not know; `+
-			`give callplan a config of its own with "callplan setup", or add a "policy" to this one by hand`, p.Path)
+			`give callplan a config of its own with "callplan init", or add a "policy" to this one by hand`, p.Path)
 	}
 	want := current.Policy.Rules
 	for _, rule := range p.Rules {

@@ -89,6 +89,7 @@ func TestSavingARule(t *testing.T) {
 		{"callplan.toml", "# mine\n[policy.patterns]\nrepeat = 3\n", ""},
 		{"callplan.toml", "# mine\n[policy]\nrules = []\n", "by hand"},
 		{"claude_desktop_config.json", `{"mcpServers": {}} // mine`, "another program"},
+		{"claude_desktop_config.json", `{"mcpServers": {}}`, `"callplan init"`},
 		{"claude_desktop_config.json", `{"policy": {}} // mine`, ""},
 	} {
 		path := filepath.Join(t.TempDir(), c.name)
