@@ -58,10 +58,9 @@ func work(ctx context.Context, configPath, location, namespace string, runs int)
 	for _, warning := range stores.Warnings(store) {
 		logger.Warn(warning)
 	}
-	runner, err := exec.New(exec.Config{
-		Store: store, Policy: c.config.Policy, Limits: c.config.Limits, ReadAhead: c.config.ReadAhead, Foresight: !c.config.NoForesight,
-		NoLearning: c.config.NoLearning, Namespace: namespace, Fleet: c.fleet, Logger: logger,
-	})
+	settings := settingsOf(c.config)
+	settings.Store, settings.Namespace, settings.Fleet, settings.Logger = store, namespace, c.fleet, logger
+	runner, err := exec.New(settings)
 	if err != nil {
 		return err
 	}
@@ -77,6 +76,11 @@ func work(ctx context.Context, configPath, location, namespace string, runs int)
 	defer context.AfterFunc(ctx, func() { logger.Info("draining") })()
 	defer maintain(ctx, c.config, runner, logger)()
 	return c.explain(c.fleet.Work(ctx, runner, worker.Options{MaxConcurrentActivityExecutionSize: runs}))
+}
+
+// settingsOf gives what a config says to the runner, at the start and at each reload.
+func settingsOf(c *config.Config) exec.Config {
+	return exec.Config{Policy: c.Policy, Limits: c.Limits, ReadAhead: c.ReadAhead, Foresight: !c.NoForesight, NoLearning: c.NoLearning}
 }
 
 // maintain wakes the fleet for stranded runs, prunes and sends the events, until ctx ends or stop is called.
@@ -126,9 +130,7 @@ func mount(ctx context.Context, cfg *config.Config, runner *exec.Runner, logger 
 	mu.Unlock()
 	update()
 	watcher := cfg.WatchAll(func(next *config.Config) error {
-		if err := runner.Reconfigure(exec.Config{
-			Policy: next.Policy, Limits: next.Limits, ReadAhead: next.ReadAhead, Foresight: !next.NoForesight, NoLearning: next.NoLearning,
-		}); err != nil {
+		if err := runner.Reconfigure(settingsOf(next)); err != nil {
 			return err
 		}
 		logger.Info("the policy was reloaded, with the rest of the config")

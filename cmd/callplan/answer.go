@@ -164,18 +164,18 @@ func (a *app) goOn(cmd *cobra.Command, run string, work func(context.Context, *c
 }
 
 // prepare starts the servers that it takes to go on with a run, or to undo it.
-func (w *workspace) prepare(ctx context.Context, run string, undo bool) (telling, error) {
+func (w *workspace) prepare(ctx context.Context, run string, undo bool) (printout, error) {
 	record, err := w.engine.Export(ctx, run)
 	if err != nil {
-		return telling{}, err
+		return printout{}, err
 	}
 	boundMemory(record.Limits)
-	var t telling
+	var t printout
 	if !undo {
 		t.source = terminal.Source{Name: run, Text: record.Script}
 		for _, entry := range record.Journal {
 			if entry.Kind == state.Remarked {
-				t.heard++
+				t.printed++
 			}
 		}
 		if record.Status.Finished() {
@@ -202,14 +202,12 @@ func (a *app) cancelCommand() *cobra.Command {
 		Example:           "  callplan cancel RUN",
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeRun,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.with(cmd.Context(), setup{}, func(w *workspace) error {
-				result, err := w.engine.CancelBy(cmd.Context(), args[0], a.person())
-				if err == nil {
-					a.tell(telling{heard: len(result.Trail)}, result)
-				}
-				return err
-			})
-		},
+		RunE: a.onStore(func(ctx context.Context, engine *callplan.Engine, args []string) error {
+			result, err := engine.CancelBy(ctx, args[0], a.person())
+			if err == nil {
+				a.tell(printout{printed: len(result.Trail)}, result)
+			}
+			return err
+		}),
 	}
 }

@@ -17,11 +17,11 @@ import (
 	"github.com/callplan/callplan/state"
 )
 
-// A telling is what is needed, besides a result, to tell it to a person.
-type telling struct {
+// A printout is what it takes, besides a result, to print it for a person.
+type printout struct {
 	source terminal.Source
-	// heard counts the remarks of the trail that an earlier command printed.
-	heard int
+	// printed counts the remarks of the trail that the person has already seen.
+	printed int
 }
 
 // A drive makes a run go on until it ends or must wait.
@@ -29,13 +29,13 @@ type drive func(context.Context) (*callplan.Result, error)
 
 // follow drives a run under a live line, asks its questions if a person is there, prints how it
 // stands, and then waits for its jobs.
-func (a *app) follow(ctx context.Context, w *workspace, t telling, start drive) error {
+func (a *app) follow(ctx context.Context, w *workspace, t printout, start drive) error {
 	result, err := a.live(ctx, start)
 	if a.interactive() {
 		prompt := terminal.NewPrompt(a.log, a.stdin)
 		prompt.Propose = w.proposeRule
 		for err == nil && result.Status == callplan.Suspended {
-			t.heard = a.trail(t, result)
+			t.printed = a.trail(t, result)
 			next := a.ask(ctx, w, prompt, terminal.Run{Result: result, Script: t.source.Text})
 			if next == nil {
 				break
@@ -124,16 +124,16 @@ func (a *app) person() string {
 	return "the command"
 }
 
-// trail prints the remarks that are new, and gives how many have now been heard. Hints come with the ending.
-func (a *app) trail(t telling, result *callplan.Result) int {
-	_, logged := notice.Hints(result.Trail[min(t.heard, len(result.Trail)):])
+// trail prints the remarks that are new, and gives how many have now been printed. Hints come with the ending.
+func (a *app) trail(t printout, result *callplan.Result) int {
+	_, logged := notice.Hints(result.Trail[min(t.printed, len(result.Trail)):])
 	a.log.Trail(logged)
 	return len(result.Trail)
 }
 
 // tell prints a result, and sets the exit status. For a person, standard output gets only the
 // script's result or its questions, so that it can be piped.
-func (a *app) tell(t telling, result *callplan.Result) {
+func (a *app) tell(t printout, result *callplan.Result) {
 	if a.json {
 		for i, question := range result.Questions {
 			result.Questions[i].Reason = story.Why(question)

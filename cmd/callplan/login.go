@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -110,7 +109,7 @@ func (a *app) logoutCommand() *cobra.Command {
 
 // serverToSignIn finds a server in the config, and the folder for its tokens.
 func (a *app) serverToSignIn(name string) (_ mcp.Server, folder string, _ error) {
-	cfg, err := config.Load(cmp.Or(a.configPath, os.Getenv("CALLPLAN_CONFIG")))
+	cfg, err := config.Load(a.chosenConfig())
 	if err == nil {
 		folder, err = config.TokenFolder()
 	}
@@ -139,7 +138,7 @@ func remoteServers(cfg *config.Config) (names []string) {
 }
 
 func (a *app) completeRemoteServer(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	cfg, err := config.Load(cmp.Or(a.configPath, os.Getenv("CALLPLAN_CONFIG")))
+	cfg, err := config.Load(a.chosenConfig())
 	if err != nil || len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -49,6 +50,11 @@ type app struct {
 func newApp(stdin *os.File, stdout, stderr io.Writer) *app {
 	return &app{stdin: stdin, stdout: stdout, stderr: stderr, out: terminal.NewPrinter(stdout), log: terminal.NewPrinter(stderr)}
 }
+
+// Each of these gives what its flag says, or else its variable.
+func (a *app) chosenConfig() string    { return cmp.Or(a.configPath, os.Getenv("CALLPLAN_CONFIG")) }
+func (a *app) chosenStore() string     { return cmp.Or(a.storeLocation, os.Getenv("CALLPLAN_STORE")) }
+func (a *app) chosenNamespace() string { return cmp.Or(a.namespace, os.Getenv("CALLPLAN_NAMESPACE")) }
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{

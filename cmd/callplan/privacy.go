@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -88,7 +86,7 @@ must not be in use. If this is interrupted, run it again.`,
 		Example: "  callplan rekey --store runs.db",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			rewritten, err := stores.Rekey(cmd.Context(), cmp.Or(a.storeLocation, os.Getenv("CALLPLAN_STORE")))
+			rewritten, err := stores.Rekey(cmd.Context(), a.chosenStore())
 			if err != nil {
 				return refusal(codeStore, "%v", err)
 			}

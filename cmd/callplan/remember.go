@@ -103,13 +103,13 @@ func (o origins) forget(runs ...string) {
 }
 
 func (a *app) origins() origins {
-	return originsOf(cmp.Or(a.storeLocation, os.Getenv("CALLPLAN_STORE")), a.tenant())
+	return originsOf(a.chosenStore(), a.chosenNamespace())
 }
 
 // returnTo gives the config with which to go on with a run, and moves the process to the folder in which
 // the run was started. A config that the user names wins, and is then used from the present folder.
 func (a *app) returnTo(run string) (config string, err error) {
-	named := cmp.Or(a.configPath, os.Getenv("CALLPLAN_CONFIG"))
+	named := a.chosenConfig()
 	if run == "" {
 		return named, nil
 	}
@@ -123,7 +123,7 @@ func (a *app) returnTo(run string) (config string, err error) {
 	if sameFile(".", from.Folder) {
 		return from.Config, nil
 	}
-	a.storeLocation = absoluteStore(cmp.Or(a.storeLocation, os.Getenv("CALLPLAN_STORE")))
+	a.storeLocation = absoluteStore(a.chosenStore())
 	switch err := os.Chdir(from.Folder); {
 	case err == nil:
 		return from.Config, os.Setenv("PWD", from.Folder)

@@ -76,7 +76,7 @@ approve, deny or answer. Ctrl-C cancels the run.`,
 				return usageError(cmd, "--mend is empty, and without it every call would be made again")
 			}
 			return a.withScript(ctx, args[0], &f, s, func(w *workspace, source terminal.Source) error {
-				return a.follow(ctx, w, telling{source: source}, func(ctx context.Context) (*callplan.Result, error) {
+				return a.follow(ctx, w, printout{source: source}, func(ctx context.Context) (*callplan.Result, error) {
 					return w.attempt(ctx, source, f.options, w.engine.Run)
 				})
 			})
@@ -111,7 +111,7 @@ func (a *app) checkCommand() *cobra.Command {
 			return a.withScript(ctx, args[0], &f, setup{noStore: f.options.Session == "", learned: true}, func(w *workspace, source terminal.Source) error {
 				result, err := w.attempt(ctx, source, f.options, w.engine.Check)
 				if err == nil {
-					a.tell(telling{source: source}, result)
+					a.tell(printout{source: source}, result)
 				}
 				return err
 			})
@@ -156,7 +156,7 @@ func (a *app) printPlan(ctx context.Context, w *workspace, source terminal.Sourc
 		return err
 	}
 	if result.Status == callplan.Invalid {
-		a.tell(telling{source: source}, result)
+		a.tell(printout{source: source}, result)
 		return nil
 	}
 	a.log.Warnings(source, valid.Warnings())

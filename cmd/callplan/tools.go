@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"maps"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -61,7 +60,7 @@ func (a *app) printTools(ctx context.Context, engine *callplan.Engine, tools []t
 			Status      callplan.Status   `json:"status"`
 			Tools       []listed          `json:"tools"`
 			Unavailable map[string]string `json:"unavailable,omitempty"`
-		}{callplan.Done, all, maps.Clone(set.Outages())})
+		}{callplan.Done, all, set.Outages()})
 	case len(tools) == 0:
 		a.log.Say("No tool was found.")
 	case cards:

@@ -62,7 +62,7 @@ func (a *app) open(ctx context.Context, s setup) (*workspace, error) {
 	if err != nil {
 		return nil, refusal(codeConfig, "%v", err)
 	}
-	location := cmp.Or(a.storeLocation, os.Getenv("CALLPLAN_STORE"))
+	location := a.chosenStore()
 	optional := s.noStore && s.learned && !cfg.NoLearning && stores.Exists(location)
 	if s.noStore && !optional {
 		location = ":memory:"
@@ -85,7 +85,7 @@ func (a *app) open(ctx context.Context, s setup) (*workspace, error) {
 		a.log.Warn(warning)
 	}
 	w := &workspace{config: cfg, setup: s, store: store, log: a.log}
-	own, err := state.Namespace(store, a.tenant())
+	own, err := state.Namespace(store, a.chosenNamespace())
 	if err != nil {
 		w.close()
 		return nil, refusal(codeInput, "%v", err)
@@ -94,8 +94,8 @@ func (a *app) open(ctx context.Context, s setup) (*workspace, error) {
 	settings := w.settingsOf(cfg)
 	first := settings // its scripts cannot compile before the servers are up
 	first.Scripts, first.Store, first.Zone, first.Fleet = nil, store, cmp.Or(s.zone, time.Local), workers
-	first.Namespace, first.HandOver = a.tenant(), w.handOver
-	first.Created = originsOf(location, a.tenant()).recorder(cfg.Path, a.log.Warn)
+	first.Namespace, first.HandOver = a.chosenNamespace(), w.handOver
+	first.Created = originsOf(location, a.chosenNamespace()).recorder(cfg.Path, a.log.Warn)
 	if w.engine, err = callplan.New(first); err == nil && len(settings.Scripts) > 0 {
 		err = w.engine.Reconfigure(settings)
 	}
@@ -106,8 +106,6 @@ func (a *app) open(ctx context.Context, s setup) (*workspace, error) {
 	w.watcher = cfg.WatchPolicy(w.usePolicy, w.log.Warn)
 	return w, nil
 }
-
-func (a *app) tenant() string { return cmp.Or(a.namespace, os.Getenv("CALLPLAN_NAMESPACE")) }
 
 // settingsOf gives what a config says to the Engine, at the start and at each reload.
 func (w *workspace) settingsOf(cfg *config.Config) callplan.Config {
