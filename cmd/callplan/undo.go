@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/state"
 )
 
 func (a *app) undoCommand() *cobra.Command {
@@ -35,7 +36,7 @@ since is left as it is. So is one whose target has a later write that has not be
 					a.log.Warn(noConfig)
 				}
 				if preview {
-					return a.previewUndo(ctx, w, run, keys)
+					return a.previewUndo(ctx, w, run, owner, keys)
 				}
 				return a.follow(ctx, w, t, func(ctx context.Context) (*callplan.Result, error) {
 					result, err := w.engine.Undo(ctx, run, callplan.UndoOptions{Owner: owner, Keys: keys, Yes: yes, OutOfOrder: outOfOrder})
@@ -54,7 +55,10 @@ since is left as it is. So is one whose target has a later write that has not be
 	return cmd
 }
 
-func (a *app) previewUndo(ctx context.Context, w *workspace, run string, keys []string) error {
+func (a *app) previewUndo(ctx context.Context, w *workspace, run, owner string, keys []string) error {
+	if record, err := w.engine.Export(ctx, run); err == nil && owner != "" && record.Owner != owner { // as the undo itself would
+		return fmt.Errorf("run %q: %w", run, state.ErrNotFound)
+	}
 	changes, err := w.engine.Changes(ctx, run)
 	if err != nil {
 		return err
