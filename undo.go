@@ -9,6 +9,7 @@ import (
 
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/engine/undo"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/state"
 )
 
@@ -70,11 +71,9 @@ func (e *Engine) Changes(ctx context.Context, run string) ([]Change, error) {
 }
 
 func changesOf(h *undo.History) []Change {
-	changes := make([]Change, len(h.Writes))
-	for i, w := range h.Writes {
-		changes[i] = Change{Key: w.Key, Tool: w.Tool, Args: w.ShownArgs(), Line: w.Line, Status: ChangeStatus(w.Status), Reason: w.Reason, UndoRun: w.UndoRun}
-	}
-	return changes
+	return lists.Map(h.Writes, func(w *undo.Write) Change {
+		return Change{Key: w.Key, Tool: w.Tool, Args: w.ShownArgs(), Line: w.Line, Status: ChangeStatus(w.Status), Reason: w.Reason, UndoRun: w.UndoRun}
+	})
 }
 
 // UndoOptions describe one undo.

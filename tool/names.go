@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/callplan/callplan/internal/lists"
 )
 
 // keywords cannot be variables, and globals already mean something in a script.
@@ -93,10 +95,7 @@ func memberAliases(member string) []string {
 	if parts[len(parts)-1] == "*" {
 		return nil
 	}
-	for i, part := range parts {
-		parts[i] = cleanMember(part)
-	}
-	aliases := []string{cleanMember(member), strings.Join(parts, ".")}
+	aliases := []string{cleanMember(member), strings.Join(lists.Map(parts, cleanMember), ".")}
 	if isIdentifier(member) && listed(keywords, member) {
 		aliases = append(aliases, member+"_")
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/jsontree"
 )
@@ -89,13 +90,8 @@ func newIndex(entries []*entry) *index {
 		prefix, rest := e.tool.split()
 		schema := jsontree.Read(e.tool.InputSchema)
 		parameters := schema.Member("properties")
-		var notes, required []string
-		for _, key := range schema.Member("required").Items() {
-			required = append(required, key.Str())
-		}
-		for _, key := range parameters.Keys() {
-			notes = append(notes, clip.Text(parameters.Member(key).Member("description").Str(), fieldNote))
-		}
+		required := lists.Map(schema.Member("required").Items(), node.Str)
+		notes := lists.Map(parameters.Members(), func(p node) string { return clip.Text(p.Member("description").Str(), fieldNote) })
 		name, summary := read(rest), read(e.tool.Summary())
 		tools = append(tools, []field{name, read(prefix), summary, read(e.tool.Description), read(parameters.Keys()...), read(notes...), read(required...)})
 
@@ -312,11 +308,7 @@ func (s *Set) Search(query string, limit int) []Tool {
 	if limit > 0 && len(ranked) > limit {
 		ranked = ranked[:limit]
 	}
-	found := make([]Tool, len(ranked))
-	for i, at := range ranked {
-		found[i] = s.entries[at].tool
-	}
-	return found
+	return lists.Map(ranked, func(i int) Tool { return s.entries[i].tool })
 }
 
 func highest(scores map[int]float64) (most float64) {

@@ -3,6 +3,8 @@ package tool
 import (
 	"strings"
 	"sync"
+
+	"github.com/callplan/callplan/internal/lists"
 )
 
 // synonymGroups lists words that tools and people use for one thing, a group on each line. A word
@@ -101,14 +103,9 @@ js javascript
 var synonyms = sync.OnceValue(func() map[string][]string {
 	all := map[string][]string{}
 	for line := range strings.Lines(synonymGroups) {
-		group := strings.Fields(line)
-		for i, entry := range group {
-			parts := strings.Split(entry, "_")
-			for j, part := range parts {
-				parts[j] = stem(part)
-			}
-			group[i] = strings.Join(parts, " ")
-		}
+		group := lists.Map(strings.Fields(line), func(entry string) string {
+			return strings.Join(lists.Map(strings.Split(entry, "_"), stem), " ")
+		})
 		for _, term := range group {
 			for _, other := range group {
 				if other != term {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/schemas"
@@ -112,10 +113,7 @@ func (p *printer) array(schema node) string {
 	if len(first) == 0 {
 		return grouped(p.print(rest)) + "[]"
 	}
-	var parts []string
-	for _, item := range first[:min(len(first), cardOptions)] {
-		parts = append(parts, p.print(item))
-	}
+	parts := lists.Map(first[:min(len(first), cardOptions)], p.print)
 	if rest.Kind() == jsontree.Object {
 		parts = append(parts, "..."+grouped(p.print(rest))+"[]")
 	}
@@ -199,10 +197,7 @@ func intersection(parts []string) string {
 	case 1:
 		return parts[0]
 	}
-	for i, part := range parts {
-		parts[i] = grouped(part)
-	}
-	return strings.Join(parts, " & ")
+	return strings.Join(lists.Map(parts, grouped), " & ")
 }
 
 // grouped puts parentheses around a type that may be a union or an intersection at its top level.

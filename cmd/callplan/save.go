@@ -18,6 +18,7 @@ import (
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/frontend/config"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/state"
 )
@@ -147,11 +148,8 @@ func schemaOf(v *jsontree.Value) json.RawMessage {
 		return json.RawMessage("{}")
 	}
 	schema := `{"type":"` + cmp.Or(kind, "number") + `"`
-	var items []string
-	for _, item := range v.Items() {
-		items = append(items, string(schemaOf(item)))
-	}
-	if items = slices.Compact(items); kind == "array" && len(items) == 1 {
+	items := slices.Compact(lists.Map(v.Items(), func(item *jsontree.Value) string { return string(schemaOf(item)) }))
+	if kind == "array" && len(items) == 1 {
 		schema += `,"items":` + items[0]
 	}
 	return json.RawMessage(schema + "}")

@@ -9,6 +9,7 @@ import (
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/internal/frontend/config"
 	"github.com/callplan/callplan/internal/frontend/story/terminal"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/tool"
 )
 
@@ -50,10 +51,8 @@ func (a *app) printTools(ctx context.Context, engine *callplan.Engine, tools []t
 		tool.Tool
 		Forecast callplan.Forecast `json:"forecast"`
 	}
-	set, all := engine.Tools(), []listed{}
-	for _, t := range tools {
-		all = append(all, listed{t, engine.Forecast(t.Name)})
-	}
+	set := engine.Tools()
+	all := lists.Map(tools, func(t tool.Tool) listed { return listed{t, engine.Forecast(t.Name)} })
 	switch {
 	case a.json:
 		a.reply(callplan.Done, struct {

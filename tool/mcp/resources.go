@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/tool"
 )
@@ -77,14 +79,8 @@ func (o *operation) readResource(ctx context.Context) (json.RawMessage, error) {
 	if err := json.Unmarshal(data, &read); err != nil {
 		return nil, o.blame(tool.ErrUncertain, fmt.Errorf("its answer is malformed: %w", err))
 	}
-	content := []byte(`{"content":[`)
-	for i, each := range read.Contents {
-		if i > 0 {
-			content = append(content, ',')
-		}
-		content = fmt.Appendf(content, `{"type":"resource","resource":%s}`, each)
-	}
-	content = append(content, "]}"...)
+	blocks := lists.Map(read.Contents, func(each json.RawMessage) string { return `{"type":"resource","resource":` + string(each) + "}" })
+	content := fmt.Appendf(nil, `{"content":[%s]}`, strings.Join(blocks, ","))
 	var only block
 	if len(read.Contents) != 1 || json.Unmarshal(read.Contents[0], &only) != nil || unlessNull(only.Text) == nil {
 		return o.readResult(content)

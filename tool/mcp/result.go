@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/tool"
 )
 
@@ -73,10 +74,7 @@ func texts(blocks []block) []json.RawMessage {
 
 // joined gives one string literal that holds all the texts, one to a line.
 func joined(blocks []block) json.RawMessage {
-	var parts [][]byte
-	for _, literal := range texts(blocks) {
-		parts = append(parts, literal[1:len(literal)-1])
-	}
+	parts := lists.Map(texts(blocks), func(literal json.RawMessage) []byte { return literal[1 : len(literal)-1] })
 	return fmt.Appendf(nil, `"%s"`, bytes.Join(parts, []byte(`\n`)))
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/callplan/callplan/internal/lists"
 )
 
 // A Root is a folder in which servers are meant to work.
@@ -23,9 +25,6 @@ func (c *Client) RootsChanged() {
 }
 
 func (l *link) roots(ctx context.Context) *sdk.ListRootsResult {
-	result := &sdk.ListRootsResult{Roots: []*sdk.Root{}}
-	for _, root := range l.opts.Roots(ctx) {
-		result.Roots = append(result.Roots, &sdk.Root{URI: root.URI, Name: root.Name})
-	}
-	return result
+	roots := lists.Map(l.opts.Roots(ctx), func(root Root) *sdk.Root { return &sdk.Root{URI: root.URI, Name: root.Name} })
+	return &sdk.ListRootsResult{Roots: roots}
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/tool"
 )
 
@@ -156,11 +157,7 @@ func (m *member) counted(handler tool.Handler) tool.Handler {
 func (c *Client) current() []*member {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	serving := make([]*member, len(c.members))
-	for i, m := range c.members {
-		serving[i] = cmp.Or(m.replaces, m)
-	}
-	return serving
+	return lists.Map(c.members, func(m *member) *member { return cmp.Or(m.replaces, m) })
 }
 
 // Await waits until each server that pick accepts by name has listed its tools or failed to, and

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/state"
@@ -44,14 +45,11 @@ type section struct {
 // and has cutResult fit the result into what is left.
 func (b budget) share(sections []section, result string, cutResult func(budget) string) string {
 	sections = slices.DeleteFunc(append(sections, section{result, 1}), func(s section) bool { return s.text == "" })
-	whole, shared := make([]string, len(sections)), make([]string, len(sections))
-	for i, s := range sections {
-		whole[i] = s.text
-	}
-	all, left := strings.Join(whole, "\n"), b
+	all := strings.Join(lists.Map(sections, func(s section) string { return s.text }), "\n")
 	if b.fits(all) {
 		return all
 	}
+	shared, left := make([]string, len(sections)), b
 	for i, s := range sections {
 		switch {
 		case i < len(sections)-1:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/callplan/callplan/approve"
 	"github.com/callplan/callplan/internal/engine/registry"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/observed"
 	"github.com/callplan/callplan/state"
@@ -130,7 +131,7 @@ func find(ctx context.Context, r *registry.Registry, rank Ranker, query string) 
 	for _, t := range found {
 		matched[t.Name] = true
 	}
-	others := slices.DeleteFunc(slices.Clone(r.Offered()), func(t tool.Tool) bool { return matched[t.Name] })
+	others := lists.Filter(r.Offered(), func(t tool.Tool) bool { return !matched[t.Name] })
 	names, err := rank(ctx, query, slices.Concat(found, others), len(found))
 	if err != nil {
 		return found
@@ -157,10 +158,7 @@ func Search(ctx context.Context, r *registry.Registry, rank Ranker, raw json.Raw
 		return "", err
 	}
 	tools, found := r.Tools, find(ctx, r, rank, args.Query)
-	var lines []string
-	for _, t := range found[:min(len(found), searchResults)] {
-		lines = append(lines, summaryLine(tools, t))
-	}
+	lines := lists.Map(found[:min(len(found), searchResults)], func(t tool.Tool) string { return summaryLine(tools, t) })
 	switch {
 	case len(found) == 0:
 		lines = append(lines, fmt.Sprintf("None of the %d tools matches; try other words.%s", len(r.Offered()), serversOf(r.Offered())))

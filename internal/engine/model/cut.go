@@ -9,6 +9,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/observed"
 )
@@ -171,9 +172,6 @@ func fitObject(text, path string, room, depth int, cuts *[]cut) string {
 		m.text = fit(m.text, path+step, room/(len(members)-i), depth+1, cuts)
 		room -= utf8.RuneCountInString(m.text)
 	}
-	parts := make([]string, len(members))
-	for i, m := range members {
-		parts[i] = jsontree.Literal(m.key) + ":" + m.text
-	}
+	parts := lists.Map(members, func(m *member) string { return jsontree.Literal(m.key) + ":" + m.text })
 	return "{" + strings.Join(parts, ",") + "}"
 }

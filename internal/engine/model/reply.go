@@ -3,12 +3,12 @@ package model
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/engine/notice"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 )
@@ -19,7 +19,7 @@ import (
 // session gives the run's session, or nil. It is called only if the reply has to speak of variables.
 func Reply(r *exec.Result, problems plan.Problems, warnings []plan.Problem, session func() *state.Session, limits state.Limits) (string, []Media) {
 	output, media := liftMedia(r.Output)
-	writes := slices.DeleteFunc(slices.Clone(r.Calls), func(c state.Call) bool { return c.ReadOnly })
+	writes := lists.Filter(r.Calls, func(c state.Call) bool { return !c.ReadOnly })
 	hints, logged := notice.Hints(r.Trail)
 	return budgetOf(limits).share([]section{
 		{notice.Breaker(r.Calls), 4},
@@ -74,7 +74,7 @@ var statusOrder = []state.CallStatus{
 }
 
 func withStatus(calls []state.Call, status state.CallStatus) []state.Call {
-	return slices.DeleteFunc(slices.Clone(calls), func(c state.Call) bool { return c.Status != status })
+	return lists.Filter(calls, func(c state.Call) bool { return c.Status == status })
 }
 
 func countWrites(writes []state.Call) string {
@@ -133,18 +133,11 @@ func listWrites(r *exec.Result, writes []state.Call) string {
 
 // sumUp tells of many writes that were done, in a line for each tool.
 func sumUp(done []state.Call) string {
-	var tools []string
-	counts, last := map[string]int{}, map[string]state.Call{}
-	for _, c := range done {
-		if counts[c.Tool]++; counts[c.Tool] == 1 {
-			tools = append(tools, c.Tool)
-		}
-		last[c.Tool] = c
-	}
 	var text strings.Builder
-	for _, name := range tools {
-		if text.WriteString(strings.TrimSuffix(callLine(last[name]), "\n")); counts[name] > 1 {
-			fmt.Fprintf(&text, ", and %d more before it", counts[name]-1)
+	for _, alike := range lists.GroupBy(done, func(c state.Call) string { return c.Tool }) {
+		last := len(alike) - 1
+		if text.WriteString(strings.TrimSuffix(callLine(alike[last]), "\n")); last > 0 {
+			fmt.Fprintf(&text, ", and %d more before it", last)
 		}
 		text.WriteByte('\n')
 	}
@@ -152,11 +145,7 @@ func sumUp(done []state.Call) string {
 }
 
 func listHints(hints []state.Remark) string {
-	lines := make([]string, len(hints))
-	for i, hint := range hints {
-		lines[i] = "Hint: " + hint.Text
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(lists.Map(hints, func(hint state.Remark) string { return "Hint: " + hint.Text }), "\n")
 }
 
 func callLine(c state.Call) string {
@@ -177,7 +166,7 @@ func callLine(c state.Call) string {
 func listWaits(r *exec.Result) string {
 	var lines []string
 	for _, kind := range []state.QuestionKind{state.Approval, state.Uncertain, state.Event} {
-		asked := slices.DeleteFunc(slices.Clone(r.Questions), func(q state.Question) bool { return q.Kind != kind })
+		asked := lists.Filter(r.Questions, func(q state.Question) bool { return q.Kind == kind })
 		if len(asked) == 0 {
 			continue
 		}
@@ -203,18 +192,11 @@ func listWaits(r *exec.Result) string {
 	} else if !r.Wake.IsZero() {
 		lines = append(lines, "It has a timer for "+r.Wake.UTC().Format(time.RFC3339)+".")
 	}
-	for _, job := range r.Jobs {
-		lines = append(lines, jobLine(job))
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(append(lines, lists.Map(r.Jobs, jobLine)...), "\n")
 }
 
 func listWarnings(warnings []plan.Problem) string {
-	var lines []string
-	for _, warning := range warnings {
-		lines = append(lines, "Warning: "+warning.String())
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(lists.Map(warnings, func(warning plan.Problem) string { return "Warning: " + warning.String() }), "\n")
 }
 
 // listLogs gives what the script wrote to the console. Notes and progress are for the person.

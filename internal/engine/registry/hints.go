@@ -7,9 +7,11 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/internal/text/suggest"
 	"github.com/callplan/callplan/plan"
+	"github.com/callplan/callplan/tool"
 )
 
 // discoveryNames are what a model calls when it looks for the tools from inside a script.
@@ -78,10 +80,7 @@ func (r *Registry) hintFor(path string) string {
 // listing names a few tools.
 func (r *Registry) listing() string {
 	const most = 5
-	var all []string
-	for _, t := range r.Tools.All() {
-		all = append(all, r.Tools.ScriptName(t.Name))
-	}
+	all := lists.Map(r.Tools.All(), func(t tool.Tool) string { return r.Tools.ScriptName(t.Name) })
 	if len(all) <= most {
 		return "there are " + strings.Join(all, ", ")
 	}

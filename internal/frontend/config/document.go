@@ -10,8 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/callplan/callplan/internal/text/textfile"
 	"github.com/tailscale/hujson"
+
+	"github.com/callplan/callplan/internal/lists"
+	"github.com/callplan/callplan/internal/text/textfile"
 )
 
 // A file that is larger or deeper than this is no config, and could exhaust the parser.
@@ -101,11 +103,7 @@ func depth(text string) (deepest int) {
 // err gives the faults in the order of the file, or nil.
 func (d *document) err() error {
 	slices.SortStableFunc(d.faults, func(a, b fault) int { return a.offset - b.offset })
-	var all []error
-	for _, f := range d.faults {
-		all = append(all, errors.New(d.position(f.offset)+": "+f.message))
-	}
-	return errors.Join(all...)
+	return errors.Join(lists.Map(d.faults, func(f fault) error { return errors.New(d.position(f.offset) + ": " + f.message) })...)
 }
 
 func (d *document) position(offset int) string {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/tool"
 )
 
@@ -201,7 +202,7 @@ func (m *Migration) Propose(tools []tool.Tool) Suggestion {
 	for _, name := range m.Moved {
 		r := m.entries[name]
 		r.read()
-		own := slices.DeleteFunc(slices.Clone(tools), func(t tool.Tool) bool { return m.loaded.serverOf(t.Server) != name })
+		own := lists.Filter(tools, func(t tool.Tool) bool { return m.loaded.serverOf(t.Server) == name })
 		p.add(r.server, own, slices.Concat(r.entry.get("autoApprove").names(), r.entry.get("alwaysAllow").names()))
 	}
 	return p

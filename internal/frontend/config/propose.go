@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/secret"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
@@ -51,7 +52,7 @@ func (c *Config) ProposeRule(questions []state.Question, foreseen []state.Forese
 	}
 	p, left := &Proposal{Path: c.Path}, len(calls)
 	for _, group := range groupByScope(calls) {
-		stopped := slices.DeleteFunc(slices.Clone(group.calls), func(call askedCall) bool { return !call.stoppable() })
+		stopped := lists.Filter(group.calls, askedCall.stoppable)
 		if len(stopped) == 0 {
 			continue
 		}

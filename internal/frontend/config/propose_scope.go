@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/lazy"
 )
 
@@ -146,10 +147,8 @@ func domainIn(address string) string {
 }
 
 // distinct gives the sorted literals of what pick makes of the texts.
-func distinct(texts []string, pick func(string) string) (literals []string) {
-	for _, text := range texts {
-		literals = append(literals, quoteText(pick(text)))
-	}
+func distinct(texts []string, pick func(string) string) []string {
+	literals := lists.Map(texts, func(text string) string { return quoteText(pick(text)) })
 	slices.Sort(literals)
 	return slices.Compact(literals)
 }

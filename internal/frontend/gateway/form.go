@@ -12,6 +12,7 @@ import (
 	"github.com/callplan/callplan/approve"
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/frontend/story/present"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/state"
@@ -73,8 +74,8 @@ func (c *call) hasForm(result *callplan.Result) bool {
 // answerable leaves out what the policy keeps for other approvers than the client's user.
 func (c *call) answerable(result *callplan.Result) *callplan.Result {
 	own, by := *result, c.answerer()
-	own.Questions = slices.DeleteFunc(slices.Clone(own.Questions), func(q state.Question) bool { return !approve.MayAnswer(q.Terms, by) })
-	own.Foreseen = slices.DeleteFunc(slices.Clone(own.Foreseen), func(row state.Foreseen) bool { return !approve.MayAnswer(row.Terms, by) })
+	own.Questions = lists.Filter(own.Questions, func(q state.Question) bool { return approve.MayAnswer(q.Terms, by) })
+	own.Foreseen = lists.Filter(own.Foreseen, func(row state.Foreseen) bool { return approve.MayAnswer(row.Terms, by) })
 	return &own
 }
 
@@ -113,7 +114,7 @@ func (c *call) formFor(result *callplan.Result) *form {
 		f.message += "\nSee everything, or pick among the calls: " + c.opts.Link(result.Run)
 	}
 	if c.opts.Propose != nil {
-		open := slices.DeleteFunc(slices.Clone(result.Questions), func(q state.Question) bool { return q.Kind != state.Approval })
+		open := lists.Filter(result.Questions, isApproval)
 		f.rule = c.opts.Propose(open[:min(listed, len(open))], result.Foreseen[:max(listed-len(open), 0)])
 	}
 	return f
@@ -153,7 +154,7 @@ func listText(list present.List) string {
 // tally counts calls by tool, as in "1800 calls to fs.move, 1 call to mail.send".
 func tally(calls []present.Call) string {
 	var parts []string
-	for _, alike := range story.GroupBy(calls, func(c present.Call) string { return c.Tool }) {
+	for _, alike := range lists.GroupBy(calls, func(c present.Call) string { return c.Tool }) {
 		parts = append(parts, phrase.Count(len(alike), "call")+" to "+story.Line(alike[0].Tool))
 	}
 	return strings.Join(parts, ", ")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/lazy"
 	"github.com/callplan/callplan/plan"
@@ -141,7 +142,7 @@ func (o *outliner) body(step *plan.Step, path string) []Branch {
 func (o *outliner) call(step *plan.Step, path string) Branch {
 	label := cmp.Or(map[string]string{plan.Sleep: "sleep", plan.Event: "waitForEvent"}[step.Call], step.Call)
 	branch := Branch{Kind: "call", Label: Line(label), Note: unawaited(step), Line: step.Line, Source: o.unscripted(string(step.Args))}
-	for _, alike := range GroupBy(o.statuses[site(path)], func(status string) string { return status }) {
+	for _, alike := range lists.GroupBy(o.statuses[site(path)], func(status string) string { return status }) {
 		branch.Tally = append(branch.Tally, Tally{Status: alike[0], Calls: len(alike)})
 	}
 	return branch

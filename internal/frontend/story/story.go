@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/state"
 )
 
@@ -33,8 +34,8 @@ type Counter struct {
 // Counters counts the calls that reached their tool, in the order of each tool's first call.
 func Counters(calls []state.Call) []Counter {
 	counters := []Counter{}
-	made := slices.DeleteFunc(slices.Clone(calls), func(c state.Call) bool { return c.Attempts == 0 })
-	for _, group := range GroupBy(made, func(c state.Call) string { return c.Tool }) {
+	made := lists.Filter(calls, func(c state.Call) bool { return c.Attempts > 0 })
+	for _, group := range lists.GroupBy(made, func(c state.Call) string { return c.Tool }) {
 		counters = append(counters, Counter{Tool: Line(group[0].Tool), Calls: len(group)})
 	}
 	return counters
@@ -49,20 +50,6 @@ func Status(call state.Call) string {
 		return "waiting"
 	}
 	return string(call.Status)
-}
-
-// GroupBy gathers items by key, in the order of each key's first item.
-func GroupBy[T any, K comparable](items []T, keyOf func(T) K) [][]T {
-	var groups [][]T
-	index := map[K]int{}
-	for _, item := range items {
-		key := keyOf(item)
-		if _, ok := index[key]; !ok {
-			index[key], groups = len(groups), append(groups, nil)
-		}
-		groups[index[key]] = append(groups[index[key]], item)
-	}
-	return groups
 }
 
 // Why says why a run asks a question, and what the script said of the call. It is safe to show.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/state"
 )
@@ -25,7 +26,7 @@ func offersOf(calls []Call) (offers []Offer) {
 		{state.ForRun, "for the rest of this run", "later calls to %s in this run, with any arguments, that ask for the same reasons"},
 		{state.Always, "always in this session", "later calls to %s in this session, with any arguments, unless a pattern or another tool's untrusted content makes them ask"},
 	} {
-		offering := slices.DeleteFunc(slices.Clone(calls), func(c Call) bool { return !slices.Contains(c.Offers, offer.Choice) })
+		offering := lists.Filter(calls, func(c Call) bool { return slices.Contains(c.Offers, offer.Choice) })
 		if len(offering) > 0 {
 			offer.Covers = fmt.Sprintf(offer.Covers, and(toolsOf(offering)))
 			offers = append(offers, offer)

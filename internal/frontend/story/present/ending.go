@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/state"
 )
@@ -47,14 +48,14 @@ func EndingOf(result *callplan.Result) Ending {
 		for _, status := range []callplan.ChangeStatus{
 			callplan.ChangeUncertain, callplan.ChangeConflict, callplan.ChangeFailed, callplan.ChangeDeclined, callplan.ChangePermanent,
 		} {
-			calls := Changed(slices.DeleteFunc(slices.Clone(result.Changes), func(c callplan.Change) bool { return c.Status != status }))
+			calls := Changed(lists.Filter(result.Changes, func(c callplan.Change) bool { return c.Status == status }))
 			count := phrase.Count(len(calls), "change")
 			add(string(status), count+" "+strings.Replace(string(status), "conflict", "in conflict", 1), string(status)+": "+count, calls)
 		}
 	} else {
 		for _, status := range []state.CallStatus{state.CallUncertain, state.CallFailed, state.CallDeclined} {
-			calls := slices.DeleteFunc(slices.Clone(result.Calls), func(c state.Call) bool {
-				return c.Status != status || c.Question != nil || c.ReadOnly && status != state.CallDeclined
+			calls := lists.Filter(result.Calls, func(c state.Call) bool {
+				return c.Status == status && c.Question == nil && (!c.ReadOnly || status == state.CallDeclined)
 			})
 			noun := "write"
 			if slices.ContainsFunc(calls, func(c state.Call) bool { return c.ReadOnly }) {
@@ -70,9 +71,7 @@ func EndingOf(result *callplan.Result) Ending {
 
 // Changed gives the writes that an undo is about, each with why it has not been put back.
 func Changed(changes []callplan.Change) []Call {
-	calls := make([]Call, len(changes))
-	for i, c := range changes {
-		calls[i] = Call{Key: c.Key, Tool: c.Tool, Line: c.Line, Args: c.Args, Note: c.Reason}
-	}
-	return calls
+	return lists.Map(changes, func(c callplan.Change) Call {
+		return Call{Key: c.Key, Tool: c.Tool, Line: c.Line, Args: c.Args, Note: c.Reason}
+	})
 }

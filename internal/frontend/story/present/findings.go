@@ -2,9 +2,9 @@ package present
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/callplan/callplan/internal/frontend/story"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/plan"
@@ -18,8 +18,8 @@ const (
 
 // WithFindings gives the list with the warnings about its script, the sure ones first.
 func (l List) WithFindings(warnings []plan.Problem) List {
-	sure := slices.DeleteFunc(slices.Clone(warnings), func(w plan.Problem) bool { return !w.Sure })
-	likely := slices.DeleteFunc(slices.Clone(warnings), func(w plan.Problem) bool { return w.Sure })
+	sure := lists.Filter(warnings, func(w plan.Problem) bool { return w.Sure })
+	likely := lists.Filter(warnings, func(w plan.Problem) bool { return !w.Sure })
 	for i, w := range append(sure, likely...) {
 		if i == mostFindings {
 			l.Findings = append(l.Findings, fmt.Sprintf("The script has %s.", phrase.Count(len(warnings)-i, "more likely mistake")))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/internal/frontend/story"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/state"
@@ -20,8 +21,8 @@ func IsSignIn(q state.Question) bool { return q.Kind == state.Event && q.Code ==
 // Others gives the questions that are no approvals. Each stands alone, except that the calls that wait
 // for one sign-in go together.
 func Others(questions []state.Question) [][]state.Question {
-	others := slices.DeleteFunc(slices.Clone(questions), func(q state.Question) bool { return q.Kind == state.Approval })
-	return story.GroupBy(others, func(q state.Question) string {
+	others := lists.Filter(questions, func(q state.Question) bool { return q.Kind != state.Approval })
+	return lists.GroupBy(others, func(q state.Question) string {
 		if IsSignIn(q) {
 			return q.Reason
 		}
@@ -93,11 +94,7 @@ func (f *InputField) describe(value *jsontree.Value) string {
 	if i := slices.Index(f.values, value.Str()); i >= 0 && f.Choices[i] != f.values[i] {
 		return f.Choices[i]
 	}
-	var items []string
-	for _, item := range value.Items() {
-		items = append(items, f.describe(item))
-	}
-	return cmp.Or(strings.Join(items, ", "), story.Compact([]byte(value.Text)))
+	return cmp.Or(strings.Join(lists.Map(value.Items(), f.describe), ", "), story.Compact([]byte(value.Text)))
 }
 
 // String describes the field on one line.

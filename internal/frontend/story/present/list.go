@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/internal/frontend/story"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/lazy"
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/state"
@@ -142,7 +143,7 @@ func New(calls []Call, gaps []state.Gap, longest int) List {
 		tool string
 		line int
 	}
-	for _, alike := range story.GroupBy(numbers, func(n int) site { return site{calls[n-1].Tool, calls[n-1].Line} }) {
+	for _, alike := range lists.GroupBy(numbers, func(n int) site { return site{calls[n-1].Tool, calls[n-1].Line} }) {
 		group := groupOf(calls, alike)
 		if longest != Whole && group.cut(longest) {
 			list.Cut = true
@@ -204,7 +205,7 @@ var digits = lazy.Regexp(`[0-9]+(st|nd|rd|th)?`)
 // Reasons that differ only in a count are said as the last of them.
 func reasonsOf(calls []Call, numbers []int) (reasons []Reason) {
 	base := calls[slices.MinFunc(numbers, func(a, b int) int { return len(calls[a-1].Reason) - len(calls[b-1].Reason) })-1]
-	more := slices.DeleteFunc(slices.Clone(numbers), func(n int) bool { return calls[n-1].Reason == base.Reason })
+	more := lists.Filter(numbers, func(n int) bool { return calls[n-1].Reason != base.Reason })
 	reasonOf := func(n int) (text, remedy string) { return calls[n-1].Reason, calls[n-1].Remedy }
 	if !slices.ContainsFunc(more, func(n int) bool { return !strings.HasPrefix(calls[n-1].Reason, base.Reason+"; ") }) {
 		reasons = append(reasons, Reason{Text: story.Line(base.Reason), Remedy: story.Line(base.Remedy)})
@@ -214,7 +215,7 @@ func reasonsOf(calls []Call, numbers []int) (reasons []Reason) {
 	} else {
 		more = numbers
 	}
-	for _, rows := range story.GroupBy(more, func(n int) [2]string {
+	for _, rows := range lists.GroupBy(more, func(n int) [2]string {
 		text, remedy := reasonOf(n)
 		return [2]string{digits().ReplaceAllString(text, "0"), remedy}
 	}) {
@@ -233,7 +234,7 @@ func reasonsOf(calls []Call, numbers []int) (reasons []Reason) {
 }
 
 func toolsOf(calls []Call) (tools []string) {
-	for _, group := range story.GroupBy(calls, func(c Call) string { return c.Tool }) {
+	for _, group := range lists.GroupBy(calls, func(c Call) string { return c.Tool }) {
 		tools = append(tools, story.Line(group[0].Tool))
 	}
 	return tools

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/callplan/callplan/internal/frontend/story"
+	"github.com/callplan/callplan/internal/lists"
 )
 
 const (
@@ -88,11 +88,8 @@ func (g *Group) referBack() {
 
 // affixes says each text once, for all the arguments that start or end with it.
 func affixes(found []Field, verb string) (fields []Field) {
-	for _, alike := range story.GroupBy(found, func(f Field) string { return f.str }) {
-		var names []string
-		for _, field := range alike {
-			names = append(names, field.Name)
-		}
+	for _, alike := range lists.GroupBy(found, func(f Field) string { return f.str }) {
+		names := lists.Map(alike, func(f Field) string { return f.Name })
 		field := Field{Name: and(names) + " " + verb + " with"}
 		if len(names) == 1 {
 			field.Name = names[0] + " " + verb + "s with"

@@ -11,6 +11,7 @@ import (
 	"github.com/callplan/callplan/internal/engine/notice"
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/frontend/story/present"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/state"
 )
@@ -91,7 +92,7 @@ func (p *Printer) statusLine(result *callplan.Result) {
 	if counters := countersText(story.Counters(result.Calls)); counters != "" {
 		parts = append(parts, counters)
 	}
-	reused := slices.DeleteFunc(slices.Clone(result.Calls), func(c state.Call) bool { return !c.Reused })
+	reused := lists.Filter(result.Calls, func(c state.Call) bool { return c.Reused })
 	if len(reused) > 0 {
 		parts = append(parts, phrase.Count(len(reused), "call")+" reused")
 	}
@@ -123,7 +124,7 @@ func (p *Printer) writes(run Run) {
 		troubled := c.Status == state.CallUncertain || c.Status == state.CallFailed || c.Status == state.CallDeclined
 		return c.ReadOnly && c.Status != state.CallPlanned || troubled || !all && (c.Status == state.CallDone || c.Question != nil)
 	})
-	for _, group := range story.GroupBy(calls, story.Status) {
+	for _, group := range lists.GroupBy(calls, story.Status) {
 		title := p.paint(tone(group[0].Status), story.Status(group[0])+": "+phrase.Count(len(group), "call"))
 		if !run.DryRun {
 			p.calls(title, present.Recorded(group), mostRows)
@@ -157,7 +158,7 @@ func (p *Printer) status(call state.Call) string {
 
 // Changes says what undoing has done, or would do, to each of a run's writes.
 func (p *Printer) Changes(changes []callplan.Change) {
-	for _, group := range story.GroupBy(changes, func(c callplan.Change) callplan.ChangeStatus { return c.Status }) {
+	for _, group := range lists.GroupBy(changes, func(c callplan.Change) callplan.ChangeStatus { return c.Status }) {
 		title := p.paint(bold, fmt.Sprintf("%s: %s", group[0].Status, phrase.Count(len(group), "change")))
 		if group[0].Status == callplan.ChangeUndone || group[0].Status == callplan.ChangeUndoing {
 			p.linef("%s", title)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/internal/frontend/story/present"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/state"
 )
 
@@ -110,12 +111,10 @@ func (p *Prompt) fillIn(ctx context.Context, in *present.Input) json.RawMessage 
 }
 
 func answerAll(batch []state.Question, answer state.Answer) []state.Answer {
-	answers := make([]state.Answer, len(batch))
-	for i, q := range batch {
+	return lists.Map(batch, func(q state.Question) state.Answer {
 		answer.Key, answer.Binding = q.Key, q.Binding
-		answers[i] = answer
-	}
-	return answers
+		return answer
+	})
 }
 
 // read gives the first word of the next line, in lower case, and the rest. With no line to come,

@@ -12,6 +12,7 @@ import (
 	"github.com/callplan/callplan/approve"
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/frontend/story/present"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/state"
@@ -32,7 +33,7 @@ func (p *Printer) Story(result *callplan.Result, record *state.Record) {
 			p.linef("%s %s", p.paint(dim, fmt.Sprintf("%5d |", i+1)), story.Text(line))
 		}
 	}
-	for _, calls := range story.GroupBy(run.Calls, func(c state.Call) string { return c.Tool }) {
+	for _, calls := range lists.GroupBy(run.Calls, func(c state.Call) string { return c.Tool }) {
 		p.section(fmt.Sprintf("%s ×%d", story.Line(calls[0].Tool), len(calls)), true)
 		p.toolCalls(calls)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/frontend/story/present"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/state"
 )
 
@@ -42,7 +43,7 @@ func callRows(calls []state.Call, changes []callplan.Change) []callRow {
 			differing[row.Key] = row.Summary()
 		}
 	}
-	return each(calls, func(call state.Call) callRow {
+	return lists.Map(calls, func(call state.Call) callRow {
 		row := callRow{
 			Key: story.Line(call.Key), Tool: story.Line(call.Tool), Line: call.Line, Status: story.Status(call),
 			Args: cmp.Or(differing[call.Key], story.Glimpse(call.Args, namingLength)), Attempts: call.Attempts,

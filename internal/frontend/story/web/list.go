@@ -13,6 +13,7 @@ import (
 
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/frontend/story"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/state"
 )
 
@@ -103,7 +104,7 @@ func (p *Page) listRuns(r *http.Request) (any, error) {
 	list.Older = list.Page < list.Pages
 
 	endings := map[string]standing{}
-	list.Runs = each(runs[(list.Page-1)*runsPerPage:min(list.Page*runsPerPage, len(runs))], func(run state.Summary) summary {
+	list.Runs = lists.Map(runs[(list.Page-1)*runsPerPage:min(list.Page*runsPerPage, len(runs))], func(run state.Summary) summary {
 		told, final := known[run.Run]
 		if !final {
 			told, final = p.listedStanding(ctx, run)

@@ -9,6 +9,7 @@ import (
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/frontend/story/present"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/state"
 )
 
@@ -60,7 +61,7 @@ func questionsOf(run *exec.Result) []questionView {
 			asking[call.Key] = call
 		}
 	}
-	return each(present.Others(run.Questions), func(batch []state.Question) questionView {
+	return lists.Map(present.Others(run.Questions), func(batch []state.Question) questionView {
 		q := batch[0]
 		view := questionView{
 			Binding: q.Binding, Kind: q.Kind, Tool: story.Line(cmp.Or(q.Event, q.Tool)), Line: q.Line, Reason: story.Why(q),
@@ -68,7 +69,7 @@ func questionsOf(run *exec.Result) []questionView {
 		}
 		switch view.Input = present.InputOf(q); {
 		case present.IsSignIn(q):
-			view.SignIn = each(batch, func(q state.Question) string { return q.Binding })
+			view.SignIn = lists.Map(batch, func(q state.Question) string { return q.Binding })
 		case q.Event == "":
 			view.Fields = present.Fields(q.Args, nil, nil)
 		default:

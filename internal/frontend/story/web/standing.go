@@ -8,6 +8,7 @@ import (
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/frontend/story/present"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/state"
 )
@@ -48,12 +49,14 @@ func plainStanding(status state.Status, questions int, wake time.Time) standing 
 // undo, changes are those of the run that it undoes.
 func standingOf(record *state.Record, run *exec.Result, changes []callplan.Change) standing {
 	told := ownStanding(record, run, changes)
-	undone := slices.DeleteFunc(slices.Clone(changes), func(c callplan.Change) bool { return c.Status != callplan.ChangeUndone })
+	undone := lists.Filter(changes, isUndone)
 	if run.Undoes == "" && len(undone) > 0 {
 		told.Tone, told.Label = toneNeutral, told.Label+"; "+phrase.Count(len(undone), "change")+" undone since"
 	}
 	return told
 }
+
+func isUndone(c callplan.Change) bool { return c.Status == callplan.ChangeUndone }
 
 func ownStanding(record *state.Record, run *exec.Result, changes []callplan.Change) standing {
 	switch {
@@ -75,19 +78,12 @@ func ownStanding(record *state.Record, run *exec.Result, changes []callplan.Chan
 }
 
 func undoStanding(undo string, changes []callplan.Change) standing {
-	tried, undone := 0, 0
-	for _, change := range changes {
-		if change.UndoRun == undo {
-			if tried++; change.Status == callplan.ChangeUndone {
-				undone++
-			}
-		}
-	}
-	switch {
+	tried := lists.Filter(changes, func(c callplan.Change) bool { return c.UndoRun == undo })
+	switch undone := len(lists.Filter(tried, isUndone)); {
 	case undone == 0:
 		return standing{Tone: string(state.Failed), Label: "nothing undone"}
-	case undone < tried:
-		return standing{Tone: toneIncomplete, Label: fmt.Sprintf("%d of %d undone", undone, tried)}
+	case undone < len(tried):
+		return standing{Tone: toneIncomplete, Label: fmt.Sprintf("%d of %d undone", undone, len(tried))}
 	}
 	return plainStanding(state.Done, 0, time.Time{})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/callplan/callplan/internal/engine/undoplan"
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/frontend/story/present"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/state"
 )
 
@@ -33,14 +34,11 @@ type changeGroup struct {
 }
 
 func undoViewOf(changes []callplan.Change, isUndo bool) undoView {
-	var view undoView
-	for _, change := range changes {
-		if change.Undoable() && !isUndo {
-			view.Changes++
-		}
+	tried := lists.Filter(changes, func(c callplan.Change) bool { return c.Status != callplan.ChangeUndoable })
+	view := undoView{Groups: changeGroups(tried, nil)}
+	if !isUndo {
+		view.Changes = len(lists.Filter(changes, callplan.Change.Undoable))
 	}
-	untried := func(c callplan.Change) bool { return c.Status == callplan.ChangeUndoable }
-	view.Groups = changeGroups(slices.DeleteFunc(slices.Clone(changes), untried), nil)
 	return view
 }
 
@@ -49,7 +47,7 @@ func changeGroups(changes []callplan.Change, previews map[string]*state.Preview)
 	alike := func(c callplan.Change) [2]string { return [2]string{string(c.Status), c.UndoRun} }
 	held := func(c callplan.Change) bool { return strings.HasPrefix(c.Reason, undoplan.HeldBack) }
 	var troubled, others []changeGroup
-	for _, group := range story.GroupBy(changes, alike) {
+	for _, group := range lists.GroupBy(changes, alike) {
 		first, calls := group[0], present.Changed(group)
 		for i := range calls {
 			calls[i].Preview = previews[calls[i].Key]

@@ -10,6 +10,7 @@ import (
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/frontend/story/present"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
@@ -101,7 +102,7 @@ func (p *Page) showRun(r *http.Request) (any, error) {
 		}
 	}
 	view.Standing, view.Approvals = standingOf(record, run, changes), p.approvalsOf(run)
-	view.Jobs = each(run.Jobs, func(job exec.Job) jobRow {
+	view.Jobs = lists.Map(run.Jobs, func(job exec.Job) jobRow {
 		told, _ := p.listedStanding(r.Context(), state.Summary{Run: job.Run})
 		return jobRow{Run: job.Run, Tool: story.Line(job.Tool), Standing: told}
 	})
@@ -124,13 +125,13 @@ func viewOf(record *state.Record, run *exec.Result) runView {
 		Session: story.Line(record.Session), Undoes: record.Undoes, Parent: record.Parent, DryRun: run.DryRun,
 		Resumable: interrupted(record, run),
 		Headline:  story.Headline(run.Trail), Counters: story.Counters(run.Calls),
-		Questions: questionsOf(run), Trail: each(run.Trail, safeRemark), Unmade: append([]present.Trouble{}, endingOf(run).Troubles...),
+		Questions: questionsOf(run), Trail: lists.Map(run.Trail, safeRemark), Unmade: append([]present.Trouble{}, endingOf(run).Troubles...),
 		Output: valueText(run.Output), Script: story.Text(record.Script), Reply: story.Text(record.Reply),
 	}
 	for _, call := range run.Calls {
 		view.Attempts += call.Attempts
 	}
-	if planned := slices.DeleteFunc(slices.Clone(run.Calls), func(c state.Call) bool { return c.Status != state.CallPlanned }); len(planned) > 0 {
+	if planned := lists.Filter(run.Calls, func(c state.Call) bool { return c.Status == state.CallPlanned }); len(planned) > 0 {
 		view.Planned = new(present.New(present.Recorded(planned), nil, present.Whole))
 	}
 	if run.Progress != nil {
@@ -183,15 +184,6 @@ func waitsOf(record *state.Record) (waits []state.Call) {
 		}
 	}
 	return waits
-}
-
-// each maps a list to one that is never nil, so that the page need not tell null from empty.
-func each[From, To any](items []From, convert func(From) To) []To {
-	converted := make([]To, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
 }
 
 func safeRemark(remark state.Remark) state.Remark {
