@@ -207,7 +207,11 @@ func TestTerminalSettlesAnUncertainCall(t *testing.T) {
 	s.reply("h {id: 7}\n")
 	s.reply(`h {"id": "seventh"}` + "\n")
 	s.ends(0)
-	s.expect("\rseventh\r\n")
+	s.expect("seventh\r\n")
+	// A run this quick may end before its live line is drawn, and then there is none to clear.
+	if all := s.all(); !strings.Contains(all, "\rseventh\r\n") && !strings.Contains(all, "\nseventh\r\n") {
+		t.Errorf("the result does not start its line:\n%q", all)
+	}
 	wantCalls(t, d, `label {"crash":"once"}`)
 }
 
