@@ -13,72 +13,45 @@ import (
 // cut is [clip.Text] for what is stored, which must be valid UTF-8.
 func cut(text string, most int) string { return strings.ToValidUTF8(clip.Text(text, most), "\uFFFD") }
 
-// abridge shortens JSON to about so many characters by cutting its strings, lists and objects.
+// abridge shortens valid JSON to about so many characters by cutting its strings, lists and objects.
 func abridge(data json.RawMessage, most int) json.RawMessage {
-	if len(data) <= most {
+	value := bytes.TrimSpace(data)
+	if len(data) <= most || len(value) == 0 {
 		return data
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	a := abridger{decoder: decoder}
-	a.value(most * 7 / 8) // the rest is for saying what was left out
-	return a.out
+	return appendAbridged(nil, string(value), most*7/8) // the rest is for saying what was left out
 }
 
-// An abridger copies valid JSON until it has no room left.
-type abridger struct {
-	decoder *json.Decoder
-	out     []byte
-}
-
-// value copies the next value, and tries to leave no more than end bytes in all.
-func (a *abridger) value(end int) {
-	token, _ := a.decoder.Token()
-	switch token := token.(type) {
-	case json.Delim:
-		a.members(token == '{', end)
-	case string:
-		a.scalar(cut(token, max(end-len(a.out), 40)))
+// appendAbridged copies a value, and tries to leave no more than end bytes in all.
+func appendAbridged(out []byte, value string, end int) []byte {
+	appendText := func(text string, end int) []byte {
+		return jsontree.AppendLiteral(out, cut(text, max(end-len(out), 40)))
+	}
+	label := ""
+	switch value[0] {
+	case '"':
+		return appendText(jsontree.Read([]byte(value)).Str(), end)
+	case '{':
+		label = `"…":`
+	case '[':
 	default:
-		a.scalar(token)
+		return append(out, value...)
 	}
-}
-
-func (a *abridger) scalar(value json.Token) {
-	text, _ := jsontree.Encode(value) // a token always encodes
-	a.out = append(a.out, text...)
-}
-
-func (a *abridger) members(object bool, end int) {
-	brackets, label := "[]", ""
-	if object {
-		brackets, label = "{}", `"…":`
-	}
-	a.out = append(a.out, brackets[0])
-	for a.decoder.More() && len(a.out) < end {
-		a.member(object, min(end, len(a.out)+max((end-len(a.out))/3, 40))) // a long one leaves room for those after it
-	}
+	out = append(out, value[0])
 	left := 0
-	for ; a.decoder.More(); left++ {
-		if object {
-			_, _ = a.decoder.Token()
+	for key, part := range jsontree.Parts(value) {
+		if len(out) >= end {
+			left++
+			continue
 		}
-		if a.decoder.Decode(new(json.RawMessage)) != nil {
-			break
+		share := min(end, len(out)+max((end-len(out))/3, 40)) // a long one leaves room for those after it
+		if value[0] == '{' {
+			out = append(appendText(key, share), ':')
 		}
+		out = append(appendAbridged(out, part, share), ',')
 	}
-	_, _ = a.decoder.Token()
 	if left > 0 {
-		a.out = fmt.Appendf(a.out, `%s"… %d more"`, label, left)
+		out = fmt.Appendf(out, `%s"… %d more"`, label, left)
 	}
-	a.out = append(bytes.TrimSuffix(a.out, []byte(",")), brackets[1])
-}
-
-func (a *abridger) member(object bool, end int) {
-	if object {
-		a.value(end)
-		a.out = append(a.out, ':')
-	}
-	a.value(end)
-	a.out = append(a.out, ',')
+	return append(bytes.TrimSuffix(out, []byte(",")), value[len(value)-1])
 }
