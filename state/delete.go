@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/runid"
 )
 
@@ -34,7 +36,7 @@ func (s *Store) Delete(ctx context.Context, id string) ([]string, error) {
 			runs = append(runs, run)
 		}
 	}
-	family := slices.DeleteFunc(slices.Clone(runs), func(run Summary) bool { return run.Run != id })
+	family := lists.Filter(runs, func(run Summary) bool { return run.Run == id })
 	if len(family) == 0 {
 		return nil, damaged(id, "it has no line in the list of runs")
 	}
@@ -57,12 +59,8 @@ func (s *Store) Delete(ctx context.Context, id string) ([]string, error) {
 	return s.deleteRuns(ctx, family)
 }
 
-func (s *Summary) partOf() string {
-	if s.Parent != "" {
-		return s.Parent
-	}
-	return s.Undoes
-}
+// partOf gives the run whose job or undo this one is, or "".
+func (s *Summary) partOf() string { return cmp.Or(s.Parent, s.Undoes) }
 
 // HasParts reports whether a job or an undo of a run with the id is stored. They can outlast their run when it is
 // pruned, and a new run with that id would take them for its own.

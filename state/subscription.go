@@ -1,11 +1,14 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/callplan/callplan/internal/timing"
 )
 
 // A subscription is a named reader's place among the events, with a lease for the process that is reading.
@@ -78,26 +81,19 @@ func (sub *subscription) deliver(ctx context.Context, lease time.Duration, handl
 // renewDuring keeps the lease while work runs, and ends work's context if it cannot.
 func (sub *subscription) renewDuring(ctx context.Context, lease time.Duration, work func(context.Context) error) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
-	over, lost := make(chan struct{}), make(chan error, 1)
+	working, done := context.WithCancel(context.WithoutCancel(ctx))
+	lost := make(chan error, 1)
 	go func() {
 		defer cancel()
 		var err error
-		for err == nil {
-			select {
-			case <-over:
-				lost <- nil
-				return
-			case <-time.After(lease / 3):
-				err = sub.save(ctx, lease)
-			}
+		for err == nil && timing.Sleep(working, lease/3) {
+			err = sub.save(ctx, lease)
 		}
 		lost <- err
 	}()
 	defer func() {
-		close(over)
-		if cause := <-lost; cause != nil {
-			err = cause
-		}
+		done()
+		err = cmp.Or(<-lost, err)
 	}()
 	return work(ctx)
 }
