@@ -34,7 +34,7 @@ func originsOf(location, namespace string) origins {
 	if stores.Shared(location) {
 		location = withoutPassword(location)
 	} else {
-		location = cmp.Or(absoluteStore(location), filepath.Join(folder, "runs.db"))
+		location = cmp.Or(stores.Absolute(location), filepath.Join(folder, "runs.db"))
 		if parent, err := filepath.EvalSymlinks(filepath.Dir(location)); err == nil {
 			location = filepath.Join(parent, filepath.Base(location))
 		}
@@ -43,19 +43,6 @@ func originsOf(location, namespace string) origins {
 		location += "\x00" + namespace
 	}
 	return origins(filepath.Join(folder, "origins", hashed(location)))
-}
-
-// absoluteStore gives a store's location in a form that means the same in any folder.
-func absoluteStore(location string) string {
-	if location == "" || location == ":memory:" || stores.Shared(location) || strings.Contains(location, "://") {
-		return location
-	}
-	if rest, ok := strings.CutPrefix(location, "~/"); ok {
-		home, _ := os.UserHomeDir() // without one, the store does not open
-		return filepath.Join(home, rest)
-	}
-	whole, _ := filepath.Abs(location)
-	return cmp.Or(whole, location)
 }
 
 func hashed(name string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(name)))[:32] }
@@ -123,7 +110,7 @@ func (a *app) returnTo(run string) (config string, err error) {
 	if sameFile(".", from.Folder) {
 		return from.Config, nil
 	}
-	a.storeLocation = absoluteStore(a.chosenStore())
+	a.storeLocation = stores.Absolute(a.chosenStore())
 	switch err := os.Chdir(from.Folder); {
 	case err == nil:
 		return from.Config, os.Setenv("PWD", from.Folder)

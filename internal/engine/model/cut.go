@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/observed"
@@ -39,7 +39,7 @@ func cutOutput(output json.RawMessage, room budget, variable string, wrote bool)
 	if text, isText := strings.CutPrefix(showOutput(output), textHeading); isText {
 		shown = textHeading + inner.after(strings.TrimSpace(textHeading)).cut(text)
 		start := shown[len(textHeading):max(strings.LastIndexByte(shown, '\n'), len(textHeading))]
-		cuts = []cut{{"", "characters", units(start), units(text)}}
+		cuts = []cut{{"", "characters", js.CountUnits(start), js.CountUnits(text)}}
 	} else {
 		shown = jsonHeading + fit(string(output), "", inner.characters-len(jsonHeading), 0, &cuts)
 	}
@@ -78,14 +78,6 @@ func cutNote(cuts []cut, most int, variable string, wrote bool) string {
 	return fmt.Sprintf("%s. All of it is in the variable %s, so make no call again: filter that, or go on with return %s.slice(%d)", note, variable, rest, cuts[0].shown)
 }
 
-// units gives a text's length as a script counts it.
-func units(text string) (n int) {
-	for _, r := range text {
-		n += max(utf16.RuneLen(r), 1)
-	}
-	return n
-}
-
 // fit gives JSON of about so many characters at most, and adds what it leaves out to cuts.
 func fit(text, path string, room, depth int, cuts *[]cut) string {
 	switch {
@@ -117,7 +109,7 @@ func fitString(text, path string, room int, cuts *[]cut) string {
 		end += width
 	}
 	start := text[:end] + `"`
-	*cuts = append(*cuts, cut{path, "characters", units(jsontree.Read([]byte(start)).Str()), units(jsontree.Read([]byte(text)).Str())})
+	*cuts = append(*cuts, cut{path, "characters", js.CountUnits(jsontree.Read([]byte(start)).Str()), js.CountUnits(jsontree.Read([]byte(text)).Str())})
 	return start
 }
 

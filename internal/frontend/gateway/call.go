@@ -129,24 +129,17 @@ func (c *call) wait(ctx context.Context) *sdk.CallToolResult {
 			result = now
 			return now.Status != callplan.Suspended || c.hasForm(now)
 		}
-		waiting, stop := c.untilDeadline(ctx)
+		waiting, stop := c.until(ctx, c.deadline)
 		defer stop()
 		if stirred(result) || c.watch(waiting, result.Run, stirred) {
 			return c.supervise(ctx, result.Run, func(context.Context) (*callplan.Result, callplan.Reply) { return result, reply })
 		}
 		return c.tell(ctx, result, reply)
 	}
-	waiting, stop := c.untilDeadline(ctx)
+	waiting, stop := c.until(ctx, c.deadline)
 	defer stop()
 	result, reply := c.model.Start(waiting, "wait", c.req.Params.Arguments)
 	return c.tell(ctx, result, reply)
-}
-
-// untilDeadline gives a context that ends when the client must have an answer, or the gateway closes.
-func (c *call) untilDeadline(ctx context.Context) (context.Context, func()) {
-	ctx, cancel := context.WithDeadline(ctx, c.deadline)
-	release := context.AfterFunc(c.life, cancel)
-	return ctx, func() { release(); cancel() }
 }
 
 // show gives a run as it stands, or else a reply that says why it cannot.

@@ -8,8 +8,9 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/callplan/callplan"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/callplan/callplan"
 )
 
 // startGrace is how long after a start or a reload a list or a search waits for slow servers. Some
@@ -30,10 +31,16 @@ func (g *Gateway) Reconfigure(opts Options) {
 	g.Refresh()
 }
 
-func (g *Gateway) await(ctx context.Context, text string, until time.Time) {
-	ctx, stop := context.WithDeadline(ctx, until)
+// until gives a context that ends at the deadline, or when the gateway closes.
+func (g *Gateway) until(ctx context.Context, deadline time.Time) (context.Context, func()) {
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	release := context.AfterFunc(g.life, cancel)
+	return ctx, func() { release(); cancel() }
+}
+
+func (g *Gateway) await(ctx context.Context, text string, deadline time.Time) {
+	ctx, stop := g.until(ctx, deadline)
 	defer stop()
-	defer context.AfterFunc(g.life, stop)()
 	g.opts.Await(ctx, text)
 }
 

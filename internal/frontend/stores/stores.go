@@ -2,6 +2,7 @@
 package stores
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -110,6 +111,16 @@ func Folder() (string, error) {
 		return filepath.Join(home, "Library", "Application Support", "callplan"), nil
 	}
 	return filepath.Join(home, ".local", "state", "callplan"), nil
+}
+
+// Absolute gives a location in a form that means the same in any folder.
+func Absolute(location string) string {
+	if location == "" || location == ":memory:" || Shared(location) || strings.Contains(location, "://") {
+		return location
+	}
+	path, _ := filePath(location) // without a home, the store does not open
+	whole, _ := filepath.Abs(path)
+	return cmp.Or(whole, location)
 }
 
 func filePath(location string) (string, error) {

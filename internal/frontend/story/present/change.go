@@ -8,6 +8,7 @@ import (
 
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/text/phrase"
+	"github.com/callplan/callplan/state"
 )
 
 // A Change is what a write will do to the text that is there.
@@ -27,9 +28,8 @@ type DiffLine struct {
 
 const contextLines = 2
 
-// changeOf gives nil for a call that replaces nothing.
-func changeOf(call Call) *Change {
-	p := call.Preview
+// ChangeOf gives nil for a call that has no preview, or replaces nothing.
+func ChangeOf(p *state.Preview) *Change {
 	if p == nil || !p.Overwrites && !p.Changed && p.Note == "" {
 		return nil
 	}

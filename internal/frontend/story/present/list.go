@@ -174,7 +174,7 @@ func groupOf(calls []Call, numbers []int) Group {
 	for _, n := range numbers {
 		call := calls[n-1]
 		row := Row{Number: n, Key: call.Key, Binding: call.Binding, Foreseen: call.Foreseen, AsksAgain: call.AsksAgain}
-		row.Fields, row.Change = Fields(call.Args, call.Unknown, call.From), changeOf(call)
+		row.Fields, row.Change = Fields(call.Args, call.Unknown, call.From), ChangeOf(call.Preview)
 		if row.Change != nil && len(row.Change.Lines) > 0 {
 			row.Fields = withoutText(row.Fields, call.Preview.After)
 		}

@@ -86,9 +86,7 @@ func (p *Page) showCall(r *http.Request) (any, error) {
 	view := callView{
 		Input: story.Indented(call.Args), Fields: present.Fields(call.Args, call.Unknown, nil),
 		Output: valueText(call.Value), Pictures: picturesIn(call.Value), Answered: story.Let(call),
-	}
-	if preview := previewsIn(record)[call.Key]; preview != nil {
-		view.Change = present.New([]present.Call{{Preview: preview}}, nil, present.Whole).Groups[0].Rows[0].Change
+		Change: present.ChangeOf(previewsIn(record)[call.Key]),
 	}
 	if call.Proposed != nil {
 		view.Proposed = story.Indented(call.Proposed)
