@@ -45,8 +45,8 @@ type operation struct {
 	trip roundTrip
 	code int64
 
-	reporting sync.Mutex
-	progress  func(done, total float64, text string) // of the handler that waits now, or nil
+	progressMu sync.Mutex
+	progress   func(done, total float64, text string) // of the handler that waits now, or nil
 
 	// extras is set with the answer, for whichever handler waits by then.
 	extras atomic.Pointer[tool.Extras]

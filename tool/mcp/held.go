@@ -41,11 +41,11 @@ type hold struct {
 	answers answers
 	// news is signalled when inbox or blockers have grown.
 	news chan struct{}
-	// inquiring guards the rest. inbox holds the operation's open questions, oldest first, and
+	// inboxMu guards the rest. inbox holds the operation's open questions, oldest first, and
 	// blockers those that were put as another's but may be its own.
-	inquiring sync.Mutex
-	inbox     []*inquiry
-	blockers  []*inquiry
+	inboxMu  sync.Mutex
+	inbox    []*inquiry
+	blockers []*inquiry
 }
 
 // An inquiry is a question whose request is open.
@@ -54,7 +54,7 @@ type inquiry struct {
 	response chan *sdk.ElicitResult
 	// open ends when the request has been answered or withdrawn.
 	open context.Context
-	// shown is set once the person has been asked. Its owner's inquiring guards it.
+	// shown is set once the person has been asked. Its owner's inboxMu guards it.
 	shown bool
 }
 
@@ -73,7 +73,7 @@ func (o *operation) begin(ctx context.Context) (json.RawMessage, error) {
 // await waits for the operation's end, or parks for a question.
 func (o *operation) await(ctx context.Context) (json.RawMessage, error) {
 	for {
-		asking, blocked := o.standing()
+		asking, blocked := o.openQuestion()
 		var suspect <-chan time.Time
 		select {
 		case <-o.done:
@@ -90,7 +90,7 @@ func (o *operation) await(ctx context.Context) (json.RawMessage, error) {
 		case <-o.news:
 		case <-suspect:
 			// A run shows its questions only once no call is in flight.
-			if _, blocked := o.standing(); blocked {
+			if _, blocked := o.openQuestion(); blocked {
 				const reason = "the call waits while its server asks the user a question"
 				return nil, &tool.Park{Reason: reason, PollAfter: blockedPoll, State: o.leave(nil).encode()}
 			}
@@ -105,10 +105,10 @@ func (o *operation) await(ctx context.Context) (json.RawMessage, error) {
 	}
 }
 
-// standing gives the operation's first open question, and whether another may be holding it up.
-func (o *operation) standing() (asking *inquiry, blocked bool) {
-	o.inquiring.Lock()
-	defer o.inquiring.Unlock()
+// openQuestion gives the operation's first open question, and whether another may be holding it up.
+func (o *operation) openQuestion() (asking *inquiry, blocked bool) {
+	o.inboxMu.Lock()
+	defer o.inboxMu.Unlock()
 	closed := func(i *inquiry) bool { return i.open.Err() != nil }
 	o.inbox, o.blockers = slices.DeleteFunc(o.inbox, closed), slices.DeleteFunc(o.blockers, closed)
 	if len(o.inbox) > 0 {
@@ -119,8 +119,8 @@ func (o *operation) standing() (asking *inquiry, blocked bool) {
 
 // show reports whether a question is still the operation's to put to the person, and makes it stay so.
 func (o *operation) show(i *inquiry) bool {
-	o.inquiring.Lock()
-	defer o.inquiring.Unlock()
+	o.inboxMu.Lock()
+	defer o.inboxMu.Unlock()
 	if !slices.Contains(o.inbox, i) {
 		return false
 	}
@@ -130,8 +130,8 @@ func (o *operation) show(i *inquiry) bool {
 
 // takeBack takes a question from the operation, unless the person has been asked.
 func (o *operation) takeBack(i *inquiry) bool {
-	o.inquiring.Lock()
-	defer o.inquiring.Unlock()
+	o.inboxMu.Lock()
+	defer o.inboxMu.Unlock()
 	if !i.shown {
 		o.inbox = slices.DeleteFunc(o.inbox, func(other *inquiry) bool { return other == i })
 	}
@@ -168,10 +168,10 @@ func (o *operation) rejoin(ctx context.Context, call tool.Call, c continuation) 
 	}
 	if c.Asking != nil && len(c.Given) > 0 {
 		answer, late := c.Given[len(c.Given)-1], true
-		if asking, _ := o.standing(); asking != nil && asking.digest() == answer.Question {
-			o.inquiring.Lock()
+		if asking, _ := o.openQuestion(); asking != nil && asking.digest() == answer.Question {
+			o.inboxMu.Lock()
 			o.inbox = slices.DeleteFunc(o.inbox, func(i *inquiry) bool { return i == asking })
-			o.inquiring.Unlock()
+			o.inboxMu.Unlock()
 			answer.used, late = true, false
 			o.answers.add(answer)
 			asking.response <- answer.Response

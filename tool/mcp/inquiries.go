@@ -16,8 +16,8 @@ import (
 // inquiries matches a session's requests for input with its calls.
 type inquiries struct {
 	mu sync.Mutex
-	// flying holds the operations that have a request open, oldest first.
-	flying []*operation
+	// inFlight holds the operations that have a request open, oldest first.
+	inFlight []*operation
 	// owners has the operation on whose own stream a request came, by the request's id.
 	owners sync.Map
 	// params has each request's parameters as they came, by its id. The SDK loses the order of a form's fields.
@@ -60,11 +60,11 @@ func (in *inquiries) join(o *operation) (leave func()) {
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.flying = append(in.flying, o)
+	in.inFlight = append(in.inFlight, o)
 	return func() {
 		in.mu.Lock()
 		defer in.mu.Unlock()
-		in.flying = slices.DeleteFunc(in.flying, func(other *operation) bool { return other == o })
+		in.inFlight = slices.DeleteFunc(in.inFlight, func(other *operation) bool { return other == o })
 	}
 }
 
@@ -75,11 +75,11 @@ func (in *inquiries) candidates(ctx context.Context, id jsonrpc.ID) []*operation
 		return []*operation{o.(*operation)}
 	}
 	in.mu.Lock()
-	candidates := slices.Clone(in.flying)
+	candidates := slices.Clone(in.inFlight)
 	in.mu.Unlock()
 	for deadline := time.Now().Add(settleTime); len(candidates) > 1 && time.Now().Before(deadline) && timing.Sleep(ctx, settleTime/20); {
 		in.mu.Lock()
-		candidates = slices.DeleteFunc(candidates, func(o *operation) bool { return !slices.Contains(in.flying, o) })
+		candidates = slices.DeleteFunc(candidates, func(o *operation) bool { return !slices.Contains(in.inFlight, o) })
 		in.mu.Unlock()
 	}
 	return candidates
@@ -92,18 +92,18 @@ func (in *inquiries) assign(i *inquiry, candidates []*operation) *operation {
 	defer in.mu.Unlock()
 	owner, found := candidates[len(candidates)-1], false
 	for _, o := range candidates {
-		if asking, _ := o.standing(); asking == nil && (!found || owner.listed.readOnly || !o.listed.readOnly) {
+		if asking, _ := o.openQuestion(); asking == nil && (!found || owner.listed.readOnly || !o.listed.readOnly) {
 			owner, found = o, true
 		}
 	}
 	for _, o := range candidates {
-		o.inquiring.Lock()
+		o.inboxMu.Lock()
 		if o == owner {
 			o.inbox = append(o.inbox, i)
 		} else {
 			o.blockers = append(o.blockers, i)
 		}
-		o.inquiring.Unlock()
+		o.inboxMu.Unlock()
 		signal(o.news)
 	}
 	return owner

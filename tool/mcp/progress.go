@@ -15,17 +15,17 @@ func (l *link) hearProgress(notice *sdk.ProgressNotificationParams) {
 }
 
 func (o *operation) report(done, total float64, text string) {
-	o.reporting.Lock()
+	o.progressMu.Lock()
 	progress := o.progress
-	o.reporting.Unlock()
+	o.progressMu.Unlock()
 	if progress != nil {
 		progress(done, total, string(o.withoutTokens([]byte(text))))
 	}
 }
 
 func (o *operation) reportTo(progress func(done, total float64, text string)) {
-	o.reporting.Lock()
-	defer o.reporting.Unlock()
+	o.progressMu.Lock()
+	defer o.progressMu.Unlock()
 	o.progress = progress
 }
 

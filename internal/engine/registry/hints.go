@@ -20,7 +20,7 @@ var discoveryNames = []string{"search", "describe", "help", "list", "listtools",
 // printingNames are what a model calls to print, as other hosts have taught it.
 var printingNames = []string{"text", "print", "println", "echo", "log", "output", "display", "emit", "image"}
 
-// Explain improves the hints of a refused source where it gropes for the tools: it searches them, calls
+// Explain improves the hints of a refused source where it guesses at the tools: it searches them, calls
 // one as another host would name it, or calls a script tool that could not be mounted.
 func (r *Registry) Explain(source string, err error) error {
 	problems, _ := errors.AsType[plan.Problems](err)

@@ -115,9 +115,9 @@ func (c *call) wait(ctx context.Context) *sdk.CallToolResult {
 			c.deadline = time.Now().Add(time.Duration(max(*args.Seconds, 0) * float64(time.Second)))
 		}
 		args.Seconds = new(0.0)
-		glance, _ := json.Marshal(args) // a string and a number always encode
+		withoutWaiting, _ := json.Marshal(args) // a string and a number always encode
 		// This also refuses a run of another session.
-		result, reply := c.model.Start(ctx, "wait", glance)
+		result, reply := c.model.Start(ctx, "wait", withoutWaiting)
 		if result == nil || result.Status.Finished() {
 			return c.tell(ctx, result, reply)
 		}
@@ -125,13 +125,13 @@ func (c *call) wait(ctx context.Context) *sdk.CallToolResult {
 			return c.follow(ctx, s)
 		}
 		// A question may still arise, after a timer or an answer that is given elsewhere.
-		stirred := func(now *callplan.Result) bool {
+		needsAction := func(now *callplan.Result) bool {
 			result = now
 			return now.Status != callplan.Suspended || c.hasForm(now)
 		}
 		waiting, stop := c.until(ctx, c.deadline)
 		defer stop()
-		if stirred(result) || c.watch(waiting, result.Run, stirred) {
+		if needsAction(result) || c.watch(waiting, result.Run, needsAction) {
 			return c.supervise(ctx, result.Run, func(context.Context) (*callplan.Result, callplan.Reply) { return result, reply })
 		}
 		return c.tell(ctx, result, reply)

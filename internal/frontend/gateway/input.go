@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"slices"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/internal/frontend/story/present"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // mostInputs is how often one call may ask through the client. It stops a client that fills in
@@ -23,8 +24,8 @@ func (c *call) inputForm(result *callplan.Result) *form {
 			Schema json.RawMessage `json:"requestedSchema"`
 			URL    string          `json:"url"`
 		}
-		tired := func(made state.Call) bool { return made.Key == q.Key && made.Questions > mostInputs }
-		if q.Kind != state.Event || q.Code != tool.ParkInput || json.Unmarshal(q.Payload, &asked) != nil || slices.ContainsFunc(result.Calls, tired) {
+		askedTooOften := func(made state.Call) bool { return made.Key == q.Key && made.Questions > mostInputs }
+		if q.Kind != state.Event || q.Code != tool.ParkInput || json.Unmarshal(q.Payload, &asked) != nil || slices.ContainsFunc(result.Calls, askedTooOften) {
 			continue
 		}
 		// The reason names the server, as the protocol asks of a client.

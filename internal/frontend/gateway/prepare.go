@@ -66,7 +66,7 @@ func (g *Gateway) prepare(ctx context.Context, req *sdk.CallToolRequest) time.Ti
 	}
 	g.await(ctx, named, until)
 	if req.Params.Name == "execute" && time.Now().Before(s.graceEnds) {
-		// The hint for a script that gropes for a tool needs the servers that it does not name.
+		// The hint for a script that guesses at a tool needs the servers that it does not name.
 		if checked, err := g.engine.Check(ctx, named, callplan.Options{Session: g.sessionOf(req)}); err == nil && checked.Status == callplan.Invalid {
 			g.await(ctx, "", s.graceEnds)
 		}

@@ -17,9 +17,9 @@ import (
 // ServeStdio serves one client until it leaves or ctx ends.
 func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer context.AfterFunc(ctx, g.drain)() // a session does not close while a call waits
-	messages, sieved := io.Pipe()
+	messages, filtered := io.Pipe()
 	replies := &sharedWriter{out: out}
-	go func() { sieved.CloseWithError(sieve(in, sieved, replies)) }()
+	go func() { filtered.CloseWithError(filterMessages(in, filtered, replies)) }()
 	err := g.server.Run(ctx, &sdk.IOTransport{Reader: messages, Writer: replies})
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
@@ -27,9 +27,9 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) e
 	return err
 }
 
-// sieve passes on the lines that are messages, and answers the others with an error. The SDK would
+// filterMessages passes on the lines that are messages, and answers the others with an error. The SDK would
 // end the session at the first of them.
-func sieve(in io.Reader, messages, replies io.Writer) error {
+func filterMessages(in io.Reader, messages, replies io.Writer) error {
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, sdk.DefaultMaxLineLength)
 	for lines.Scan() {

@@ -61,9 +61,9 @@ func Why(q state.Question) string {
 	return Line(strings.TrimSpace(why))
 }
 
-// Let says what let a call through, or who last answered about it. It is empty for a read that no rule
+// Permission says what let a call through, or who last answered about it. It is empty for a read that no rule
 // covers, and is safe to show.
-func Let(call state.Call) string {
+func Permission(call state.Call) string {
 	switch p := call.Permit; {
 	case call.Answer != nil:
 		return Answered(call.Answer)

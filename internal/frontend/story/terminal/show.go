@@ -102,8 +102,8 @@ func (p *Printer) toolCalls(calls []state.Call) {
 		} else if len(call.Value) > 0 {
 			line += p.paint(dim, " → "+clip.Text(glimpse(call.Value), 60))
 		}
-		if let := story.Let(call); let != "" {
-			line += p.paint(dim, "  ("+let+")")
+		if permission := story.Permission(call); permission != "" {
+			line += p.paint(dim, "  ("+permission+")")
 		}
 		p.linef("%s", line)
 	}
@@ -117,8 +117,8 @@ func glimpse(value json.RawMessage) string { return story.Glimpse(value, 200) }
 // Call shows one call in full.
 func (p *Printer) Call(call state.Call) {
 	p.linef("%s %s, line %d: %s", p.paint(bold, story.Line(call.Key)), story.Line(call.Tool), call.Line, story.Status(call))
-	if let := story.Let(call); let != "" {
-		p.linef("%s", let)
+	if permission := story.Permission(call); permission != "" {
+		p.linef("%s", permission)
 	}
 	p.section("Input", true)
 	p.linef("%s", story.Indented(p.withoutImages(call.Args)))

@@ -85,7 +85,7 @@ func (p *Page) showCall(r *http.Request) (any, error) {
 	call := run.Calls[i]
 	view := callView{
 		Input: story.Indented(call.Args), Fields: present.Fields(call.Args, call.Unknown, nil),
-		Output: valueText(call.Value), Pictures: picturesIn(call.Value), Answered: story.Let(call),
+		Output: valueText(call.Value), Pictures: picturesIn(call.Value), Answered: story.Permission(call),
 		Change: present.ChangeOf(previewsIn(record)[call.Key]),
 	}
 	if call.Proposed != nil {
