@@ -2,7 +2,6 @@ package callplan
 
 import (
 	"context"
-	"runtime"
 	"slices"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
@@ -38,13 +37,4 @@ func refusalFor(findings plan.Problems, o Options) *Result {
 		return nil
 	}
 	return refused
-}
-
-// growStack makes a new goroutine's stack large in one step, while it is empty. Left to grow inside
-// the checker, it is copied several times, which takes half as long as the check.
-//
-//go:noinline
-func growStack() {
-	var frame [20 << 10]byte
-	runtime.KeepAlive(&frame)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/stack"
 	"github.com/callplan/callplan/lang"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
@@ -95,7 +96,7 @@ func (e *Engine) run(ctx context.Context, linked *lang.Linked, o Options, start 
 	if !o.Strict && !e.guards(valid, o) {
 		// Nothing needs them until the run is first stored, so its first reads go ahead meanwhile.
 		go func() {
-			growStack()
+			stack.Grow()
 			findings()
 		}()
 		defer findings()

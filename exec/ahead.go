@@ -39,6 +39,7 @@ func (d *driver) readAhead() {
 	if !d.runner.readAhead.Load() || !quiet || room <= 0 || a.looked == d.length && !a.blocked || len(d.mend.unmatched) > 0 {
 		return
 	}
+	d.startWorker()
 	m := d.runner.mount.Load()
 	a.looked, a.blocked = d.length, false
 	if len(a.byKey) >= 4*d.limits.Concurrency { // the script went another way

@@ -92,6 +92,9 @@ type attempt struct {
 	precondition  precondition
 	// ahead is the write that must be sent first, and own is this one's departure. Either may be nil.
 	ahead, own *departure
+	// durable is how much of the journal must be stored before the tool is called.
+	durable int
+	reply   reply
 }
 
 // launch begins an attempt. A write may first have to wait for the writes before it, to read what it will
@@ -178,44 +181,10 @@ func (d *driver) start(a *attempt, before *state.Snapshot, instead func()) {
 	if a.tool.ReportsProgress {
 		d.takeReports(c, &a.request)
 	}
-	durable := 0
 	if a.write {
-		durable, a.own.imminent, a.request.Sent = d.length, true, a.own.release
+		a.durable, a.own.imminent, a.request.Sent = d.length, true, a.own.release
 	}
-	d.spawn(func() {
-		r := reply{err: errExited}
-		defer func() {
-			a.unlock()
-			d.post(func() { d.finish(a, r) })
-		}()
-		if a.ahead != nil {
-			_ = d.journal.Sync(d.lasting, durable) // in one commit with the write ahead; invoke reports a failure
-			a.ahead.wait(a.ctx)
-		}
-		if r = d.invoke(a.ctx, a.tool, a.request, durable); r.err == nil && !r.unsent {
-			r.after = d.snapshot(a.ctx, a.after)
-		}
-	})
-}
-
-// spawn runs task on a goroutine that an earlier call has finished with, or else on a new one.
-// Growing a new stack for each call costs more than journaling it.
-func (d *driver) spawn(task func()) {
-	select {
-	case d.tasks <- task:
-		return
-	default:
-	}
-	go func() {
-		for {
-			task()
-			select {
-			case task = <-d.tasks:
-			case <-d.gone:
-				return
-			}
-		}
-	}()
+	d.workers.add(&d.workers.unsent, a)
 }
 
 // land frees the room that an attempt took.

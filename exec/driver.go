@@ -12,13 +12,16 @@ import (
 	"github.com/callplan/callplan/state"
 )
 
-// A driver takes one run from one pause to the next. Its state belongs to the goroutine that calls
-// drive. Calls in flight report to that one through [lease.post].
+// A driver takes one run from one pause to the next. Its state belongs to whichever goroutine holds its
+// lock: the one that calls drive, one of its [workers], or one that calls [driver.post].
 type driver struct {
 	*run
 	*lease
 	// store is the one that the run was read from.
 	store *state.Store
+	// lock is full while it is held. Once the drive is over it stays so.
+	lock    chan struct{}
+	workers workers
 
 	outcomes []sched.Outcome // journaled, and not yet given to the machine
 	queue    queue
@@ -26,8 +29,11 @@ type driver struct {
 	timers   timers
 	ahead    readAhead
 	held     []heldQuestion
-	tasks    chan func()
 	learned  []*learn.Tool // those whose shape has yet to be stored
+
+	// alarm is the time that await waits for, and panicked what a step on another goroutine panicked with.
+	alarm    time.Time
+	panicked any
 
 	restoring bool // the inbox has yet to be read
 	aborted   bool
@@ -39,7 +45,8 @@ type driver struct {
 // drive brings a run up to date with its record, which is empty for a new one, and goes on to its
 // next pause.
 func (r *Runner) drive(ctx context.Context, run *run, from stored, options Options) (result *Result, err error) {
-	d := &driver{run: run, lease: r.holdLease(ctx, run, from, options), store: from.store, tasks: make(chan func())}
+	d := &driver{run: run, lease: r.holdLease(ctx, run, from, options), store: from.store, lock: make(chan struct{}, 1)}
+	d.lock <- struct{}{}
 	d.trail.progress = from.record.Progress
 	d.trail.onProgress = func(progress *state.Remark) {
 		d.changed = true
@@ -48,6 +55,7 @@ func (r *Runner) drive(ctx context.Context, run *run, from stored, options Optio
 	var paused *parkedRun
 	defer func() {
 		r.dropLease(d.lease)
+		d.startWorker() // what is unsent may hold a serial group's lock
 		r.leaveSession(d.admission.history)
 		if d.trail.onProgress = nil; paused != nil {
 			r.parked.put(paused)
@@ -62,6 +70,7 @@ func (r *Runner) drive(ctx context.Context, run *run, from stored, options Optio
 	}
 	for d.broken == nil {
 		d.advance()
+		d.startWorker()
 		status, over := d.stopsAs()
 		if !over {
 			d.await()
@@ -142,7 +151,7 @@ func (d *driver) stopsAs() (state.Status, bool) {
 	return state.Suspended, true
 }
 
-// await waits for one thing to happen, and handles it.
+// await leaves the run to other goroutines until something happens that they do not see to.
 func (d *driver) await() {
 	if d.broken != nil {
 		return
@@ -153,8 +162,8 @@ func (d *driver) await() {
 		defer d.clock.resume()
 	}
 	var due <-chan time.Time
-	if wake := earlier(d.timers.wake(), d.timers.deadline()); !wake.IsZero() && d.active() {
-		timer := time.NewTimer(time.Until(wake))
+	if d.alarm = d.timers.next(); !d.alarm.IsZero() && d.active() {
+		timer := time.NewTimer(time.Until(d.alarm))
 		defer timer.Stop()
 		due = timer.C
 	}
@@ -162,20 +171,28 @@ func (d *driver) await() {
 	if !d.aborted {
 		aborted = d.work.Done()
 	}
-	begun := time.Now()
+	begun, grace := time.Now(), d.grace
+	<-d.lock
+	d.takeReplies()
+	d.startWorker()
+	var mail, abandoned bool
 	select {
-	case step := <-d.steps:
-		step()
 	case <-d.mail:
-		d.readInbox()
+		mail = true
+	case <-grace:
+		abandoned = true
 	case <-d.tick:
-		if d.hasNews() {
-			d.announceRun(d.run, d.standing(state.Running))
-		}
-	case <-d.grace:
-		d.abandoned = true
 	case <-due:
 	case <-aborted:
+	}
+	if d.lock <- struct{}{}; d.panicked != nil {
+		panic(d.panicked)
+	}
+	if d.abandoned = d.abandoned || abandoned; mail {
+		d.readInbox()
+	}
+	if d.hasNews() {
+		d.announceRun(d.run, d.standing(state.Running))
 	}
 	if waitsForOthers {
 		d.timers.lingered += time.Since(begun)
@@ -212,6 +229,7 @@ func (d *driver) record(entries ...state.Entry) {
 // deliver hands the journaled outcomes to the machine in order, and issues the calls that follow.
 func (d *driver) deliver() {
 	for i := 0; i < len(d.outcomes) && d.machine != nil && d.ledger.Result == nil && d.broken == nil; i++ {
+		d.startWorker()
 		if d.broken = d.admission.history.shareTaint(d.lasting, d.journal); d.broken == nil {
 			d.issueAll(d.machine.Deliver(d.work, d.outcomes[i]))
 		}

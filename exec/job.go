@@ -27,6 +27,7 @@ func jobID(parent, key string) string { return runid.Job(parent, digest(nil, par
 
 // startJob makes a call a run of its own. own is its departure, or nil.
 func (d *driver) startJob(c *call, own *departure) {
+	d.startWorker()
 	// A replay must come to the same call, and the session must have counted it before the job's
 	// question is answered. So all that led to it is stored first.
 	err := d.admission.history.flush(d.lasting, d.journal)

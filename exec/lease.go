@@ -38,9 +38,8 @@ type lease struct {
 	abort                        context.CancelCauseFunc
 	stopReads                    context.CancelFunc
 
-	// steps carries work to the driver's goroutine, until gone is closed. mail says that the inbox has
-	// a message, and tick that the driver should look around.
-	steps            chan func()
+	// mail says that the inbox has a message, tick that the driver should look around, and gone that the
+	// drive is over.
 	mail, tick, gone chan struct{}
 
 	mu      sync.Mutex
@@ -56,7 +55,7 @@ func (s stop) Error() string { return s.result.Error.Message }
 func (r *Runner) holdLease(ctx context.Context, run *run, from stored, options Options) *lease {
 	l := &lease{
 		journal: from.journal, clock: workClock{used: from.record.Worked}, resultBytes: run.limits.ResultBytes, of: run.origin,
-		steps: make(chan func()), mail: make(chan struct{}, 1), tick: make(chan struct{}, 1), gone: make(chan struct{}),
+		mail: make(chan struct{}, 1), tick: make(chan struct{}, 1), gone: make(chan struct{}),
 	}
 	l.caller = l.observe(ctx, r, run.origin.ID, from, options.Listen)
 	if l.fullID = run.origin.ID; r.config.Namespace != "" {
@@ -143,16 +142,6 @@ func (l *lease) startClock(limits state.Limits) {
 		message := fmt.Sprintf("the run worked for longer than its limit of %g seconds; do less in one script, or ask for more seconds", limits.Seconds)
 		l.abort(stop{&state.Result{Status: state.Failed, Error: &state.Failure{Code: CodeSeconds, Message: message}}})
 	})
-}
-
-// post runs step on the driver's goroutine. It reports false if the drive is over.
-func (l *lease) post(step func()) bool {
-	select {
-	case l.steps <- step:
-		return true
-	case <-l.gone:
-		return false
-	}
 }
 
 // A reply is what came of an attempt.

@@ -88,7 +88,7 @@ func (f *feed) catchUp() {
 }
 
 // An observer tells a drive's story to its listeners, the log, the trace and the metrics. Only log and
-// tracer may be used off the driver's goroutine.
+// tracer may be used without the driver's lock.
 type observer struct {
 	id      string
 	ctx     context.Context

@@ -40,7 +40,7 @@ func (d *driver) holdForPreview(c *call, q state.Question) bool {
 	return true
 }
 
-// previewHeld makes the previews of the held questions, off the driver's goroutine, and then asks them.
+// previewHeld makes the previews of the held questions, on a goroutine of its own, and then asks them.
 // Each allows for the run's earlier writes that have not settled.
 func (d *driver) previewHeld() {
 	if len(d.held) == 0 || !d.active() {

@@ -62,6 +62,9 @@ func insertTimer(list []timer, t timer) []timer {
 // wake gives when the next timer fires, or zero.
 func (t *timers) wake() time.Time { return earlier(first(t.sleeps), first(t.polls)) }
 
+// next gives when a timer fires or a deadline passes, or zero.
+func (t *timers) next() time.Time { return earlier(t.wake(), t.deadline()) }
+
 func first(list []timer) time.Time {
 	if len(list) == 0 {
 		return time.Time{}

@@ -1,0 +1,143 @@
+package exec
+
+import (
+	"sync"
+
+	"github.com/callplan/callplan/internal/stack"
+)
+
+// workers are the goroutines that call a drive's tools. One that has its reply goes on with the run
+// itself, unless another goroutine holds the driver's lock, and then makes the next call. So calls in turn
+// cost no switch of goroutines, and a handler that never returns holds up only its own.
+type workers struct {
+	mu sync.Mutex // guards the fields
+	// unsent holds the attempts that wait for a worker, and replied those that wait for the driver.
+	unsent, replied []*attempt
+	// starting is set while a new worker has yet to look at unsent.
+	starting bool
+}
+
+func (w *workers) add(to *[]*attempt, a *attempt) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	*to = append(*to, a)
+}
+
+func shift(list *[]*attempt) (first *attempt) {
+	switch all := *list; len(all) {
+	case 0:
+	case 1: // the room is used again
+		first, *list = all[0], all[:0]
+	default:
+		first, *list = all[0], all[1:]
+	}
+	return first
+}
+
+// startWorker sees to it that the unsent attempts need not wait for this goroutine. Call it before
+// anything that may take long.
+func (d *driver) startWorker() {
+	w := &d.workers
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(w.unsent) > 0 && !w.starting {
+		w.starting = true
+		go d.serve()
+	}
+}
+
+// serve makes attempts until none is waiting.
+func (d *driver) serve() {
+	w := &d.workers
+	defer d.startWorker() // a handler may have called runtime.Goexit
+	for first := true; ; first = false {
+		w.mu.Lock()
+		a := shift(&w.unsent)
+		w.starting = w.starting && !first
+		w.mu.Unlock()
+		if a == nil {
+			return
+		}
+		d.startWorker()
+		if first {
+			stack.Grow()
+		}
+		d.send(a)
+	}
+}
+
+// send makes an attempt, and hands its reply to the driver.
+func (d *driver) send(a *attempt) {
+	a.reply.err = errExited
+	defer func() {
+		a.unlock()
+		d.workers.add(&d.workers.replied, a)
+		d.takeReplies()
+	}()
+	if a.ahead != nil {
+		_ = d.journal.Sync(d.lasting, a.durable) // in one commit with the write ahead; invoke reports a failure
+		a.ahead.wait(a.ctx)
+	}
+	if a.reply = d.invoke(a.ctx, a.tool, a.request, a.durable); a.reply.err == nil && !a.reply.unsent {
+		a.reply.after = d.snapshot(a.ctx, a.after)
+	}
+}
+
+// takeReplies goes on with the run from each reply that has come. If another goroutine holds the
+// driver's lock, it leaves them to that one, which calls it in turn.
+func (d *driver) takeReplies() {
+	for {
+		var a *attempt
+		d.workers.mu.Lock()
+		if len(d.workers.replied) > 0 && d.tryLock() {
+			a = shift(&d.workers.replied)
+		}
+		d.workers.mu.Unlock()
+		if a == nil {
+			return
+		}
+		d.step(func() {
+			d.finish(a, a.reply)
+			d.advance()
+		})
+	}
+}
+
+func (d *driver) tryLock() bool {
+	select {
+	case d.lock <- struct{}{}:
+		return true
+	default:
+		return false
+	}
+}
+
+// post runs change with the driver's lock, from any goroutine. It reports false if the drive is over.
+func (d *driver) post(change func()) (done bool) {
+	select {
+	case d.lock <- struct{}{}:
+	case <-d.gone:
+		return false
+	}
+	done = d.step(change)
+	signal(d.tick) // what follows from it is for the goroutine that called drive
+	return done
+}
+
+// step runs change, unless the drive is about to end, and gives up the lock. It wakes the goroutine that
+// called drive if that has something to do: to end the drive, to wait for a timer, or to pass on a panic.
+func (d *driver) step(change func()) (done bool) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			d.panicked = cause
+		}
+		if d.panicked != nil || d.flight.calls == 0 || !d.active() || !d.timers.next().Equal(d.alarm) {
+			signal(d.tick)
+		}
+		<-d.lock
+	}()
+	if done = d.panicked == nil && d.broken == nil && (d.ledger.Result == nil || d.flight.writes > 0); done {
+		change()
+	}
+	return done
+}
