@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/callplan/callplan/exec"
-	"github.com/callplan/callplan/internal/stack"
 	"github.com/callplan/callplan/lang"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
@@ -92,16 +90,11 @@ func (e *Engine) run(ctx context.Context, linked *lang.Linked, o Options, start 
 	if valid == nil {
 		return start(ctx, exec.Request{}) // which refuses it
 	}
-	findings := sync.OnceValue(func() []plan.Problem { return e.findings(ctx, linked, o) })
-	if !o.Strict && !e.guards(valid, o) {
-		// Nothing needs them until the run is first stored, so its first reads go ahead meanwhile.
-		go func() {
-			stack.Grow()
-			findings()
-		}()
-		defer findings()
-	} else if refused := refusalFor(findings(), o); refused != nil {
-		return refused, nil
+	findings := e.findings(ctx, linked, o)
+	if o.Strict || e.guards(valid, o) {
+		if refused := refusalFor(findings, o); refused != nil {
+			return refused, nil
+		}
 	}
 	return start(ctx, exec.Request{
 		ID: o.ID, Plan: valid, Script: linked.Script, Helpers: linked.Helpers, Input: o.Input, Session: o.Session, Title: o.Title, Limits: o.Limits,

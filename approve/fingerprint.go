@@ -8,7 +8,7 @@ import (
 )
 
 func fingerprint(name string, data []byte) string {
-	sum := sha256.Sum256(append(append([]byte(name), 0), data...))
+	sum := sha256.Sum256(append(append(append(make([]byte, 0, 128), name...), 0), data...))
 	return base64.RawURLEncoding.EncodeToString(sum[:9])
 }
 
@@ -41,7 +41,7 @@ func identity(name string, args json.RawMessage) string {
 			top.member = mix(top.member, uint64(c))
 		}
 	}
-	return fingerprint(name, binary.BigEndian.AppendUint64(nil, stack[0].member))
+	return fingerprint(name, binary.BigEndian.AppendUint64(make([]byte, 0, 8), stack[0].member))
 }
 
 // mix adds a value to a hash. The factor is 2^64 over the golden ratio.

@@ -19,8 +19,7 @@ type Gate struct {
 	breaker  Breaker
 	hook     Hook
 	tools    *tool.Set
-	// definitions caches definitionOf for the tools of the set, by *tool.Tool.
-	definitions sync.Map
+	profiles sync.Map // for the tools of the set, *tool.Tool to *profile
 	// everything is the worst that a session can come to with these tools. See [Gate.MayEverAsk].
 	everything struct {
 		sync.Once
@@ -64,7 +63,7 @@ func New(policy Policy, tools *tool.Set) (*Gate, error) {
 // Decide judges a call. It does not change the history, which may be nil; follow it with
 // [Gate.Count].
 func (g *Gate) Decide(call Call, history *History) Decision {
-	f := g.factsOf(call, history)
+	f := new(g.factsOf(&call, history))
 	d, evenIfTainted := g.byPolicy(f)
 	if d.Verdict == Deny {
 		return d
@@ -86,8 +85,8 @@ func (g *Gate) Decide(call Call, history *History) Decision {
 // Deny if a rule, the hook or the circuit breaker now forbids it, and otherwise Allow, with the Terms
 // that a question about it would now have. The history must have counted the call.
 func (g *Gate) Recheck(call Call, history *History) Decision {
-	f := g.factsOf(call, history)
-	f.counted = true
+	f := new(g.factsOf(&call, history))
+	f.again = true
 	d, _ := g.byPolicy(f)
 	if d.Verdict == Deny {
 		return d
@@ -115,8 +114,8 @@ func (g *Gate) byPolicy(f *facts) (d Decision, evenIfTainted bool) {
 func (g *Gate) byRules(f *facts) (d Decision, evenIfTainted bool) {
 	name := f.Tool.Name
 	var allowed, asked Decision
-	for i := range g.rules {
-		r := &g.rules[i]
+	for i := range f.rules {
+		r := &f.rules[i]
 		matches, err := r.matches(f)
 		switch {
 		case err != nil:
@@ -155,7 +154,7 @@ func (g *Gate) waived(f *facts, grounds ...string) bool {
 	if slices.ContainsFunc(grounds, func(ground string) bool { return !slices.Contains(waived, ground) }) {
 		return false
 	}
-	if bound := f.history.boundTo(f.Tool.Name); bound != "" && bound != g.definitionOf(f.Tool) {
+	if bound := f.history.boundTo(f.Tool.Name); bound != "" && bound != f.definition() {
 		return false
 	}
 	if f.standing == nil {
@@ -163,17 +162,6 @@ func (g *Gate) waived(f *facts, grounds ...string) bool {
 		f.standing.Code = CodeAlways
 	}
 	return true
-}
-
-func (g *Gate) definitionOf(t *tool.Tool) string {
-	if known, ok := g.definitions.Load(t); ok {
-		return known.(string)
-	}
-	definition := definitionOf(t)
-	if own, _ := g.tools.Lookup(t.Name); own == t {
-		g.definitions.Store(t, definition)
-	}
-	return definition
 }
 
 func (g *Gate) byHook(f *facts, rules Decision) (d Decision) {

@@ -31,7 +31,7 @@ func (g *Gate) MayAsk(uses []Use, history *History) [][]string {
 		if Taints(use.Tool) {
 			tainting = append(tainting, use.Tool.Name)
 		}
-		for _, p := range g.patternsOf(g.factsOf(Call{Tool: use.Tool}, history)) {
+		for _, p := range g.patternsOf(new(g.factsOf(&Call{Tool: use.Tool}, history)), nil) {
 			counts[p.key] = int(min(int64(counts[p.key])+int64(use.Calls), math.MaxInt32))
 		}
 	}
@@ -49,11 +49,11 @@ func (g *Gate) MayAsk(uses []Use, history *History) [][]string {
 		if worst.Untrusted = all; use.Calls < 2 && !slices.Contains(history.Untrusted, use.Tool.Name) {
 			worst.Untrusted = slices.DeleteFunc(slices.Clone(all), func(name string) bool { return name == use.Tool.Name })
 		}
-		f := g.factsOf(Call{Tool: use.Tool, Sources: map[string][]string{"*": use.Sources}}, &worst)
+		f := new(g.factsOf(&Call{Tool: use.Tool, Sources: map[string][]string{"*": use.Sources}}, &worst))
 		if !g.allowsIfTainted(f) && g.byTaint(f, Decision{Verdict: Allow}).Verdict == Ask {
 			codes[i] = append(codes[i], CodeTaint)
 		}
-		if slices.ContainsFunc(g.patternsOf(f), func(p pattern) bool {
+		if slices.ContainsFunc(g.patternsOf(f, nil), func(p pattern) bool {
 			count := history.Counts[p.key]
 			if strings.HasPrefix(p.key, countRepeat) {
 				count = repeats
@@ -86,7 +86,7 @@ func (g *Gate) MayEverAsk(t *tool.Tool) (codes []string) {
 }
 
 func (g *Gate) allowsIfTainted(f *facts) bool {
-	return slices.ContainsFunc(g.rules, func(r rule) bool { return r.EvenIfTainted && r.when == nil && covers(r.Tool, f.spellings) })
+	return slices.ContainsFunc(f.rules, func(r rule) bool { return r.EvenIfTainted && r.when == nil })
 }
 
 // Taints reports whether an answer of the tool marks its session as having seen untrusted content.

@@ -18,11 +18,11 @@ const (
 	countRepeat      = "repeat:"
 )
 
-func (g *Gate) patternsOf(f *facts) []pattern {
-	if f.hints.ReadOnly || anyCovers(g.patterns.Exempt, f.spellings) {
-		return nil
+// patternsOf appends the patterns of a call to all.
+func (g *Gate) patternsOf(f *facts, all []pattern) []pattern {
+	if !f.counted {
+		return all
 	}
-	var all []pattern
 	if f.hints.Destructive && g.patterns.Destructive != Off {
 		all = append(all, pattern{countDestructive, g.patterns.Destructive, "destructive calls"})
 	}
@@ -39,7 +39,7 @@ func (g *Gate) patternsOf(f *facts) []pattern {
 // calls of the kind join the question instead of overtaking it, and a no is not outlasted by trying
 // again.
 func (g *Gate) byPatterns(f *facts, d Decision) Decision {
-	for _, p := range g.patternsOf(f) {
+	for _, p := range g.patternsOf(f, make([]pattern, 0, 3)) {
 		count := f.history.Counts[p.key]
 		if count.Open > 0 || count.Calls+1 >= p.threshold {
 			reason := fmt.Sprintf("this session has reached %d %s", count.Earlier+count.Calls+1, p.what)
@@ -56,7 +56,7 @@ func (g *Gate) Count(history *History, call Call, d Decision) {
 		return
 	}
 	history.Add(d.Amounts, 1)
-	for _, p := range g.patternsOf(g.factsOf(call, history)) {
+	for _, p := range g.patternsOf(new(g.factsOf(&call, history)), make([]pattern, 0, 3)) {
 		history.count(p.key)
 	}
 	for key := range d.patternKeys {

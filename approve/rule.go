@@ -35,7 +35,7 @@ type rule struct {
 	Rule
 	number int
 	when   *condition // nil means always
-	// reason is the start of the text that stands in for Reason.
+	// reason is the start of the text that stands in for Reason. See [rule.about].
 	reason string
 	total  *condition // nil unless the rule is a cap
 }
@@ -100,9 +100,6 @@ func (r *rule) matches(f *facts) (bool, error) {
 }
 
 func (r *rule) applies(f *facts) (bool, error) {
-	if !covers(r.Tool, f.spellings) {
-		return false, nil
-	}
 	if r.when == nil {
 		return true, nil
 	}
@@ -116,14 +113,17 @@ func (r *rule) applies(f *facts) (bool, error) {
 	return holds, err
 }
 
-func (r *rule) decision(f *facts) Decision {
-	reason := r.reason + f.Tool.Name
-	switch {
-	case r.Reason != "":
-		reason = r.Reason
-	case r.When != "":
-		reason += " when " + r.When
+// about gives the rule with its whole reason for one tool.
+func (r rule) about(name string) rule {
+	if r.reason += name; r.When != "" {
+		r.reason += " when " + r.When
 	}
+	r.reason = cmp.Or(r.Reason, r.reason)
+	return r
+}
+
+func (r *rule) decision(f *facts) Decision {
+	reason := r.reason
 	// The sum is left out if it would give a secret argument away.
 	if r.total != nil && len(f.Tool.Secret) > 0 {
 		reason += fmt.Sprintf(": the total of %s would be over %s", r.Total, figure(r.Over))

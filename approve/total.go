@@ -12,9 +12,9 @@ import (
 
 // Amounts gives what a call adds to each running total, as [Decision.Amounts] does.
 func (g *Gate) Amounts(call Call) map[string]float64 {
-	f := g.factsOf(call, nil)
-	for i := range g.rules {
-		if r := &g.rules[i]; r.total != nil {
+	f := new(g.factsOf(&call, nil))
+	for i := range f.rules {
+		if r := &f.rules[i]; r.total != nil {
 			_, _ = r.matches(f) // a call that cannot be counted is denied when it is judged
 		}
 	}
@@ -92,7 +92,7 @@ func (r *rule) passesCap(f *facts) (bool, error) {
 	}
 	set(&f.amounts, key, amount)
 	switch {
-	case !f.counted:
+	case !f.again:
 		f.total = plus(f.history.Totals[key], amount)
 	case f.Corrected:
 		f.total = max(f.history.Totals[key], amount)

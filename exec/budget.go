@@ -52,7 +52,7 @@ func (b *budget) exceededBy(request *sched.Call) *state.Failure {
 		return failureAt(request, sched.CodeCalls, "the run reached its limit of %d calls; work on fewer items in one script, or ask for more calls", limits.Calls)
 	case len(request.Args) > limits.ArgumentBytes:
 		return failureAt(request, sched.CodeArguments, "the arguments of %s take %d bytes, over the limit of %d; send less in one call", request.Tool, len(request.Args), limits.ArgumentBytes)
-	case !validJSON(request.Args):
+	case tooDeep(request.Args):
 		return failureAt(request, sched.CodeDepth, "%v; send something flatter", errNotJSON("the argument of "+request.Tool))
 	case !b.hasRoom(len(request.Args)):
 		return b.outOfRoom(request)

@@ -13,11 +13,15 @@ import (
 // canonical gives JSON with sorted keys and one spelling of each string. Numbers keep their digits.
 // Stored bindings depend on its exact bytes.
 func canonical(data json.RawMessage) []byte {
-	tree := jsontree.Read(data)
-	if tree == nil {
+	var sorted []byte
+	jsontree.Borrow(data, func(tree *jsontree.Value) {
+		if tree != nil {
+			sorted = tree.Canonical()
+		}
+	})
+	if sorted == nil {
 		return data
 	}
-	sorted := tree.Canonical()
 	// Decoding makes every unpaired surrogate U+FFFD, so those that differ need their own text.
 	if bytes.ContainsRune(sorted, utf8.RuneError) {
 		var compact, escaped bytes.Buffer
@@ -35,13 +39,13 @@ func sameJSON(a, b json.RawMessage) bool {
 
 // digest gives the first 128 bits of the SHA-256 of the labels, each followed by NUL, and the data.
 func digest(data []byte, labels ...string) string {
-	var room [256]byte
+	var room [1024]byte
 	text := room[:0]
 	for _, label := range labels {
 		text = append(append(text, label...), 0)
 	}
 	sum := sha256.Sum256(append(text, data...))
-	return hex.EncodeToString(sum[:16])
+	return string(hex.AppendEncode(room[:0], sum[:16]))
 }
 
 // hashOf is the same for calls with the same tool and arguments.

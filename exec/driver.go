@@ -80,7 +80,6 @@ func (r *Runner) drive(ctx context.Context, run *run, from stored, options Optio
 			d.foresee()
 			continue
 		}
-		d.journal.AwaitWarnings() // which must not rest on what this run has learned
 		d.saveShapes()
 		d.advise()
 		switch standing, err := d.release(status); {
@@ -93,7 +92,6 @@ func (r *Runner) drive(ctx context.Context, run *run, from stored, options Optio
 			d.broken = err
 		}
 	}
-	d.journal.AwaitWarnings()
 	return d.giveUp()
 }
 

@@ -39,8 +39,8 @@ func (d *driver) endIfDone() {
 		return
 	}
 	if f == nil {
-		if err := checkValue("the script's result", ending.Output); err != nil {
-			d.fail(&state.Failure{Code: sched.CodeDepth, Message: err.Error() + "; return something flatter"})
+		if tooDeep(ending.Output) {
+			d.fail(&state.Failure{Code: sched.CodeDepth, Message: errNotJSON("the script's result").Error() + "; return something flatter"})
 			return
 		}
 		result := &state.Result{Status: state.Done, Output: ending.Output}

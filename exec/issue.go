@@ -84,6 +84,8 @@ func (d *driver) gate(m *mount, c *call, issued, earlier *state.Entry) *state.En
 	return r.refusal
 }
 
+var decisions jsontree.Appender[approve.Decision]
+
 // note puts the gate's decision in the call's entry.
 func (c *call) note(decision approve.Decision, issued *state.Entry) {
 	if issued.Verdict = string(decision.Verdict); decision.Verdict == approve.Ask {
@@ -92,7 +94,7 @@ func (c *call) note(decision approve.Decision, issued *state.Entry) {
 		issued.Permit = permitOf(&decision)
 	}
 	if decision.Verdict != "" && (decision.Verdict != approve.Allow || issued.Job != "" || decision.Amounts != nil || decision.Terms != nil) {
-		issued.Decision, _ = jsontree.Append(make([]byte, 0, 256), new(decision)) // it holds only text and numbers
+		issued.Decision, _ = decisions.Append(make([]byte, 0, 256), new(decision)) // it holds only text and numbers
 	}
 }
 

@@ -23,3 +23,6 @@ func errNotJSON(what string) error {
 }
 
 func validJSON(data []byte) bool { return jsontree.Valid(data, mostNesting) }
+
+// tooDeep is for the JSON that the machine writes, which can have no other fault.
+func tooDeep(data []byte) bool { return len(data) > 2*mostNesting && !validJSON(data) }

@@ -35,9 +35,8 @@ type Request struct {
 	Helpers map[string]state.Helper
 	Input   json.RawMessage
 	Limits  state.Limits
-	// Warnings, if set, gives the plan's likely mistakes, which the run keeps to show beside its questions.
-	// It is called once, as late as may be: just before the run is first stored.
-	Warnings func() []plan.Problem
+	// Warnings lists the plan's likely mistakes, which the run keeps to show beside its questions.
+	Warnings []plan.Problem
 	// Now, if set, stops the script's clock at that time. Timers then fire without waiting,
 	// earliest first, whenever no call is in flight.
 	Now time.Time
@@ -104,7 +103,7 @@ func (r *Runner) originOf(ctx context.Context, request Request) (*state.Origin, 
 	o.ID, o.Session = cmp.Or(request.ID, idEncoding.EncodeToString(random[8:])[:12]), cmp.Or(request.Session, o.Session)
 	o.Title, o.Script, o.Plan = cut(cmp.Or(request.Title, request.Plan.Plan().Intent, o.Title), 200), request.Script, encoded
 	o.Limits, o.DryRun, o.Yes, o.Undoes = request.Limits.Or(*r.limits.Load()), request.DryRun, request.Yes, request.Undoes
-	o.Helpers, o.Warnings = request.Helpers, nil
+	o.Helpers, o.Warnings = request.Helpers, request.Warnings
 	o.Foresight = o.DryRun && r.foresight.Load()
 	o.Sources, o.Servers = union(o.Sources, request.Sources), servers(o.Servers).bind(request.Plan, r.mount.Load())
 	o.Clock, o.ClockStopped = cmp.Or(request.Now.UTC(), o.Clock, o.Created), o.ClockStopped || !request.Now.IsZero()

@@ -200,7 +200,6 @@ func (r *Runner) Run(ctx context.Context, request Request, options Options) (*Re
 	}
 	// The first commit is put off, so that a short run needs only one, unless it may be refused.
 	journal := r.store.Begin(origin, r.config.Lease)
-	journal.DeferWarnings(request.Warnings)
 	if request.ID != "" || request.Mend != "" {
 		if err := journal.Flush(ctx); err != nil {
 			return nil, err
@@ -215,9 +214,6 @@ func (r *Runner) Create(ctx context.Context, request Request) (string, error) {
 	origin, err := r.originOf(ctx, request)
 	if err != nil {
 		return "", err
-	}
-	if request.Warnings != nil {
-		origin.Warnings = request.Warnings()
 	}
 	if err := r.create(ctx, origin); err != nil {
 		return "", err
@@ -311,4 +307,4 @@ func (r *Runner) serialLock(group string) chan struct{} {
 }
 
 // now gives the time as a record keeps it.
-func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
+func now() time.Time { return time.UnixMicro(time.Now().UnixMicro()).UTC() }

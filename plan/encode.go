@@ -72,9 +72,11 @@ func (p *Plan) compact() ([]byte, error) {
 	return fewestEscapes(data), nil
 }
 
+var plans jsontree.Appender[Plan]
+
 // oneLine encodes a valid plan, whose arguments are known to be JSON. size is a guess at the length.
 func (p *Plan) oneLine(size int) ([]byte, error) {
-	data, err := jsontree.Append(make([]byte, 0, size), p)
+	data, err := plans.Append(make([]byte, 0, size), p)
 	if bytes.IndexByte(data, '\n') >= 0 || bytes.IndexByte(data, '\r') >= 0 {
 		return json.Marshal(p)
 	}

@@ -37,7 +37,6 @@ func (j *Journal) commit(ctx context.Context, c change) error {
 }
 
 func (j *Journal) commitLocked(ctx context.Context, c change) error {
-	j.AwaitWarnings()
 	now := time.Now().Round(0).UTC()
 	next := j.head
 	j.mu.Lock()
@@ -226,6 +225,9 @@ func (j *Journal) get(ctx context.Context, key string) (item Item, err error) {
 
 // retry rides out a store that fails for a moment, and gives up on one that hangs.
 func (j *Journal) retry(ctx context.Context, attempt func(context.Context) error) error {
+	if _, neverFails := j.store.kv.(*Memory); neverFails {
+		return attempt(ctx)
+	}
 	ctx, cancel := context.WithTimeout(ctx, max(3*j.lease, 30*time.Second))
 	defer cancel()
 	begun := time.Now()

@@ -20,9 +20,16 @@ func returnBuffer(b []byte) {
 	}
 }
 
-func encodeHead(h *head) ([]byte, error) { return jsontree.Append(make([]byte, 0, 256), h) }
+var (
+	entryJSON   jsontree.Appender[Entry]
+	headJSON    jsontree.Appender[head]
+	summaryJSON jsontree.Appender[Summary]
+	originJSON  jsontree.Appender[Origin]
+)
 
-func encodeSummary(s *Summary) ([]byte, error) { return jsontree.Append(make([]byte, 0, 256), s) }
+func encodeHead(h *head) ([]byte, error) { return headJSON.Append(make([]byte, 0, 256), h) }
+
+func encodeSummary(s *Summary) ([]byte, error) { return summaryJSON.Append(make([]byte, 0, 256), s) }
 
 // encodeOrigin copies the plan in unscanned.
 func encodeOrigin(o *Origin) ([]byte, error) {
@@ -31,5 +38,5 @@ func encodeOrigin(o *Origin) ([]byte, error) {
 			return nil, errors.New("its input or its decision is not JSON")
 		}
 	}
-	return jsontree.Append(takeBuffer(), o)
+	return originJSON.Append(takeBuffer(), o)
 }

@@ -56,8 +56,10 @@ func labelPrefix(name, value string) string {
 }
 
 func hashedPrefix(prefix, text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return prefix + hex.EncodeToString(sum[:16]) + "/"
+	var digits [32]byte
+	sum := sha256.Sum256(append(make([]byte, 0, 128), text...))
+	hex.Encode(digits[:], sum[:16])
+	return prefix + string(digits[:]) + "/"
 }
 
 // fixedPointers gives the keys that point to a run for as long as it is stored.

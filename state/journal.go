@@ -9,9 +9,6 @@ import (
 	"strconv"
 	"sync"
 	"time"
-
-	"github.com/callplan/callplan/internal/text/jsontree"
-	"github.com/callplan/callplan/plan"
 )
 
 // The errors of a [Journal].
@@ -32,9 +29,6 @@ type Journal struct {
 	store  *Store
 	origin *Origin
 	lease  time.Duration
-	// warnings, if set, gives those of the origin.
-	warnings func() []plan.Problem
-	warned   sync.Once
 
 	// committing is full for the length of a commit, and guards the fields below it.
 	committing chan struct{}
@@ -70,17 +64,6 @@ func (s *Store) Begin(origin *Origin, lease time.Duration) *Journal {
 		j.err = fmt.Errorf(`run %q: an id is 1 to 128 letters, digits, "-" and "_"`, origin.ID)
 	}
 	return j
-}
-
-// DeferWarnings has the origin's warnings come from a function, which may be nil. Call it right after
-// [Store.Begin], and do not read the warnings before [Journal.AwaitWarnings].
-func (j *Journal) DeferWarnings(warnings func() []plan.Problem) { j.warnings = warnings }
-
-// AwaitWarnings puts any deferred warnings in the origin. The first commit does that too.
-func (j *Journal) AwaitWarnings() {
-	if j.warnings != nil {
-		j.warned.Do(func() { j.origin.Warnings = j.warnings() })
-	}
 }
 
 func newOwner() string { return strconv.FormatUint(rand.Uint64(), 36) }
@@ -133,7 +116,7 @@ func (j *Journal) Append(entries ...Entry) int {
 		j.questions.apply(&j.encoding)
 		j.encoding.Texts = packTexts(&j.encoding)
 		var err error
-		if j.pending, err = jsontree.Append(append(j.pending, ','), &j.encoding); err != nil {
+		if j.pending, err = entryJSON.Append(append(j.pending, ','), &j.encoding); err != nil {
 			j.err = cmp.Or(j.err, storeError(j.origin.ID, err))
 		}
 	}

@@ -12,14 +12,27 @@ import (
 // Memory is a [KV] that lasts as long as the process. Make one with [NewMemory].
 type Memory struct {
 	mu    sync.RWMutex
-	items *btree.BTreeG[Item]
+	items map[string]stored
 	last  Version
+	// Only a listing needs the keys in order, so one that is added or deleted waits in unsorted until then.
+	sorted   *btree.BTreeG[string]
+	unsorted []string
+}
+
+type stored struct {
+	value   []byte
+	version Version
 }
 
 // NewMemory returns an empty store.
 func NewMemory() *Memory {
 	const degree = 16
-	return &Memory{items: btree.NewG(degree, func(a, b Item) bool { return a.Key < b.Key })}
+	return &Memory{items: map[string]stored{}, sorted: btree.NewOrderedG[string](degree)}
+}
+
+func (m *Memory) item(key string) Item {
+	item := m.items[key]
+	return Item{Key: key, Value: bytes.Clone(item.value), Version: item.version}
 }
 
 // Get implements [KV].
@@ -29,8 +42,7 @@ func (m *Memory) Get(ctx context.Context, key string) (Item, error) {
 	}
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	item, _ := m.items.Get(Item{Key: key})
-	return Item{Key: key, Value: bytes.Clone(item.Value), Version: item.Version}, nil
+	return m.item(key), nil
 }
 
 // List implements [KV].
@@ -38,20 +50,32 @@ func (m *Memory) List(ctx context.Context, prefix, after string, limit int) ([]I
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	m.mu.RLock()
-	defer m.mu.RUnlock()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.sort()
 	var page []Item
-	m.items.AscendGreaterOrEqual(Item{Key: max(prefix, after)}, func(item Item) bool {
-		if len(page) >= limit || !strings.HasPrefix(item.Key, prefix) {
+	m.sorted.AscendGreaterOrEqual(max(prefix, after), func(key string) bool {
+		if len(page) >= limit || !strings.HasPrefix(key, prefix) {
 			return false
 		}
-		if item.Key != after {
-			item.Value = bytes.Clone(item.Value)
-			page = append(page, item)
+		if key != after {
+			page = append(page, m.item(key))
 		}
 		return true
 	})
 	return page, nil
+}
+
+// sort brings the order up to date with the keys that were added or deleted.
+func (m *Memory) sort() {
+	for _, key := range m.unsorted {
+		if m.items[key].version == Absent {
+			m.sorted.Delete(key)
+		} else {
+			m.sorted.ReplaceOrInsert(key)
+		}
+	}
+	m.unsorted = nil
 }
 
 // Commit implements [KV].
@@ -62,21 +86,25 @@ func (m *Memory) Commit(ctx context.Context, writes ...Write) (Version, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, w := range writes {
-		if !w.Compare {
-			continue
-		}
-		if item, _ := m.items.Get(Item{Key: w.Key}); item.Version != w.Version {
+		if w.Compare && m.items[w.Key].version != w.Version {
 			return 0, ErrConflict
 		}
 	}
 	m.last++
 	for _, w := range writes {
+		count := len(m.items)
 		switch w.Op {
 		case OpPut:
-			m.items.ReplaceOrInsert(Item{Key: w.Key, Value: bytes.Clone(w.Value), Version: m.last})
+			m.items[w.Key] = stored{bytes.Clone(w.Value), m.last}
 		case OpDelete:
-			m.items.Delete(Item{Key: w.Key})
+			delete(m.items, w.Key)
 		}
+		if len(m.items) != count {
+			m.unsorted = append(m.unsorted, w.Key)
+		}
+	}
+	if len(m.unsorted) > 2*len(m.items)+1000 { // keys that come and go must not pile up
+		m.sort()
 	}
 	return m.last, nil
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-
-	"github.com/callplan/callplan/internal/text/jsontree"
 )
 
 // Resolve adds [Resolved] entries to the journal of a finished run, whose standing stays as it is.
@@ -52,7 +50,7 @@ func resolvedPage(record *Record, entries []Entry) (page []byte, _ error) {
 			return nil, errors.New("only an uncertain call of a finished run can be resolved")
 		}
 		if err = ledger.Apply(&entries[i]); err == nil {
-			page, err = jsontree.Append(append(page, ','), &entries[i])
+			page, err = entryJSON.Append(append(page, ','), &entries[i])
 		}
 		if err != nil {
 			return nil, err

@@ -2,12 +2,12 @@ package state
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/callplan/callplan/internal/text/jsontree"
@@ -40,7 +40,7 @@ func shapesOf(owner string) string { return hashedPrefix(shapePrefix, owner) }
 func (s *Shape) prefix() string { return hashedPrefix(shapesOf(s.Owner), s.Tool) }
 
 func (s *Shape) key() string {
-	return fmt.Sprintf("%s%.16x", s.prefix(), sha256.Sum256([]byte(s.Definition+s.ServerID)))
+	return strings.TrimSuffix(hashedPrefix(s.prefix(), s.Definition+s.ServerID), "/")
 }
 
 // decodeShape gives the zero Shape for one that is absent or damaged. That can be learned again.
@@ -57,16 +57,12 @@ func (s *Store) Shape(ctx context.Context, id Shape) (json.RawMessage, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the shape of %s: %w", id.Tool, err)
 	}
-	if !json.Valid(item.Value) || item.Value[0] != '{' {
-		return nil, nil
-	}
-	var schema json.RawMessage
 	for key, part := range jsontree.Parts(string(item.Value)) { // Every run comes here, and decodeShape is slow.
 		if key == "schema" {
-			schema = json.RawMessage(part)
+			return json.RawMessage(part), nil
 		}
 	}
-	return schema, nil
+	return nil, nil
 }
 
 // WidenShape replaces the schema that is stored for id with what widen makes of it, unless that is nil.

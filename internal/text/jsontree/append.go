@@ -1,6 +1,7 @@
 package jsontree
 
 import (
+	"bytes"
 	"cmp"
 	"encoding"
 	"encoding/json"
@@ -9,15 +10,24 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 )
 
-// Append appends a struct as [Encode] writes it, except that each json.RawMessage is copied in
+// An Appender writes one type of struct as [Encode] does, except that each json.RawMessage is copied in
 // unscanned, so the caller must know that it is JSON. It is for what every call stores: encoding/json
 // takes several times as long, and scans each answer again. What has no quick way here is left to it.
-func Append[T any](out []byte, value *T) ([]byte, error) {
-	return layoutOf(reflect.TypeFor[T]()).append(out, unsafe.Pointer(value))
+// The zero value is ready, and safe for concurrent use.
+type Appender[T any] struct {
+	once   sync.Once
+	layout layout
+}
+
+// Append appends value to out.
+func (a *Appender[T]) Append(out []byte, value *T) ([]byte, error) {
+	a.once.Do(func() { a.layout = layoutOf(reflect.TypeFor[T]()) })
+	return a.layout.append(out, unsafe.Pointer(value))
 }
 
 // A writer appends the value at p.
@@ -29,17 +39,27 @@ type layout []field
 type field struct {
 	label  string // `,"name":`
 	offset uintptr
-	omit   func(unsafe.Pointer) bool // nil if the field is always written
-	write  writer
+	omission
+	write writer
+}
+
+// An omission says when a field is left out. Most are if one word of them is zero, be it a number, a pointer or
+// a length, and an entry has dozens that are.
+type omission struct {
+	byWord bool
+	word   uint8 // its offset in the field
+	byTest func(unsafe.Pointer) bool
 }
 
 func (l layout) append(out []byte, p unsafe.Pointer) (_ []byte, err error) {
 	start := len(out)
 	for i := range l {
-		if f, at := &l[i], unsafe.Add(p, l[i].offset); f.omit == nil || !f.omit(at) {
-			if out, err = f.write(append(out, f.label...), at); err != nil {
-				return nil, err
-			}
+		f, at := &l[i], unsafe.Add(p, l[i].offset)
+		if f.byWord && *(*uintptr)(unsafe.Add(at, f.word)) == 0 || f.byTest != nil && f.byTest(at) {
+			continue
+		}
+		if out, err = f.write(append(out, f.label...), at); err != nil {
+			return nil, err
 		}
 	}
 	if len(out) == start {
@@ -49,13 +69,8 @@ func (l layout) append(out []byte, p unsafe.Pointer) (_ []byte, err error) {
 	return append(out, '}'), nil
 }
 
-var layouts sync.Map // by reflect.Type
-
 // layoutOf reads a struct's tags. An embedded field must be a struct, and no two fields may share a name.
 func layoutOf(t reflect.Type) (l layout) {
-	if known, ok := layouts.Load(t); ok {
-		return known.(layout)
-	}
 	for f := range t.Fields() {
 		tag := strings.Split(f.Tag.Get("json"), ",")
 		switch {
@@ -65,38 +80,32 @@ func layoutOf(t reflect.Type) (l layout) {
 				l = append(l, inner)
 			}
 		case f.IsExported() && tag[0] != "-":
-			l = append(l, field{"," + Literal(cmp.Or(tag[0], f.Name)) + ":", f.Offset, omission(f.Type, tag[1:]), writerOf(f.Type)})
+			l = append(l, field{"," + Literal(cmp.Or(tag[0], f.Name)) + ":", f.Offset, omissionOf(f.Type, tag[1:]), writerOf(f.Type)})
 			if last := &l[len(l)-1]; slices.Contains(tag[1:], "string") {
 				last.write = quoting(last.write)
 			}
 		}
 	}
-	layouts.Store(t, l)
 	return l
 }
 
-func isZero[T comparable](p unsafe.Pointer) bool { return *(*T)(p) == *new(T) }
-
-func omission(t reflect.Type, options []string) func(unsafe.Pointer) bool {
+func omissionOf(t reflect.Type, options []string) omission {
+	const length = uint8(unsafe.Sizeof(uintptr(0))) // where a string and a slice have theirs
 	switch kind, empty := t.Kind(), slices.Contains(options, "omitempty"); {
 	case !slices.Contains(options, "omitzero") && (!empty || kind == reflect.Struct):
-		return nil
+		return omission{}
 	case t == reflect.TypeFor[time.Time]():
-		return func(p unsafe.Pointer) bool { return (*time.Time)(p).IsZero() }
-	case kind == reflect.String:
-		return isZero[string]
+		return omission{byTest: func(p unsafe.Pointer) bool { return (*time.Time)(p).IsZero() }}
 	case kind == reflect.Bool:
-		return isZero[bool]
-	case kind == reflect.Int:
-		return isZero[int]
-	case kind == reflect.Pointer:
-		return isZero[unsafe.Pointer]
-	case kind == reflect.Slice && empty:
-		return func(p unsafe.Pointer) bool { return len(*(*[]struct{})(p)) == 0 }
+		return omission{byTest: func(p unsafe.Pointer) bool { return !*(*bool)(p) }}
+	case kind == reflect.String, kind == reflect.Slice && empty:
+		return omission{byWord: true, word: length}
+	case kind == reflect.Int, kind == reflect.Pointer, kind == reflect.Slice:
+		return omission{byWord: true}
 	case kind == reflect.Map && empty:
-		return func(p unsafe.Pointer) bool { return isZero[unsafe.Pointer](p) || reflect.NewAt(t, p).Elem().Len() == 0 }
+		return omission{byWord: true, byTest: func(p unsafe.Pointer) bool { return reflect.NewAt(t, p).Elem().Len() == 0 }}
 	}
-	return func(p unsafe.Pointer) bool { return reflect.NewAt(t, p).Elem().IsZero() }
+	return omission{byTest: func(p unsafe.Pointer) bool { return reflect.NewAt(t, p).Elem().IsZero() }}
 }
 
 func writerOf(t reflect.Type) writer {
@@ -104,7 +113,7 @@ func writerOf(t reflect.Type) writer {
 	case t == reflect.TypeFor[json.RawMessage]():
 		return plain(appendRaw)
 	case t == reflect.TypeFor[time.Time]():
-		return quoting(func(out []byte, p unsafe.Pointer) ([]byte, error) { return (*time.Time)(p).AppendText(out) })
+		return appendTime
 	case pointer.Implements(reflect.TypeFor[json.Marshaler]()), pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]()):
 	case kind == reflect.String:
 		return plain(AppendLiteral)
@@ -138,6 +147,33 @@ func writerOf(t reflect.Type) writer {
 	}
 }
 
+// A second is the text of a time in UTC, up to its fraction.
+type second struct {
+	unix int64
+	text [len(`"2006-01-02T15:04:05`)]byte
+}
+
+// lastSecond spares the calendar for times that follow each other closely, as those of a journal do.
+var lastSecond atomic.Pointer[second]
+
+func appendTime(out []byte, p unsafe.Pointer) (_ []byte, err error) {
+	t, last := (*time.Time)(p), lastSecond.Load()
+	if last == nil || t.Unix() != last.unix || t.Location() != time.UTC {
+		start := len(out)
+		if out, err = t.AppendText(append(out, '"')); err == nil && t.Location() == time.UTC && (last == nil || t.Unix() > last.unix) && time.Since(*t) > 0 {
+			lastSecond.Store(&second{t.Unix(), [len(second{}.text)]byte(out[start:])})
+		}
+		return append(out, '"'), err
+	}
+	out = append(out, last.text[:]...)
+	if t.Nanosecond() > 0 {
+		point := len(out)
+		out = bytes.TrimRight(strconv.AppendInt(out, int64(1e9+t.Nanosecond()), 10), "0")
+		out[point] = '.'
+	}
+	return append(out, `Z"`...), nil
+}
+
 func appendRaw(out, raw []byte) []byte {
 	if len(raw) == 0 {
 		return append(out, "null"...)
@@ -159,7 +195,7 @@ func quoting(write writer) writer {
 // orNull is for a pointer or a slice, either of which starts with a nil pointer if it is nil.
 func orNull(write writer) writer {
 	return func(out []byte, p unsafe.Pointer) ([]byte, error) {
-		if isZero[unsafe.Pointer](p) {
+		if *(*unsafe.Pointer)(p) == nil {
 			return append(out, "null"...), nil
 		}
 		return write(out, p)

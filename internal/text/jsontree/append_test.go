@@ -46,13 +46,27 @@ func TestAppendAgreesWithEncodingJSON(t *testing.T) {
 		{Parts: []sample{full, {Parts: []sample{full}}}, Next: &full},
 	} {
 		want, _ := Encode(value)
-		if got, err := Append([]byte("before"), &value); err != nil || string(got) != "before"+string(want) {
+		if got, err := new(Appender[sample]).Append([]byte("before"), &value); err != nil || string(got) != "before"+string(want) {
 			t.Errorf("got %s, %v\nwant before%s", got, err, want)
 		}
 	}
 	for _, value := range []sample{{Share: math.NaN()}, {Parts: []sample{{At: time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC)}}}} {
-		if got, err := Append(nil, &value); err == nil {
+		if got, err := new(Appender[sample]).Append(nil, &value); err == nil {
 			t.Errorf("got %s, want an error", got)
+		}
+	}
+}
+
+func TestAppendWritesTimesThatFollowEachOther(t *testing.T) {
+	var appender Appender[sample]
+	start := time.Now().Truncate(time.Second).Add(-time.Second)
+	for _, zone := range []*time.Location{time.UTC, time.FixedZone("", 3600), time.UTC} {
+		for _, later := range []time.Duration{0, 0, 1, 120, time.Millisecond, time.Second / 2, time.Second - 1, time.Second, -1, time.Hour} {
+			value := sample{At: start.Add(later).In(zone)}
+			want, _ := Encode(value)
+			if got, err := appender.Append(nil, &value); err != nil || string(got) != string(want) {
+				t.Errorf("got %s, %v\nwant %s", got, err, want)
+			}
 		}
 	}
 }
