@@ -177,9 +177,8 @@ func TestEndlessRecursionEndsWithItsLimit(t *testing.T) {
 
 func TestSequenceStopsWhereItCannotBeFollowed(t *testing.T) {
 	for _, use := range []string{
-		`Object.groupBy(source, n => n)`,
-		`(list => list.map(n => n))(source)`,
-		`await Promise.all([1, 2].map(async () => { for (const n of source) await t.save({ n }) }))`,
+		`[source].map(Object.fromEntries)`,
+		`new AggregateError(source)`,
 	} {
 		script := `function* two() { yield 1; yield 2 } const source = two(); ` + use
 		if got, err := run(script); err != nil || !strings.HasPrefix(got.Error, "unsupported:") {

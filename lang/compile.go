@@ -120,8 +120,10 @@ type compilation struct {
 	ownNames bool
 	// sequences is set for the second pass over a script that needs them. The others are what the
 	// first pass found out for it.
-	sequences, extendsCollection      bool
-	iteratorMethods, generatorMethods []string
+	sequences, extendsCollection bool
+	generatorMethods             []string
+	// site is set while code is resolved that is not the script's, and is the place that needs it.
+	site file.Idx
 }
 
 // newCompilation takes an arena, which the caller must free.
@@ -130,7 +132,7 @@ func newCompilation(script *source.Script, options Options) *compilation {
 }
 
 func (c *compilation) refuse(at file.Idx, code, hint, format string, args ...any) *node {
-	line, column := c.script.Position(at)
+	line, column := c.script.Position(cmp.Or(c.site, at))
 	c.problems = append(c.problems, plan.Problem{Code: code, Line: line, Column: column, Message: fmt.Sprintf(format, args...), Hint: hint})
 	return &node{kind: kindLiteral, at: at, text: "undefined", refused: true}
 }

@@ -64,7 +64,7 @@ func TestARefusedArgumentIsNotAlsoOfTheWrongType(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, err = lang.Compile(`await chat.post({ text: Symbol("a").toString() })`, lang.Options{Tools: tools})
+	_, err = lang.Compile(`await chat.post({ text: Atomics.load(1) })`, lang.Options{Tools: tools})
 	if problems, _ := errors.AsType[plan.Problems](err); len(problems) != 1 || problems[0].Code != "unsupported" {
 		t.Errorf("got %v", err)
 	}

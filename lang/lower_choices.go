@@ -238,7 +238,7 @@ func describe(n *node) string {
 		if n.binding.name != "" {
 			return n.binding.name
 		}
-	case kindTool:
+	case kindTool, kindName:
 		if n.text != "" {
 			return n.text
 		}

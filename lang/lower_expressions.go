@@ -20,9 +20,6 @@ func (l *lowerer) value(n *node, id string) *node {
 	}
 	switch n.kind {
 	case kindAwait:
-		if n.text == suspends {
-			return l.suspend(l.value(n.kids[0], ""))
-		}
 		return l.await(n.kids[0], id)
 	case kindCall:
 		return l.call(n, id)
@@ -105,16 +102,20 @@ func (l *lowerer) logical(n *node) *node {
 		return n.with(left, right)
 	}
 	left = l.save(left)
-	test := left
-	switch n.text {
+	return n.with(left, l.when(needsRight(n.text, left), right))
+}
+
+// needsRight gives the test that a logical operator evaluates its right side.
+func needsRight(operator string, left *node) *node {
+	switch operator {
 	case "||":
-		test = negation(left)
+		return negation(left)
 	case "??":
-		test = isNullish(left)
+		return isNullish(left)
 	case "default":
-		test = operation("==", left, absent)
+		return operation("==", left, absent)
 	}
-	return n.with(left, l.when(test, right))
+	return left
 }
 
 func isNullish(n *node) *node { return form(0, "looseEqual", n, literal(0, "nil")) }

@@ -88,7 +88,7 @@ for (const name of ["digest", "importKey", "sign", "verify"]) {
     traces.push(running.trace);
   }
   console.log(JSON.stringify(traces));
-})();`
+})().catch(console.error);`
 
 func inNode(t *testing.T, cases []chunk) (traces []trace) {
 	testenv.Need(t, "node")

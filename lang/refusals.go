@@ -1,6 +1,12 @@
 package lang
 
-import "github.com/callplan/callplan/internal/compiler/source"
+import (
+	"slices"
+	"strings"
+
+	"github.com/callplan/callplan/internal/compiler/source"
+	"github.com/callplan/callplan/internal/evaluator/js"
+)
 
 // The codes of the problems that this package reports itself. spec/problems.md explains each.
 const (
@@ -51,9 +57,7 @@ func missingGlobal(name string) (refusal, bool) {
 	case "globalThis", "global", "self":
 		return refusal{codeAmbient, "use a variable of your own; a later script in the session can read top-level variables"}, true
 	case "Reflect", "Proxy":
-		return refusal{codePrototype, "use Object.keys, Object.entries and plain objects"}, true
-	case "Symbol":
-		return refusal{codeUnsupported, "use a string key, or an empty object as a unique marker"}, true
+		return refusal{codePrototype, "use plain objects and functions, new Proxy(object, handler), or Reflect's " + strings.Join(libraryMembers("Reflect"), ", ")}, true
 	case "arguments":
 		return refusal{codeUnsupported, "use a rest parameter: (...args) => …"}, true
 	case "setInterval", "clearInterval", "setImmediate", "sleep", "delay":
@@ -75,8 +79,18 @@ func (r *resolver) checkBuiltin(callee *node, args []*node, constructs bool) {
 		r.refuse(callee.at, codeUnsupported, "copy each level yourself, with new Map(…) and spreads", "structuredClone cannot be used in a script that extends Map or Set")
 	case callee.isGlobal("Object") && len(args) > 0 && !args[0].is(kindLiteral, "nil"):
 		r.refuse(callee.at, codeUnsupported, `to test for an object, write v !== null && typeof v === "object"`, "Object(…) may make a wrapper object, which is not supported")
-	case callee.is(kindMember, "create") && callee.kids[0].isGlobal("Object") && (len(args) != 1 || !args[0].is(kindLiteral, "nil")):
-		r.refuse(callee.at, codePrototype, "write a class; { ...source } copies only its own properties, as they are now", "Object.create takes only null, since prototypes are not available")
+	case callee.kind != kindMember || !callee.kids[0].builtin || len(args) == 0 || r.site != 0:
+	case callee.kids[0].isGlobal("Object"):
+		r.checkObjectFunction(callee, append(slices.Clip(args), absent, absent))
+	case callee.kids[0].isGlobal("Iterator") && r.mayBeSequence(args[0]):
+		r.refuse(callee.at, codeGenerator, "call the method on the generator itself, or spread it into a list", "Iterator.from cannot take a generator or an iterable of the script's own")
+	case callee.text == "inspect" && len(args) > 1 && args[1].kind == kindObject:
+		options := optionsOf(args[1])
+		for name, v := range options {
+			if v != false && !slices.Contains(js.InspectOptions, name) || name == "compact" && v == true && options["breakLength"] != js.ParseNumber("Infinity") {
+				r.refuse(callee.at, codeUnsupported, "leave it out, or use JSON.stringify", "this value of the option %s of util.inspect is not supported", name)
+			}
+		}
 	}
 }
 
@@ -89,6 +103,8 @@ func (r *resolver) checkProperty(place *node) {
 			object = object.binding.value
 		}
 		switch {
+		case r.samples[object]:
+			r.refusePrototype(place.at)
 		case object.builtin:
 			r.refuse(place.at, codePrototype, hint, "the built-in %s cannot be changed", object.text)
 		case !object.is(kindForm, "new"):

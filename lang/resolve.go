@@ -15,44 +15,59 @@ import (
 // A resolver binds names, removes sugar, and refuses what the language does not have.
 type resolver struct {
 	*compilation
+	surroundings
 	scope    *scope
 	function *function
-	// targets holds what a jump may leave, innermost last.
-	targets []*target
-	class   *classContext
-	strict  bool
+	// top is the scope of the script's statements.
+	top *scope
 	// isExpression is set if there is no script, but one expression.
 	isExpression bool
-	// privates holds the private names in sight, innermost last.
-	privates []privateName
 	// plainFunctions lists the functions that JavaScript lets stand after new, and constructed what does stand there.
 	plainFunctions, constructed []*node
 	// asksForPrototype is set if the text "prototype" is an argument, as of hasOwnProperty.
 	asksForPrototype bool
-	// unready lists the parameters that come after the one whose default is being resolved.
-	unready []*binding
-	// loopNames lists the names of the loops whose lists are being resolved.
-	loopNames []loopName
-	// templates declares the first argument of each tagged template.
-	templates []*node
+	// prelude declares the first argument of each tagged template, and constants, which are from the library.
+	prelude   []*node
+	constants map[string]*binding
 	// wantsOwnNames is set if the variable of a class is assigned.
 	wantsOwnNames bool
-	// borrowed holds the values whose method is applied to another, with call or apply.
-	borrowed map[*node]bool
+	// samples holds what stands for the prototypes of built-ins, and is true where the script may use that.
+	samples map[*node]bool
 	// generators holds the generators that have a name.
 	generators map[*ast.FunctionLiteral]*generator
 	// generatorCleans is set if one of them has a finally block.
 	generatorCleans bool
 	// wantsSequences is set if one cannot be turned inside out where it is called.
 	wantsSequences bool
+	// iteratorKeys counts the uses of Symbol.iterator and its kin that may make an object iterable.
+	iteratorKeys int
+	// machines lists the generators that are values. wantsHelpers is set if one may be asked for map or its kin.
+	machines     []*machine
+	wantsHelpers bool
 	// measured lists the variables whose length is read.
 	measured []*binding
 	// afterwards holds the checks that need every use of every variable.
 	afterwards []func()
 }
 
+// surroundings are what the code being resolved stands in, besides its scope and its function.
+type surroundings struct {
+	// targets holds what a jump may leave, innermost last.
+	targets []*target
+	class   *classContext
+	strict  bool
+	// privates holds the private names in sight, innermost last.
+	privates []privateName
+	// unready lists the parameters that come after the one whose default is being resolved.
+	unready []*binding
+	// loopNames lists the names of the loops whose lists are being resolved.
+	loopNames []loopName
+	// sealed, if set, is the first scope whose names are out of sight.
+	sealed *scope
+}
+
 func newResolver(c *compilation) *resolver {
-	r := &resolver{compilation: c, borrowed: map[*node]bool{}, function: &function{async: true, exit: &target{}}}
+	r := &resolver{compilation: c, samples: map[*node]bool{}, constants: map[string]*binding{}, function: &function{async: true, exit: &target{}}}
 	r.generators = map[*ast.FunctionLiteral]*generator{}
 	r.function.scope = r.open()
 	return r
@@ -66,11 +81,11 @@ func resolve(c *compilation, body []ast.Statement) *node {
 		value := block.kids[last]
 		block.kids[last] = &node{kind: kindJump, at: value.at, text: "return", target: r.function.exit, kids: []*node{value}}
 	}
-	block.kids = slices.Insert(block.kids, 0, r.templates...)
 	script := r.finish(&node{kind: kindFunction, function: r.function, scope: r.function.scope, kids: []*node{block}})
+	block.kids = slices.Insert(block.kids, 0, r.prelude...)
 	switch {
-	case r.wantsSequences && !c.sequences:
-		c.sequences, c.iteratorMethods = true, r.mentionedIteratorMethods()
+	case (r.wantsSequences || r.iteratorKeys > 0) && !c.sequences:
+		c.sequences = true
 	case r.wantsOwnNames && !c.ownNames:
 		c.ownNames = true
 	default:
@@ -101,10 +116,16 @@ func resolveExpression(c *compilation, expression ast.Expression) *node {
 }
 
 func (r *resolver) finish(n *node) *node {
+	if r.sequences {
+		r.linkGenerators()
+	}
 	for _, check := range r.afterwards {
 		check()
 	}
 	r.makeConstructors()
+	for i := 0; r.sequences && i < len(r.machines); i++ {
+		r.machines[i].build()
+	}
 	return n
 }
 
@@ -150,7 +171,7 @@ func (r *resolver) declare(id *ast.Identifier, constant bool) *binding {
 }
 
 func (r *resolver) lookup(name string) *binding {
-	for s := r.scope; s != nil; s = s.parent {
+	for s := r.scope; s != r.sealed; s = s.parent {
 		if b := s.find(name); b != nil {
 			return b
 		}
@@ -225,6 +246,10 @@ func (r *resolver) named(id *ast.Identifier) *node {
 	switch {
 	case name == "undefined" || name == "NaN" || name == "Infinity":
 		return r.literal(id.Idx, name)
+	case r.site != 0 && builtin:
+		return r.outside(id.Idx, name, true)
+	case r.site != 0:
+		return r.linked(id.Idx, name)
 	case slices.Contains(r.given, name):
 		return r.outside(id.Idx, name, false)
 	case len(r.options.Variables) > 0 && slices.Contains(r.options.Variables, tree.PlanName(name)):

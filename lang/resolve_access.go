@@ -26,8 +26,8 @@ func (r *resolver) access(e ast.Expression) *node {
 		if _, ok := e.Callee.(*ast.SuperExpression); ok {
 			return r.superCall(e.Idx0(), r.expressions(e.ArgumentList))
 		}
-		if r.isStatic(e.Callee, "Array", "fromAsync") {
-			return r.fromAsync(e.Idx0(), e.ArgumentList)
+		if id, ok := e.Callee.(*ast.Identifier); ok && r.site != 0 && id.Name[0] == '$' {
+			return r.form(id.Idx, id.Name.String()[1:], r.expressions(e.ArgumentList)...)
 		}
 		_, optional := e.Callee.(*ast.Optional)
 		return r.link(e.Callee, func(callee *node) *node {
@@ -41,14 +41,10 @@ func (r *resolver) access(e ast.Expression) *node {
 	return r.refuse(e.Idx0(), codeUnsupported, "write it with plain functions, objects and operators", "this kind of expression is not supported")
 }
 
-// isStatic reports whether e is that member of that global.
-func (r *resolver) isStatic(e ast.Expression, global, member string) bool {
-	dot, ok := e.(*ast.DotExpression)
-	if !ok || dot.Identifier.Name.String() != member {
-		return false
-	}
-	id, ok := dot.Left.(*ast.Identifier)
-	return ok && id.Name.String() == global && r.lookup(global) == nil
+// isName reports whether e is that name, and no variable hides it.
+func (r *resolver) isName(e ast.Expression, name string) bool {
+	id, ok := e.(*ast.Identifier)
+	return ok && id.Name.String() == name && r.lookup(name) == nil
 }
 
 // link resolves what stands before a dot, a bracket or a call, and what build makes of it.
@@ -75,6 +71,10 @@ func (r *resolver) dot(e *ast.DotExpression) *node {
 		name := left.Name.String()
 		switch {
 		case r.lookup(name) != nil:
+		case key.text == "prototype" && r.prototypeSample(left) != nil:
+			return r.builtinPrototype(left, key)
+		case (name == "Reflect" && !slices.Contains(r.options.Variables, name) || name == "Array" && key.text == "fromAsync") && library()[name+"$"+key.text] != nil:
+			return r.linked(left.Idx, name+"$"+key.text)
 		case name == tree.ErrorsName:
 			return r.skippedError(&e.Identifier)
 		case slices.Contains(r.options.Variables, name) && r.options.Tools.IsGlobal(name) && r.isTool(name, key.text):
@@ -82,13 +82,16 @@ func (r *resolver) dot(e *ast.DotExpression) *node {
 			return r.property(&node{kind: kindTool, at: left.Idx, text: name}, key)
 		}
 	case *ast.DotExpression:
-		if sample := r.prototypeSample(left); sample != nil {
-			return r.property(sample, key)
+		if id, ok := left.Left.(*ast.Identifier); ok && left.Identifier.Name == "prototype" && js.IsMethod(key.text) {
+			if sample := r.prototypeSample(id); sample != nil {
+				r.samples[sample] = true
+				return r.property(sample, key)
+			}
 		}
 	}
 	return r.link(e.Left, func(object *node) *node {
-		if key.text == "__proto__" || key.text == "prototype" && isConstructor(object) {
-			return r.refuse(key.at, codePrototype, "use a class, or plain objects and functions", "prototypes are not available")
+		if key.text == "__proto__" || key.text == "prototype" && !mayHavePrototype(object) {
+			return r.refusePrototype(key.at)
 		}
 		return r.property(object, key)
 	})
@@ -97,33 +100,6 @@ func (r *resolver) dot(e *ast.DotExpression) *node {
 func (r *resolver) isTool(path ...string) bool {
 	_, ok := r.options.Tools.Resolve(path...)
 	return ok || r.options.Tools.IsNamespace(path...)
-}
-
-func isConstructor(n *node) bool {
-	if n.kind == kindRef {
-		return n.binding.value == nil || n.binding.value.kind == kindFunction || n.binding.value.is(kindForm, "class")
-	}
-	return n.builtin || n.is(kindMember, "constructor")
-}
-
-// prototypeSample gives a value that has the methods of e, if e is Object.prototype or the like.
-// That serves the idiom Object.prototype.hasOwnProperty.call(o, key).
-func (r *resolver) prototypeSample(e *ast.DotExpression) *node {
-	id, ok := e.Left.(*ast.Identifier)
-	if !ok || e.Identifier.Name != "prototype" || r.lookup(id.Name.String()) != nil {
-		return nil
-	}
-	sample := map[string]*node{
-		"Object": r.branch(kindObject, id.Idx, ""), "Array": r.branch(kindArray, id.Idx, ""), "String": r.text(id.Idx, ""),
-	}[id.Name.String()]
-	if sample != nil {
-		r.afterwards = append(r.afterwards, func() {
-			if !r.borrowed[sample] {
-				r.refuse(e.Identifier.Idx, codePrototype, "write a function of your own, and call it with the value", "prototypes are not available")
-			}
-		})
-	}
-	return sample
 }
 
 func (r *resolver) skippedError(id *ast.Identifier) *node {
@@ -145,11 +121,16 @@ func (r *resolver) property(object, key *node) *node {
 	if key.kind != kindText || key.text == "length" {
 		asSequence(object)
 	}
+	r.symbolMember(key, -1)
 	if key.kind != kindText || !js.IsASCII(key.text) && !tree.IsIdentifier(key.text) {
 		return r.branch(kindIndex, key.at, "", object, key)
 	}
 	n := r.branch(kindMember, key.at, key.text, object)
 	r.members = append(r.members, n)
+	if r.symbolMember(n, 1); object.kind == kindRef && key.text != "call" && key.text != "apply" && key.text != "bind" {
+		object.binding.bound++
+		object.binding.hasPrototype = object.binding.hasPrototype || key.text == "prototype"
+	}
 	switch {
 	case object.kind == kindFunction && key.text == "length":
 		r.measured = append(r.measured, &binding{value: object})
@@ -176,25 +157,32 @@ func (r *resolver) call(at file.Idx, callee *node, args []*node) *node {
 	if callee.is(kindForm, "inherited") {
 		return methodCall(callee, "call", append([]*node{r.this(at)}, args...)...)
 	}
-	if drains(callee) && len(args) == 1 {
+	isFrom := callee.is(kindMember, "from") && callee.kids[0].isGlobal("Array")
+	switch {
+	case len(args) == 0 || args[0].isSpread():
+	case isFrom && len(args) > 1:
+		if r.mayBeSequence(asSequence(args[0])) && r.site == 0 {
+			return r.applied(at, "mapped", args...)
+		}
+	case r.drains(callee):
 		args[0] = r.collected(asSequence(args[0]))
-	}
-	if r.sequences && len(args) == 2 && callee.is(kindMember, "from") && callee.kids[0].isGlobal("Array") && !slices.ContainsFunc(args, (*node).isSpread) && r.mayBeSequence(args[0]) {
-		return r.drained(asSequence(args[0]), collector{mapper: args[1]})
+	case callee.is(kindMember, "create") && callee.kids[0].isGlobal("Object") && (len(args) > 1 || !args[0].is(kindLiteral, "nil")):
+		r.allowPrototypes(args[0])
+		if len(args) > 1 {
+			r.checkDescriptors(callee, absent, args[1], true)
+		}
+		return r.applied(at, "inheriting", args...)
 	}
 	n := r.branch(kindCall, at, "")
 	n.kids = append(append(r.lists.take(1 + len(args))[:0], callee), args...)
 	object, name, _ := n.method()
-	if (name == "call" || name == "apply") && object.kind == kindMember {
-		r.borrowed[object.kids[0]] = true
-	}
 	if name == "apply" && len(args) == 2 {
 		asSequence(args[1])
 	} else if name == "call" && len(args) > 0 && object.is(kindMember, "slice") {
 		asSequence(args[0])
 	}
 	r.noteThis(object, name, args)
-	r.checkStepping(n)
+	r.wantsHelpers = r.wantsHelpers || r.sequences && r.site == 0 && r.isGeneratorHelper(n)
 	if callee.kind == kindRef {
 		callee.binding.called++
 		callee.binding.calls = append(callee.binding.calls, n)
@@ -206,6 +194,9 @@ func (r *resolver) call(at file.Idx, callee *node, args []*node) *node {
 			r.noteCallback(object, name, arg)
 		} else if arg.kind == kindRef && callee.kind == kindRef {
 			arg.binding.passed++
+		}
+		if arg.kind == kindFunction && !callee.start().builtin && !js.IsMethod(name) && callee.start().kind != kindTool {
+			giveThis(arg) // The script's own code calls it, and decides its this.
 		}
 	}
 	r.checkLocale(callee, args)
@@ -269,9 +260,12 @@ func builtinsOf(object *node, name string) js.Namesakes {
 }
 
 func (r *resolver) construct(e *ast.NewExpression) *node {
+	if r.isName(e.Callee, "Proxy") && len(e.ArgumentList) == 2 {
+		return r.proxy(e.New, r.expressions(e.ArgumentList))
+	}
 	class, args := r.expression(e.Callee), r.expressions(e.ArgumentList)
 	r.noteConstruction(class)
-	if drains(class) && len(args) == 1 {
+	if len(args) == 1 && !args[0].isSpread() && r.drains(class) {
 		args[0] = r.collected(asSequence(args[0]))
 	}
 	r.checkBuiltin(class, args, true)

@@ -15,7 +15,9 @@ func (r *resolver) functionBody(body []ast.Statement, vars []*ast.VariableDeclar
 		defer func(was bool) { r.strict = was }(r.strict)
 		body, r.strict = body[1:], true
 	}
-	r.open()
+	if r.open(); r.top == nil {
+		r.top = r.scope
+	}
 	var statements []*node
 	if prelude != nil {
 		statements = prelude()

@@ -76,7 +76,7 @@ func (r *resolver) classDeclaration(e *ast.ClassLiteral, b *binding) (statements
 	statements = append(statements, r.computeKeys(class, e.Body)...)
 	r.class = class
 	var constructor *ast.FunctionLiteral
-	var methods []*ast.MethodDefinition
+	var methods, staticAccessors []*ast.MethodDefinition
 	var staticMethods, statics []ast.ClassElement
 	for _, element := range e.Body {
 		method, isMethod := element.(*ast.MethodDefinition)
@@ -86,6 +86,8 @@ func (r *resolver) classDeclaration(e *ast.ClassLiteral, b *binding) (statements
 			class.fields = append(class.fields, field)
 		case !isMethod:
 			statics = append(statics, element)
+		case method.Static && method.Kind != ast.PropertyKindMethod:
+			staticAccessors = append(staticAccessors, method)
 		case method.Static:
 			staticMethods = append(staticMethods, element)
 		case isConstructorKey(method):
@@ -97,6 +99,9 @@ func (r *resolver) classDeclaration(e *ast.ClassLiteral, b *binding) (statements
 	statements = append(statements, r.define(e.Class, b, func() *node {
 		n := r.form(e.Class, "class", r.text(e.Class, b.name), parent, r.constructor(e.Class, constructor))
 		n.kids = append(n.kids, r.methods(e.Class, methods)...)
+		if staticAccessors != nil {
+			n.kids = append(append(n.kids, r.literal(e.Class, "false")), r.staticAccessors(e.Class, staticAccessors)...)
+		}
 		return n
 	}))
 	for _, element := range append(staticMethods, statics...) {
@@ -161,11 +166,11 @@ func (r *resolver) computeKeys(class *classContext, elements []ast.ClassElement)
 	class.keys = map[ast.Expression]*binding{}
 	for _, element := range elements {
 		e, computed := keyOfElement(element)
-		if _, iterates := r.iteratorOf(element); !computed || iterates {
+		if !computed || r.isWellKnownKey(e) {
 			continue
 		}
 		if key := r.key(e, true); key.kind != kindText {
-			b, declare := r.temporary(r.form(key.at, "text", key))
+			b, declare := r.temporary(r.applied(key.at, "keyOf", key))
 			class.keys[e], statements = b, append(statements, declare)
 		}
 	}
@@ -190,8 +195,8 @@ func (r *resolver) superclass(e ast.Expression) *node {
 	if parent.isGlobal("Map") || parent.isGlobal("Set") {
 		return r.collectionClass(parent.at, parent.text)
 	}
-	if parent.builtin && !isErrorClass(parent.text) {
-		return r.refuse(parent.at, codePrototype, "keep the "+parent.text+" in a field instead", "a class may extend only Error, Map, Set or another class")
+	if parent.builtin && !isErrorClass(parent.text) && parent.text != "Array" {
+		return r.refuse(parent.at, codePrototype, "keep the "+parent.text+" in a field instead", "a class may extend only Error, Array, Map, Set or another class")
 	}
 	if parent.builtin || parent.refused {
 		return parent
@@ -210,10 +215,6 @@ func (r *resolver) methods(at file.Idx, methods []*ast.MethodDefinition) []*node
 	kinds := []ast.PropertyKind{ast.PropertyKindMethod, ast.PropertyKindGet, ast.PropertyKindSet}
 	objects := []*node{r.branch(kindObject, at, ""), r.branch(kindObject, at, ""), r.branch(kindObject, at, "")}
 	for _, method := range methods {
-		if async, ok := r.iteratorOf(method); ok {
-			objects[0].kids = append(objects[0].kids, r.sequenceKey(at, async), r.iteratorMethod(method.Body, async))
-			continue
-		}
 		key, object := r.elementKey(method.Key, method.Computed), objects[slices.Index(kinds, method.Kind)]
 		value := r.functionLiteral(method.Body, true)
 		r.noteGenerator(key, value)
@@ -231,23 +232,41 @@ func instance(name string, methods, getters *node) *node {
 	return form(at, "new", form(at, "class", text(at, name), absent, form(at, "fn", absent), methods, getters, branch(kindObject, at, "")))
 }
 
-func (r *resolver) static(element ast.ClassElement, class *binding) *node {
-	at := element.Idx0()
-	switch element := element.(type) {
-	case *ast.FieldDefinition:
-		f := r.function.owner()
-		defer func(outer *binding) { f.class = outer }(f.class)
-		f.class = class
-		return r.field(r.use(at, class), element)
-	case *ast.MethodDefinition:
-		if element.Kind == ast.PropertyKindMethod {
-			key := r.elementKey(element.Key, element.Computed)
-			defer func(outer *classContext) { r.class = outer }(r.class)
-			r.class = nil // super has another meaning here.
-			return r.form(at, "field", r.use(at, class), key, r.member(key, r.functionLiteral(element.Body, true)))
+// staticAccessors gives the objects of a class's static getters and setters.
+func (r *resolver) staticAccessors(at file.Idx, accessors []*ast.MethodDefinition) []*node {
+	defer r.withoutSuper()()
+	objects := r.methods(at, accessors)[1:]
+	for _, key := range slices.Concat(objects[0].kids, objects[1].kids) {
+		if key.is(kindText, "name") || key.is(kindText, "length") || key.kind == kindRef {
+			r.refuse(key.at, codeUnsupported, "use a static method or field", "a static getter or setter cannot have this name")
 		}
 	}
-	return r.refuse(at, codeUnsupported, "use a static method or field", "static blocks, getters and setters are not supported")
+	return objects
+}
+
+// withoutSuper is for a static member, where super has another meaning. It gives the function that ends it.
+func (r *resolver) withoutSuper() func() {
+	outer := r.class
+	r.class = &classContext{scope: outer.scope, keys: outer.keys}
+	return func() { r.class = outer }
+}
+
+func (r *resolver) static(element ast.ClassElement, class *binding) *node {
+	at := element.Idx0()
+	defer r.withoutSuper()()
+	if method, ok := element.(*ast.MethodDefinition); ok {
+		key := r.elementKey(method.Key, method.Computed)
+		return r.form(at, "field", r.use(at, class), key, r.member(key, r.functionLiteral(method.Body, true)), r.literal(at, "true"))
+	}
+	f := r.function.owner()
+	defer func(outer *binding) { f.class = outer }(f.class)
+	f.class = class
+	if block, ok := element.(*ast.ClassStaticBlock); ok {
+		body := r.arrow(&ast.ArrowFunctionLiteral{Start: at, ParameterList: &ast.ParameterList{}, Body: block.Block, DeclarationList: block.DeclarationList})
+		body.function.callback = true
+		return r.branch(kindCall, at, "", body)
+	}
+	return r.field(r.use(at, class), element.(*ast.FieldDefinition))
 }
 
 func (r *resolver) field(object *node, field *ast.FieldDefinition) *node {

@@ -7,13 +7,13 @@ import (
 	"github.com/dop251/goja/file"
 
 	"github.com/callplan/callplan/internal/compiler/source"
-	"github.com/callplan/callplan/internal/evaluator/js"
 )
 
 // A class that extends Map or Set extends one of these instead, which holds the built-in in a field.
 
 const collectionMethods = `
-	get "` + js.ExtendsKey + `KIND"() { return true }
+	get [Symbol.toStringTag]() { return "KIND" }
+	get [Symbol.for("callplan.KIND")]() { return true }
 	get size() { return this.#items.size }
 	has(key) { return this.#items.has(key) }
 	delete(key) { return this.#items.delete(key) }
@@ -22,7 +22,7 @@ const collectionMethods = `
 	values() { return this.#items.values() }
 	entries() { return this.#items.entries() }
 	forEach(visit, self) { this.#items.forEach((value, key) => visit.call(self, value, key, this)) }
-	*[Symbol.iterator]() { yield* this.#items }`
+	[Symbol.iterator]() { return this.#items[Symbol.iterator]() }`
 
 var collectionClasses = map[string]string{
 	"Map": `
@@ -49,18 +49,11 @@ var collectionClasses = map[string]string{
 // collectionClass gives the class that stands in for the built-in Map or Set, all on the line of at.
 func (r *resolver) collectionClass(at file.Idx, kind string) *node {
 	if r.extendsCollection = true; !r.sequences {
-		return r.needSequences(at, "a class cannot extend %s here", kind)
+		return r.needSequences(at)
 	}
 	code := "return class { #items = new KIND();" + collectionClasses[kind] + collectionMethods + "}"
 	parsed, _ := source.Parse(strings.ReplaceAll(code, "KIND", kind), 0)
-	class := r.expression(parsed.Body[0].(*ast.ReturnStatement).Argument)
-	class.contains(func(n *node) bool {
-		if n != absent {
-			n.at = at
-		}
-		return false
-	})
-	return class
+	return r.foreign(at, parsed.Body[0].(*ast.ReturnStatement).Argument)
 }
 
 // instanceOfCollection gives `value instanceof Map`, or Set, in a script that extends one.
@@ -68,8 +61,8 @@ func (r *resolver) instanceOfCollection(test *node) *node {
 	at := test.at
 	r.open()
 	x, declare := r.temporary(test.kids[0])
-	mark := r.branch(kindIndex, at, "", r.use(at, x), r.text(at, js.ExtendsKey+test.kids[1].text))
+	mark := r.branch(kindIndex, at, "", r.use(at, x), methodCall(r.outside(at, "Symbol", true), "for", r.text(at, "callplan."+test.kids[1].text)))
 	mark.optional = true
-	marked := operation("==", r.branch(kindChain, at, "", mark), r.literal(at, "true"))
+	marked := negation(negation(r.branch(kindChain, at, "", mark)))
 	return r.close(at, declare, operation("||", test.with(r.use(at, x), test.kids[1]), marked))
 }

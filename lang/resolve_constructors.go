@@ -63,6 +63,9 @@ func (r *resolver) superCall(at file.Idx, args []*node) *node {
 	return r.close(at, append([]*node{call}, fields...)...)
 }
 
+// isThis reports whether n is the this of f, where the script wrote that.
+func isThis(n *node, f *function) bool { return n.is(kindRef, "") && n.binding == f.this }
+
 func isSuperCall(n *node) bool {
 	return n.kind == kindBlock && len(n.kids) > 0 && n.kids[0].is(kindForm, "super")
 }
@@ -80,7 +83,7 @@ func (r *resolver) startsWithSuper(body *node) bool {
 	}
 	call := body.kids[at].kids[0]
 	early := func(n *node) bool {
-		return n.contains(func(n *node) bool { return n.kind == kindRef && n.binding == f.this || n.target == f.exit })
+		return n.contains(func(n *node) bool { return isThis(n, f) || n.target == f.exit })
 	}
 	return !slices.ContainsFunc(body.kids[:at], early) && !slices.ContainsFunc(call.kids[2:], early) && !body.contains(func(n *node) bool {
 		return n != call && n.is(kindForm, "super") && n.kids[1].binding == f.this || n.target == f.exit && !n.kids[0].is(kindLiteral, "undefined")
@@ -109,7 +112,7 @@ func (r *resolver) watchSuper(body *node) []*node {
 			watch(kid)
 		}
 		switch {
-		case n.kind == kindRef && n.binding == f.this:
+		case isThis(n, f):
 			*n = *once(n.with())
 		case isSuperCall(n) && n.kids[0].kids[1].binding == f.this:
 			twice := r.branch(kindIf, n.at, "", r.use(n.at, called), r.throw(n.at, "ReferenceError", "Super constructor may only be called once"))
@@ -146,7 +149,7 @@ func (r *resolver) noteConstruction(class *node) {
 // makeConstructors makes a class that can also be called of each plain function that may stand after
 // new, or be asked for its prototype. The others stay closures, which are cheaper and can be inlined.
 func (r *resolver) makeConstructors() {
-	anyMay := r.asksForPrototype || slices.ContainsFunc(r.members, func(n *node) bool { return n.text == "prototype" })
+	anyMay := r.asksForPrototype || r.mentions("prototype")
 	sure := map[*node]bool{}
 	for _, class := range r.constructed {
 		if class.kind == kindRef && class.binding.known() != nil {

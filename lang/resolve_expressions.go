@@ -66,7 +66,9 @@ func (r *resolver) expression(e ast.Expression) *node {
 	case *ast.ThisExpression:
 		return r.this(e.Idx)
 	case *ast.YieldExpression:
-		return r.refuse(e.Yield, codeGenerator, "write it as a statement of its own: yield value;", "a yield cannot be part of an expression")
+		return r.yieldValue(e)
+	case *ast.MetaProperty:
+		return r.newTarget(e.Idx)
 	}
 	return r.access(e)
 }
@@ -155,12 +157,8 @@ func (r *resolver) taggedTemplate(e *ast.TemplateLiteral) *node {
 	}
 	parts := assign(raw)
 	if !r.isExpression && !tag.start().builtin { // A tag of the script's own can tell that it gets one frozen list each time.
-		top := r.scope
-		for top.parent.parent != nil {
-			top = top.parent
-		}
-		b := r.add(top, "")
-		r.templates, parts = append(r.templates, r.declaration(at, b, r.frozen(assign(r.frozen(raw))))), r.use(at, b)
+		b := r.add(r.top, "")
+		r.prelude, parts = append(r.prelude, r.declaration(at, b, r.frozen(assign(r.frozen(raw))))), r.use(at, b)
 	}
 	return r.call(at, tag, append([]*node{parts}, r.expressions(e.Expressions)...))
 }
@@ -269,10 +267,21 @@ func (r *resolver) binary(e *ast.BinaryExpression) *node {
 			return negation(r.isObject(id))
 		}
 	}
+	if call, ok := e.Right.(*ast.CallExpression); ok && e.Operator == token.IN && len(call.ArgumentList) == 1 && r.isName(call.Callee, "Object") {
+		return r.applied(e.Idx0(), "isInWrapped", r.expression(e.Left), r.expression(call.ArgumentList[0]))
+	}
 	operator, left := operatorOf(e.Operator), r.expression(e.Left)
 	n := r.branch(kindOf(operator), left.at, operator, left, r.expression(e.Right))
 	if class := n.kids[1]; e.Operator == token.INSTANCEOF && class.kind == kindRef {
 		class.binding.constructed++
+	}
+	if f := r.function.owner(); e.Operator == token.INSTANCEOF && left.kind == kindRef && left.binding == f.this {
+		f.method = true // It asks whether it was given an object.
+	}
+	if e.Operator == token.IN {
+		r.symbolMember(left, -1)
+	} else if operator == "==" || operator == "!=" || operator == "looseEqual" {
+		r.allowPrototypes(n.kids...)
 	}
 	if e.Operator == token.INSTANCEOF && r.extendsCollection && (n.kids[1].isGlobal("Map") || n.kids[1].isGlobal("Set")) {
 		return r.instanceOfCollection(n)

@@ -18,10 +18,12 @@ func (r *resolver) enter(at file.Idx, f *function, params *ast.ParameterList, bo
 	n := r.branch(kindFunction, at, "", body(prelude))
 	n.function, n.scope = f, f.scope
 	r.function, r.targets, r.scope = f.parent, outerTargets, f.scope.parent
-	if required := slices.IndexFunc(params.List, func(b *ast.Binding) bool { return b.Initializer != nil }); required >= 0 {
+	if f.arguments != nil {
+		r.gatherOptional(n, 0, f.arguments)
+	} else if required := slices.IndexFunc(params.List, func(b *ast.Binding) bool { return b.Initializer != nil }); required >= 0 {
 		r.afterwards = append(r.afterwards, func() {
 			if n.kind == kindFunction && f.generator == nil && r.readsArity() && (f.binding == nil || f.binding.uses > f.binding.called) {
-				r.gatherOptional(n, required)
+				r.gatherOptional(n, required, r.add(f.scope, ""))
 			}
 		})
 	}
@@ -39,10 +41,10 @@ func (r *resolver) readsArity() bool {
 }
 
 // gatherOptional takes the parameters of the function n, from the first with a default on, out of
-// a rest parameter. Its length then leaves them out, as in JavaScript.
-func (r *resolver) gatherOptional(n *node, required int) {
+// list, its new rest parameter. Its length then leaves them out, as in JavaScript.
+func (r *resolver) gatherOptional(n *node, required int, list *binding) {
 	f, body := n.function, n.kids[0]
-	rest := &node{kind: kindRef, at: n.at, binding: r.add(f.scope, "")}
+	rest := &node{kind: kindRef, at: n.at, binding: list}
 	var statements []*node
 	for i, param := range f.params[required:] {
 		statements = append(statements, r.declaration(n.at, param, r.branch(kindIndex, n.at, "", rest, r.literal(n.at, strconv.Itoa(i)))))
@@ -100,7 +102,7 @@ func (r *resolver) functionLiteral(e *ast.FunctionLiteral, method bool) *node {
 	givesSequence := e.Generator && f.generator == nil
 	if givesSequence {
 		if f.generator = (&generator{async: e.Async}); !r.sequences {
-			r.needSequences(e.Function, "a generator must be declared as a function or a constant")
+			r.needSequences(e.Function)
 		}
 	}
 	n := r.enter(e.Function, f, e.ParameterList, func(prelude func() []*node) *node {

@@ -3,6 +3,7 @@ package lang
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
@@ -24,8 +25,6 @@ type generator struct {
 	loops int
 }
 
-const generatorHint = "declare it with a name, and use it in place: for (const x of name(…)) or [...name(…)]; or return an array"
-
 // declareGenerator marks b as a generator, if that is what value is.
 func (r *resolver) declareGenerator(b *binding, value ast.Expression) {
 	e, ok := value.(*ast.FunctionLiteral)
@@ -39,7 +38,7 @@ func (r *resolver) declareGenerator(b *binding, value ast.Expression) {
 	r.generators[e] = b.generator
 	r.afterwards = append(r.afterwards, func() {
 		if b.uses > b.generator.loops {
-			r.needSequences(e.Function, "the generator %s, or what it gives, is used as a value", b.name)
+			r.needSequences(e.Function)
 		}
 	})
 }
@@ -52,25 +51,40 @@ func generatorOf(n *node) *generator {
 	return n.kids[0].binding.generator
 }
 
-// yield resolves a yield that is a statement of its own.
-func (r *resolver) yield(e *ast.YieldExpression) *node {
-	f := r.function.owner()
-	value, g := undefined(e.Yield), f.generator
+// yieldValue resolves a yield of a generator that is a value. [machine] rewrites it.
+func (r *resolver) yieldValue(e *ast.YieldExpression) *node {
+	f, value := r.function.owner(), undefined(e.Yield)
 	if e.Argument != nil {
 		value = r.expression(e.Argument)
 	}
-	if f.cleaning > 0 {
+	switch {
+	case !r.sequences || f.generator == nil:
+		return r.needSequences(e.Yield)
+	case f.cleaning > 0:
 		return r.refuse(e.Yield, codeGenerator, "move it after the try statement", "a yield in a finally block is not supported")
+	case e.Delegate:
+		return r.form(e.Yield, "yield*", r.iteratorOf(asSequence(value), f.generator.async))
+	case f.generator.async:
+		value = r.branch(kindAwait, e.Yield, "", value)
+	}
+	return r.form(e.Yield, "yield", value)
+}
+
+// yield resolves a yield that is a statement of its own.
+func (r *resolver) yield(e *ast.YieldExpression) *node {
+	f := r.function.owner()
+	if f.cleaning > 0 {
+		return r.yieldValue(e)
+	}
+	value, g := undefined(e.Yield), f.generator
+	if e.Argument != nil {
+		value = r.expression(e.Argument)
 	}
 	give := func(value *node) *node {
 		if g.async {
 			value = r.branch(kindAwait, e.Yield, "", value)
 		}
-		stop := r.call(e.Yield, r.use(e.Yield, g.visit), []*node{value})
-		if r.sequences {
-			stop = r.suspending(stop)
-		}
-		return r.onlyIf(stop, r.leave(e.Yield, absent))
+		return r.onlyIf(r.call(e.Yield, r.use(e.Yield, g.visit), []*node{value}), r.leave(e.Yield, absent))
 	}
 	if !e.Delegate {
 		return give(value)
@@ -83,7 +97,7 @@ func (r *resolver) yield(e *ast.YieldExpression) *node {
 
 // yielding resolves a statement that is a yield, or a choice between such. It gives nil for any other.
 func (r *resolver) yielding(e ast.Expression) *node {
-	if r.function.owner().generator == nil || !endsInYield(e) {
+	if g := r.function.owner().generator; g == nil || g.visit == nil || !endsInYield(e) {
 		return nil
 	}
 	arm := func(e ast.Expression) *node {
@@ -117,13 +131,9 @@ func (r *resolver) onlyIf(test, statement *node) *node {
 
 // each gives a loop over list, which may be the call of a generator. body gives a block.
 func (r *resolver) each(at file.Idx, list *node, awaits bool, t *target, body func(element *binding) *node) *node {
-	if generatorOf(list) != nil || r.mayBeSequence(list) {
+	if generatorOf(list) != nil {
 		return r.overGenerator(at, list, awaits, t, body)
 	}
-	return r.eachOfList(at, list, t, body)
-}
-
-func (r *resolver) eachOfList(at file.Idx, list *node, t *target, body func(element *binding) *node) *node {
 	n := &node{kind: kindForOf, at: at, target: t, scope: r.open()}
 	n.binding = r.add(r.scope, "")
 	n.kids = []*node{list, body(n.binding)}
@@ -133,20 +143,14 @@ func (r *resolver) eachOfList(at file.Idx, list *node, t *target, body func(elem
 
 // visiting gives the call of a generator with a visit whose body is the block that body gives.
 func (r *resolver) visiting(call *node, awaits bool, body func(element *binding) *node) *node {
-	visit := func() *node {
-		return r.synthetic(call.at, func(f *function) *node {
-			f.params = []*binding{r.add(r.scope, "")}
-			return body(f.params[0])
-		})
-	}
 	g := generatorOf(call)
-	if g == nil {
-		return r.visitingValue(call, awaits, visit)
-	}
 	if g.loops++; g.async && !awaits {
 		r.refuse(call.at, codeGenerator, "write for await (const x of …)", "%s is an async generator, which only for await can go through", call.kids[0].binding.name)
 	}
-	call.kids = slices.Insert(call.kids, 1, visit())
+	call.kids = slices.Insert(call.kids, 1, r.synthetic(call.at, func(f *function) *node {
+		f.params = []*binding{r.add(r.scope, "")}
+		return body(f.params[0])
+	}))
 	return call
 }
 
@@ -246,73 +250,36 @@ func eachJump(n *node, visit func(jump *node)) {
 	}
 }
 
-// collected gives n, or a list of all that it yields if it is the call of a generator.
+// collected gives n, or a list of all that it yields if it is the call of a generator, or a sequence.
 func (r *resolver) collected(n *node) *node {
+	at := n.at
 	switch {
-	case generatorOf(n) != nil:
-		return r.gather(n, false)
 	case r.mayBeSequence(n):
-		return r.drained(n, collector{})
+		return r.applied(at, "drained", n)
+	case generatorOf(n) == nil:
+		return n
 	}
-	return n
-}
-
-// gather gives a list of the elements of source, each awaited in turn if awaits is set.
-func (r *resolver) gather(source *node, awaits bool) *node {
-	at := source.at
 	r.open()
 	list, declare := r.temporary(r.branch(kindArray, at, ""))
-	push := func(element *binding) *node {
-		value := r.use(at, element)
-		if awaits {
-			value = r.branch(kindAwait, at, "", value)
-		}
+	return r.close(at, declare, r.visiting(n, false, func(element *binding) *node {
 		r.open()
-		return r.close(at, methodCall(r.use(at, list), "push", value))
-	}
-	if generatorOf(source) != nil {
-		return r.close(at, declare, r.visiting(source, awaits, push), r.use(at, list))
-	}
-	return r.close(at, declare, r.each(at, source, awaits, &target{loop: true}, push), r.use(at, list))
+		return r.close(at, methodCall(r.use(at, list), "push", r.use(at, element)))
+	}), r.use(at, list))
 }
 
-// drains reports whether callee is a built-in that goes through all of its only argument at once.
-func drains(callee *node) bool {
-	if callee.kind == kindMember && callee.kids[0].builtin {
-		return slices.Contains([]string{"from", "fromEntries", "all", "allSettled"}, callee.text)
-	}
-	return callee.isGlobal("Set") || callee.isGlobal("Map")
-}
-
-// fromAsync gives Array.fromAsync(source).
-func (r *resolver) fromAsync(at file.Idx, args []ast.Expression) *node {
-	if len(args) != 1 {
-		return r.refuse(at, codeUnsupported, "write a loop: for await (const x of list) results.push(await f(x))", "Array.fromAsync takes only one argument here")
-	}
-	r.open()
-	// The argument is resolved once, outside the function, since it may hold an await of its own.
-	source := r.expression(args[0])
-	var statements []*node
-	var read func() *node
-	switch {
-	case r.mayBeSequence(source):
-		x, declare := r.temporary(source)
-		is := operation("||", r.hasMethod(x, r.sequenceKey(at, true)), r.hasMethod(x, r.sequenceKey(at, false)))
-		statements, read = r.hold([]*node{declare}, r.branch(kindConditional, at, "", is, r.use(at, x), methodCall(r.outside(at, "Array", true), "from", r.use(at, x))))
-		source = read()
-	case generatorOf(source) == nil:
-		statements, read = r.hold(nil, methodCall(r.outside(at, "Array", true), "from", source))
-		source = read()
+// drains reports whether callee is a built-in that goes through all of its first argument at once.
+func (r *resolver) drains(callee *node) bool {
+	switch name := callee.text; {
+	case callee.kind == kindMember && callee.kids[0].builtin:
+		return slices.Contains([]string{"from", "fromEntries", "groupBy", "all", "allSettled", "any", "race"}, name) && !callee.kids[0].isGlobal("Iterator")
+	case callee.kind == kindMember:
+		return r.sequences && !r.ownMethods[name] && (name == "from" || name == "format" && r.mentions("ListFormat"))
 	default:
-		for i := 1; i < len(source.kids); i++ {
-			statements, read = r.hold(statements, source.kids[i])
-			source.kids[i] = read()
-		}
+		return callee.builtin && (strings.HasSuffix(name, "Set") || strings.HasSuffix(name, "Map") || name == "URLSearchParams" || name != "Array" && strings.HasSuffix(name, "Array"))
 	}
-	f := r.synthetic(at, func(f *function) *node {
-		f.async, f.callback = true, true
-		r.open()
-		return r.close(at, r.leave(at, r.gather(source, true)))
-	})
-	return r.close(at, append(statements, r.branch(kindCall, at, "", f))...)
+}
+
+// mentions reports whether name has stood after a dot so far.
+func (r *resolver) mentions(name string) bool {
+	return slices.ContainsFunc(r.members, func(n *node) bool { return n.text == name })
 }

@@ -38,6 +38,9 @@ func (r *resolver) load(e ast.Expression) (module *node, promised bool) {
 	if !exists {
 		return r.refuse(id.Idx, codeImport, "remove it; "+source.ImportHint, "a script cannot load %.60q", specifier.text), false
 	}
+	if global == "node$events" { // The module is that class.
+		return r.linked(id.Idx, "node$events$EventEmitter"), id.Name == source.DynamicImport
+	}
 	return r.outside(id.Idx, global, true), id.Name == source.DynamicImport
 }
 
@@ -71,6 +74,8 @@ func (r *resolver) imported(at file.Idx, b *binding) *node {
 		value = value.kids[0]
 	}
 	switch {
+	case value.kind == kindRef && b.name != "" && value.binding.name == "" && value.binding.constant:
+		return r.use(at, value.binding) // It is from the library.
 	case value.isModule() || value.builtin && value.text == b.name:
 		return r.outside(at, value.text, true)
 	case value.kind == kindMember && value.kids[0].isModule():
@@ -100,8 +105,12 @@ func (r *resolver) moduleMember(object, key *node) *node {
 	switch module, name := js.ModuleName(object.text), js.GlobalName(member); {
 	case js.IsModuleItself(module, key.text):
 		return object
+	case module == "node:timers" && key.text == "promises":
+		return r.outside(key.at, "node$timers$promises", true)
+	case !ok && library()[object.text+"$"+key.text] != nil:
+		return r.linked(key.at, object.text+"$"+key.text)
 	case !ok:
-		keys := js.Statics(global).Keys()
+		keys := append(js.Statics(global).Keys(), libraryMembers(object.text)...)
 		return r.refuse(key.at, codeImport, suggest.Hint(key.text, keys, "it has "+strings.Join(keys, ", ")), "%s has no member %q here", module, key.text)
 	case name != "" && !slices.Contains(r.options.Variables, name):
 		return r.outside(key.at, name, true)
@@ -128,7 +137,7 @@ func (r *resolver) undeclaredMember(e *ast.DotExpression) *node {
 // typeOfMissing gives what typeof says of a name that is no value.
 func typeOfMissing(name string) string {
 	switch name {
-	case "require", "eval", "Function", "Symbol", "Proxy", "WeakRef", "FinalizationRegistry", "SharedArrayBuffer":
+	case "require", "eval", "Function", "Proxy", "WeakRef", "FinalizationRegistry", "SharedArrayBuffer":
 		return "function"
 	case "globalThis", "Reflect", "Atomics":
 		return "object"

@@ -29,9 +29,6 @@ func (r *resolver) key(key ast.Expression, computed bool) *node {
 // object resolves an object literal.
 func (r *resolver) object(e *ast.ObjectLiteral) *node {
 	if !slices.ContainsFunc(e.Value, isAccessor) {
-		if n := r.iterable(e); n != nil {
-			return n
-		}
 		return r.properties(e)
 	}
 	accessors := map[ast.PropertyKind]*node{
@@ -45,9 +42,12 @@ func (r *resolver) object(e *ast.ObjectLiteral) *node {
 		case isAccessor(property) && named:
 			names = append(names, name)
 			accessors[p.Kind].kids = append(accessors[p.Kind].kids, r.text(p.Idx0(), name), r.functionLiteral(p.Value.(*ast.FunctionLiteral), true))
+		case isAccessor(property) && r.isWellKnownKey(p.Key):
+			names = append(names, "")
+			accessors[p.Kind].kids = append(accessors[p.Kind].kids, r.expression(p.Key), r.functionLiteral(p.Value.(*ast.FunctionLiteral), true))
 		case isAccessor(property):
 			r.refuse(p.Idx0(), codeUnsupported, "write a method, or compute the value", "a getter or setter needs a plain name")
-		case names != nil && (!named || slices.Contains(names, name)):
+		case names != nil && (!named && (p == nil || !r.isWellKnownKey(p.Key)) || named && slices.Contains(names, name)):
 			r.refuse(property.Idx0(), codeUnsupported, "put the getters and setters last", "this property may replace a getter or setter before it")
 		}
 	}
@@ -55,6 +55,11 @@ func (r *resolver) object(e *ast.ObjectLiteral) *node {
 		return r.properties(e)
 	}
 	return r.form(e.LeftBrace, "accessors", r.properties(e), accessors[ast.PropertyKindGet], accessors[ast.PropertyKindSet])
+}
+
+func (r *resolver) isWellKnownKey(key ast.Expression) bool {
+	dot, ok := key.(*ast.DotExpression)
+	return ok && r.isName(dot.Left, "Symbol")
 }
 
 func isAccessor(property ast.Property) bool {

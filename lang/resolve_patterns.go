@@ -77,6 +77,9 @@ func (r *resolver) place(target ast.Expression) *node {
 			n.kids[0].binding.viewed--
 			n.kids[0].binding.listed--
 		}
+		if r.symbolMember(keyOf(n), 1); n.kids[0].kind == kindRef && n.kids[0].binding.name == "arguments" {
+			n.kids[0].binding.changes++
+		}
 		if private := r.privateNameOf(keyOf(n)); private != nil && private.method {
 			return r.readOnly(private.name, n)
 		}
@@ -202,6 +205,9 @@ func (r *resolver) hold(list []*node, value *node) ([]*node, func() *node) {
 }
 
 func (r *resolver) unpackObject(list []*node, p *ast.ObjectPattern, value *node, bind binder) []*node {
+	if _, _, args := value.method(); len(args) == 1 && args[0].kind == kindObject {
+		r.allowPrototypes(value) // const { toString } = Object.prototype
+	}
 	list, source := r.hold(list, value)
 	taken := []*node{source()}
 	for _, property := range p.Properties {
@@ -234,12 +240,10 @@ func (r *resolver) unpackObject(list []*node, p *ast.ObjectPattern, value *node,
 
 func (r *resolver) unpackArray(list []*node, p *ast.ArrayPattern, value *node, bind binder) []*node {
 	count := r.literal(p.LeftBracket, strconv.Itoa(len(p.Elements)))
-	if asSequence(value); r.mayBeSequence(value) && (p.Rest != nil || len(p.Elements) > 0) {
-		how := collector{limit: len(p.Elements)}
-		if p.Rest != nil {
-			how.limit = 0
-		}
-		value = r.drained(value, how)
+	if asSequence(value); r.mayBeSequence(value) && p.Rest == nil {
+		value = r.applied(value.at, "drained", value, count)
+	} else if r.mayBeSequence(value) {
+		value = r.applied(value.at, "drained", value)
 	}
 	switch {
 	case isList(value):

@@ -50,7 +50,7 @@ func (r *resolver) single(s ast.Statement, labels []string) *node {
 		value := r.expression(s.Argument)
 		if g := r.function.generator; g != nil && g.async {
 			value = r.branch(kindAwait, s.Return, "", value)
-		} else if g != nil { // No one sees the value, and a promise would pass for a wait of the generator's own.
+		} else if g != nil && g.visit != nil { // No one sees the value, and a promise would pass for a wait of the generator's own.
 			r.open()
 			value = r.close(s.Return, value, undefined(s.Return))
 		}
@@ -273,22 +273,28 @@ func (r *resolver) forOf(at file.Idx, into ast.ForInto, list *node, awaits bool,
 	case *ast.ForDeclaration:
 		pattern, bind = into.Target, r.initialize
 	}
-	if declares && !awaits && g == nil && !r.mayBeSequence(list) {
-		n := &node{kind: kindForOf, at: at, target: t, scope: r.open()}
+	var n *node
+	isSequence := r.mayBeSequence(list)
+	if declares && !awaits && g == nil {
+		n = &node{kind: kindForOf, at: at, target: t, scope: r.open()}
 		element, body := r.receive(pattern, declared.IsConst, body)
 		n.binding, n.kids, element.among = element, []*node{list, body}, list
 		r.scope = r.scope.parent
-		return n
+	} else {
+		n = r.each(at, list, awaits, t, func(b *binding) *node {
+			if r.open(); declares {
+				r.declareAll(pattern, declared.IsConst)
+			}
+			element := r.use(at, b)
+			if awaits && !isSequence && (g == nil || !g.async) {
+				element = r.branch(kindAwait, at, "", element)
+			}
+			statements := r.unpack(nil, pattern, element, bind)
+			return r.close(at, append(statements, body())...)
+		})
 	}
-	return r.each(at, list, awaits, t, func(b *binding) *node {
-		if r.open(); declares {
-			r.declareAll(pattern, declared.IsConst)
-		}
-		element := r.use(at, b)
-		if awaits && (g == nil || !g.async) {
-			element = r.branch(kindAwait, at, "", element)
-		}
-		statements := r.unpack(nil, pattern, element, bind)
-		return r.close(at, append(statements, body())...)
-	})
+	if isSequence || r.sequences && r.function.generator != nil && hasYield(n.kids[1]) {
+		return r.stepped(n, awaits && isSequence)
+	}
+	return n
 }

@@ -17,7 +17,7 @@ func (r *resolver) this(at file.Idx) *node {
 		return r.use(at, f.class)
 	}
 	if f.generator != nil && !r.sequences {
-		return r.needSequences(at, "this is not available in a generator")
+		return r.needSequences(at)
 	}
 	if f.parent == nil {
 		return r.refuse(at, codeThis, hint, "this is available only in a method")
@@ -38,7 +38,7 @@ func (r *resolver) this(at file.Idx) *node {
 // alwaysBound reports whether each use of f's variable gives it a this.
 func (f *function) alwaysBound() bool {
 	b := f.binding
-	return b != nil && !b.assigned && b.uses == b.constructed+b.bound
+	return b != nil && !b.assigned && (b.uses == b.constructed+b.bound || b.hasPrototype && b.called == 0)
 }
 
 // giveThis notes that the function n is called with a this, or kept where it will be.
@@ -109,24 +109,38 @@ func (r *resolver) checkBorrower(method, receiver, callback *node) {
 	})
 }
 
-// arguments gives the arguments of a function without parameters, as its rest parameter. They are
-// no array in JavaScript, so only the uses that cannot tell are accepted.
+// arguments gives the arguments of a function as a list. They are no array in JavaScript, and may be
+// tied to the parameters, so only the uses that cannot tell are accepted.
 func (r *resolver) arguments(at file.Idx) *node {
 	f := r.function.owner()
-	missing, _ := missingGlobal("arguments")
-	if len(f.params) > 0 || f.rest != nil && f.rest.name != "arguments" {
-		return r.refuse(at, missing.code, missing.hint, "arguments is available only in a function without parameters")
+	if f.generator != nil && !r.sequences {
+		return r.needSequences(at)
 	}
-	if f.rest == nil {
-		f.rest = r.add(f.scope, "")
-		f.rest.name = "arguments"
+	if f.arguments == nil {
+		list, params, strict := r.add(f.scope, ""), f.params, r.strict
+		list.name, f.arguments = "arguments", list
 		r.afterwards = append(r.afterwards, func() {
-			if f.rest.uses > f.rest.listed {
+			isAssigned := func(b *binding) bool { return b.assigned }
+			tied := !strict && len(params) > 0 && (list.changes > 0 || list.uses > list.viewed && slices.ContainsFunc(params, isAssigned))
+			if missing, _ := missingGlobal("arguments"); list.uses > list.listed {
 				r.refuse(at, missing.code, missing.hint, "arguments can only be indexed, spread or copied")
+			} else if tied || len(params) > 0 && r.readsArity() {
+				r.refuse(at, missing.code, missing.hint, "arguments is not available where a parameter is assigned, or a function's length is read")
 			}
 		})
 	}
-	return r.use(at, f.rest)
+	return r.use(at, f.arguments)
+}
+
+// newTarget resolves new.target, which a class's constructor knows before it calls super.
+func (r *resolver) newTarget(at file.Idx) *node {
+	f := r.function.owner()
+	if f.this == nil || !f.this.fresh || f.class != nil {
+		return r.refuse(at, codeThis, "write a class", "new.target is available only in the constructor of a class")
+	}
+	this := r.use(at, f.this)
+	this.text = "new.target"
+	return r.branch(kindMember, at, "constructor", this)
 }
 
 // asSequence notes a use of n that only goes through its elements.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/callplan/callplan/internal/compiler/source"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/lazy"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 )
@@ -134,6 +134,12 @@ func (l *Linked) Relocate(problems plan.Problems) plan.Problems {
 	return problems.Sorted()
 }
 
+var (
+	dottedNames = lazy.Regexp(`[\w$]+(\.[\w$]+)*`)
+	// destructuring finds the first name of an object pattern, and the variable that it is taken from.
+	destructuring = lazy.Regexp(`\{\s*([\w$]+)[^{}]*\}\s*=\s*([\w$]+)`)
+)
+
 // onlyDeclares reports whether a script that calls none of its functions declares them for later. Otherwise
 // its one function is its wrapper, whose first parameter is the tools, or is not used.
 func (k *linker) onlyDeclares(parsed *source.Script, problems plan.Problems) bool {
@@ -141,7 +147,7 @@ func (k *linker) onlyDeclares(parsed *source.Script, problems plan.Problems) boo
 		return slices.ContainsFunc(problems, func(p plan.Problem) bool { return p.Code == "never-called" })
 	}
 	uses := 0
-	for _, path := range regexp.MustCompile(`[\w$]+(\.[\w$]+)*`).FindAllString(k.script, -1) {
+	for _, path := range dottedNames().FindAllString(k.script, -1) {
 		names := strings.Split(path, ".")
 		if names[0] == parsed.Guessed {
 			uses++
@@ -150,7 +156,7 @@ func (k *linker) onlyDeclares(parsed *source.Script, problems plan.Problems) boo
 			return false
 		}
 	}
-	for _, pattern := range regexp.MustCompile(`\{\s*([\w$]+)[^{}]*\}\s*=\s*([\w$]+)`).FindAllStringSubmatch(k.script, -1) {
+	for _, pattern := range destructuring().FindAllStringSubmatch(k.script, -1) {
 		if pattern[2] == parsed.Guessed && k.options.Tools.IsGlobal(pattern[1]) {
 			return false
 		}

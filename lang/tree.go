@@ -183,6 +183,8 @@ type binding struct {
 	kept bool
 	// applied marks one that is used with call, apply or bind.
 	applied bool
+	// hasPrototype marks one whose prototype the script reads or sets.
+	hasPrototype bool
 	// generator is set if it is one that is turned inside out, and yields if it gives a sequence instead.
 	generator *generator
 	yields    bool
@@ -219,6 +221,7 @@ type function struct {
 	scope        *scope
 	params       []*binding
 	this, rest   *binding
+	arguments    *binding
 	async, arrow bool
 	// method marks a function that is given a `this`, and callback one that a built-in calls at once.
 	method, callback bool

@@ -7,9 +7,9 @@ eval("1"); // want dynamic-code
 new Function("return 1"); // want dynamic-code
 ---
 Array.prototype.last = function () { return 1; }; // want prototype
-const parent = {}.__proto__; // want prototype
+const parent = {}.__proto__;
 const child = { __proto__: parent }; // want prototype
-class List extends Array {} // want prototype
+class Day extends Date {} // want prototype
 ---
 t.echo = 1; // want tool-value
 tools[input.server].save = 2;
@@ -29,12 +29,9 @@ const http = require("http"); // want import
 http.createServer();
 ---
 function* numbers() { yield 1; }
-const first = numbers().next(); // want generator
-const doubled = numbers().map(n => n * 2); // want generator
-const step = source => source.return(); // want generator
-function* talk() { const reply = yield 1; } // want generator
+const doubled = Iterator.from(numbers()); // want generator
+function* talk() { do; while (yield 1); } // want generator
 function* tidy() { try { yield 1; } finally { yield 2; } } // want generator
-class Steps { [Symbol.iterator]() { return { next() {} }; } } // want generator
 class Tally extends Map {}
 structuredClone(new Tally()); // want unsupported
 ---
@@ -52,18 +49,17 @@ class Odd extends Safe { constructor() { super(); return 1; } } // want this
 Array.prototype.every.call("ab", (c, i, all) => typeof all === "object"); // want unsupported
 ---
 [1].forEach(function (n) { this.total += n; }); // want this
-function first(a) { return arguments[0]; } // want unsupported
+function first(a) { a = 1; return arguments[0]; } // want unsupported
 function key() { return JSON.stringify(arguments); } // want unsupported
 ---
 Math.clamp = n => n; // want prototype
-const child = Object.create({ a: 1 }); // want prototype
+const child = Object.setPrototypeOf({}, { a: 1 }); // want prototype
 const keysOf = v => Object.keys(Object(v)); // want unsupported
 const word = new String("a"); // want unsupported
 const cache = new Map();
 cache[input.key] = 1; // want unsupported
 ---
 const shared = new SharedArrayBuffer(8); // want unsupported
-const key = Symbol("key"); // want unsupported
 const o = { get size() { return 1; }, ...input }; // want unsupported
 const thenable = { then(resolve) { resolve(1); } }; // want unsupported
 await sleep(100); // want unsupported
@@ -93,6 +89,14 @@ if (input.uk) chosen = "en-GB";
 ["en-US", "am-ET"].forEach(locale => (1).toLocaleString(locale)); // want unsupported-locale
 const base = { calendar: "hebrew" };
 new Date().toLocaleDateString("en-US", { ...base, day: "numeric" }); // want unsupported-locale
+---
+const shared = Object.prototype; // want prototype
+const list = new Proxy([], {}); // want prototype
+Object.defineProperty({}, "a", { get: () => 1 }); // want unsupported
+function Point() { return new.target; } // want this
+class Named { static get name() { return "a"; } } // want unsupported
+require("util").inspect({}, { colors: true }); // want unsupported
+Symbol.hasInstance; // want unknown-method
 ---
 const a = 1;
 const a = 2; // want duplicate-name

@@ -32,7 +32,7 @@ func (c *compiler) change(p tree.Place, reads bool, update func(f *frame, old js
 		}
 		value, store := update(f, value)
 		if f.r.Line = member.Line; store && !f.r.SetIndex(object, key, value) && p.Strict {
-			panic(refusal(f.r, object, f.r.ToString(key)))
+			panic(refusal(f.r, object, f.r.ToKey(key)))
 		}
 		f.r.Release(mark)
 		return value
@@ -113,9 +113,9 @@ func (c *compiler) delete(n *tree.Delete) operand {
 	locate := c.locate(n.Target.(*tree.Member))
 	return func(f *frame) js.Value {
 		object, key, mark := locate(f)
-		deleted := f.r.Delete(object, f.r.ToString(key))
+		deleted := f.r.Delete(object, f.r.ToKey(key))
 		if !deleted && n.Strict {
-			panic(f.r.TypeError("Cannot delete property '%s' of %s", f.r.ToString(key), f.r.Brief(object)))
+			panic(f.r.TypeError("Cannot delete property '%s' of %s", f.r.ToKey(key), f.r.Brief(object)))
 		}
 		f.r.Release(mark)
 		return deleted

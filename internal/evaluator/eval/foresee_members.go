@@ -123,7 +123,7 @@ func (c *compiler) foreseeChange(p tree.Place, reads bool, update func(f *frame,
 		}
 		value, store := update(f, value)
 		if f.r.Line = member.Line; store && !sight.Set(object, sight.Key(key), value) && p.Strict {
-			panic(refusal(f.r, object, f.r.ToString(key)))
+			panic(refusal(f.r, object, f.r.ToKey(key)))
 		}
 		return value
 	}
@@ -166,7 +166,7 @@ func (c *compiler) foreseeDelete(n *tree.Delete) operand {
 		defer f.r.Release(mark)
 		deleted := f.r.Foresight.Delete(object, f.r.Foresight.Key(key))
 		if !deleted && n.Strict {
-			panic(f.r.TypeError("Cannot delete property '%s' of %s", f.r.ToString(key), f.r.Brief(object)))
+			panic(f.r.TypeError("Cannot delete property '%s' of %s", f.r.ToKey(key), f.r.Brief(object)))
 		}
 		return deleted
 	}

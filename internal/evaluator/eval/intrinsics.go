@@ -80,29 +80,16 @@ func omit(r *js.Realm, args js.Args) js.Value {
 	if r.Hold(rest); js.IsNullish(source) {
 		panic(r.TypeError("Cannot destructure '%[1]s' as it is %[1]s.", r.ToString(source)))
 	}
-	for _, key := range r.OwnKeys(source) {
+	for _, key := range r.CopiedKeys(source) {
 		r.Work(len(args))
-		if !slices.ContainsFunc(args.From(1), func(omitted js.Value) bool { return r.ToString(omitted) == key }) {
+		if !slices.ContainsFunc(args.From(1), func(omitted js.Value) bool { return r.ToKey(omitted) == key }) {
 			rest.Put(r, key, r.Get(source, key))
 		}
 	}
 	return rest
 }
 
-// keysIn yields the keys that for…in visits: not those that were deleted on the way.
-func keysIn(r *js.Realm, args js.Args) js.Value {
-	source := args.At(0)
-	keys := r.OwnKeys(source)
-	return r.NewIterator("Object Iterator", []js.Value{source, keys}, func() (js.Value, bool) {
-		for len(keys) > 0 {
-			key := keys[0]
-			if keys = keys[1:]; r.HasOwn(source, key) {
-				return key, true
-			}
-		}
-		return nil, false
-	})
-}
+func keysIn(r *js.Realm, args js.Args) js.Value { return r.KeysIn(args.At(0)) }
 
 // async gives a function that turns what another returns or throws into a promise.
 func async(r *js.Realm, args js.Args) js.Value {
@@ -129,7 +116,7 @@ func class(r *js.Realm, args js.Args) js.Value {
 		return o
 	}
 	made := r.NewClass(r.ToString(args.At(0)), args.At(1), args.At(2), members(3), members(4), members(5))
-	if js.Truthy(args.At(6)) {
+	if made.Class.StaticGetters, made.Class.StaticSetters = members(7), members(8); js.Truthy(args.At(6)) {
 		made.AllowCalls(args[2])
 	}
 	return made
@@ -145,11 +132,14 @@ func super(r *js.Realm, args js.Args) js.Value {
 }
 
 func inherited(r *js.Realm, args js.Args) js.Value {
-	return r.SuperMember(args.At(0), args.At(1), r.ToString(args.At(2)))
+	return r.SuperMember(args.At(0), args.At(1), r.ToKey(args.At(2)))
 }
 
 func field(r *js.Realm, args js.Args) js.Value {
-	r.Define(args.At(0), r.ToString(args.At(1)), args.At(2))
+	key := r.ToKey(args.At(1))
+	if r.Define(args.At(0), key, args.At(2)); js.Truthy(args.At(3)) {
+		r.Unlist(args[0], key)
+	}
 	return js.Undefined
 }
 

@@ -72,7 +72,7 @@ func (c *compiler) object(n *tree.Object) operand {
 			defer f.r.Release(f.r.Hold(o))
 			for i, key := range keys {
 				name := key(f)
-				o.Put(f.r, f.r.ToString(name), values[i].after(f, name))
+				o.Put(f.r, f.r.ToKey(name), values[i].after(f, name))
 			}
 			return o
 		}

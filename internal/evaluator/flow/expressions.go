@@ -179,7 +179,11 @@ func (r reader) key(c context, key tree.Key) (string, *node) {
 			return js.FormatNumber(index), nil
 		}
 	}
-	return key.Name, r.sourcesOf(r.consume(c, r.value(c, key.Computed)))
+	sources := r.sourcesOf(r.consume(c, r.value(c, key.Computed)))
+	if key.Computed != nil {
+		r.taint(r.accesses, sources) // It chooses the getter, and a proxy is told of it.
+	}
+	return key.Name, sources
 }
 
 // link gives the value of a chain of members and method calls, and the context for the rest of

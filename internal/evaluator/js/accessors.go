@@ -23,13 +23,19 @@ func (r *Realm) WithAccessors(data, getters, setters Value) Value {
 }
 
 func (o *accessorObject) own(r *Realm, key string) (Value, bool) {
+	if o.isProxy() {
+		return o.trap(r, "get", keyValue(key)), true
+	}
 	if get, ok := o.getters.Own(key); ok {
 		return r.forward(r.Callable(get), o, nil), true
 	}
-	return o.data.Own(key)
+	return o.data.member(key)
 }
 
 func (o *accessorObject) set(r *Realm, key string, item Value) bool {
+	if o.isProxy() {
+		return Truthy(o.trap(r, "set", keyValue(key), item))
+	}
 	if set, ok := o.setters.Own(key); ok {
 		r.forward(r.Callable(set), o, Args{item})
 		return true
@@ -39,22 +45,36 @@ func (o *accessorObject) set(r *Realm, key string, item Value) bool {
 }
 
 func (o *accessorObject) delete(r *Realm, key string) bool {
+	if o.isProxy() {
+		return Truthy(o.trap(r, "deleteProperty", keyValue(key)))
+	}
 	return r.Delete(o.data, key) && r.Delete(o.getters, key) && r.Delete(o.setters, key)
 }
 
-// described gives a copy of o for the trail, with a word in place of each getter's value.
-func (o *accessorObject) described(r *Realm) *Object {
-	shown := r.NewObject()
-	shown.CopyProperties(r, o.data)
-	for key := range o.getters.All() {
-		shown.Put(r, key, "[Getter]")
-	}
-	return shown
+// An object with a getter under this key is a proxy. That getter is called in place of each
+// operation, with the operation's name and its operands.
+const proxyKey = registeredMark + "callplan.proxy"
+
+func (o *accessorObject) isProxy() bool {
+	_, ok := o.getters.Own(proxyKey)
+	return ok
 }
 
-// withoutAccessors gives what holds v's keys, which can be looked at without running a getter.
+func asProxy(v Value) *accessorObject {
+	if o, ok := v.(*accessorObject); ok && o.isProxy() {
+		return o
+	}
+	return nil
+}
+
+func (o *accessorObject) trap(r *Realm, operation ...Value) Value {
+	handler, _ := o.getters.Own(proxyKey)
+	return r.forward(r.Callable(handler), o, operation)
+}
+
+// withoutAccessors gives what holds v's keys, which can be looked at without running a getter. A proxy stays.
 func withoutAccessors(v Value) Value {
-	if o, ok := v.(*accessorObject); ok {
+	if o, ok := v.(*accessorObject); ok && !o.isProxy() {
 		return o.data
 	}
 	return v

@@ -12,8 +12,8 @@ func init() {
 	mapper := Callback{At: 1, Params: passing(anElement, aNumber), This: true, Blind: true}
 	statics := globalConstructor("Array", Traits{Gives: ofArguments, Makes: ofArguments}, constructArray, constructArray)
 	statics.static("isArray", givesBoolean.looking(AtSurface), func(_ *Realm, args Args) Value { return KindOf(args.At(0)) == ArrayKind })
-	statics.static("of", gives(listOf(anArgument)).looking(NotAtAll), func(r *Realm, args Args) Value { return r.NewArray(slices.Clone(args)) })
-	statics.static("from", gives(listOf(oneOf(anElement, returned))).calling(mapper).looking(AtSurface, AtSurface, NotAtAll).taking(NotAtAll), arrayFrom)
+	inheritable(statics, "of", gives(listOf(anArgument)).looking(NotAtAll), func(r *Realm, args Args) Value { return r.NewArray(slices.Clone(args)) })
+	inheritable(statics, "from", gives(listOf(oneOf(anElement, returned))).calling(mapper).looking(AtSurface, AtSurface, NotAtAll).taking(NotAtAll), arrayFrom)
 
 	method(ArrayKind, "at", gives(maybe(anElement)).looking(), func(r *Realm, a *Array, args Args) Value {
 		return a.At(r.fromEnd(args.At(0), len(a.Items)))

@@ -143,7 +143,7 @@ func (r *Realm) fillPattern(v, encoding Value) []byte {
 		return []byte{byte(ToUint32(r.ToNumber(v)))}
 	}
 	if len(pattern) == 0 {
-		panic(r.codedError("TypeError", "ERR_INVALID_ARG_VALUE", "The argument 'value' is invalid. Received %s", (&inspector{r: r}).show(v)))
+		panic(r.codedError("TypeError", "ERR_INVALID_ARG_VALUE", "The argument 'value' is invalid. Received %s", newInspector(r, 0).show(v)))
 	}
 	return pattern
 }

@@ -2,7 +2,7 @@ package js
 
 import "strings"
 
-// NewClass gives a script's class. parent is undefined or a class, and init is the constructor,
+// NewClass gives a script's class. parent is undefined, Array or a class, and init is the constructor,
 // which calls [Realm.Super] itself.
 func (r *Realm) NewClass(name string, parent, init Value, methods, getters, setters *Object) *Function {
 	class := r.NewFunction(name, init, func(r *Realm, _ Value, _ Args) Value {
@@ -20,11 +20,16 @@ func (r *Realm) NewClass(name string, parent, init Value, methods, getters, sett
 	if constructor, ok := init.(*Function); ok {
 		class.Arity = constructor.Arity
 	}
-	if !IsUndefined(parent) {
+	if class.Class.array = parent == globals["Array"]; !class.Class.array && !IsUndefined(parent) {
 		class.Class.Parent = r.asClass(parent)
+		class.Class.array = class.Class.Parent.Class.array
 	}
 	class.Construct = func(r *Realm, args Args) Value {
-		this := r.NewInstance(class)
+		var this Value = r.NewInstance(class)
+		if class.Class.instantiated = true; class.Class.array {
+			a := r.NewArray(nil)
+			a.Props, this = this.(*Object), a
+		}
 		if result := r.Call(init, this, args...); IsObject(result) {
 			return result
 		}
@@ -35,6 +40,7 @@ func (r *Realm) NewClass(name string, parent, init Value, methods, getters, sett
 
 // AllowCalls makes a script's class a plain function, which also runs init when it is called without new.
 func (fn *Function) AllowCalls(init Value) {
+	fn.Class.callable = true
 	fn.Call = func(r *Realm, this Value, args Args) Value { return r.forward(r.Callable(init), this, args) }
 }
 
@@ -48,6 +54,8 @@ func (r *Realm) Define(v Value, key string, item Value) {
 		props := v.writableProps(r)
 		r.Touch(props.Stamp)
 		props.Put(r, key, item)
+	case *Array:
+		r.Define(v.writableProps(r), key, item)
 	case *Object:
 		switch {
 		case isPrivateKey(key) || strings.HasPrefix(key, "#"):
@@ -67,25 +75,36 @@ func (r *Realm) Define(v Value, key string, item Value) {
 func (r *Realm) asClass(v Value) *Function {
 	class, ok := v.(*Function)
 	if !ok || class.Class == nil {
-		panic(r.Unsupported("a class may extend only Error or another class; keep a %s in a field instead", r.Brief(v)))
+		panic(r.Unsupported("a class may extend only Error, Array or another class; keep a %s in a field instead", r.Brief(v)))
 	}
 	return class
 }
 
 // Super runs the constructor of parent on this.
 func (r *Realm) Super(parent, this Value, args Args) {
-	instance, ok := this.(*Object)
-	if !ok || instance.Class() == nil {
+	if classOf(this) == nil {
 		panic(r.TypeError("%s is not an instance of a class", r.Brief(this)))
 	}
-	r.Touch(instance.Stamp)
-	r.asClass(parent).Class.Init(r, instance, args)
+	r.Touch(propertiesOf(this).Stamp)
+	switch a, isArray := this.(*Array); {
+	case !isArray:
+		r.asClass(parent).Class.Init(r, propertiesOf(this), args)
+	case parent == globals["Array"]:
+		a.Items = constructArray(r, args).(*Array).Items
+	default:
+		r.Call(r.asClass(parent).Holds, a, args...)
+	}
 }
 
 // SuperMember reads super[key].
 func (r *Realm) SuperMember(parent, this Value, key string) Value {
-	if found, ok := r.Inherited(r.asClass(parent), this, key); ok {
-		return found
+	if parent != globals["Array"] {
+		if found, ok := r.Inherited(r.asClass(parent), this, key); ok {
+			return found
+		}
+	}
+	if _, isArray := this.(*Array); isArray {
+		return r.Get(r.NewArray(nil), key)
 	}
 	return r.Get(r.NewObject(), key)
 }

@@ -22,7 +22,7 @@ type cloner struct {
 }
 
 func (c *cloner) clone(v Value) Value {
-	if c.r.Work(1); !IsObject(v) || isHole(v) {
+	if c.r.Work(1); !IsObject(v) && !isSymbol(v) || isHole(v) {
 		return v
 	}
 	if _, ok := c.copies[v]; !ok {
@@ -64,7 +64,7 @@ func (c *cloner) copy(v Value) {
 			kind = uint8ArrayKind
 		}
 		c.copies[v] = c.clone(v.buffer).(*ArrayBuffer).view(r, kind, v.element, v.offset, len(v.data))
-	case *Function, *Promise, *Iterator, *weakMap, *weakSet:
+	case *Function, *Promise, *Iterator, *weakMap, *weakSet, Symbol:
 		panic(r.Errorf("DataCloneError", "%s could not be cloned.", r.Brief(v)))
 	default:
 		panic(r.Unsupported("a %s cannot be cloned here; make a new one", KindOf(v).Name))
@@ -86,6 +86,7 @@ func (c *cloner) copyObject(from Value) {
 	o := c.r.NewObject()
 	c.copies[from] = o
 	o.CopyProperties(c.r, from)
+	o.traits = nil // It would hold the symbols.
 	for i, item := range o.values {
 		o.values[i] = c.clone(item)
 	}

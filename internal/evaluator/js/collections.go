@@ -72,9 +72,9 @@ func (t *hashTable) cursor(r *Realm, item func(key, value Value) Value) Cursor {
 // checkKey gives key, if a collection of that kind can hold it.
 func (r *Realm) checkKey(kind *Kind, key Value) Value {
 	switch {
-	case kind == weakMapKind && !IsObject(key):
+	case kind == weakMapKind && !IsObject(key) && !isSymbol(key):
 		panic(r.TypeError("Invalid value used as weak map key"))
-	case kind == weakSetKind && !IsObject(key):
+	case kind == weakSetKind && !IsObject(key) && !isSymbol(key):
 		panic(r.TypeError("Invalid value used in weak set"))
 	}
 	return key

@@ -18,14 +18,16 @@ func init() {
 		return r.remark("log", args[:min(len(args), 1)], 0, 0)
 	})
 	console.static("dir", givesNothing, func(r *Realm, args Args) Value { return r.remark("log", Args{args.At(0)}, 0, 0) })
-	console.static("group", givesNothing, func(r *Realm, args Args) Value { return r.remark("log", args, 0, 0) })
+	for _, name := range []string{"group", "groupCollapsed", "trace"} {
+		console.static(name, givesNothing, func(r *Realm, args Args) Value { return r.remark("log", args, 0, 0) })
+	}
 	console.static("assert", givesNothing, func(r *Realm, args Args) Value {
 		if Truthy(args.At(0)) {
 			return Undefined
 		}
 		return r.remark("warn", append(Args{"Assertion failed:"}, args.From(1)...), 0, 0)
 	})
-	for _, silent := range []string{"groupEnd", "time", "timeEnd"} {
+	for _, silent := range []string{"groupEnd", "time", "timeLog", "timeEnd", "count", "countReset", "clear"} {
 		console.static(silent, givesNothing, func(*Realm, Args) Value { return Undefined })
 	}
 	globalFunction("note", givesNothing.looking(NotAtAll), func(r *Realm, args Args) Value { return r.remark("note", args, 0, 0) })
@@ -43,7 +45,7 @@ func (r *Realm) amount(v Value) float64 {
 	if b, ok := v.(*BigInt); ok {
 		v = b.float()
 	}
-	if IsObject(v) || !isFinite(r.ToNumber(v)) {
+	if IsObject(v) || isSymbol(v) || !isFinite(r.ToNumber(v)) {
 		return 0
 	}
 	return r.ToNumber(v)
@@ -52,28 +54,38 @@ func (r *Realm) amount(v Value) float64 {
 // remark formats args as console.log does. A run must go the same way whether or not anyone
 // listens, so only a format's placeholders, which are always filled, may run script code.
 func (r *Realm) remark(kind string, args Args, done, total float64) Value {
-	in := inspector{r: r, room: remarkSize}
-	var parts []string
-	if format, ok := args.At(0).(string); ok && len(args) > 1 {
-		if r.Work(len(format) >> 6); strings.Contains(format, "%") {
-			format, args = in.fill(in.cut(format), args[1:])
-			parts = append(parts, format)
-		}
-	}
+	in := newInspector(r, remarkSize)
+	parts, args := in.start(args)
 	if r.Remark == nil {
 		return Undefined
 	}
-	for _, v := range args {
-		if in.room <= 0 {
-			parts = append(parts, "...")
-			break
-		}
-		parts = append(parts, in.bare(v))
-	}
+	parts = in.all(parts, args)
 	r.Work(20)
 	// The copy lets go of any larger text that a part was cut from.
 	r.Remark(kind, strings.Clone(r.wellFormed(strings.Join(parts, " "))), done, total)
 	return Undefined
+}
+
+// start fills the format that args may start with, and gives the arguments that are left.
+func (in *inspector) start(args Args) (parts []string, rest Args) {
+	if format, ok := args.At(0).(string); ok && len(args) > 1 {
+		if in.r.Work(len(format) >> 6); strings.Contains(format, "%") {
+			format, args = in.fill(in.cut(format), args[1:])
+			parts = append(parts, format)
+		}
+	}
+	return parts, args
+}
+
+// all appends the text of each argument.
+func (in *inspector) all(parts []string, args Args) []string {
+	for _, v := range args {
+		if in.room <= 0 {
+			return append(parts, "...")
+		}
+		parts = append(parts, in.bare(v))
+	}
+	return parts
 }
 
 // bare shows v, and a string without quotes.
@@ -115,6 +127,13 @@ func (in *inspector) placeholder(letter byte, v Value) string {
 	}
 	switch letter {
 	case 's':
+		if o, ok := v.(*Object); ok {
+			if own, _ := r.Get(o, "toString").(*Function); own != nil && !own.builtin {
+				return in.bare(r.ToString(o))
+			}
+		}
+		defer func(depth int) { in.depth = depth }(in.depth)
+		in.depth = 0
 		return in.bare(v)
 	case 'd':
 		return in.show(callNumber(r, Args{v}))
@@ -143,7 +162,7 @@ type consoleTable struct {
 // tableText draws the first rows of an array or an object. only may list the columns to show.
 func (r *Realm) tableText(data, only Value) string {
 	const indexHeading, valueHeading, mostColumns = "(index)", "Values", 20
-	in, table := inspector{r: r, room: remarkSize / 4}, consoleTable{headings: []string{indexHeading}}
+	in, table := newInspector(r, remarkSize/4), consoleTable{headings: []string{indexHeading}}
 	chosen, fixed := only.(*Array)
 	for i := 0; fixed && i < min(len(chosen.Items), mostColumns); i++ {
 		table.headings = append(table.headings, in.bare(chosen.At(i)))
@@ -172,9 +191,9 @@ func (r *Realm) tableText(data, only Value) string {
 		table.headings = append(table.headings, valueHeading)
 	}
 	if left := len(keys) - len(table.rows); left > 0 {
-		return table.draw(&in) + "\n... " + counted(left, "more row")
+		return table.draw(in) + "\n... " + counted(left, "more row")
 	}
-	return table.draw(&in)
+	return table.draw(in)
 }
 
 func (t consoleTable) draw(in *inspector) string {

@@ -45,6 +45,15 @@ func (r *Realm) ToPrimitive(v Value, hint Hint) Value {
 	}
 	r.Enter()
 	defer r.Leave()
+	if o := propertiesOf(v); o != nil && o.traits != nil {
+		if convert := r.Get(v, toPrimitiveKey); !IsNullish(convert) {
+			if result := r.Call(convert, v, [...]string{"default", "number", "string"}[hint]); !IsObject(result) {
+				r.Hold(result)
+				return result
+			}
+			panic(r.TypeError("Cannot convert object to primitive value"))
+		}
+	}
 	for _, name := range order {
 		if fn, ok := r.Get(v, name).(*Function); ok {
 			if result := r.Call(fn, v); !IsObject(result) {
@@ -75,6 +84,8 @@ func (r *Realm) ToString(v Value) string {
 		return v.Digits
 	case *BigInt:
 		return v.text(r, 10)
+	case Symbol:
+		panic(r.TypeError("Cannot convert a Symbol value to a string"))
 	}
 	return r.ToString(r.ToPrimitive(v, HintString))
 }
@@ -105,6 +116,8 @@ func (r *Realm) convertToNumber(v Value) float64 {
 		return v.Float
 	case *BigInt:
 		panic(r.TypeError("Cannot convert a BigInt value to a number"))
+	case Symbol:
+		panic(r.TypeError("Cannot convert a Symbol value to a number"))
 	}
 	mark := r.Mark()
 	f := r.ToNumber(r.ToPrimitive(v, HintNumber))

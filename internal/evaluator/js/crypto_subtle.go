@@ -67,7 +67,7 @@ func (r *Realm) algorithmName(v Value) string {
 	if IsUndefined(v) {
 		panic(r.codedError("TypeError", "ERR_MISSING_OPTION", "Failed to normalize algorithm: a name is required."))
 	}
-	return strings.ToUpper(r.toKey(v))
+	return strings.ToUpper(r.ToKey(v))
 }
 
 func (r *Realm) subtleHash(v Value) string {

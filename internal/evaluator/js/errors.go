@@ -21,9 +21,16 @@ func init() {
 		initError(r, this, args.From(1))
 		this.Hide(r, "errors", r.Collect(args.At(0)))
 	}
+	addAssert()
 }
 
 func errorClass(name string, parent *Function) *Function {
+	class := newErrorClass(name, parent)
+	globals[name] = class
+	return class
+}
+
+func newErrorClass(name string, parent *Function) *Function {
 	var class *Function
 	construct := func(r *Realm, args Args) Value {
 		o := hold(r, r.NewInstance(class))
@@ -33,7 +40,6 @@ func errorClass(name string, parent *Function) *Function {
 	class = newConstructor(name, Traits{Gives: anError, Makes: anError}, construct, construct)
 	class.Class = &Class{Parent: parent, Methods: newStatics(), Init: initError}
 	class.Class.Methods.constant("name", name)
-	globals[name] = class
 	return class
 }
 
@@ -108,6 +114,8 @@ func (r *Realm) Brief(v Value) string {
 		return `"` + r.Substring(v, 0, min(r.Length(v), 80)) + `"`
 	case *Function:
 		return "function " + v.Name
+	case Symbol:
+		return r.describe(v)
 	}
 	if IsObject(v) {
 		return "#<" + KindOf(v).Name + ">"

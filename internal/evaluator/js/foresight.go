@@ -191,7 +191,7 @@ func (f *Foresight) Get(v, key Value) (result Value) {
 		p, _ = key.(*Placeholder)
 	}
 	if level := f.doubtOf(v); p == nil && level >= doubtsKeys {
-		if found, ok := f.peek(v, f.r.ToString(key)); ok {
+		if found, ok := f.peek(v, f.r.ToKey(key)); ok {
 			return found
 		}
 		p = &Placeholder{Key: f.notes[storageOf(v)].key}
@@ -214,7 +214,7 @@ func (f *Foresight) Set(v, key, item Value) bool {
 
 // Delete is [Realm.Delete], for a key from [Foresight.Key].
 func (f *Foresight) Delete(v, key Value) bool {
-	return f.change(v, key, Undefined, true, func() Value { return f.r.Delete(v, f.r.ToString(key)) })
+	return f.change(v, key, Undefined, true, func() Value { return f.r.Delete(v, f.r.ToKey(key)) })
 }
 
 func (f *Foresight) change(v, key, item Value, deletes bool, do func() Value) bool {
@@ -230,7 +230,7 @@ func (f *Foresight) change(v, key, item Value, deletes bool, do func() Value) bo
 		if done, p = f.Guard(AtSurface, do); p == nil {
 			if isReference(v) && f.notes[v] != nil && f.notes[v].region != nil {
 				f.Stored(v, item)
-				delete(f.regionOf(v).applied, change{changesProperty, f.r.ToString(key)})
+				delete(f.regionOf(v).applied, change{changesProperty, f.r.ToKey(key)})
 			}
 			return done == true
 		}
@@ -274,7 +274,7 @@ func (f *Foresight) Define(o *Object, key, v Value) {
 		f.Skim(p, func() Value { return f.mayDefine(o, v) })
 		return
 	}
-	o.Put(f.r, f.r.ToString(key), v)
+	o.Put(f.r, f.r.ToKey(key), v)
 	f.Stored(o, v)
 }
 
@@ -305,7 +305,8 @@ func (f *Foresight) Merge(o *Object, source Value) {
 	if level == 0 || level == doubtsAll {
 		return
 	}
-	for key, v := range source.(*Object).All() {
+	for _, key := range f.r.CopiedKeys(source) {
+		v, _ := source.(*Object).Own(key)
 		if !IsPlaceholder(v) {
 			f.Define(o, key, v)
 			continue

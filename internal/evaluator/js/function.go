@@ -111,24 +111,35 @@ func (fn *Function) own(r *Realm, key string) (Value, bool) {
 		panic(r.Unsupported("the built-in %s has no length here; wrap it in a function of your own", fn.Name))
 	case key == "length":
 		return Int(fn.Arity), true
+	case key == "prototype" && !fn.builtin && fn.Class != nil:
+		return fn.prototype(r), true
 	}
 	fn.checkPrototype(r, key)
 	return nil, false
 }
 
 func (fn *Function) inherited(r *Realm, key string) (Value, bool) {
-	for parent := fn.parent(); parent != nil && !isPrivateKey(key); parent = parent.parent() {
-		if found, ok := parent.Props.Own(key); ok {
+	for class := fn; class != nil && class.Class != nil && !isPrivateKey(key); class = class.parent() {
+		if found, ok := class.Props.Own(key); ok {
 			return found, true
 		}
+		if get, ok := class.Class.StaticGetters.Own(key); ok {
+			return r.Call(get, fn), true
+		}
+		if class.Class.callable {
+			break
+		}
+	}
+	if maker := arrayStatics[key]; maker != nil && fn.Class != nil && fn.Class.array {
+		return maker, true
 	}
 	r.checkCaller(key)
 	return functionConstructor, key == "constructor"
 }
 
 func (fn *Function) checkPrototype(r *Realm, key string) {
-	if key == "prototype" && (fn.Class != nil || fn.builtin && fn.Construct != nil) {
-		panic(r.Unsupported("prototypes are not available; use a class, or plain objects and functions"))
+	if key == "prototype" && fn.Construct != nil && (fn.builtin || fn.Class != nil) {
+		panic(r.Unsupported("the prototype of %s is not available here; use a class, or plain objects and functions", fn.Name))
 	}
 }
 
@@ -153,7 +164,20 @@ func (fn *Function) writableProps(r *Realm) *Object {
 func (fn *Function) set(r *Realm, key string, item Value) bool {
 	props := fn.writableProps(r)
 	if _, exists := props.Own(key); !exists {
-		fn.checkPrototype(r, key)
+		if key == "prototype" && fn.Class != nil {
+			if fn.Class.callable {
+				fn.setPrototype(r, item)
+			}
+			return fn.Class.callable
+		}
+		for class := fn; class != nil && class.Class != nil; class = class.parent() {
+			if set, ok := class.Class.StaticSetters.Own(key); ok {
+				r.Call(set, fn, item)
+				return true
+			} else if _, ok := class.Class.StaticGetters.Own(key); ok {
+				return false
+			}
+		}
 		if r.checkCaller(key); key == "name" || key == "length" {
 			return false
 		}

@@ -7,20 +7,25 @@ import (
 	"strings"
 )
 
-const (
-	inspectDepth = 2
-	inspectItems = 100
-	// remarkSize is about the most bytes that one remark holds.
-	remarkSize = 10_000
-)
+// remarkSize is about the most bytes that one remark holds.
+const remarkSize = 10_000
 
 // An inspector shows values as Node's console does. It runs no script code.
 type inspector struct {
 	r *Realm
 	// room is how many more bytes to show.
 	room int
+	// These are the options of util.inspect. oneLine stands for compact: true.
+	depth, width, compact, items, characters int
+	sorted, oneLine                          bool
 	// open holds the objects being shown, and circular those found inside themselves.
 	open, circular []Value
+	// latest is the depth of the object that was opened last.
+	latest int
+}
+
+func newInspector(r *Realm, room int) *inspector {
+	return &inspector{r: r, room: room, depth: 2, width: 80, compact: 3, items: 100, characters: 10_000}
 }
 
 func (in *inspector) show(v Value) string {
@@ -30,7 +35,9 @@ func (in *inspector) show(v Value) string {
 	var text string
 	switch v := v.(type) {
 	case string:
-		text = in.quote(v)
+		text = in.text(v)
+	case Symbol:
+		text = in.cut(spelling(string(v)))
 	case *Function:
 		text = showFunction(v)
 	case *Date:
@@ -73,6 +80,24 @@ func (in *inspector) cut(s string) string {
 		room--
 	}
 	return s[:room] + "... " + counted(in.r.Length(s)-CountUnits(s[:room]), "more character")
+}
+
+// text shows a string, and a long one line by line.
+func (in *inspector) text(s string) string {
+	r, more := in.r, ""
+	if left := r.Length(s) - max(in.characters, 0); left > 0 {
+		s, more = r.Substring(s, 0, max(in.characters, 0)), "... "+counted(left, "more character")
+	}
+	indent := 2 * len(in.open)
+	if n := r.Length(s); n <= 16 || n <= in.width-indent-4 || len(s) > in.room {
+		return in.quote(s) + more
+	}
+	var lines []string
+	for line := range strings.Lines(s) {
+		r.Alloc(indent + SlotSize)
+		lines = append(lines, in.quote(line))
+	}
+	return strings.Join(lines, " +\n"+strings.Repeat(" ", indent+2)) + more
 }
 
 func (in *inspector) quote(s string) string {
@@ -126,7 +151,7 @@ func (in *inspector) view(v *View) inspection {
 		items := []string{fmt.Sprint("byteLength: ", len(v.data)), fmt.Sprint("byteOffset: ", v.offset), "buffer: " + in.show(v.buffer)}
 		return inspection{label: v.kind.Name, brackets: "{}", items: items}
 	}
-	box := in.elements(in.r.Collect(v.part(in.r, Args{Int(0), Int(inspectItems)})).Items, v.length())
+	box := in.elements(in.r.Collect(v.part(in.r, Args{Int(0), Int(in.items)})).Items, v.length())
 	box.label = fmt.Sprintf("%s(%d)", v.kind.Name, v.length())
 	return box
 }
@@ -140,16 +165,31 @@ func (in *inspector) nested(v Value) string {
 		}
 		return fmt.Sprintf("[Circular *%d]", slices.Index(in.circular, v)+1)
 	}
-	if len(in.open) > inspectDepth && !in.r.IsError(v) && !isEmpty(v) || len(in.open) > inspectDepth+1 {
+	if len(in.open) > in.depth && (asProxy(v) != nil || !in.r.IsError(v)) && !isEmpty(v) || len(in.open) > in.depth+1 {
+		if propertiesOf(v).isBare() {
+			return "[Object: null prototype]"
+		}
 		return "[" + constructorName(v) + "]"
 	}
+	if !isEmpty(v) {
+		in.latest = len(in.open)
+	}
+	in.r.Enter()
+	in.r.Work(len(in.open) >> 3)
 	in.open = append(in.open, v)
 	box := in.contents(v)
 	in.open = in.open[:len(in.open)-1]
+	in.r.Leave()
+	if in.sorted && box.brackets == "{}" {
+		slices.SortFunc(box.items, CompareStrings)
+	}
 	if i := slices.Index(in.circular, v); i >= 0 {
 		box.label = strings.TrimSpace(fmt.Sprintf("<ref *%d> %s", i+1, box.label))
 	}
-	return box.layOut(2 * len(in.open))
+	in.r.Alloc(2 * len(in.open) * len(box.items))
+	text := box.layOut(in, 2*len(in.open))
+	in.r.Work(len(text) >> 6)
+	return text
 }
 
 func isEmpty(v Value) bool {
@@ -170,15 +210,20 @@ func (in *inspector) contents(v Value) inspection {
 	case *Object:
 		return in.object(v)
 	case *accessorObject:
-		return in.object(v.described(in.r))
+		if box.label = ""; v.isProxy() {
+			box.label = "Proxy"
+		}
+		box.items = in.properties(v.data, v)
 	case *Array:
-		box = in.elements(v.Items, len(v.Items))
-		box.items = append(box.items, in.properties(v.Props)...)
+		if box = in.elements(v.Items, len(v.Items)); classOf(v) != nil {
+			box.label = fmt.Sprintf("%s(%d)", constructorName(v), len(v.Items))
+		}
+		box.items = append(box.items, in.properties(v.Props, nil)...)
 		box.numbers = box.numbers && v.Props == nil
 	case *View:
 		return in.view(v)
 	case *ArrayBuffer:
-		box.items = []string{"[Uint8Contents]: <" + showBytes(v.data, inspectItems) + ">", fmt.Sprint("byteLength: ", len(v.data))}
+		box.items = []string{"[Uint8Contents]: <" + showBytes(v.data, in.items) + ">", fmt.Sprint("byteLength: ", len(v.data))}
 		in.spend(box.items[0])
 	case *Map, *Set:
 		c := v.(collection)
@@ -201,7 +246,7 @@ func (in *inspector) contents(v Value) inspection {
 }
 
 func (in *inspector) object(o *Object) inspection {
-	box := inspection{brackets: "{}", items: in.properties(o)}
+	box := inspection{brackets: "{}", items: in.properties(o, nil)}
 	switch {
 	case in.r.IsError(o):
 		stack, _ := o.traits.hidden.Own("stack")
@@ -216,15 +261,26 @@ func (in *inspector) object(o *Object) inspection {
 		if len(box.items) == 0 {
 			box.brackets = ""
 		}
-	case o.Class() != nil:
+	case o.Class() != nil && o.Class().Name != "Object":
 		box.label = o.Class().Name
-	case o.traits != nil && o.traits.bare:
+	case o.isBare():
 		box.label = "[Object: null prototype]"
 	}
 	return box
 }
 
-func (in *inspector) properties(o *Object) (items []string) {
+// properties shows those of o, which may be nil. owner is set if o is its data.
+func (in *inspector) properties(o *Object, owner *accessorObject) (items []string) {
+	show := func(key string, v Value) string {
+		if owner != nil {
+			_, gets := owner.getters.Own(key)
+			_, sets := owner.setters.Own(key)
+			if kind := map[[2]bool]string{{true, false}: "[Getter]", {false, true}: "[Setter]", {true, true}: "[Getter/Setter]"}[[2]bool{gets, sets}]; kind != "" {
+				return kind
+			}
+		}
+		return in.show(v)
+	}
 	if o != nil && o.shape.numeric {
 		in.r.Work(o.Len())
 	}
@@ -232,11 +288,17 @@ func (in *inspector) properties(o *Object) (items []string) {
 		if in.room <= 0 {
 			return append(items, "... "+counted(o.Len()-len(items), "more key"))
 		}
+		name := key
 		if len(key) > remarkSize || !isIdentifier(key) {
-			key = in.quote(key)
+			name = in.quote(key)
 		}
-		in.spend(key)
-		items = append(items, key+": "+in.show(v))
+		in.spend(name)
+		items = append(items, name+": "+show(key, v))
+	}
+	for key, v := range o.symbols() {
+		if in.room > 0 {
+			items = append(items, "["+in.show(Symbol(key))+"]: "+show(key, v))
+		}
 	}
 	return items
 }
@@ -244,7 +306,7 @@ func (in *inspector) properties(o *Object) (items []string) {
 // elements shows the start of a list of total elements.
 func (in *inspector) elements(list []Value, total int) inspection {
 	box, i := inspection{brackets: "[]", numbers: true}, 0
-	for i < len(list) && len(box.items) < inspectItems && in.room > 0 {
+	for i < len(list) && len(box.items) < in.items && in.room > 0 {
 		start := i
 		for i < len(list) && isHole(list[i]) {
 			i++
@@ -265,7 +327,7 @@ func (in *inspector) elements(list []Value, total int) inspection {
 
 func (in *inspector) entries(c collection) (items []string) {
 	for key, value := range c.contents().all(in.r) {
-		if len(items) == inspectItems || in.room <= 0 {
+		if len(items) == in.items || in.room <= 0 {
 			return append(items, "... "+counted(c.contents().size-len(items), "more item"))
 		}
 		item := in.show(key)

@@ -4,9 +4,10 @@ import (
 	"math"
 	"slices"
 	"strings"
-)
+	"unicode"
 
-const lineWidth = 80
+	"golang.org/x/text/width"
+)
 
 // An inspection is an object's members as text, not yet broken into lines.
 type inspection struct {
@@ -19,7 +20,7 @@ type inspection struct {
 }
 
 // layOut breaks lines where Node does.
-func (box inspection) layOut(indent int) string {
+func (box inspection) layOut(in *inspector, indent int) string {
 	if box.brackets == "" {
 		return box.label
 	}
@@ -27,9 +28,9 @@ func (box inspection) layOut(indent int) string {
 	if len(box.items) == 0 {
 		return opener + closer
 	}
-	items := box.inColumns(indent)
-	if line := opener + " " + strings.Join(items, ", ") + " " + closer; len(items) == len(box.items) {
-		if indent+CountUnits(line)+9 <= lineWidth && !strings.Contains(line, "\n") {
+	items := box.inColumns(in, indent)
+	if line := opener + " " + strings.Join(items, ", ") + " " + closer; len(items) == len(box.items) && in.latest-len(in.open) < in.compact && in.compact > 0 {
+		if indent+CountUnits(line)+9 <= in.width && !strings.Contains(line, "\n") {
 			return line
 		}
 	}
@@ -38,26 +39,26 @@ func (box inspection) layOut(indent int) string {
 }
 
 // inColumns puts many short elements side by side, in a block that looks about square.
-func (box inspection) inColumns(indent int) []string {
+func (box inspection) inColumns(in *inspector, indent int) []string {
 	elements := box.items[:box.columned]
-	if len(elements) <= 6 {
+	if len(box.items) <= 6 || len(elements) == 0 || in.oneLine {
 		return box.items
 	}
 	total, widest := 0, 0
 	for _, item := range elements {
-		total, widest = total+CountUnits(item)+2, max(widest, CountUnits(item)+2)
+		total, widest = total+cells(item)+2, max(widest, cells(item)+2)
 	}
-	if 3*widest+indent >= lineWidth || total <= 5*widest && widest > 8 {
+	if 3*widest+indent >= in.width || total <= 5*widest && widest > 8 {
 		return box.items
 	}
 	cell := max(1, float64(widest)-3-math.Sqrt(float64(widest)-float64(total)/float64(len(box.items))))
-	columns := min(int(math.Round(math.Sqrt(2.5*cell*float64(len(elements)))/cell)), (lineWidth-indent)/widest, 12)
+	columns := min(int(math.Round(math.Sqrt(2.5*cell*float64(len(elements)))/cell)), (in.width-indent)/widest, 4*in.compact, 15)
 	if columns <= 1 {
 		return box.items
 	}
 	widths := make([]int, columns)
 	for i, item := range elements {
-		widths[i%columns] = max(widths[i%columns], CountUnits(item))
+		widths[i%columns] = max(widths[i%columns], cells(item))
 	}
 	var rows []string
 	for row := range slices.Chunk(elements, columns) {
@@ -69,7 +70,7 @@ func (box inspection) inColumns(indent int) []string {
 func (box inspection) row(items []string, widths []int) string {
 	var line strings.Builder
 	for i, item := range items {
-		padding := strings.Repeat(" ", widths[i]-CountUnits(item))
+		padding := strings.Repeat(" ", widths[i]-cells(item))
 		if box.numbers {
 			item, padding = padding+item, ""
 		}
@@ -78,4 +79,17 @@ func (box inspection) row(items []string, widths []int) string {
 		}
 	}
 	return line.String()
+}
+
+// cells gives the width of text in a terminal.
+func cells(text string) (n int) {
+	for _, c := range text {
+		switch kind := width.LookupRune(c).Kind(); {
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			n += 2
+		case !unicode.In(c, unicode.Mn, unicode.Me, unicode.Cf, unicode.Cc):
+			n++
+		}
+	}
+	return n
 }

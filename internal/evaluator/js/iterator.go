@@ -29,6 +29,14 @@ func (r *Realm) NewIterator(name string, holds any, next Cursor) Value {
 	return &Iterator{name: name, next: next, holds: holds}
 }
 
+// iteratorOver gives the iterator of a value that is iterable by itself.
+func (r *Realm) iteratorOver(source Value) Value {
+	if it, ok := source.(*Iterator); ok {
+		return it
+	}
+	return r.NewIterator(r.tagOf(source)+" Iterator", source, r.Iterate(source))
+}
+
 // step is the iterator's own [Cursor].
 func (it *Iterator) step(r *Realm) (Value, bool) {
 	if it.next == nil {
@@ -83,14 +91,10 @@ func init() {
 	}
 	abstract := func(r *Realm, _ Args) Value { panic(r.TypeError("Abstract class Iterator not directly constructable")) }
 	globalConstructor("Iterator", Traits{}, nil, abstract).static("from", gives(oneOf(theSubject, iteratorOf(anElement))), func(r *Realm, args Args) Value {
-		switch source := args.At(0).(type) {
-		case *Iterator:
-			return source
-		case *Object:
-			panic(r.Unsupported("an object with a next method is not iterable here; collect its values in an array"))
-		default:
-			return r.NewIterator(r.tagOf(source)+" Iterator", source, r.Iterate(source))
+		if _, ok := args.At(0).(*Object); ok {
+			panic(r.Unsupported("Iterator.from cannot take an object with a next method; collect its values in an array"))
 		}
+		return r.iteratorOver(args.At(0))
 	})
 	method(iteratorKind, "next", gives(recordOf(stepShape.keys, maybe(anElement), aBoolean)).looking(), func(r *Realm, it *Iterator, _ Args) Value {
 		v, ok := it.step(r)

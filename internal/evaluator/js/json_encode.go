@@ -86,7 +86,7 @@ func (e *jsonEncoder) prepare(holder Value, m *jsonMember) bool {
 		m.value = e.r.Call(e.replacer, holder, m.name(), m.value)
 	}
 	switch m.value.(type) {
-	case undefinedValue, *Function:
+	case undefinedValue, *Function, Symbol:
 		return false
 	}
 	return true
@@ -97,7 +97,9 @@ func (r *Realm) toJSONMethod(v Value) *Function {
 	switch v := v.(type) {
 	case string, float64, bool, nil, undefinedValue, *Exact, *BigInt:
 	case *Array:
-		found, _ = v.Props.Own("toJSON")
+		if v.Props != nil {
+			found = r.Get(v, "toJSON")
+		}
 	case *Object:
 		if found, _ = v.Own("toJSON"); v.traits != nil {
 			found = r.Get(v, "toJSON")
@@ -340,8 +342,8 @@ func describeCycle(path []jsonMember, closing jsonMember) string {
 
 // constructorName gives the name of an object's class or kind.
 func constructorName(v Value) string {
-	if o, ok := v.(*Object); ok && o.Class() != nil {
-		return o.Class().Name
+	if class := classOf(v); class != nil {
+		return class.Name
 	}
 	return KindOf(v).Name
 }

@@ -1,6 +1,9 @@
 package js
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // Get reads the property key of v.
 func (r *Realm) Get(v Value, key string) Value {
@@ -31,7 +34,7 @@ func (r *Realm) lookup(v Value, key string) (Value, bool) {
 			if v.traits.source != nil && key == "toString" {
 				return sourceToString, true
 			}
-			if found, ok := r.Inherited(v.traits.class, v, key); ok {
+			if found, ok := r.Inherited(v.inheritsFrom(), v, key); ok {
 				return found, true
 			}
 		}
@@ -39,10 +42,17 @@ func (r *Realm) lookup(v Value, key string) (Value, bool) {
 		if found, ok := v.inherited(r, key); ok {
 			return found, true
 		}
+	case *Array:
+		if found, ok := r.Inherited(classOf(v), v, key); ok {
+			return found, true
+		}
 	}
 	kind := KindOf(v)
 	if fn, ok := kind.Methods[key]; ok {
 		return fn, true
+	}
+	if key == iteratorKey && (kind == ArrayKind || kind.Iterate != nil) {
+		return iteratorKind.Methods[key], true
 	}
 	if get, ok := kind.Getters[key]; ok {
 		return get(r, v), true
@@ -63,15 +73,15 @@ func (fn *Function) parent() *Function {
 
 // Inherited reads what class, which may be nil, and its parents give an instance under key.
 func (r *Realm) Inherited(class *Function, this Value, key string) (Value, bool) {
-	if class != nil && key == "constructor" {
-		return class, true
-	}
 	for ; class != nil; class = class.parent() {
-		if found, ok := class.Class.Methods.Own(key); ok {
-			return found, true
+		if key == "constructor" && !class.Class.exposed {
+			return class, true
 		}
 		if get, ok := class.Class.Getters.Own(key); ok {
 			return r.Call(get, this), true
+		}
+		if found, ok := class.Class.Methods.member(key); ok {
+			return found, true
 		}
 		if _, ok := class.Class.Setters.Own(key); ok && !isPrivateKey(key) {
 			return Undefined, true // It hides the parent's getter.
@@ -84,11 +94,7 @@ func (r *Realm) Inherited(class *Function, this Value, key string) (Value, bool)
 func (r *Realm) own(v Value, key string) (Value, bool) {
 	switch v := v.(type) {
 	case *Object:
-		found, ok := v.Own(key)
-		if !ok && v.traits != nil {
-			return v.traits.hidden.Own(key)
-		}
-		return found, ok
+		return v.member(key)
 	case *Array:
 		if key == "length" {
 			return Int(len(v.Items)), true
@@ -96,7 +102,7 @@ func (r *Realm) own(v Value, key string) (Value, bool) {
 		if i, ok := arrayIndex(key); ok {
 			return v.At(i), i < len(v.Items) && !isHole(v.Items[i])
 		}
-		return v.Props.Own(key)
+		return v.Props.member(key)
 	case string:
 		if key == "length" {
 			return Int(r.Length(v)), true
@@ -120,6 +126,9 @@ func (r *Realm) own(v Value, key string) (Value, bool) {
 
 // HasOwn is Object.hasOwn.
 func (r *Realm) HasOwn(v Value, key string) bool {
+	if o := asProxy(v); o != nil {
+		return Truthy(o.trap(r, "hasOwn", keyValue(key)))
+	}
 	_, ok := r.own(withoutAccessors(v), key)
 	return ok
 }
@@ -127,10 +136,13 @@ func (r *Realm) HasOwn(v Value, key string) bool {
 // In is the in operator.
 func (r *Realm) In(key, v Value) bool {
 	if !IsObject(v) {
-		panic(r.TypeError("Cannot use 'in' operator to search for '%s' in %s", r.ToString(key), r.ToString(v)))
+		panic(r.TypeError("Cannot use 'in' operator to search for '%s' in %s", r.describe(key), r.describe(v)))
 	}
-	name := r.toKey(key)
-	if o, ok := v.(*Object); ok && o.hasAccessor(name) {
+	name := r.ToKey(key)
+	if o := asProxy(v); o != nil {
+		return Truthy(o.trap(r, "has", keyValue(name)))
+	}
+	if o := propertiesOf(v); o != nil && o.hasAccessor(name) {
 		return true
 	}
 	_, ok := r.lookup(withoutAccessors(v), name)
@@ -158,7 +170,7 @@ func (r *Realm) Index(v, key Value) Value {
 	if IsNullish(v) && IsObject(key) {
 		return r.Get(v, r.Brief(key)) // It throws before the key's own code runs.
 	}
-	return r.Get(v, r.toKey(key))
+	return r.Get(v, r.ToKey(key))
 }
 
 // SetIndex assigns v[key], and reports whether the assignment took effect.
@@ -175,7 +187,7 @@ func (r *Realm) SetIndex(v, key, item Value) bool {
 			return true
 		}
 	}
-	return r.Set(v, r.toKey(key), item)
+	return r.Set(v, r.ToKey(key), item)
 }
 
 func (r *Realm) setElement(a *Array, i int, item Value) bool {
@@ -228,7 +240,7 @@ func (r *Realm) Set(v Value, key string, item Value) bool {
 			panic(r.Unsupported("a %s cannot take the property %q; keep it in a plain object", v.Kind().Name, key))
 		}
 	case nil, undefinedValue:
-		panic(r.TypeError("Cannot set properties of %s (setting '%s')", r.ToString(v), key))
+		panic(r.TypeError("Cannot set properties of %s (setting '%s')", r.ToString(v), spelling(key)))
 	}
 	return false
 }
@@ -239,6 +251,9 @@ func (r *Realm) setProperty(o *Object, key string, item Value) bool {
 		if r.HasOwn(o, key) {
 			return false
 		}
+	}
+	if o.is(key, readOnly) {
+		return false
 	}
 	if i := o.shape.find(key); i >= 0 {
 		r.Touch(o.Stamp)
@@ -251,17 +266,8 @@ func (r *Realm) setProperty(o *Object, key string, item Value) bool {
 			o.Hide(r, key, item)
 			return true
 		}
-		for class := o.traits.class; class != nil; class = class.parent() {
-			if set, ok := class.Class.Setters.Own(key); ok {
-				r.Call(set, o, item)
-				return true
-			}
-			if _, ok := class.Class.Getters.Own(key); ok {
-				return false
-			}
-			if _, ok := class.Class.Methods.Own(key); ok {
-				break
-			}
+		if took, decided := r.setInherited(o, key, item); decided {
+			return took
 		}
 	}
 	if key == "__proto__" && (o.traits == nil || !o.traits.bare) {
@@ -276,6 +282,23 @@ func (r *Realm) setProperty(o *Object, key string, item Value) bool {
 	r.Touch(o.Stamp)
 	o.Put(r, key, item)
 	return true
+}
+
+// setInherited assigns through a setter of v's class. It reports whether the class decides the outcome.
+func (r *Realm) setInherited(v Value, key string, item Value) (took, decided bool) {
+	for class := propertiesOf(v).inheritsFrom(); class != nil; class = class.parent() {
+		if set, ok := class.Class.Setters.Own(key); ok {
+			r.Call(set, v, item)
+			return true, true
+		}
+		if _, ok := class.Class.Getters.Own(key); ok {
+			return false, true
+		}
+		if methods := class.Class.Methods; methods != nil && r.HasOwn(methods, key) {
+			return false, !class.builtin && methods.Lock == Frozen && methods.Stamp != Stamp{} || methods.is(key, readOnly)
+		}
+	}
+	return false, false
 }
 
 func (r *Realm) setOnArray(a *Array, key string, item Value) bool {
@@ -294,11 +317,14 @@ func (r *Realm) setOnArray(a *Array, key string, item Value) bool {
 		a.Resize(r, int(n))
 		return true
 	}
-	if a.Props == nil {
-		a.Props = r.NewObject()
+	if !r.HasOwn(a, key) {
+		if took, decided := r.setInherited(a, key, item); decided {
+			return took
+		}
+		a.writableProps(r).Put(r, key, item)
+		return true
 	}
-	a.Props.Put(r, key, item)
-	return true
+	return r.setProperty(a.Props, key, item)
 }
 
 // Delete is the delete operator.
@@ -309,10 +335,14 @@ func (r *Realm) Delete(v Value, key string) bool {
 			r.checkNotNamespace(v)
 			return !r.HasOwn(v, key)
 		}
+		if v.is(key, permanent) {
+			return false
+		}
 		r.Touch(v.Stamp)
 		v.remove(r, key)
-		if v.traits != nil && v.traits.hidden != nil {
+		if v.traits != nil {
 			v.traits.hidden.remove(r, key)
+			delete(v.traits.attributes, key)
 		}
 	case *Array:
 		if v.Lock >= Sealed || key == "length" {
@@ -322,7 +352,7 @@ func (r *Realm) Delete(v Value, key string) bool {
 		if i, ok := arrayIndex(key); ok && i < len(v.Items) {
 			v.Items[i] = Hole
 		} else if v.Props != nil {
-			v.Props.remove(r, key)
+			return r.Delete(v.Props, key)
 		}
 	case *accessorObject:
 		return v.delete(r, key)
@@ -362,9 +392,11 @@ func (r *Realm) OwnKeys(v Value) []string {
 			keys = append(keys, strconv.Itoa(i))
 		}
 	case *Function:
-		if !v.builtin && v.Props != nil && v.Props.Len() > 0 {
-			panic(r.Unsupported("the properties of a function or a class cannot be listed; keep such data in a plain object"))
+		if !v.builtin {
+			return slices.DeleteFunc(v.Props.Keys(), func(key string) bool { return isPrivateKey(key) || v.Props.is(key, unlisted) })
 		}
+	case *accessorObject:
+		r.each(v.trap(r, "ownKeys"), func(key Value) { keys = append(keys, r.ToKey(key)) })
 	case *Promise:
 		return v.props.Keys()
 	case *View:
@@ -386,7 +418,10 @@ func (r *Realm) InstanceOf(v, constructor Value) bool {
 		return false
 	}
 	fn = fn.unbound()
-	if o, ok := v.(*Object); ok && o.traits != nil {
+	if o := asProxy(v); o != nil {
+		return Truthy(o.trap(r, "instanceof", fn))
+	}
+	if o := propertiesOf(v); o != nil && o.traits != nil {
 		if o.traits.bare {
 			return false
 		}

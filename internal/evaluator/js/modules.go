@@ -9,7 +9,7 @@ import (
 const modulePrefix = "node$"
 
 // Modules says, for a hint, which modules there are.
-const Modules = "node:crypto, node:path, node:buffer, node:url, node:util and node:perf_hooks"
+const Modules = "node:crypto, path, util, assert, events, querystring, timers, buffer, url and perf_hooks"
 
 // ModuleGlobal gives the name of the global that stands for a module, and reports whether there is one.
 func ModuleGlobal(specifier string) (string, bool) {
@@ -17,13 +17,14 @@ func ModuleGlobal(specifier string) (string, bool) {
 	if specifier == "path/posix" {
 		specifier = "path"
 	}
-	return modulePrefix + specifier, globals[modulePrefix+specifier] != nil
+	global := modulePrefix + strings.ReplaceAll(specifier, "/", "$")
+	return global, globals[global] != nil && !strings.Contains(specifier, "$")
 }
 
 // ModuleName gives the module that a global stands for, such as "node:path", or "".
 func ModuleName(global string) string {
 	if name, ok := strings.CutPrefix(global, modulePrefix); ok {
-		return "node:" + name
+		return "node:" + strings.ReplaceAll(name, "$", "/")
 	}
 	return ""
 }
@@ -47,7 +48,7 @@ func newPartial(name string) *Object {
 }
 
 func newModule(name string) *Object {
-	o := newPartial("node:" + name)
+	o := newPartial(ModuleName(modulePrefix + name))
 	globals[modulePrefix+name] = o
 	return o
 }
@@ -55,10 +56,13 @@ func newModule(name string) *Object {
 // missingMember is for a key that a partial namespace does not have as its own.
 func (r *Realm) missingMember(o *Object, key string) (Value, bool) {
 	name := o.traits.partial
+	if prototypeOwner(o) == globals["Object"] {
+		return nil, false // It has all its members.
+	}
 	if IsModuleItself(name, key) {
 		return o, true
 	}
-	if ObjectKind.Methods[key] == nil && key != "constructor" && key != "toJSON" && key != "then" {
+	if ObjectKind.Methods[key] == nil && key != "constructor" && key != "toJSON" && key != "then" && !isSymbolKey(key) {
 		panic(r.Unsupported("%s has no member %s here", name, r.Brief(key)))
 	}
 	return nil, false
@@ -89,4 +93,8 @@ func init() {
 		return Number(float64(r.Now.Sub(r.Began)) / float64(time.Millisecond))
 	})
 	newModule("perf_hooks").export("performance")
+	// The compiler has the members of these in its library.
+	newModule("events")
+	newModule("querystring")
+	newModule("timers$promises")
 }

@@ -33,12 +33,12 @@ func (r *Realm) received(v Value) string {
 	case IsObject(v):
 		return "an instance of " + constructorName(v)
 	}
-	return fmt.Sprintf("type %s (%s)", TypeOf(v), (&inspector{r: r}).show(v))
+	return fmt.Sprintf("type %s (%s)", TypeOf(v), newInspector(r, 0).show(v))
 }
 
 // outOfRange says that the number or BigInt of that name must be what wanted describes.
 func (r *Realm) outOfRange(name, wanted string, v Value) *Throw {
-	text := (&inspector{r: r}).show(v)
+	text := newInspector(r, 0).show(v)
 	if digits := strings.Trim(text, "-n"); digitsEnd(digits, 0, 10) == len(digits) && ParseNumber(digits) > 1<<32 {
 		grouped := digits
 		for i := len(digits) - 3; i > 0; i -= 3 {

@@ -127,7 +127,21 @@ type traits struct {
 	source *string
 	// partial is the name of a namespace that has more members in Node.
 	partial string
+	// attributes is for the properties that have any, and prototypeOf is set for a prototype.
+	attributes  map[string]attribute
+	prototypeOf *Function
 }
+
+// ownTraits gives the traits of o, for a change.
+func (o *Object) ownTraits() *traits {
+	if o.traits == nil {
+		o.traits = &traits{}
+	}
+	return o.traits
+}
+
+// isBare reports whether o, which may be nil, inherits nothing.
+func (o *Object) isBare() bool { return o != nil && o.traits != nil && o.traits.bare }
 
 const objectSize = 56
 
@@ -193,8 +207,20 @@ func (o *Object) Own(key string) (Value, bool) {
 		if i := o.shape.find(key); i >= 0 {
 			return o.values[i], true
 		}
+		if o.traits != nil && isSymbolKey(key) {
+			return o.traits.hidden.Own(key)
+		}
 	}
 	return Undefined, false
+}
+
+// member gives an own property, enumerable or not. o may be nil.
+func (o *Object) member(key string) (Value, bool) {
+	found, ok := o.Own(key)
+	if !ok && o != nil && o.traits != nil {
+		return o.traits.hidden.Own(key)
+	}
+	return found, ok
 }
 
 // A Property is a key that one place in a script reads. It remembers where it last found the key.
@@ -226,6 +252,14 @@ func (o *Object) Len() int { return len(o.values) - int(o.shape.deleted) }
 // Put defines an own, enumerable property, with no regard for locks, setters or purity. It is for
 // building a new object; [Realm.Set] is assignment.
 func (o *Object) Put(r *Realm, key string, v Value) {
+	if isSymbolKey(key) {
+		o.Hide(r, key, v)
+	} else {
+		o.put(r, key, v)
+	}
+}
+
+func (o *Object) put(r *Realm, key string, v Value) {
 	if i := o.shape.find(key); i >= 0 {
 		o.values[i] = v
 		return
@@ -240,13 +274,10 @@ func (o *Object) Put(r *Realm, key string, v Value) {
 
 // Hide defines an own property that is not enumerable.
 func (o *Object) Hide(r *Realm, key string, v Value) {
-	if o.traits == nil {
-		o.traits = &traits{}
-	}
-	if o.traits.hidden == nil {
+	if o.ownTraits().hidden == nil {
 		o.traits.hidden = r.NewObject()
 	}
-	o.traits.hidden.Put(r, key, v)
+	o.traits.hidden.put(r, key, v)
 }
 
 // reshape gives o a shape of its own, without deleted keys.
@@ -265,7 +296,7 @@ func (o *Object) reshape(r *Realm) {
 }
 
 func (o *Object) remove(r *Realm, key string) {
-	if o.shape.find(key) < 0 {
+	if o == nil || o.shape.find(key) < 0 {
 		return
 	}
 	if o.shape.id != 0 {
@@ -333,7 +364,7 @@ func (o *Object) CopyProperties(r *Realm, source Value) {
 	from, ok := source.(*Object)
 	switch {
 	case !ok:
-		for _, key := range r.OwnKeys(source) {
+		for _, key := range r.CopiedKeys(source) {
 			if v, ok := r.own(source, key); ok { // A getter may have deleted it.
 				o.Put(r, key, v)
 			}
@@ -344,6 +375,11 @@ func (o *Object) CopyProperties(r *Realm, source Value) {
 	default:
 		r.Work(len(from.values))
 		for key, v := range from.All() {
+			o.Put(r, key, v)
+		}
+	}
+	if ok && from.traits != nil {
+		for key, v := range from.symbols() {
 			o.Put(r, key, v)
 		}
 	}

@@ -10,27 +10,44 @@ func init() {
 	wrapped := oneOf(theSubject, recordOf(nil))
 	statics := globalConstructor("Object", Traits{Gives: wrapped, Makes: wrapped}, constructObject, constructObject)
 	keys := lister(func(_ *Realm, key string, _ Value) Value { return key })
-	statics.static("keys", gives(listOf(aString)).looking(AtSurface), func(r *Realm, args Args) Value { return keys(r, Args{withoutAccessors(args.At(0))}) })
+	statics.static("keys", gives(listOf(aString)).looking(AtSurface), func(r *Realm, args Args) Value {
+		if asProxy(args.At(0)) != nil {
+			return r.keyList(r.OwnKeys(args[0]))
+		}
+		return keys(r, Args{withoutAccessors(args.At(0))})
+	})
 	statics.static("values", gives(listOf(aValue)).looking(AtSurface).taking(NotAtAll), lister(func(_ *Realm, _ string, v Value) Value { return v }))
 	statics.static("entries", gives(listOf(pairOf(aString, aValue))).looking(AtSurface).taking(NotAtAll), lister(func(r *Realm, key string, v Value) Value { return r.pair(key, v) }))
 	statics.static("getOwnPropertyNames", gives(listOf(aString)), objectOwnNames)
+	statics.static("getOwnPropertySymbols", gives(listOf(result(FormSymbol))), func(r *Realm, args Args) Value {
+		var keys []string
+		if o := propertiesOf(r.notNullish(args.At(0))); o != nil && o.traits != nil {
+			keys = slices.DeleteFunc(o.traits.hidden.Keys(), func(key string) bool { return !isSymbolKey(key) })
+		}
+		return r.keyList(keys)
+	})
+	changesFirst := gives(theSubject).changing(ChangesFirstArgument)
+	statics.static("getPrototypeOf", gives(anything).looking(AtSurface), objectGetPrototypeOf)
+	statics.static("setPrototypeOf", changesFirst.looking(AtSurface), objectSetPrototypeOf)
+	statics.static("defineProperty", changesFirst.looking(AtSurface), objectDefineProperty)
+	statics.static("defineProperties", changesFirst.looking(AtSurface, Deeply), objectDefineProperties)
 	statics.static("fromEntries", gives(dictionaryOf(propertyOf(anElement, "1"))).looking(AtEntryKeys), objectFromEntries)
 	statics.static("groupBy", gives(dictionaryOf(listOf(anElement))).calling(grouper).looking(AtSurface), objectGroupBy)
 	statics.static("create", gives(recordOf(nil)), objectCreate)
 	statics.static("is", givesBoolean, objectIs)
 	statics.static("hasOwn", givesBoolean.looking(AtSurface), func(r *Realm, args Args) Value {
-		return r.HasOwn(r.notNullish(args.At(0)), r.toKey(args.At(1)))
+		return r.HasOwn(r.notNullish(args.At(0)), r.ToKey(args.At(1)))
 	})
-	statics.static("assign", gives(theSubject).changing(ChangesFirstArgument).looking(AtSurface), objectAssign)
+	statics.static("assign", changesFirst.looking(AtSurface), objectAssign)
 	addLock(statics, NotExtensible, "preventExtensions", "isExtensible")
 	addLock(statics, Sealed, "seal", "isSealed")
 	addLock(statics, Frozen, "freeze", "isFrozen")
 
 	ObjectKind.add("hasOwnProperty", givesBoolean.looking(), func(r *Realm, this Value, args Args) Value {
-		return r.HasOwn(r.notNullish(this), r.toKey(args.At(0)))
+		return r.HasOwn(r.notNullish(this), r.ToKey(args.At(0)))
 	})
 	ObjectKind.add("propertyIsEnumerable", givesBoolean, func(r *Realm, this Value, args Args) Value {
-		return slices.Contains(r.OwnKeys(r.notNullish(this)), r.toKey(args.At(0)))
+		return slices.Contains(r.OwnKeys(r.notNullish(this)), r.ToKey(args.At(0)))
 	})
 	ObjectKind.add("toString", givesString, func(r *Realm, this Value, _ Args) Value { return "[object " + r.tagOf(this) + "]" })
 	ObjectKind.add("toLocaleString", gives(anything), func(r *Realm, this Value, _ Args) Value {
@@ -46,8 +63,12 @@ func (r *Realm) notNullish(v Value) Value {
 	return v
 }
 
-// toKey converts v to a property's name, and pays for looking it up.
-func (r *Realm) toKey(v Value) string {
+// ToKey converts v to a property's name, and pays for looking it up.
+func (r *Realm) ToKey(v Value) string {
+	if s, ok := v.(Symbol); ok {
+		r.Work(len(s) >> 6)
+		return string(s)
+	}
 	mark := r.Mark()
 	key := r.ToString(v)
 	r.Release(mark)
@@ -70,9 +91,10 @@ func (r *Realm) tagOf(v Value) string {
 		}
 	case *hasher:
 		return "Object"
-	case *Object:
-		if kind := v.standsFor(); kind != "" {
-			return kind
+	}
+	if o := propertiesOf(v); o != nil && o.traits != nil {
+		if tag, ok := r.Get(v, toStringTagKey).(string); ok {
+			return tag
 		}
 	}
 	if r.IsError(v) {
@@ -133,7 +155,7 @@ func objectOwnNames(r *Realm, args Args) Value {
 		if namespaceName(v) != "" {
 			keys = v.Keys()
 		} else if v.traits != nil {
-			hidden := slices.DeleteFunc(v.traits.hidden.Keys(), isPrivateKey)
+			hidden := slices.DeleteFunc(v.traits.hidden.Keys(), func(key string) bool { return isPrivateKey(key) || isSymbolKey(key) })
 			if i := slices.Index(hidden, "stack"); i > 0 {
 				hidden = slices.Insert(slices.Delete(hidden, i, i+1), 0, "stack")
 			}
@@ -142,9 +164,13 @@ func objectOwnNames(r *Realm, args Args) Value {
 	case *Function:
 		panic(r.Unsupported("a function's own properties cannot be listed; keep such data in a plain object"))
 	}
+	return r.keyList(keys)
+}
+
+func (r *Realm) keyList(keys []string) *Array {
 	names := r.arrayWithRoom(len(keys))
 	for _, key := range keys {
-		names.Items = append(names.Items, key)
+		names.Items = append(names.Items, keyValue(key))
 	}
 	return names
 }
@@ -176,7 +202,7 @@ func (r *Realm) eachEntry(iterable Value, visit func(key, v Value)) {
 
 func objectFromEntries(r *Realm, args Args) Value {
 	o := hold(r, r.NewObject())
-	r.eachEntry(args.At(0), func(key, v Value) { o.Put(r, r.toKey(key), v) })
+	r.eachEntry(args.At(0), func(key, v Value) { o.Put(r, r.ToKey(key), v) })
 	return o
 }
 
@@ -195,7 +221,7 @@ func (r *Realm) groupBy(owner string, args Args, group func(key Value) *Array) {
 func objectGroupBy(r *Realm, args Args) Value {
 	groups := hold(r, r.NewBareObject())
 	r.groupBy("Object", args, func(v Value) *Array {
-		key := r.toKey(v)
+		key := r.ToKey(v)
 		list, ok := groups.Own(key)
 		if !ok {
 			list = r.NewArray(nil)
@@ -218,7 +244,7 @@ func objectIs(r *Realm, args Args) Value {
 func objectAssign(r *Realm, args Args) Value {
 	target := constructObject(r, Args{r.notNullish(args.At(0))})
 	for _, source := range args.From(1) {
-		for _, key := range r.OwnKeys(source) {
+		for _, key := range r.CopiedKeys(source) {
 			r.Work(1 + len(key)>>6)
 			switch {
 			case r.Set(target, key, r.Get(source, key)):
@@ -276,7 +302,11 @@ func namespaceName(v Value) string {
 }
 
 func (r *Realm) checkNotNamespace(o *Object) {
-	if name := namespaceName(o); name != "" {
+	name := namespaceName(o)
+	if owner := prototypeOwner(o); owner != nil && owner.builtin {
+		name = owner.Name
+	}
+	if name != "" {
 		panic(r.Unsupported("the built-in %s cannot be changed; use a variable of your own", name))
 	}
 }

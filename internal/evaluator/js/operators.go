@@ -84,6 +84,9 @@ func (r *Realm) LooseEqual(a, b Value) bool {
 	if IsObject(a) != IsObject(b) {
 		return r.LooseEqual(r.primitives(a, b, HintDefault))
 	}
+	if isSymbol(a) || isSymbol(b) {
+		return a == b
+	}
 	if isBigInt(a) || isBigInt(b) {
 		order, ok := r.Compare(a, b)
 		return ok && order == 0

@@ -164,9 +164,13 @@ func parts(v Value, visit func(part Value, hook bool)) (count int) {
 			visit(part, hook)
 		}
 	}
-	properties := func(o *Object, hooks bool) {
+	var properties func(o *Object, hooks bool)
+	properties = func(o *Object, hooks bool) {
 		for key, part := range o.All() {
-			one(part, hooks || key == "toString" || key == "valueOf" || key == "toJSON")
+			one(part, hooks || key == "toString" || key == "valueOf" || key == "toJSON" || key == toPrimitiveKey)
+		}
+		if o != nil && o.traits != nil {
+			properties(o.traits.hidden, hooks)
 		}
 	}
 	switch v := v.(type) {
@@ -174,10 +178,11 @@ func parts(v Value, visit func(part Value, hook bool)) (count int) {
 		for _, item := range v.Items {
 			one(item, false)
 		}
-	case *Object:
-		if properties(v, false); v.traits != nil {
-			properties(v.traits.hidden, false)
+		if classOf(v) != nil {
+			one(v.Props, false)
 		}
+	case *Object:
+		properties(v, false)
 		if class := v.Class(); class != nil && !class.builtin {
 			one(class, false)
 		}
@@ -190,6 +195,8 @@ func parts(v Value, visit func(part Value, hook bool)) (count int) {
 			properties(v.Class.Methods, false)
 			properties(v.Class.Getters, true)
 			properties(v.Class.Setters, true)
+			properties(v.Class.StaticGetters, true)
+			properties(v.Class.StaticSetters, true)
 			if parent := v.Class.Parent; parent != nil && !parent.builtin {
 				one(parent, false)
 			}

@@ -10,41 +10,36 @@ const privateMark = "\ufdd0"
 
 // NewPrivateKey gives a key for the private member name, such as "#count", that equals no other.
 func (r *Realm) NewPrivateKey(name string) string {
-	r.privateKeys++
-	return r.Concat(privateMark+strconv.Itoa(r.privateKeys)+":", name)
+	r.uniqueKeys++
+	return r.Concat(privateMark+strconv.Itoa(r.uniqueKeys)+":", name)
 }
 
 func isPrivateKey(key string) bool { return strings.HasPrefix(key, privateMark) }
 
-// spelling gives a key as the script wrote it.
+// spelling gives a key as an error's message shows it.
 func spelling(key string) string {
-	if isPrivateKey(key) {
-		_, key, _ = strings.Cut(key, ":")
+	switch _, name, _ := strings.Cut(key, ":"); {
+	case isPrivateKey(key):
+		return name
+	case isSymbolKey(key):
+		return "Symbol(" + name + ")"
 	}
 	return key
 }
 
 // setPrivate assigns a private member, which must exist. No lock reaches it.
 func (r *Realm) setPrivate(v Value, key string, item Value) {
-	var fields *Object
-	var stamp Stamp
-	var class *Function
-	switch v := v.(type) {
-	case *Object:
-		if v.traits != nil {
-			fields, stamp, class = v.traits.hidden, v.Stamp, v.traits.class
-		}
-	case *Function:
-		if v.Props != nil {
-			fields, stamp = v.Props, v.Props.Stamp
-		}
+	o := propertiesOf(v)
+	fields := o
+	if o != nil && o.traits != nil && TypeOf(v) != "function" {
+		fields = o.traits.hidden
 	}
 	if _, ok := fields.Own(key); ok {
-		r.Touch(stamp)
+		r.Touch(o.Stamp)
 		fields.Put(r, key, item)
 		return
 	}
-	for ; class != nil; class = class.parent() {
+	for class := classOf(v); class != nil; class = class.parent() {
 		if set, ok := class.Class.Setters.Own(key); ok {
 			r.Call(set, v, item)
 			return

@@ -39,8 +39,8 @@ type Realm struct {
 	joining []*Array
 	// hasSources is set once a value remembers the text that it was read from.
 	hasSources bool
-	// privateKeys counts the keys that [Realm.NewPrivateKey] has given.
-	privateKeys int
+	// uniqueKeys counts the symbols, and the keys that [Realm.NewPrivateKey] has given.
+	uniqueKeys int
 
 	seed   uint64
 	random *rand.Rand

@@ -26,6 +26,7 @@ const (
 	FormBoolean
 	FormNumber
 	FormBigInt
+	FormSymbol
 	FormString
 )
 

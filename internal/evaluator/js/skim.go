@@ -137,7 +137,7 @@ func (f *Foresight) nameOf(key Value) (string, bool) {
 	if isReference(key) || isHole(key) {
 		return "", false
 	}
-	return f.r.ToString(key), true
+	return f.r.ToKey(key), true
 }
 
 // peek reads a property of a known value, unless that is in doubt or has to be computed.
@@ -165,6 +165,9 @@ func (f *Foresight) peek(v Value, name string) (Value, bool) {
 	case *Array:
 		if found, ok := f.r.own(v, name); ok {
 			return found, level == 0
+		}
+		if classOf(v) != nil {
+			return nil, false
 		}
 	case *View:
 		if get := v.kind.Getters[name]; get != nil { // Only its elements can change.
@@ -236,6 +239,7 @@ func (f *Foresight) maySetProperty(v Value, name string, item Value, deletes boo
 		default:
 			if v.Props == nil {
 				v.Props = f.r.NewObject()
+				v.Props.Stamp = v.Stamp
 			}
 			f.maySetOwn(v.Props, name, item, deletes)
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 )
 
@@ -172,6 +173,8 @@ func (w *snapshotWriter) contents(v Value) {
 		w.object(v)
 	case *Array:
 		switch {
+		case v.Props != nil && v.Props.traits != nil:
+			w.refuse("an instance of a class, or a hidden property")
 		case v.Props != nil:
 			w.tagged("array", Int(int(v.Lock)), snapshotList(v.Items), flatProperties(v.Props))
 		case v.Lock != Open:
@@ -210,7 +213,9 @@ func (w *snapshotWriter) object(o *Object) {
 	_, looksTagged := o.Own(snapshotTag)
 	switch class, lock := o.Class(), Int(int(o.Lock)); {
 	case !w.fits(o.Len()):
-	case class != nil && class.builtin:
+	case o.traits != nil && (o.traits.attributes != nil || slices.ContainsFunc(o.traits.hidden.Keys(), isSymbolKey)):
+		w.refuse("a property that has a symbol as its key, or is from Object.defineProperty")
+	case class != nil && globals[class.Name] == class:
 		w.tagged("error", lock, flatProperties(o), class.Name, flatProperties(o.traits.hidden))
 	case class != nil:
 		w.refuse("an instance of a class")

@@ -3,7 +3,6 @@ package js
 import (
 	"flag"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -52,7 +51,7 @@ func staticsTable() string {
 func membersTable() string {
 	var rows []string
 	for _, kind := range kinds {
-		methods, getters := slices.Collect(maps.Keys(kind.Methods)), slices.Collect(maps.Keys(kind.Getters))
+		methods, getters := sortedKeys(kind.Methods), sortedKeys(kind.Getters)
 		if base := kind.Base; base != nil {
 			methods, getters = slices.DeleteFunc(methods, func(name string) bool { return base.Methods[name] == kind.Methods[name] }), nil
 		}

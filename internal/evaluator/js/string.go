@@ -19,7 +19,7 @@ func init() {
 		if len(args) == 0 {
 			return ""
 		}
-		return r.ToString(args[0])
+		return r.describe(args[0])
 	}, refuseWrapper("String"))
 	statics.static("fromCharCode", givesString, stringFromCharCode)
 	statics.static("fromCodePoint", givesString, stringFromCodePoint)

@@ -81,6 +81,8 @@ func KindOf(v Value) *Kind {
 		return v.Kind()
 	case *BigInt:
 		return bigIntKind
+	case Symbol:
+		return symbolKind
 	}
 	return nil
 }
@@ -115,18 +117,10 @@ func method[T any](kind *Kind, name string, traits Traits, call func(r *Realm, t
 			panic(r.TypeError("Method %s.prototype.%s called on incompatible receiver %s", kind.Name, name, r.Brief(this)))
 		}
 		if a, ok := this.(*Array); ok && a.Props != nil {
-			r.checkSpecies(a, name)
+			return r.ofSpecies(a, name, func() Value { return call(r, receiver, args) })
 		}
 		return call(r, receiver, args)
 	})
-}
-
-// checkSpecies throws if the method name would make its result with a constructor that a script has spoiled.
-func (r *Realm) checkSpecies(a *Array, name string) {
-	class, _ := a.Props.Own("constructor")
-	if !IsUndefined(class) && !IsObject(class) && slices.Contains([]string{"concat", "filter", "flat", "flatMap", "map", "slice", "splice"}, name) {
-		panic(r.TypeError("object.constructor[Symbol.species] is not a constructor"))
-	}
 }
 
 // mutator adds a method that changes its receiver. It must call [Realm.Touch] first.
@@ -220,7 +214,12 @@ func Statics(global Value) *Object {
 func IsMethod(name string) bool { return byName[name] != nil }
 
 // MethodNames lists, in order, the names for which [IsMethod] is true.
-func MethodNames() []string { return slices.Sorted(maps.Keys(byName)) }
+func MethodNames() []string { return sortedKeys(byName) }
+
+// sortedKeys lists the keys of a table that are no symbols.
+func sortedKeys[V any](table map[string]V) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(table)), isSymbolKey)
+}
 
 // IsMutator reports whether some built-in of that name changes its receiver or an argument.
 func IsMutator(name string) bool {

@@ -48,7 +48,7 @@ func init() {
 		}
 		return strings.TrimPrefix(text, "\ufeff")
 	})
-	newModule("util").export("TextDecoder", "TextEncoder")
+	utilModule.export("TextDecoder", "TextEncoder")
 }
 
 // flag reads one option from an object that may be absent.

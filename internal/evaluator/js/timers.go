@@ -26,6 +26,7 @@ func init() {
 		}
 		return Undefined
 	})
+	newModule("timers").export("setTimeout", "clearTimeout")
 	globalFunction("queueMicrotask", givesNothing.calling(deferred), func(r *Realm, args Args) Value {
 		fn := r.Callable(args.At(0))
 		r.Later(fn, func() { r.Call(fn, Undefined) })

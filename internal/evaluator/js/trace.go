@@ -11,6 +11,8 @@ func (o *Object) Trace(t *Tracer) {
 		t.Count(sizeOf[traits]())
 		t.Add(o.traits.class)
 		t.Add(o.traits.hidden)
+		t.Add(o.traits.prototypeOf)
+		t.Count(4 * SlotSize * len(o.traits.attributes))
 		t.text(o.traits.call)
 		t.source(o.traits.source)
 	}
@@ -43,7 +45,7 @@ func (fn *Function) Trace(t *Tracer) {
 	t.Add(fn.Holds)
 	t.Add(fn.Props)
 	if c := fn.Class; c != nil {
-		t.Add([]Value{c.Parent, c.Methods, c.Getters, c.Setters})
+		t.Add([]Value{c.Parent, c.Methods, c.Getters, c.Setters, c.StaticGetters, c.StaticSetters})
 	}
 }
 

@@ -109,7 +109,7 @@ var (
 	}
 	receivers = append(slices.Clone(samples), constructed("WeakMap", pairs), constructed("WeakSet", objects), constructed("Date", fixed(1e12)),
 		constructed("URL", samples[5]), constructed("URLSearchParams", fixed("b=1&a=2")), constructed("TextEncoder"), constructed("TextDecoder"),
-		fixed(new(BigInt)), eightBytes, constructed("DataView", constructed("ArrayBuffer", fixed(16.0))), constructed("ArrayBuffer", fixed(2.0)),
+		fixed(new(BigInt)), fixed(Symbol(iteratorKey)), eightBytes, constructed("DataView", constructed("ArrayBuffer", fixed(16.0))), constructed("ArrayBuffer", fixed(2.0)),
 		called("node$crypto.createHash", fixed("md5")), called("node$crypto.createHmac", fixed("md5"), fixed("key")),
 		func(*Realm) Value { return global("String") }, func(r *Realm) Value { return r.invoke(constructed("TextEncoder")(r), "encode", "ab") })
 )
@@ -135,6 +135,10 @@ var keyArguments = []sample{fixed("raw"), buffer, func(r *Realm) Value {
 	return r.NewObjectOf(NewShape([]string{"name", "hash"}), []Value{"HMAC", "SHA-1"})
 }, fixed(false), list(fixed("sign"), fixed("verify"))}
 
+func descriptor(r *Realm) Value {
+	return r.NewObjectOf(NewShape([]string{"value", "enumerable"}), []Value{1.0, true})
+}
+
 func key(r *Realm) Value { return importKey(r, build(r, keyArguments)) }
 
 // argumentLists has every list of up to two samples or callbacks, and some with a callback's this.
@@ -144,6 +148,9 @@ func argumentLists() [][]sample {
 		nil, {objects, nil, object}, {list(one), nil, object}, {list(big), nil, object}, {big}, {one, big}, {one, one, one}, {fixed(99.0)},
 		{memory}, {eightBytes}, {buffer, buffer}, {fixed("md5")}, {fixed("md5"), buffer}, {fixed("SHA-1"), buffer}, {fixed("/a")},
 		{fixed("en"), nameOptions}, keyArguments, {fixed("HMAC"), key, buffer, buffer},
+		{fixed(Symbol(iteratorKey))}, {fixed("a"), constructed("RegExp", fixed("a"))}, {fixed("b"), constructed("RegExp", fixed("a"))},
+		{object, fixed("b"), descriptor}, {object, func(r *Realm) Value { return r.NewObjectOf(NewShape([]string{"b"}), []Value{descriptor(r)}) }},
+		{object, fixed(ErrorClass.prototype(nil))},
 	}
 	for _, first := range append(slices.Clone(samples), nil) {
 		lists = append(lists, []sample{first})

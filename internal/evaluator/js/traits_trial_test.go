@@ -104,7 +104,7 @@ func (c *trial) show(v Value) (text string) {
 	case *Iterator, *RegExp, *Promise, *Function:
 		return ""
 	case *Object:
-		text = fmt.Sprint(v.Lock)
+		text = fmt.Sprint(v.Lock, constructorName(v))
 	case *View:
 		return fmt.Sprintf("%x", v.data)
 	case *hasher:
@@ -213,7 +213,7 @@ func (c *trial) fits(v Value, r *Result) bool {
 			return v == other || KindOf(c.subject) == mapKind && isList && isPair && slices.Equal(items.Items, pair.Items)
 		})
 	case r.Form <= FormString:
-		return r.Form == map[string]Form{"undefined": FormUndefined, "boolean": FormBoolean, "number": FormNumber, "bigint": FormBigInt, "string": FormString}[TypeOf(v)] ||
+		return r.Form == map[string]Form{"undefined": FormUndefined, "boolean": FormBoolean, "number": FormNumber, "bigint": FormBigInt, "symbol": FormSymbol, "string": FormString}[TypeOf(v)] ||
 			v == nil && r.Form == FormNull
 	case IsObject(v) && r.Kind != promiseKind && (v == c.subject || slices.Contains(slices.Concat(c.args, c.elements, c.values), v)):
 		return false // It is not new.

@@ -12,7 +12,7 @@ package js
 //	Undefined  undefined
 //	bool
 //	float64    a number; *Exact is a large integer that still has its digits
-//	*BigInt
+//	*BigInt, Symbol
 //	string     UTF-8, with each lone surrogate as its three-byte form (WTF-8)
 //	*Object, *Array, *Function, or another [Instance]
 type Value = any
@@ -59,7 +59,7 @@ func isHole(v Value) bool {
 // IsObject reports whether v is anything but a primitive.
 func IsObject(v Value) bool {
 	switch v.(type) {
-	case nil, undefinedValue, bool, float64, string, *Exact, *BigInt:
+	case nil, undefinedValue, bool, float64, string, *Exact, *BigInt, Symbol:
 		return false
 	}
 	return true
@@ -135,9 +135,14 @@ type Function struct {
 type Class struct {
 	Parent *Function
 	// Methods, Getters and Setters map names to functions. Each may be nil.
-	Methods, Getters, Setters *Object
+	Methods, Getters, Setters    *Object
+	StaticGetters, StaticSetters *Object
 	// Init runs the constructor on an instance that already exists.
 	Init func(r *Realm, this *Object, args Args)
+	// array marks a class that extends Array, and callable a plain function.
+	array, callable bool
+	// exposed is set once Methods is a prototype that the script holds, and instantiated once there is an instance.
+	exposed, instantiated bool
 }
 
 // TypeOf is the typeof operator.
@@ -153,6 +158,8 @@ func TypeOf(v Value) string {
 		return "string"
 	case *BigInt:
 		return "bigint"
+	case Symbol:
+		return "symbol"
 	case *Function:
 		return "function"
 	}

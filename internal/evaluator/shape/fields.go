@@ -67,9 +67,6 @@ func isClosed(value shape) bool {
 
 // absent judges the read of a property that base is not known to have.
 func (c *checker) absent(n *tree.Member, base shape) {
-	if js.IsCompilerKey(n.Name) {
-		return
-	}
 	names := c.fieldsOf(base)
 	near, inspected := suggest.Slip(n.Name, names), c.isInspected(n.Object) || isProbed(base, n.Name)
 	tested := c.allowsAbsence(n, base) || inspected
@@ -190,7 +187,7 @@ func (c *checker) repairOther(n *tree.Member, base shape, has func(string) func(
 // judgeCall checks the call of a named method. present reports whether base may have it.
 func (c *checker) judgeCall(call *tree.MethodCall, base shape, present bool) {
 	n := call.Method
-	if js.IsCompilerKey(n.Name) || c.unsettled(n, base, "calls its method") {
+	if c.unsettled(n, base, "calls its method") {
 		return
 	}
 	if !base.known() {
@@ -279,6 +276,11 @@ func methodsOf(value shape) (names []string) {
 
 // judgeIndex checks a member whose key is computed.
 func (c *checker) judgeIndex(n *tree.Member, base, key shape) {
+	if member, ok := n.Computed.(*tree.Member); ok {
+		if global, ok := member.Object.(*tree.Global); ok && global.Name == "Symbol" {
+			return // Any value may be asked for such a member.
+		}
+	}
 	c.asText(n.Computed, key)
 	if len(base.objects) == 0 || c.pending(c.at(n), base, true, func() string { return "reads an element of it" }) || c.isInspected(n.Object) {
 		return

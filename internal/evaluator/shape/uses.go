@@ -11,7 +11,7 @@ import (
 // iterate checks that the value of n can be looped over, and gives its elements.
 func (c *checker) iterate(n tree.Node, value shape) shape {
 	stops := func(o *object) bool {
-		return o.kind.Iterate == nil && !o.isList() && o.isCharted() && !slices.ContainsFunc(o.names, js.IsCompilerKey)
+		return o.kind.Iterate == nil && !o.isList() && o.isCharted() && !c.mayHaveSymbolMethod(o)
 	}
 	switch {
 	case c.pending(c.at(n), value, true, func() string { return "uses it as a list" }):
@@ -44,7 +44,12 @@ func (c *checker) notAList(n tree.Node, at place, value shape, sure bool, compla
 func (c *checker) printsAsObject(o *object) bool {
 	c.look(o)
 	return o.isCollection() || o.isPlain() && !o.builtIn && o.field("toString") == nil && o.field("valueOf") == nil &&
-		!c.tampered(o, "toString")
+		!c.tampered(o, "toString") && !c.mayHaveSymbolMethod(o)
+}
+
+// mayHaveSymbolMethod reports whether o has a function under a computed key, such as Symbol.iterator.
+func (c *checker) mayHaveSymbolMethod(o *object) bool {
+	return o.keyed && slices.ContainsFunc(c.load(&o.element).objects, func(o *object) bool { return o.function != nil })
 }
 
 // asText checks a value that becomes text.

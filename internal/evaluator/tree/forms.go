@@ -56,11 +56,11 @@ func init() {
 		"keysIn":    {"keysIn(object)", 1, 1, intrinsic(KeysIn), false},
 		"async":     {"async(function)", 1, 1, intrinsic(Async), false},
 		"named":     {"named(name, function)", 2, 2, intrinsic(Named), false},
-		"class":     {"class(name, parent, constructor, methods, getters, setters)", 6, 7, intrinsic(Class), false},
+		"class":     {"class(name, parent, constructor, methods, getters, setters)", 6, 9, intrinsic(Class), false},
 		"accessors": {"accessors(object, getters, setters)", 3, 3, intrinsic(Accessors), false},
 		"super":     {"super(parent, this, arguments…)", 2, many, intrinsic(Super), false},
 		"inherited": {"inherited(parent, this, key)", 3, 3, intrinsic(Inherited), false},
-		"field":     {"field(this, key, value)", 3, 3, intrinsic(Field), false},
+		"field":     {"field(this, key, value)", 3, 4, intrinsic(Field), false},
 		"private":   {"private(name)", 1, 1, intrinsic(Private), false},
 
 		"when":     {"when(test, then, otherwise)", 2, 3, (*Resolver).when, true},

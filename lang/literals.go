@@ -33,6 +33,15 @@ func (l *lowerer) textsOf(n *node) (texts []string, known bool) {
 	return texts, known && f.fuel >= 0
 }
 
+// possibleValues lists the literals that n may be, and reports whether it can be nothing else. Unlike
+// [lowerer.textsOf], it takes it on trust that no list or object is changed.
+func possibleValues(n *node) (values []*node, known bool) {
+	if values, known = (&finder{fuel: 2000}).literals(n); len(values) > 200 {
+		return nil, false
+	}
+	return values, known
+}
+
 // uses says where each node of a script stands, and where each variable is named.
 type uses struct {
 	parents map[*node]*node
@@ -55,6 +64,7 @@ func indexUses(root *node) *uses {
 
 // A finder follows a value back to the literals that it may be. Its fuel bounds the search.
 type finder struct {
+	// uses is nil for one that does not look for changes.
 	*uses
 	ownMethods map[string]bool
 	fuel       int
@@ -80,7 +90,7 @@ func (f *finder) literalsOf(n *node) ([]*node, bool) {
 	case n.kind == kindText || n.kind == kindLiteral || n.kind == kindFunction:
 		return []*node{n}, true
 	case n.kind == kindArray || n.kind == kindObject:
-		return []*node{n}, f.parents[n] == nil || !f.leaks(n, 1)
+		return []*node{n}, f.uses == nil || f.parents[n] == nil || !f.leaks(n, 1)
 	case n.kind == kindConditional:
 		return f.literals(n.kids[1:]...)
 	case n.kind == kindLogical || n.kind == kindChain:
@@ -94,6 +104,13 @@ func (f *finder) literalsOf(n *node) ([]*node, bool) {
 		return f.parts(n.kids[0], keyOf(n))
 	case object.isGlobal("Object") && len(args) == 1:
 		return f.listed(name, args[0])
+	case n.is(kindForm, "merge"):
+		return f.merged(n)
+	case name == "find" || name == "at":
+		return f.parts(object, nil)
+	case name == "filter" || name == "slice":
+		elements, known := f.parts(object, nil)
+		return []*node{branch(kindArray, n.at, unordered, elements...)}, known
 	}
 	return nil, false
 }
@@ -109,7 +126,7 @@ func (f *finder) variable(b *binding) ([]*node, bool) {
 	case b.value != nil:
 		return f.literals(append([]*node{b.value}, b.given...)...)
 	case b.assigned:
-	case b.among != nil && (function.callback || !slices.Contains(function.params, b)):
+	case b.among != nil && (f.uses == nil || function.callback || !slices.Contains(function.params, b)):
 		return f.parts(b.among, nil)
 	default:
 		if args := argumentsFor(b); args != nil {
@@ -117,6 +134,38 @@ func (f *finder) variable(b *binding) ([]*node, bool) {
 		}
 	}
 	return nil, false
+}
+
+// argumentsFor lists what the parameter b is given, if its function is only ever called by name.
+func argumentsFor(b *binding) (args []*node) {
+	f := b.scope.function
+	position := slices.Index(f.params, b)
+	if position < 0 || f.binding == nil || f.binding.uses != len(f.binding.calls) {
+		return nil
+	}
+	args = []*node{absent}
+	for _, call := range f.binding.calls {
+		if slices.ContainsFunc(call.kids, (*node).isSpread) {
+			return nil
+		}
+		if position+1 < len(call.kids) {
+			args = append(args, call.kids[position+1])
+		}
+	}
+	return args
+}
+
+// merged gives the object that the merge n makes, if each of its parts is one known literal.
+func (f *finder) merged(n *node) ([]*node, bool) {
+	whole := branch(kindObject, n.at, "")
+	for _, part := range n.kids {
+		objects, known := f.containers(part)
+		if !known || len(objects) != 1 || objects[0].kind != kindObject {
+			return nil, false
+		}
+		whole.kids = append(whole.kids, objects[0].kids...)
+	}
+	return []*node{whole}, true
 }
 
 func (f *finder) containers(n *node) ([]*node, bool) {
@@ -235,5 +284,5 @@ func (f *finder) partLeaks(member *node, levels int) bool {
 
 // conversionsRunCode reports whether making a text or a number of a value may run a method that changes it.
 func (f *finder) conversionsRunCode() bool {
-	return f.ownMethods["toString"] || f.ownMethods["valueOf"]
+	return f.ownMethods["toString"] || f.ownMethods["valueOf"] || f.ownMethods["toPrimitive"]
 }

@@ -1,0 +1,240 @@
+// What the compiler adds to a plan that needs it. Each constant is compiled as a script's own code is,
+// so every pass follows it. Here a name means another of these constants, a global, or $form(…), a
+// form of spec/expressions.md.
+//
+// A script reaches a$b as a.b. The file is read a second time, with async and await out of their
+// comments, and that reading gives asyncName for each name.
+
+// Iteration
+
+const iteratorOf = (source, name) => (typeof source?.[Symbol.iterator] === "function" ? source[Symbol.iterator]() : $throw(new TypeError(name + " is not iterable")));
+
+const awaitingIteratorOf = (source, name) => {
+  if (typeof source?.[Symbol.asyncIterator] === "function") return source[Symbol.asyncIterator]();
+  const iterator = typeof source?.[Symbol.iterator] === "function" ? source[Symbol.iterator]() : $throw(new TypeError(name + " is not iterable"));
+  const settled = how => iterator[how] && (sent => {
+    const step = iterator[how](sent);
+    return Promise.resolve(step.value).then(value => ({ value, done: step.done }));
+  });
+  return { next: settled("next"), return: settled("return"), throw: settled("throw") };
+};
+
+// Gives the first elements of a sequence, or all if most is undefined. Any other value stays as it is.
+const drained = (source, most) => {
+  const method = source?.[Symbol.iterator];
+  if (typeof method !== "function" || method === [][Symbol.iterator]) return source;
+  const iterator = source[Symbol.iterator](), all = [];
+  while (all.length !== most) {
+    const step = iterator.next();
+    if (step.done) return all;
+    all.push(step.value);
+  }
+  iterator.return?.();
+  return all;
+};
+
+const mapped = (source, map, self) => {
+  if (!source?.[Symbol.iterator]) return Array.from(source, map, self);
+  const all = [];
+  for (const element of source) all.push(map ? map.call(self, element, all.length) : element);
+  return all;
+};
+
+const Array$fromAsync = async (source, map) => {
+  const all = [];
+  for await (const element of source[Symbol.asyncIterator] ?? source[Symbol.iterator] ? source : Array.from(source))
+    all.push(map ? await map(element, all.length) : element);
+  return all;
+};
+
+// Generators. A body runs to its next yield, and gives { value, done }, { delegate } for yield*, or nothing at its end.
+
+const resumer = body => {
+  let started, running, delegate;
+  return /*async*/ (how, value) => {
+    if (running) throw new TypeError("Generator is already running");
+    running = true;
+    try {
+      while (body && (started ||= how === "next")) {
+        if (delegate) {
+          try {
+            const step = delegate[how] ? /*await*/ delegate[how](value) : how === "return" ? { value, done: true } : undefined;
+            if (!step) {
+              /*await*/ delegate.return?.();
+              throw new TypeError("The iterator does not provide a '" + how + "' method");
+            }
+            if (!step.done) return step;
+            if (how === "throw") how = "next";
+            value = step.value;
+          } catch (error) {
+            how = "throw", value = error;
+          }
+        }
+        const run = body;
+        body = undefined;
+        const step = (/*await*/ run(how, value)) ?? { value: undefined, done: true };
+        if (!step.done) body = run;
+        if (!(delegate = step.delegate)) return step;
+        how = "next", value = undefined;
+      }
+      body = undefined;
+      if (how === "throw") throw value;
+      return { value: how === "return" ? value : undefined, done: true };
+    } finally {
+      running = false;
+    }
+  };
+};
+
+const Generator = class {
+  #resume;
+  constructor(body) { this.#resume = resumer(body) }
+  next(value) { return this.#resume("next", value) }
+  return(value) { return this.#resume("return", value) }
+  throw(error) { return this.#resume("throw", error) }
+  [Symbol.iterator]() { return this }
+  get [Symbol.toStringTag]() { return "Generator" }
+};
+
+const GeneratorWithHelpers = class extends Generator {
+  *map(f) { let i = 0; for (const x of this) yield f(x, i++) }
+  *filter(f) { let i = 0; for (const x of this) if (f(x, i++)) yield x }
+  *flatMap(f) { let i = 0; for (const x of this) yield* f(x, i++) }
+  *drop(n) { for (const x of this) if (--n <= -1) yield x }
+  *take(n) { if (n < 1) this.return(); for (const x of this) { yield x; if (--n < 1) break } }
+  toArray() { return [...this] }
+  forEach(f) { let i = 0; for (const x of this) f(x, i++) }
+  find(f) { let i = 0; for (const x of this) if (f(x, i++)) return x }
+  some(f) { let i = 0; for (const x of this) if (f(x, i++)) return true; return false }
+  every(f) { return !this.some((x, i) => !f(x, i)) }
+  reduce(f, ...total) {
+    let i = 0;
+    for (const x of this) total[0] = total.length ? f(total[0], x, i) : x, i++;
+    if (!total.length) throw new TypeError("Reduce of a done iterator with no initial value");
+    return total[0];
+  }
+};
+
+const AsyncGenerator = class {
+  #resume;
+  #last;
+  #waiting = 0;
+  constructor(body) { this.#resume = asyncResumer(body) }
+  #queue(how, value) {
+    const run = () => this.#resume(how, value).finally(() => this.#waiting--);
+    return (this.#last = this.#waiting++ ? this.#last.then(run, run) : run());
+  }
+  next(value) { return this.#queue("next", value) }
+  return(value) { return this.#queue("return", value) }
+  throw(error) { return this.#queue("throw", error) }
+  [Symbol.asyncIterator]() { return this }
+  get [Symbol.toStringTag]() { return "AsyncGenerator" }
+};
+
+// Objects
+
+const inheriting = (prototype, properties) => {
+  const Heir = function Object() {};
+  if (prototype !== null) Heir.prototype = prototype;
+  const object = prototype === null ? Object.create(null) : new Heir();
+  return properties ? Object.defineProperties(object, properties) : object;
+};
+
+const keyOf = value => (typeof value === "symbol" ? value : `${value}`);
+
+const isInWrapped = (key, value) => (Object(value) === value ? key in value : value?.[key] !== undefined);
+
+const Reflect$apply = (f, self, list) => f.apply(self, list);
+const Reflect$construct = (Class, list) => new Class(...Array.from(list));
+const Reflect$deleteProperty = (object, key) => delete object[key];
+const Reflect$get = (object, key) => object[key];
+const Reflect$getPrototypeOf = object => Object.getPrototypeOf(object);
+const Reflect$has = (object, key) => key in object;
+const Reflect$ownKeys = object => Object.getOwnPropertyNames(object).concat(Object.getOwnPropertySymbols(object));
+const Reflect$set = (object, key, value) => {
+  "use strict";
+  try {
+    object[key] = value;
+  } catch (error) {
+    if (/^Cannot (assign to read only|add) property/.test(error?.message)) return false;
+    throw error;
+  }
+  return true;
+};
+
+const proxyOf = (target, handler) => {
+  const proxy = $accessors({}, {
+    [Symbol.for("callplan.proxy")]: (operation, key, value) => {
+      switch (operation) {
+        case "get": return handler.get ? handler.get(target, key, proxy) : target[key];
+        case "set": return handler.set ? handler.set(target, key, value, proxy) : Reflect$set(target, key, value);
+        case "has": return handler.has ? handler.has(target, key) : key in target;
+        case "deleteProperty": return handler.deleteProperty ? handler.deleteProperty(target, key) : delete target[key];
+        case "hasOwn": return Object.hasOwn(target, key);
+        case "instanceof": return target instanceof key;
+        case "ownKeys": return handler.ownKeys ? Array.from(handler.ownKeys(target)).filter(key => Object.keys(target).includes(key)) : Object.keys(target);
+      }
+    },
+  }, {});
+  return proxy;
+};
+
+// Node's modules
+
+const node$timers$promises$setTimeout = (ms, value) => new Promise(resolve => setTimeout(resolve, ms, value));
+const node$timers$promises$setImmediate = value => new Promise(resolve => setTimeout(resolve, 0, value));
+
+const node$util$promisify = f => (f === setTimeout ? node$timers$promises$setTimeout : function (...args) {
+  return new Promise((resolve, reject) => f.call(this, ...args, (error, value) => (error ? reject(error) : resolve(value))));
+});
+
+const node$querystring$escape = text => encodeURIComponent(text);
+const node$querystring$unescape = text => new URLSearchParams("=" + String(text).replace(/[+&]/g, encodeURIComponent)).get("");
+
+const node$querystring$stringify = (fields, separator, sign) => Object.entries(fields ?? {}).flatMap(([key, values]) => [values].flat().map(value => {
+  const isShown = Number.isFinite(value) || ["string", "bigint", "boolean"].includes(typeof value);
+  return encodeURIComponent(key) + (sign || "=") + (isShown ? encodeURIComponent(value) : "");
+})).join(separator || "&");
+
+const node$querystring$parse = (query, separator, sign) => {
+  const fields = Object.create(null), decoded = text => node$querystring$unescape(text.replaceAll("+", " "));
+  (typeof query === "string" ? query : "").split(separator || "&", 1000).filter(Boolean).forEach(pair => {
+    const parts = pair.split(sign || "="), key = decoded(parts[0]), value = decoded(parts.slice(1).join(sign || "="));
+    fields[key] = key in fields ? [fields[key], value].flat() : value;
+  });
+  return fields;
+};
+
+const node$events$EventEmitter = class EventEmitter {
+  static EventEmitter = this;
+  static default = this;
+  static once(emitter, name) {
+    return new Promise((resolve, reject) => {
+      emitter.once(name, (...args) => { emitter.off("error", reject); resolve(args) });
+      if (name !== "error") emitter.once("error", reject);
+    });
+  }
+  #entries = [];
+  #of(name) { return this.#entries.filter(entry => entry.name === name) }
+  #drop(entry) { this.#entries = this.#entries.filter(other => other !== entry); return this }
+  on(name, listener) { this.#entries.push({ name, listener }); return this }
+  once(name, listener) { this.#entries.push({ name, listener, once: true }); return this }
+  prependListener(name, listener) { this.#entries.unshift({ name, listener }); return this }
+  off(name, listener) { return this.#drop(this.#of(name).findLast(entry => entry.listener === listener)) }
+  addListener(name, listener) { return this.on(name, listener) }
+  removeListener(name, listener) { return this.off(name, listener) }
+  removeAllListeners(name) { this.#entries = this.#entries.filter(entry => name !== undefined && entry.name !== name); return this }
+  listeners(name) { return this.#of(name).map(entry => entry.listener) }
+  listenerCount(name) { return this.#of(name).length }
+  eventNames() { return Array.from(new Set(this.#entries.map(entry => entry.name))) }
+  setMaxListeners() { return this }
+  emit(name, ...args) {
+    const entries = this.#of(name);
+    if (name === "error" && !entries.length) throw args[0] instanceof Error ? args[0] : new Error("Unhandled error. (" + node$util.inspect(args[0]) + ")");
+    entries.forEach(entry => {
+      if (entry.once) this.#drop(entry);
+      entry.listener.apply(this, args);
+    });
+    return entries.length > 0;
+  }
+};

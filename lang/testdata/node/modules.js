@@ -1,0 +1,34 @@
+const { format, inspect, isDeepStrictEqual: same } = require("node:util");
+class Point { x = 1; get y() { return 2; } }
+const deep = { a: { b: { c: { d: { e: [1, "two"] } } } }, list: Array.from({ length: 30 }, (_, i) => i * 7), text: "one line that is long enough to pass the width of a terminal\nand a second one after it" };
+return [format("%s has %d of %i%% %j %o", "a", "4", 2.5, { a: 1 }, "s", "more", { b: [1] }), format("%s %s %s %s", { a: { b: 1 } }, 1n, { toString: () => "own" }, Symbol("s")), format(1, "a"), format("%%"),
+  inspect(deep), inspect(deep, { depth: null }), inspect(deep, { depth: 0 }), inspect(deep, { depth: Infinity, breakLength: Infinity }), inspect(deep, false, 1), inspect(deep.a, { compact: false }),
+  inspect(deep, { compact: true, breakLength: Infinity, depth: 5 }), inspect({ b: 1, a: new Set([2, 1]) }, { sorted: true, colors: false }), inspect(deep, { maxArrayLength: 8, maxStringLength: 5 }),
+  inspect([new Point(), new Map([["a", {}]]), { [Symbol("k")]: null, get a() {} }, "it's", -0, new Date(0), /a/g, () => {}]), inspect(Array(9).fill("東京")),
+  [[{ a: [1] }, { a: [1] }], [{ a: 1 }, { a: "1" }], [{ x: 1 }, new Point()], [new Set([{}, 1]), new Set([1, {}])], [new Map([[1, []]]), new Map([[1, [0]]])], [NaN, NaN], [0, -0],
+    [{ a: undefined }, {}], [new Date(1), new Date(1)], [Buffer.from("a"), Buffer.from("a")], [[1, , 3], [1, undefined, 3]], [{ a: 1, b: 2 }, { b: 2, a: 1 }]].map(([a, b]) => same(a, b))];
+---
+const assert = require("node:assert"), strict = require("node:assert/strict");
+const outcome = f => { try { return f(); } catch (e) { return [e.name, e.code, e.generatedMessage || e.message, e.actual, e.expected, e instanceof assert.AssertionError]; } };
+assert((await t.echo({ ok: true })).ok);
+const failures = [() => assert(0, "zero"), () => assert.ok(""), () => assert.equal(1, "1"), () => strict.equal(1, "1"), () => assert.strict.deepEqual(1, "1", "deep"), () => assert.deepEqual([1], ["1"]),
+  () => assert.notStrictEqual(1, 1, new RangeError("own")), () => assert.match("a", /b/, "text"), () => assert.doesNotMatch("a", /b/), () => assert.fail("stop"), () => assert.notDeepStrictEqual({}, {})].map(outcome);
+const text = (name, ...args) => { try { assert[name](...args); } catch (e) { return [e.message, e.operator]; } };
+return [failures, text("strictEqual", 1, 2), text("strictEqual", "abcdef", "abcdeg", "own"), text("equal", 1, 2), text("notStrictEqual", 1, 1), text("match", "a", /b/), text("deepStrictEqual", ["a"], [])];
+---
+const querystring = require("node:querystring"), { parse } = querystring;
+return [querystring.stringify({ q: "a b&é", tag: ["x", "y"], none: null, n: 1, empty: [], o: {} }), querystring.stringify({ a: 1, b: 2 }, ";", ":"), parse("q=a+b%26&tag=x&tag=y&tag=z&flag&bad=%zz&e=a=b&&"),
+  parse("a:1;b:2", ";", ":"), parse(undefined), querystring.escape("a b"), querystring.unescape("a+b%20c")];
+---
+const { promisify } = require("util"), later = promisify((n, done) => t.echo({ n }).then(r => (r.n ? done(null, r) : done(new Error("zero")))));
+return [await later(1), await later(0).catch(e => e.message)];
+---
+const EventEmitter = require("node:events"), { once } = require("events"), log = [], pending = [];
+class Queue extends EventEmitter.EventEmitter { async run(n) { this.emit("start", n); this.emit("done", await t.echo({ n })); } }
+const queue = new Queue(), noisy = n => log.push(["noisy", n]);
+queue.on("start", noisy).once("start", function (n) { log.push(["once", n, this === queue]); }).on("done", r => pending.push(t.save(r)));
+const first = once(queue, "done");
+await queue.run(1);
+await queue.off("start", noisy).run(2);
+try { queue.emit("error", new Error("unheard")); } catch (e) { log.push(e.message); }
+return [log, await first, await Promise.all(pending), queue.listenerCount("done"), queue.emit("none"), queue.eventNames()];
