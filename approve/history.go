@@ -148,7 +148,7 @@ func (h *History) SettleRefusal(t *tool.Tool, args json.RawMessage, at time.Time
 }
 
 func (h *History) taintFrom(t *tool.Tool) {
-	if hints := t.EffectiveHints(); hints.Untrusted || hints.ReadOnly && hints.OpenWorld {
+	if Taints(t) {
 		h.Taint(t.Name)
 	}
 }

@@ -91,7 +91,6 @@ func (g *Gate) allowsIfTainted(f *facts) bool {
 
 // Taints reports whether an answer of the tool marks its session as having seen untrusted content.
 func Taints(t *tool.Tool) bool {
-	var fresh History
-	fresh.taintFrom(t)
-	return len(fresh.Untrusted) > 0
+	hints := t.EffectiveHints()
+	return hints.Untrusted || hints.ReadOnly && hints.OpenWorld
 }

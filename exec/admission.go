@@ -108,7 +108,12 @@ func (a *admission) first(m *mount, request sched.Call, row *state.Foreseen, dec
 		if decision, handed := handedDecision(a.origin); handed {
 			return decision
 		}
-		return decide(a.callOf(m, t, request))
+		call := a.callOf(m, t, request)
+		// Without a condition or a hook, sources matter only to an open-world read.
+		if hints := t.EffectiveHints(); !m.readsSources && hints.OpenWorld && hints.ReadOnly && a.hasDataFromBeyond(m, t) {
+			call.Sources = a.sources(request.Step)
+		}
+		return decide(call)
 	})
 }
 
@@ -126,12 +131,11 @@ func gateCall(o *state.Origin, t *tool.Tool, key string, args json.RawMessage) a
 	return approve.Call{Tool: t, Args: args, Time: time.Now(), Run: o.ID, Key: key, Owner: o.Owner, Labels: o.Labels}
 }
 
-// callOf gives a call as the gate sees it.
+// callOf gives a call as the rules and the hook see it.
 func (a *admission) callOf(m *mount, t *tool.Tool, request sched.Call) approve.Call {
 	call := gateCall(a.origin, t, request.Key, request.Args)
 	call.Unknown, call.Suspend = argumentsAt(pointersOf(request)), request.Suspend
-	// Without a condition or a hook, sources matter only to an open-world read.
-	if hints := t.EffectiveHints(); m.readsSources || hints.OpenWorld && hints.ReadOnly && a.hasDataFromBeyond(m, t) {
+	if m.readsSources {
 		call.Sources = a.sources(request.Step)
 	}
 	return call

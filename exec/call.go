@@ -68,6 +68,7 @@ type call struct {
 
 	// canonical is the arguments as a binding takes them, once one was needed.
 	canonical []byte
+	bound     bound
 	// checkedBy is the mount whose schema the arguments have met.
 	checkedBy *mount
 	retried   bool

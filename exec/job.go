@@ -78,9 +78,13 @@ func (r *run) jobOrigin(c *call) *state.Origin {
 }
 
 // handedDecision gives what the gate said of a job's call in the run that started it, if it got there.
-func handedDecision(job *state.Origin) (decision approve.Decision, handed bool) {
-	handed = job.Decision != nil && json.Unmarshal(job.Decision, &decision) == nil
-	return decision, handed
+func handedDecision(job *state.Origin) (approve.Decision, bool) {
+	if job.Decision == nil {
+		return approve.Decision{}, false
+	}
+	var decision approve.Decision
+	err := json.Unmarshal(job.Decision, &decision)
+	return decision, err == nil
 }
 
 func (r *Runner) cancelJobs(ctx context.Context, jobs []Job, by string) error {

@@ -3,7 +3,6 @@ package exec
 import (
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/callplan/callplan/approve"
 	"github.com/callplan/callplan/internal/engine/learn"
@@ -69,11 +68,10 @@ func (m *mount) serverOf(name string) string {
 
 // marksOf gives the marks that a tool's answers leave. One that has gone is taken at its worst.
 func (m *mount) marksOf(name string) []string {
-	t, mounted := m.tools.Lookup(name)
-	if !mounted {
+	if t, mounted := m.tools.Lookup(name); !mounted {
 		return []string{name}
+	} else if approve.Taints(t) {
+		return []string{t.Name}
 	}
-	var fresh approve.History
-	fresh.Settle(t, false, time.Time{})
-	return fresh.Untrusted
+	return nil
 }

@@ -12,6 +12,13 @@ import (
 	"github.com/callplan/callplan/tool"
 )
 
+// bound is the last binding that was worked out for a call.
+type bound struct {
+	mount   *mount
+	round   int
+	binding string
+}
+
 // binding is what an answer to a call's nth question is bound to.
 func (r *run) binding(request sched.Call, round int) string {
 	c := r.calls[request.Key]
@@ -21,7 +28,10 @@ func (r *run) binding(request sched.Call, round int) string {
 			c.canonical = strconv.AppendUint(slices.Clip(c.canonical), r.origin.Seed, 10)
 		}
 	}
-	return digest(c.canonical, r.origin.ID, request.Key, strconv.Itoa(round), request.Tool, r.runner.mount.Load().digestOf(request.Tool))
+	if m := r.runner.mount.Load(); c.bound.mount != m || c.bound.round != round {
+		c.bound = bound{m, round, digest(c.canonical, r.origin.ID, request.Key, strconv.Itoa(round), request.Tool, m.digestOf(request.Tool))}
+	}
+	return c.bound.binding
 }
 
 // asShown reports whether a call, its tool and that tool's server are still those that a person said yes to.

@@ -36,7 +36,7 @@ func (o Outcome) answerBytes() int {
 
 // answerOf gives what the script gets of a call that succeeded. The outcome is in the form for that call.
 func (m *Machine) answerOf(outcome Outcome, raw bool) js.Value {
-	what := "the answer of " + outcome.Key
+	const what = "a tool's answer"
 	if len(outcome.Whole) > 0 {
 		return m.decode(outcome.Whole, what)
 	}

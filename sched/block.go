@@ -72,7 +72,8 @@ type instance struct {
 
 	// needs counts, for each step, those that it still waits for. ready lists the steps that wait
 	// for none and have not started, last first.
-	needs, ready []int
+	needs, ready []int32
+	room         [12]int32 // for those of a small block
 	left         int
 	advancing    bool
 	ended        bool
@@ -90,11 +91,12 @@ func (m *Machine) enter(block *graph.Block, at place, updates bool, done func(co
 	m.at = at
 	m.realm.Alloc(256 + 16*n)
 	m.realm.Work(blockCost * (1 + n))
-	counts := make([]int, 2*n)
-	in := &instance{machine: m, block: block, place: at, updates: updates, done: done, needs: counts[:n], ready: counts[n:n], left: n}
+	in := &instance{machine: m, block: block, place: at, updates: updates, done: done, left: n}
+	counts := slices.Grow(in.room[:0], 2*n)[:2*n]
+	in.needs, in.ready = counts[:n], counts[n:n]
 	for i, s := range slices.Backward(block.Steps) {
-		if in.needs[i] = s.Needs; s.Needs == 0 {
-			in.ready = append(in.ready, i)
+		if in.needs[i] = int32(s.Needs); s.Needs == 0 {
+			in.ready = append(in.ready, int32(i))
 		}
 	}
 	m.running++
@@ -109,9 +111,13 @@ func (in *instance) advance() {
 	in.advancing = true
 	for len(in.ready) > 0 && !in.ended {
 		last := len(in.ready) - 1
-		i := in.ready[last]
+		s := in.block.Steps[in.ready[last]]
 		in.ready = in.ready[:last]
-		in.machine.start(in.block.Steps[i], in.place, func(end completion) { in.finish(in.block.Steps[i], end) })
+		if body, end, ended := in.machine.begin(s, in.place); ended {
+			in.finish(s, end)
+		} else {
+			in.machine.start(s, body, in.place, func(end completion) { in.finish(s, end) })
+		}
 	}
 	in.advancing = false
 	if in.left == 0 && !in.ended {
@@ -141,8 +147,8 @@ func (in *instance) finish(s *graph.Step, end completion) {
 	in.left--
 	for _, i := range slices.Backward(s.Unblocks) {
 		if in.needs[i]--; in.needs[i] == 0 {
-			at, _ := slices.BinarySearchFunc(in.ready, i, func(a, b int) int { return b - a })
-			in.ready = slices.Insert(in.ready, at, i)
+			at, _ := slices.BinarySearchFunc(in.ready, i, func(a int32, b int) int { return b - int(a) })
+			in.ready = slices.Insert(in.ready, at, int32(i))
 		}
 	}
 	if !in.advancing {

@@ -103,7 +103,7 @@ func (m *Machine) prepare(s *graph.Step, at place) (call *Call, end completion) 
 // encode gives the JSON of a call's arguments, and adds to the call what is not known of them.
 func (m *Machine) encode(args js.Value, call *Call) []byte {
 	var defined, fits bool
-	text := make([]byte, 0, 64)
+	text := make([]byte, 0, 128)
 	if sight := m.realm.Foresight; sight != nil {
 		text, defined, fits = sight.AppendJSON(text, args, m.config.ArgumentBytes, func(pointer string, p *js.Placeholder) {
 			like, holes := sight.Holes(p)

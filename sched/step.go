@@ -9,40 +9,47 @@ import (
 	"github.com/callplan/callplan/plan"
 )
 
-// start runs the step s. done is called once, perhaps before start returns.
-func (m *Machine) start(s *graph.Step, at place, done func(completion)) {
+// begin runs the step s if it need not wait, and reports that it has ended. Otherwise it gives the block that
+// the step's condition chose, for [Machine.start].
+func (m *Machine) begin(s *graph.Step, at place) (body *graph.Block, end completion, ended bool) {
 	m.realm.Line, m.at = s.Line, at
 	if s.Errors != nil {
 		at.env.Set(s.Errors, js.Undefined)
 	}
-	body := s.Body
+	body = s.Body
 	if s.If != nil {
 		holds, unknown, end := m.test(s.If, s, at)
 		switch {
 		case end.Rejected:
-			done(end)
-			return
+			return nil, end, true
 		case unknown != nil:
-			done(m.passOver(s, at, unknown, func(k *sketch) js.Value { return k.step(s) }))
-			return
+			return nil, m.passOver(s, at, unknown, func(k *sketch) js.Value { return k.step(s) }), true
 		case !holds && s.Else == nil:
-			done(valueOf(js.Undefined))
-			return
+			return nil, valueOf(js.Undefined), true
 		case !holds:
 			body = s.Else
 		}
 	}
 	switch {
+	case s.Verb == graph.Let && s.Wait == "":
+		return nil, m.evaluate(s.Value, s, at.env, s.Updates), true
+	case s.Verb == graph.Return:
+		return nil, m.leave(s, at), true
+	case s.Verb == graph.Routine:
+		return nil, valueOf(m.routine(s, at)), true
+	case s.Detached && s.Verb == graph.Call && s.Each == nil:
+		return nil, m.startCall(s, at, skipped{env: at.env}), true
+	}
+	return body, end, false
+}
+
+// start runs the rest of a step that has begun. done is called once, perhaps before start returns.
+func (m *Machine) start(s *graph.Step, body *graph.Block, at place, done func(completion)) {
+	switch {
 	case s.Verb == graph.Let:
 		m.wait(s, at, m.evaluate(s.Value, s, at.env, s.Updates), done)
-	case s.Verb == graph.Return:
-		done(m.leave(s, at))
-	case s.Verb == graph.Routine:
-		done(valueOf(m.routine(s, at)))
 	case s.Each != nil && !s.InTurn:
 		m.fanOut(s, at, done)
-	case s.Detached && s.Verb == graph.Call && s.Each == nil:
-		done(m.startCall(s, at, skipped{env: at.env}))
 	case s.Detached:
 		done(valueOf(m.detach(at, func(lane place, settle func(completion)) { m.perform(s, body, lane, settle) })))
 	default:

@@ -92,7 +92,7 @@ func (j *Journal) commitLocked(ctx context.Context, c change) error {
 }
 
 // writes gives the writes of a commit, with the head last, and brings next up to date with them.
-func (j *Journal) writes(next *head, origin, entries []byte, changes []RunEvent, c change) ([]Write, error) {
+func (j *Journal) writes(next *head, origin, entries []byte, changes []questionChange, c change) ([]Write, error) {
 	id := j.origin.ID
 	writes := append(make([]Write, 0, 6), c.extra...)
 	if origin != nil {
@@ -120,7 +120,7 @@ func (j *Journal) writes(next *head, origin, entries []byte, changes []RunEvent,
 }
 
 // appendListing adds what queries and readers of events see of a commit.
-func (j *Journal) appendListing(writes []Write, next *head, changes []RunEvent, c change) ([]Write, error) {
+func (j *Journal) appendListing(writes []Write, next *head, changes []questionChange, c change) ([]Write, error) {
 	relist, ends := c.release != nil || !j.indexed, next.Status.Finished() && !j.head.Status.Finished()
 	if !relist && len(changes) == 0 {
 		return writes, nil

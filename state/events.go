@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/callplan/callplan/internal/lists"
 )
 
 // RunEventType says what a [RunEvent] tells of.
@@ -70,50 +72,62 @@ func eventsPrefix(id string) string { return runPrefix(id) + "event/" }
 
 // questionLog follows a journal's questions as they open and close.
 type questionLog struct {
-	open map[string]RunEvent // by key
-	// changes holds the events that no commit has taken.
-	changes []RunEvent
+	open map[string]*Question // by key
+	// changes holds what no commit has taken.
+	changes []questionChange
 }
 
-func (l *questionLog) opened(key string, q *Question, at time.Time) RunEvent {
+// A questionChange is an opening, or a closing that may have an answer.
+type questionChange struct {
+	what     RunEventType
+	at       time.Time
+	key      string
+	question *Question
+	answer   *Answer
+}
+
+func (l *questionLog) opened(key string, q *Question) {
 	if l.open == nil {
-		l.open = map[string]RunEvent{}
+		l.open = map[string]*Question{}
 	}
-	l.open[key] = RunEvent{Type: QuestionOpened, Time: at, Key: key, Kind: q.Kind, Tool: q.Tool, Event: q.Event, Binding: q.Binding}
-	return l.open[key]
+	l.open[key] = q
 }
 
 func (l *questionLog) apply(e *Entry) {
 	switch {
 	case e.Kind == Asked && e.Question != nil:
-		l.changes = append(l.changes, l.opened(e.Key, e.Question, e.Time))
-	case len(l.open) > 0 && (e.Kind == Answered || e.Kind == Started || e.Kind == Settled):
-		event, open := l.open[e.Key]
-		if !open {
-			return
-		}
+		l.opened(e.Key, e.Question)
+		l.changes = append(l.changes, questionChange{QuestionOpened, e.Time, e.Key, e.Question, nil})
+	case len(l.open) > 0 && (e.Kind == Answered || e.Kind == Started || e.Kind == Settled) && l.open[e.Key] != nil:
+		closing := questionChange{QuestionClosed, e.Time, e.Key, l.open[e.Key], e.Answer}
 		delete(l.open, e.Key)
 		for i, change := range slices.Backward(l.changes) {
-			if change.Key == e.Key && change.Type == QuestionOpened { // nobody has seen it
+			if change.key == e.Key && change.what == QuestionOpened { // nobody has seen it
 				l.changes = slices.Delete(l.changes, i, i+1)
 				return
 			}
 		}
-		if event.Type, event.Time = QuestionClosed, e.Time; e.Answer != nil {
-			event.Choice, event.By = e.Answer.Choice, e.Answer.By
-		}
-		l.changes = append(l.changes, event)
+		l.changes = append(l.changes, closing)
 	}
+}
+
+func (c questionChange) event() RunEvent {
+	q := c.question
+	event := RunEvent{Type: c.what, Time: c.at, Key: c.key, Kind: q.Kind, Tool: q.Tool, Event: q.Event, Binding: q.Binding}
+	if c.answer != nil {
+		event.Choice, event.By = c.answer.Choice, c.answer.By
+	}
+	return event
 }
 
 // outboxWrite stores a note: the run's line, and then the changes to its questions, if there are any. A line
 // with a final status tells of the run's end.
-func outboxWrite(id string, stamp int64, line []byte, changes []RunEvent) (Write, error) {
+func outboxWrite(id string, stamp int64, line []byte, changes []questionChange) (Write, error) {
 	key := orderedKey(outboxPrefix, stamp, id)
 	if len(changes) == 0 {
 		return Put(key, line), nil
 	}
-	more, err := json.Marshal(changes)
+	more, err := json.Marshal(lists.Map(changes, questionChange.event))
 	return Put(key, slices.Concat(line, []byte("\n"), more)), err
 }
 

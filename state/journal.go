@@ -93,7 +93,7 @@ func (s *Store) Acquire(ctx context.Context, id string, lease time.Duration, acc
 		j.appended, j.durable = len(record.Journal), len(record.Journal)
 		j.read, j.shared, j.worked, j.progress = h.Read, h.Shared, h.Worked, h.Progress
 		for _, q := range record.Questions {
-			j.questions.opened(q.Key, &q, q.Asked)
+			j.questions.opened(q.Key, &q)
 		}
 		switch err := j.commit(ctx, change{}); {
 		case err == nil:

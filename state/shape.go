@@ -8,6 +8,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/callplan/callplan/internal/text/jsontree"
@@ -51,18 +52,24 @@ func decodeShape(item Item) (shape Shape) {
 	return shape
 }
 
-// Shape gives the schema that is stored for the Owner, Tool, ServerID and Definition of id, or nil.
-func (s *Store) Shape(ctx context.Context, id Shape) (json.RawMessage, error) {
-	item, err := s.kv.Get(ctx, id.key())
-	if err != nil {
-		return nil, fmt.Errorf("reading the shape of %s: %w", id.Tool, err)
-	}
-	for key, part := range jsontree.Parts(string(item.Value)) { // Every run comes here, and decodeShape is slow.
-		if key == "schema" {
-			return json.RawMessage(part), nil
+// ShapeReader gives a function that reads the schema that is stored for the Owner, Tool, ServerID and Definition
+// of id, or nil. It is safe for concurrent use. Until the schema is stored anew it gives the same bytes, which
+// the caller must not change.
+func (s *Store) ShapeReader(id Shape) func(context.Context) (json.RawMessage, error) {
+	var last atomic.Pointer[Item]
+	key := id.key()
+	return func(ctx context.Context) (json.RawMessage, error) {
+		item, err := s.kv.Get(ctx, key)
+		if err != nil {
+			return nil, fmt.Errorf("reading the shape of %s: %w", id.Tool, err)
 		}
+		known := last.Load()
+		if known == nil || known.Version != item.Version {
+			known = &Item{Value: decodeShape(item).Schema, Version: item.Version}
+			last.Store(known)
+		}
+		return known.Value, nil
 	}
-	return nil, nil
 }
 
 // WidenShape replaces the schema that is stored for id with what widen makes of it, unless that is nil.

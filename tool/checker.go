@@ -55,10 +55,37 @@ type checker struct {
 	// refHidesSiblings is the rule of the drafts before 2019.
 	refHidesSiblings bool
 	patterns         sync.Map // source to *pattern
+	// outlines has one for each object in root.
+	outlines map[node]*outline
+}
+
+// An outline holds the keywords of one schema, so that no check has to search for them.
+type outline struct {
+	types, ref, named, patterned, rest node
+	nullable, isBase                   bool
+	// others holds those that [walk.keyword] may act on.
+	others []node
 }
 
 func newChecker(root node) *checker {
-	return &checker{root: root, refHidesSiblings: strings.Contains(root.Member("$schema").Str(), "draft-0")}
+	c := &checker{root: root, refHidesSiblings: strings.Contains(root.Member("$schema").Str(), "draft-0"), outlines: map[node]*outline{}}
+	c.outline(root)
+	return c
+}
+
+func (c *checker) outline(schema node) {
+	if schema.Kind() == jsontree.Object {
+		c.outlines[schema] = &outline{
+			types: schema.Member("type"), ref: schema.Member("$ref"), nullable: schema.Member("nullable").IsTrue(), isBase: schemas.IsBase(schema),
+			named: schema.Member("properties"), patterned: schema.Member("patternProperties"), rest: schema.Member("additionalProperties"),
+			others: slices.DeleteFunc(slices.Clone(schema.Children), func(rule node) bool {
+				return slices.Contains([]string{"type", "properties", "additionalProperties", "items", "description", "title", "default"}, rule.Key)
+			}),
+		}
+	}
+	for _, child := range slices.Concat(schema.Members(), schema.Items()) {
+		c.outline(child)
+	}
 }
 
 func (c *checker) check(args json.RawMessage, literal func(string) (string, bool)) (found Mismatches) {
@@ -127,30 +154,30 @@ func (w *walk) apply(schema, value node) verdict {
 		return undecided
 	case schema.IsFalse():
 		return w.fail(func() string { return "is not allowed" }, schema)
-	case schema.Kind() != jsontree.Object:
+	}
+	o := w.outlines[schema]
+	if o == nil || o.nullable && value.Kind() == jsontree.Null { // "nullable" is OpenAPI's word, which only some servers honour
 		return undecided
-	case value.Kind() == jsontree.Null && schema.Member("nullable").IsTrue():
-		return undecided // OpenAPI's word, which only some servers honour
 	}
 	outer := w.base
 	w.depth++
 	defer func() { w.base, w.depth = outer, w.depth-1 }()
-	if ref := schema.Member("$ref"); w.refHidesSiblings && ref.Kind() == jsontree.String {
-		return w.reference(ref, value)
+	if w.refHidesSiblings && o.ref.Kind() == jsontree.String {
+		return w.reference(o.ref, value)
 	}
-	if schemas.IsBase(schema) {
+	if o.isBase {
 		w.base = schema
 	}
-	result := w.typed(schema, value)
+	result := w.typed(o.types, schema, value)
 	if result == fails {
 		return fails // the other rules would only repeat it
 	}
-	for _, rule := range schema.Children {
+	for _, rule := range o.others {
 		result = min(result, w.keyword(rule.Key, rule, schema, value))
 	}
 	switch value.Kind() {
 	case jsontree.Object:
-		result = min(result, w.members(schema, value))
+		result = min(result, w.members(o, value))
 	case jsontree.List:
 		result = min(result, w.elements(schema, value))
 	}

@@ -102,8 +102,8 @@ func presence(object node, key string) verdict {
 }
 
 // members applies properties, patternProperties and additionalProperties.
-func (w *walk) members(schema, value node) verdict {
-	named, patterned, rest := schema.Member("properties"), schema.Member("patternProperties"), schema.Member("additionalProperties")
+func (w *walk) members(o *outline, value node) verdict {
+	named, patterned, rest := o.named, o.patterned, o.rest
 	result := holds
 	for _, member := range value.Children {
 		if !w.spend(1 + len(named.Members())/16 + len(patterned.Members())) {

@@ -15,8 +15,7 @@ import (
 	"github.com/callplan/callplan/internal/text/phrase"
 )
 
-func (w *walk) typed(schema, value node) verdict {
-	rule := schema.Member("type")
+func (w *walk) typed(rule, schema, value node) verdict {
 	if rule == nil {
 		return holds
 	}

@@ -12,7 +12,7 @@ var never bool
 //go:noinline
 func Grow() {
 	if never { // The frame is reserved all the same, and need not be cleared.
-		var frame [24 << 10]byte
+		var frame [10 << 10]byte
 		runtime.KeepAlive(&frame)
 	}
 }

@@ -45,6 +45,7 @@ func New(store *state.Store, set *tool.Set) *Memory { return &Memory{store: stor
 type Tool struct {
 	store *state.Store
 	id    state.Shape
+	read  func(context.Context) (json.RawMessage, error)
 
 	mu sync.Mutex
 	// known covers the answers that need no write, and unsaved those that still do.
@@ -72,6 +73,7 @@ func (m *Memory) tool(owner, name string) *Tool {
 		var entry *Tool
 		if schema := string(t.OutputSchema); schema == "" || schema == "{}" || schema == "true" {
 			entry = &Tool{store: m.store, id: state.Shape{Owner: owner, Tool: t.Name, Server: t.Server, ServerID: t.ServerID, Definition: t.Digest()}}
+			entry.read = m.store.ShapeReader(entry.id)
 		}
 		found, _ = m.tools.LoadOrStore(owned{owner, name}, entry)
 	}
@@ -153,7 +155,7 @@ func (m *Memory) stored(ctx context.Context, owner, name string) (*Tool, json.Ra
 	if t == nil {
 		return nil, nil
 	}
-	schema, _ := m.store.Shape(ctx, t.id) // a shape only ever adds a hint
+	schema, _ := t.read(ctx) // a shape only ever adds a hint
 	if schema == nil && owner != "" {
 		return m.stored(ctx, "", name)
 	}

@@ -10,6 +10,7 @@ type Env struct {
 	parent *Env
 	values []js.Value
 	depth  int
+	room   [2]js.Value // for the values of a small scope
 }
 
 type unsetValue struct{}
@@ -20,7 +21,10 @@ var unset js.Value = unsetValue{}
 // NewEnv gives the values of scope, all unset, inside those of its parent.
 func NewEnv(r *js.Realm, scope *tree.Scope, parent *Env) *Env {
 	r.Alloc(64 + js.SlotSize*scope.Size)
-	env := &Env{parent: parent, values: make([]js.Value, scope.Size), depth: scope.Depth}
+	env := &Env{parent: parent, depth: scope.Depth}
+	if env.values = env.room[:min(scope.Size, len(env.room))]; scope.Size > len(env.room) {
+		env.values = make([]js.Value, scope.Size)
+	}
 	for i := range env.values {
 		env.values[i] = unset
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/callplan/callplan/internal/text/jsontree"
 )
 
 // DecodeJSON reads one JSON value. Keys keep their order, an integer beyond 2^53 becomes an
@@ -16,12 +18,14 @@ func (r *Realm) DecodeJSON(data []byte) (Value, error) { return r.parseJSON(r.de
 func (r *Realm) parseJSON(text string) (Value, error) {
 	r.Work(len(text) >> 4)
 	r.share(text)
-	d := jsonDecoder{r: r, text: text, mark: r.Hold(nil)}
+	d := r.decoderFor(text)
+	d.r, d.text, d.at, d.err, d.mark = r, text, 0, nil, r.Hold(d.values[:cap(d.values)])
 	r.Hold(text)
-	defer r.Release(d.mark)
-	if len(text) > 4096 {
-		d.words = new([256]Value)
-	}
+	defer func() {
+		r.Release(d.mark)
+		clear(d.values[:cap(d.values)])
+		d.values, d.keys = d.values[:0], d.keys[:0]
+	}()
 	v := d.value()
 	if d.skipSpace(); d.at < len(text) {
 		d.failf("Unexpected non-whitespace character after JSON at position %d", d.position())
@@ -30,6 +34,18 @@ func (r *Realm) parseJSON(text string) (Value, error) {
 		return nil, d.err
 	}
 	return v, nil
+}
+
+// decoderFor gives the small texts of a realm one decoder, so that their objects share shapes. It keeps
+// parts of those texts, which the meter does not count, so a large text gets its own.
+func (r *Realm) decoderFor(text string) *jsonDecoder {
+	if len(text) > 4096 {
+		return &jsonDecoder{words: new([256]Value)}
+	}
+	if r.decoder == nil {
+		r.decoder = &jsonDecoder{values: make([]Value, 0, 16), keys: make([]string, 0, 16)}
+	}
+	return r.decoder
 }
 
 // A jsonDecoder reads text. Strings without escapes are slices of it.
@@ -168,7 +184,7 @@ func (d *jsonDecoder) object() Value {
 	}
 	if matched != len(values) || matched != len(shape.keys) {
 		shape = d.shapeOf(keys, values)
-		if !slices.ContainsFunc(keys, func(key string) bool { return plainPrefix(key) < len(key) }) {
+		if !slices.ContainsFunc(keys, func(key string) bool { return jsontree.PlainPrefix(key) < len(key) }) {
 			*last = shape
 		}
 	}
@@ -258,7 +274,7 @@ func (d *jsonDecoder) box(s string) Value {
 // quoted reads a string.
 func (d *jsonDecoder) quoted() string {
 	start := d.at + 1
-	d.at = start + plainPrefix(d.text[start:])
+	d.at = start + jsontree.PlainPrefix(d.text[start:])
 	if d.peek() == '"' {
 		d.at++
 		return d.text[start : d.at-1]
@@ -273,22 +289,12 @@ func (d *jsonDecoder) quoted() string {
 	return d.unescape(append(make([]byte, 0, end-start), d.text[start:d.at]...))
 }
 
-// plainPrefix counts the bytes at the start of s that stand for themselves in a JSON string.
-func plainPrefix(s string) int {
-	for i := range len(s) {
-		if c := s[i]; c == '"' || c == '\\' || c < ' ' {
-			return i
-		}
-	}
-	return len(s)
-}
-
 // unescape appends the rest of a string to text.
 func (d *jsonDecoder) unescape(text []byte) string {
 	for d.peek() == '\\' {
 		d.at++
 		text = AppendRune(text, d.escape())
-		n := plainPrefix(d.text[d.at:])
+		n := jsontree.PlainPrefix(d.text[d.at:])
 		text = AppendText(text, d.text[d.at:d.at+n])
 		d.at += n
 	}

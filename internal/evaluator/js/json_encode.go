@@ -39,6 +39,7 @@ type jsonEncoder struct {
 	bigInts  bool
 	// open holds the arrays and objects being written, outermost first.
 	open []jsonMember
+	room [3]jsonMember
 	// unknown is set by [Foresight.AppendJSON].
 	unknown func(pointer string, p *Placeholder)
 	// hole is set by [Foresight.stringify], and writes a placeholder.
@@ -157,7 +158,7 @@ func (e *jsonEncoder) enter(m *jsonMember, opener byte) {
 		panic(e.r.TypeError("%s", describeCycle(e.open[at:], *m)))
 	}
 	if e.open == nil {
-		e.open = make([]jsonMember, 0, 4)
+		e.open = e.room[:0]
 	}
 	e.open = append(e.open, *m)
 	e.writeByte(opener)

@@ -54,7 +54,7 @@ type meter struct {
 
 func newMeter(l Limits) meter {
 	l.Memory, l.Operations = cmp.Or(l.Memory, limits.Memory), cmp.Or(l.Operations, limits.Operations)
-	return meter{limits: l, nextAudit: l.Memory}
+	return meter{limits: l, nextAudit: l.Memory, held: make([]Value, 0, 24)}
 }
 
 // Work charges n operations. A built-in pays about one for each element, or each 16 bytes, that

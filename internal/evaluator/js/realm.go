@@ -30,6 +30,7 @@ type Realm struct {
 
 	meter
 	texts   textCache
+	decoder *jsonDecoder
 	tasks   []task
 	regexps regExpState
 	faults  faults

@@ -1,6 +1,10 @@
 package jsontree
 
-import "strings"
+import (
+	"encoding/binary"
+	"math/bits"
+	"strings"
+)
 
 // A reader checks a text in one pass. Its methods, and the skip functions, take the index at which
 // to look, and give the index after what they read, or -1 if that is not there.
@@ -141,14 +145,13 @@ func skipString(text string, i int) int {
 	if i == len(text) || text[i] != '"' {
 		return -1
 	}
-	for i++; i < len(text); i++ {
-		switch b := text[i]; {
-		case b > '"' && b != '\\':
-		case b == '"':
-			return i + 1
-		case b < ' ':
+	for i++; ; i++ {
+		i += PlainPrefix(text[i:])
+		switch {
+		case i == len(text) || text[i] < ' ':
 			return -1
-		case b != '\\':
+		case text[i] == '"':
+			return i + 1
 		case i+1 < len(text) && strings.IndexByte(escapeLetters, text[i+1]) >= 0:
 			i++
 		case i+5 < len(text) && text[i+1] == 'u' && strings.TrimLeft(text[i+2:i+6], "0123456789abcdefABCDEF") == "":
@@ -157,7 +160,27 @@ func skipString(text string, i int) int {
 			return -1
 		}
 	}
-	return -1
+}
+
+// PlainPrefix counts the bytes at the start of text that stand for themselves in a JSON string.
+func PlainPrefix(text string) int { return plainPrefix(text, 0) }
+
+// plainPrefix also stops at a byte that is not ASCII, if high is 0x80. It looks at eight bytes at a time.
+func plainPrefix(text string, high byte) (i int) {
+	const ones = 0x0101010101010101
+	for ; i+8 <= len(text); i += 8 {
+		word := binary.LittleEndian.Uint64([]byte(text[i : i+8]))
+		quotes, backslashes := word^'"'*ones, word^'\\'*ones
+		// A subtraction sets the top bit of the first byte that is less than what is taken from it.
+		found := ((quotes-ones)|(backslashes-ones)|(word-' '*ones))&^word | word&(uint64(high)*ones)
+		if found &= 0x80 * ones; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for i < len(text) && text[i] >= ' ' && text[i] != '"' && text[i] != '\\' && text[i]&high == 0 {
+		i++
+	}
+	return i
 }
 
 func skipNumber(text string, i int) int {

@@ -5,11 +5,12 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Rewrite gives v as compact JSON, with each part that is not a list or an object as leaf gives it.
 func (v *Value) Rewrite(leaf func(*Value) string) string {
-	return string(style{leaf: leaf, key: Quote}.append(nil, v))
+	return string(style{leaf: func(out []byte, v *Value) []byte { return append(out, leaf(v)...) }, text: appendQuoted}.append(nil, v))
 }
 
 // ReplaceStrings gives data with the JSON that replace gives in place of each string value. Where that is
@@ -33,40 +34,32 @@ func (v *Value) Compact(sorted bool) []byte {
 	if v == nil {
 		return nil
 	}
-	return style{key: Literal, sorted: sorted, leaf: func(v *Value) string {
-		if v.Kind() == String {
-			return Literal(v.Unquoted)
-		}
-		return v.Text
-	}}.append(nil, v)
+	return style{text: AppendLiteral, sorted: sorted}.append(nil, v)
 }
 
 // Canonical gives v as encoding/json writes it once it has been decoded, with numbers as they stand.
 func (v *Value) Canonical() []byte {
-	return style{key: Quote, sorted: true, leaf: func(v *Value) string {
-		if v.Kind() == String && strings.ContainsFunc(v.Text[1:len(v.Text)-1], needsEscape) {
-			return Quote(v.Unquoted)
-		}
-		return v.Text
-	}}.append(make([]byte, 0, len(v.Text)+16), v)
-}
-
-// needsEscape reports whether encoding/json may write r as anything but itself.
-func needsEscape(r rune) bool {
-	return r < ' ' || r > '~' || r == '"' || r == '\\' || r == '<' || r == '>' || r == '&'
+	return style{text: appendQuoted, sorted: true}.append(make([]byte, 0, len(v.Text)+16), v)
 }
 
 // A style says how to write the parts of a tree.
 type style struct {
-	leaf   func(*Value) string
-	key    func(string) string
+	// text writes a key or a string, and leaf, if set, all that is not a list or an object.
+	text   func(out []byte, text string) []byte
+	leaf   func(out []byte, v *Value) []byte
 	sorted bool
 }
 
 func (s style) append(out []byte, v *Value) []byte {
 	kind, children := v.Kind(), v.Children
-	if kind != Object && kind != List {
-		return append(out, s.leaf(v)...)
+	switch {
+	case kind == Object || kind == List:
+	case s.leaf != nil:
+		return s.leaf(out, v)
+	case kind == String:
+		return s.text(out, v.Unquoted)
+	default:
+		return append(out, v.Text...)
 	}
 	if s.sorted && kind == Object {
 		children = append(make([]*Value, 0, 16), children...)
@@ -78,7 +71,7 @@ func (s style) append(out []byte, v *Value) []byte {
 			out = append(out, ',')
 		}
 		if kind == Object {
-			out = append(append(out, s.key(child.Key)...), ':')
+			out = append(s.text(out, child.Key), ':')
 		}
 		out = s.append(out, child)
 	}
@@ -95,12 +88,15 @@ func Encode(value any) ([]byte, error) {
 }
 
 // Quote gives text as a JSON string.
-func Quote(text string) string {
-	if !strings.ContainsFunc(text, needsEscape) {
-		return `"` + text + `"`
+func Quote(text string) string { return string(appendQuoted(make([]byte, 0, 64), text)) }
+
+func appendQuoted(out []byte, text string) []byte {
+	start := len(out)
+	if out = AppendLiteral(out, text); bytes.ContainsAny(out[start:], "<>&") {
+		quoted, _ := json.Marshal(text) // cannot fail
+		return append(out[:start], quoted...)
 	}
-	quoted, _ := json.Marshal(text) // cannot fail
-	return string(quoted)
+	return out
 }
 
 // Literal is [Quote], except that "<", ">" and "&" stand as they are. It suits text for people.
@@ -109,21 +105,20 @@ func Literal(text string) string { return string(AppendLiteral(nil, text)) }
 // AppendLiteral appends [Literal] of text.
 func AppendLiteral(out []byte, text string) []byte {
 	out = append(slices.Grow(out, len(text)+2), '"')
-	copied := 0
-	for i := range len(text) {
-		b := text[i]
-		if b >= ' ' && b <= '~' && b != '"' && b != '\\' {
-			continue
+	for {
+		n := plainPrefix(text, utf8.RuneSelf)
+		if out, text = append(out, text[:n]...), text[n:]; text == "" {
+			return append(out, '"')
 		}
-		out, copied = append(out, text[copied:i]...), i+1
-		short := strings.IndexByte(escapable, b)
-		if short < 0 {
-			quoted, _ := Encode(text[i:]) // cannot fail
+		if short := strings.IndexByte(escapable, text[0]); short >= 0 {
+			out, text = append(out, '\\', escapeLetters[short]), text[1:]
+		} else if r, size := utf8.DecodeRuneInString(text); size > 1 && r != '\u2028' && r != '\u2029' {
+			out, text = append(out, text[:size]...), text[size:]
+		} else {
+			quoted, _ := Encode(text) // cannot fail
 			return append(out, quoted[1:]...)
 		}
-		out = append(out, '\\', escapeLetters[short])
 	}
-	return append(append(out, text[copied:]...), '"')
 }
 
 // escapable lists the characters that a backslash and the matching one of escapeLetters stand for.

@@ -48,7 +48,7 @@ type Field struct {
 
 var (
 	unknown = &Shape{kinds: Unknown}
-	scalars = map[Kind]*Shape{String: {kinds: String}, Number: {kinds: Number}, Boolean: {kinds: Boolean}, Null: {kinds: Null}, Unknown: unknown}
+	scalars = [...]*Shape{String: {kinds: String}, Number: {kinds: Number}, Boolean: {kinds: Boolean}, Null: {kinds: Null}, Unknown: unknown}
 )
 
 // Scalar gives the shape of a kind that has no parts.
