@@ -55,26 +55,22 @@ func (e *Engine) Forecast(name string) Forecast {
 // Check compiles a source as [Engine.Compile] does, and calls nothing. The Result is [Invalid], with
 // every problem, or [Valid], with the warnings and an [Analysis]. See also [Options.Strict].
 func (e *Engine) Check(ctx context.Context, source string, options Options) (*Result, error) {
-	_, session, err := e.startingPoint(ctx, options)
+	from, err := e.startingPoint(ctx, options)
 	if err != nil {
 		return nil, err
 	}
 	r, limits := e.registry.Load(), options.Limits.Or(e.limits())
-	linked, err := compile(r, readable(source), session, limits)
+	linked, err := compile(r, readable(source), from.session, limits)
 	if err != nil {
 		return refusal(err)
 	}
 	valid := linked.Plan
-	findings := e.findings(ctx, linked, options)
+	findings := e.findings(ctx, linked, from, options)
 	if refused := refusalFor(findings, options); options.Strict && refused != nil {
 		return refused, nil
 	}
-	history, err := e.historyFor(ctx, options)
-	if err != nil {
-		return nil, err
-	}
 	analysis := analyze(r, valid, limits.Calls)
-	forecastQuestions(r, valid, analysis, history)
+	forecastQuestions(r, valid, analysis, from.history())
 	return &Result{Status: Valid, Title: valid.Plan().Intent, Warnings: findings, Analysis: analysis}, nil
 }
 
@@ -98,28 +94,24 @@ func forecastQuestions(r *registry.Registry, valid *plan.Valid, a *Analysis, his
 	}
 }
 
-// historyFor gives what the gate would know as a run with these options starts.
-func (e *Engine) historyFor(ctx context.Context, options Options) (*approve.History, error) {
-	mended, session, err := e.startingPoint(ctx, options)
-	if err != nil {
-		return nil, err
-	}
+// history gives what the gate would know as the run starts.
+func (from startingPoint) history() *approve.History {
 	history := &approve.History{}
-	if session != nil {
-		_ = json.Unmarshal(session.History, history) // a new session has none, and a run reports a damaged one
+	if from.session != nil {
+		_ = json.Unmarshal(from.session.History, history) // a new session has none, and a run reports a damaged one
 	}
-	if mended == nil {
-		return history, nil
+	if from.mended == nil {
+		return history
 	}
-	marks := slices.Clone(mended.Untrusted)
-	for _, entry := range mended.Journal {
+	marks := slices.Clone(from.mended.Untrusted)
+	for _, entry := range from.mended.Journal {
 		marks = append(marks, entry.Untrusted...)
 	}
 	for _, source := range marks {
 		history.Taint(source)
 		history.Show() // whoever mends a run has read its result
 	}
-	return history, nil
+	return history
 }
 
 // analyze counts no more calls than the limit lets a run make.

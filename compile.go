@@ -20,38 +20,43 @@ import (
 // UTF-16. It calls nothing. Of the options it reads Session, Mend and Limits. If the source is
 // refused, the error is [plan.Problems].
 func (e *Engine) Compile(ctx context.Context, source string, options Options) (*plan.Valid, error) {
-	linked, err := e.compile(ctx, readable(source), options)
+	linked, _, err := e.compile(ctx, readable(source), options)
 	if err != nil {
 		return nil, err
 	}
 	return linked.Plan, nil
 }
 
-func (e *Engine) compile(ctx context.Context, source string, options Options) (*lang.Linked, error) {
-	_, session, err := e.startingPoint(ctx, options)
+func (e *Engine) compile(ctx context.Context, source string, options Options) (*lang.Linked, startingPoint, error) {
+	from, err := e.startingPoint(ctx, options)
 	if err != nil {
-		return nil, err
+		return nil, from, err
 	}
-	return compile(e.registry.Load(), source, session, options.Limits.Or(e.limits()))
+	linked, err := compile(e.registry.Load(), source, from.session, options.Limits.Or(e.limits()))
+	return linked, from, err
 }
 
-// startingPoint gives the run that one with the options would mend, and the session that it would be in.
-// Either may be nil.
-func (e *Engine) startingPoint(ctx context.Context, options Options) (mended *state.Record, session *state.Session, err error) {
+// A startingPoint is the run that a new one would mend, and the session that it would be in. Either may be nil.
+type startingPoint struct {
+	mended  *state.Record
+	session *state.Session
+}
+
+func (e *Engine) startingPoint(ctx context.Context, options Options) (from startingPoint, err error) {
 	owner, name := options.Owner, options.Session
 	if options.Mend != "" {
-		if mended, err = e.runner.Load(ctx, options.Mend); err != nil {
-			return nil, nil, err
+		if from.mended, err = e.runner.Load(ctx, options.Mend); err == nil {
+			err = checkOwner(from.mended, owner)
 		}
-		if err := checkOwner(mended, owner); err != nil {
-			return nil, nil, err
+		if err != nil {
+			return startingPoint{}, err
 		}
-		owner, name = mended.Owner, cmp.Or(name, mended.Session)
+		owner, name = from.mended.Owner, cmp.Or(name, from.mended.Session)
 	}
 	if name != "" {
-		session, err = e.store.SessionOf(ctx, owner, name)
+		from.session, err = e.store.SessionOf(ctx, owner, name)
 	}
-	return mended, session, err
+	return from, err
 }
 
 // compile takes a source that has been through [readable]. session may be nil.

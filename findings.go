@@ -10,8 +10,8 @@ import (
 )
 
 // findings gives the likely mistakes of a script that is about to run with the options.
-func (e *Engine) findings(ctx context.Context, linked *lang.Linked, o Options) plan.Problems {
-	return linked.Relocate(linked.Plan.Findings(e.seen(ctx, linked.Plan, o)))
+func (e *Engine) findings(ctx context.Context, linked *lang.Linked, from startingPoint, o Options) plan.Problems {
+	return linked.Relocate(linked.Plan.Findings(e.seen(ctx, linked.Plan, from, o)))
 }
 
 // guards reports whether a sure finding would hold a plan back, because it is a model's and can write.

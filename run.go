@@ -63,11 +63,11 @@ func (e *Engine) Run(ctx context.Context, source string, options Options) (*Resu
 func (e *Engine) runSource(ctx context.Context, source string, options Options, first starter, again resumer) (*Result, error) {
 	source = readable(source)
 	return e.once(ctx, options, sameScript(source), again, func() (*Result, error) {
-		linked, err := e.compile(ctx, source, options)
+		linked, from, err := e.compile(ctx, source, options)
 		if err != nil {
 			return refusal(err)
 		}
-		return e.run(ctx, linked, options, first)
+		return e.run(ctx, linked, from, options, first)
 	})
 }
 
@@ -78,11 +78,15 @@ func (e *Engine) RunPlan(ctx context.Context, valid *plan.Valid, options Options
 		return refusal(err)
 	}
 	return e.once(ctx, options, samePlan(valid), e.Resume, func() (*Result, error) {
-		return e.run(ctx, &lang.Linked{Plan: valid}, options, e.start)
+		var from startingPoint
+		if valid != nil && len(valid.Variables()) > 0 || options.Mend != "" {
+			from, _ = e.startingPoint(ctx, options) // it only adds warnings here, and the run reports any trouble
+		}
+		return e.run(ctx, &lang.Linked{Plan: valid}, from, options, e.start)
 	})
 }
 
-func (e *Engine) run(ctx context.Context, linked *lang.Linked, o Options, start starter) (*Result, error) {
+func (e *Engine) run(ctx context.Context, linked *lang.Linked, from startingPoint, o Options, start starter) (*Result, error) {
 	valid := linked.Plan
 	if err := e.checkNotUndone(ctx, o.Mend, o.Owner); err != nil {
 		return nil, err
@@ -90,7 +94,7 @@ func (e *Engine) run(ctx context.Context, linked *lang.Linked, o Options, start 
 	if valid == nil {
 		return start(ctx, exec.Request{}) // which refuses it
 	}
-	findings := e.findings(ctx, linked, o)
+	findings := e.findings(ctx, linked, from, o)
 	if o.Strict || e.guards(valid, o) {
 		if refused := refusalFor(findings, o); refused != nil {
 			return refused, nil

@@ -48,18 +48,15 @@ func (e *Engine) Card(ctx context.Context, name string) string {
 
 // seen gives what is known of the undeclared values that a plan reads in a run with the options. What the
 // store cannot tell is left out, since it would only add warnings.
-func (e *Engine) seen(ctx context.Context, valid *plan.Valid, options Options) plan.Seen {
+func (e *Engine) seen(ctx context.Context, valid *plan.Valid, from startingPoint, options Options) plan.Seen {
 	seen, owner := plan.Seen{Answers: map[string]json.RawMessage{}, Variables: map[string]json.RawMessage{}}, options.Owner
-	if names := valid.Variables(); len(names) > 0 || options.Mend != "" {
-		mended, session, _ := e.startingPoint(ctx, options)
-		for _, name := range names {
-			if shape := variableAtStart(name, mended, session, options).Shape; len(shape) > 0 {
-				seen.Variables[name] = shape
-			}
+	for _, name := range valid.Variables() {
+		if shape := from.variable(name, options).Shape; len(shape) > 0 {
+			seen.Variables[name] = shape
 		}
-		if mended != nil {
-			owner = mended.Owner
-		}
+	}
+	if from.mended != nil {
+		owner = from.mended.Owner
 	}
 	r := e.registry.Load()
 	var asked []string
@@ -74,16 +71,15 @@ func (e *Engine) seen(ctx context.Context, valid *plan.Valid, options Options) p
 	return seen
 }
 
-// variableAtStart gives a variable as a run would find it. A mend has those of the run that it corrects.
-// Either of mended and session may be nil.
-func variableAtStart(name string, mended *state.Record, session *state.Session, options Options) state.Variable {
-	if session == nil {
+// variable gives one as the run would find it. A mend has those of the run that it corrects.
+func (from startingPoint) variable(name string, options Options) state.Variable {
+	if from.session == nil {
 		return state.Variable{}
 	}
-	if mended != nil && cmp.Or(options.Session, mended.Session) == mended.Session {
+	if mended := from.mended; mended != nil && cmp.Or(options.Session, mended.Session) == mended.Session {
 		if variable, had := mended.Variables[name]; had {
 			return variable
 		}
 	}
-	return session.Variables[name]
+	return from.session.Variables[name]
 }

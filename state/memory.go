@@ -10,7 +10,10 @@ import (
 )
 
 // Memory is a [KV] that lasts as long as the process. Make one with [NewMemory].
-type Memory struct {
+type Memory struct{ *table }
+
+// A table is behind a pointer so that a Memory can be compared.
+type table struct {
 	mu    sync.RWMutex
 	items map[string]stored
 	last  Version
@@ -27,7 +30,7 @@ type stored struct {
 // NewMemory returns an empty store.
 func NewMemory() *Memory {
 	const degree = 16
-	return &Memory{items: map[string]stored{}, sorted: btree.NewOrderedG[string](degree)}
+	return &Memory{&table{items: map[string]stored{}, sorted: btree.NewOrderedG[string](degree)}}
 }
 
 func (m *Memory) item(key string) Item {

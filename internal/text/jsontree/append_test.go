@@ -84,3 +84,19 @@ func FuzzLiteral(f *testing.F) {
 		}
 	})
 }
+
+func TestPlainPrefixStopsAtEachByteThatNeedsAnEscape(t *testing.T) {
+	for b := range 256 {
+		for at := range 18 {
+			text := []byte("plain!#[]\x7f\x80\xa2\xdc\xff  text")
+			text[at] = byte(b)
+			want := len(text)
+			if b < ' ' || b == '"' || b == '\\' {
+				want = at
+			}
+			if got := PlainPrefix(string(text)); got != want {
+				t.Fatalf("%q gave %d, want %d", text, got, want)
+			}
+		}
+	}
+}
