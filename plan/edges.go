@@ -7,19 +7,14 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/tree"
 )
 
-// An openBlock is a block whose last step is still being built.
+// An openBlock is a block that is still being built.
 type openBlock struct {
 	*graph.Block
-	owner     *graph.Step
-	source    []Step
-	positions map[string]int
-	// needs holds the indexes of the steps that the last step waits for.
-	needs     []int
-	lastFence int
-}
-
-func newOpenBlock(block *graph.Block, owner *graph.Step, source []Step) *openBlock {
-	return &openBlock{Block: block, owner: owner, source: source, lastFence: -1}
+	// building is its last step, until that has all of its edges.
+	owner, building *graph.Step
+	source          []Step
+	positions       map[string]int
+	lastFence       int
 }
 
 // position gives the index of the step with that id, or -1.
@@ -44,40 +39,38 @@ func (o *openBlock) position(id string) int {
 	return -1
 }
 
-// connect gives the last step its edges.
-func (o *openBlock) connect() {
-	last := len(o.Steps) - 1
-	s := o.Steps[last]
-	if o.lastFence >= 0 {
-		o.needs = append(o.needs, o.lastFence)
-	}
-	if s.Fence {
-		for i := o.lastFence + 1; i < last; i++ {
-			o.needs = append(o.needs, i)
-		}
-		o.lastFence = last
-	}
-	slices.Sort(o.needs)
-	for _, i := range slices.Compact(o.needs) {
-		if i < last {
-			o.Steps[i].Unblocks = append(o.Steps[i].Unblocks, last)
+// need makes the step that o is building wait for the one at index i.
+func (b *builder) need(o *openBlock, i int) {
+	if s := o.building; s != nil && 0 <= i && i < s.Place {
+		earlier := o.Steps[i]
+		if n := len(earlier.Unblocks); n == 0 || earlier.Unblocks[n-1] != s.Place {
+			earlier.Unblocks = b.edges.Append(earlier.Unblocks, s.Place)
 			s.Needs++
 		}
 	}
-	o.needs = o.needs[:0]
+}
+
+// connect gives the step that o is building its last edges: those of fences.
+func (b *builder) connect(o *openBlock) {
+	b.need(o, o.lastFence)
+	if s := o.building; s.Fence {
+		for i := o.lastFence + 1; i < s.Place; i++ {
+			b.need(o, i)
+		}
+		o.lastFence = s.Place
+	}
+	o.building = nil
 }
 
 // depend makes the step being built, or the block around it, wait for the step that declares v.
 func (b *builder) depend(v *tree.Var) {
-	owner := b.graph.Owners[v]
+	owner := b.graph.Owner(v)
 	if owner == nil || v != owner.Var && v != owner.Errors {
 		return
 	}
-	for _, open := range slices.Backward(b.open) {
-		if open.owner == owner.Parent {
-			if i := open.position(owner.ID); i >= 0 {
-				open.needs = append(open.needs, i)
-			}
+	for i := range slices.Backward(b.open) {
+		if open := &b.open[i]; open.owner == owner.Parent {
+			b.need(open, owner.Place)
 			return
 		}
 	}
@@ -85,13 +78,14 @@ func (b *builder) depend(v *tree.Var) {
 
 // after adds the edge that a step lists by id.
 func (b *builder) after(s *graph.Step, id string) {
-	for _, open := range slices.Backward(b.open) {
+	for depth := range slices.Backward(b.open) {
+		open := &b.open[depth]
 		switch i := open.position(id); {
-		case i >= len(open.Steps)-1:
+		case i >= open.building.Place:
 			b.report(s, tree.CodeForwardReference, "move that step above this one", "step %q comes after %q, which is not an earlier step", s.ID, id)
 			return
 		case i >= 0:
-			open.needs = append(open.needs, i)
+			b.need(open, i)
 			return
 		}
 	}
@@ -106,7 +100,7 @@ func (b *builder) after(s *graph.Step, id string) {
 // stop. A routine runs wherever it is applied, so it ends the climb.
 func (b *builder) fence(stop *graph.Step) {
 	for _, open := range slices.Backward(b.open) {
-		open.Steps[len(open.Steps)-1].Fence = true
+		open.building.Fence = true
 		if open.owner == stop || open.owner.Verb == graph.Routine {
 			return
 		}

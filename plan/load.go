@@ -5,8 +5,8 @@ import (
 
 	"github.com/callplan/callplan/internal/evaluator/eval"
 	"github.com/callplan/callplan/internal/evaluator/graph"
-	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 )
 
 // A builder turns a plan into a graph, and gathers the problems that it meets.
@@ -17,21 +17,23 @@ type builder struct {
 	problems Problems
 
 	// open holds the blocks being built, innermost last.
-	open        []*openBlock
+	open        []openBlock
 	steps, text int
 	version     int
-	realm       *js.Realm
+
+	exprs lists.Slab[eval.Expr]
+	edges lists.Slab[int]
 }
 
 func newBuilder(env Environment) *builder {
-	b := &builder{env: env, graph: &graph.Plan{Scope: tree.NewScope(nil)}}
+	b := &builder{env: env, graph: &graph.Plan{Scope: tree.NewScope(nil)}, open: make([]openBlock, 0, 3)}
 	b.resolver.Outside = b.outside
 	b.graph.Input = b.graph.Scope.Declare("input")
 	return b
 }
 
 func (b *builder) build(p *Plan) *graph.Plan {
-	b.graph.Owners = make(map[*tree.Var]*graph.Step, 2*min(len(p.Steps), MaxSteps))
+	b.graph.Steps = make([]*graph.Step, 0, 2*min(len(p.Steps), MaxSteps))
 	end := &graph.Step{Line: p.OutputLine}
 	b.checkVersion(p, end)
 	output := p.Output
@@ -56,8 +58,8 @@ func (b *builder) build(p *Plan) *graph.Plan {
 
 // outside resolves a name that no scope has: a later step's, or a session variable's.
 func (b *builder) outside(name string) (v *tree.Var, later bool) {
-	for _, open := range b.open {
-		if open.position(name) >= 0 {
+	for i := range b.open {
+		if b.open[i].position(name) >= 0 {
 			return nil, true
 		}
 	}
@@ -76,21 +78,21 @@ func (b *builder) block(parent *graph.Step, path string, scope *tree.Scope, step
 		b.report(at, "too-deep", "flatten the branches, loops and helpers", "blocks are nested more than %d deep", MaxNesting)
 		return block
 	}
-	open, built := newOpenBlock(block, parent, steps), make([]graph.Step, min(len(steps), MaxSteps+1))
-	b.open = append(b.open, open)
+	depth, built := len(b.open), make([]graph.Step, min(len(steps), MaxSteps+1))
+	b.open = append(b.open, openBlock{Block: block, owner: parent, source: steps, lastFence: -1})
 	for i := range steps {
 		s := &built[i]
-		s.ID, s.Path, s.Line, s.Column, s.Parent = steps[i].ID, path+steps[i].ID, steps[i].Line, steps[i].Column, parent
+		s.ID, s.Path, s.Line, s.Column, s.Parent, s.Place = steps[i].ID, path+steps[i].ID, steps[i].Line, steps[i].Column, parent, i
 		if b.steps++; b.steps > MaxSteps {
 			b.report(&graph.Step{}, "too-large", "use loops, or split the work into several runs", "the plan has more than %d steps", MaxSteps)
 			break
 		}
-		block.Steps = append(block.Steps, s)
+		block.Steps, b.graph.Steps, b.open[depth].building = append(block.Steps, s), append(b.graph.Steps, s), s
 		b.step(&steps[i], s, scope)
-		open.connect()
+		b.connect(&b.open[depth])
 	}
 	block.Output = b.expr(output, scope, at)
-	b.open = b.open[:len(b.open)-1]
+	b.open = b.open[:depth]
 	return block
 }
 
@@ -146,7 +148,7 @@ func (b *builder) step(from *Step, s *graph.Step, scope *tree.Scope) {
 	s.Var.Pending = false
 	if s.Skip {
 		s.Errors = scope.Declare(tree.ErrorsName + "." + s.ID)
-		b.graph.Owners[s.Errors] = s
+		s.Errors.Owner = s.Var.Owner
 	}
 }
 
@@ -186,7 +188,7 @@ func (b *builder) blocks(from *Step, s *graph.Step, scope *tree.Scope) {
 	s.Finally = b.part(s, "finally", scope, from.Finally, "")
 }
 
-// declare adds a name of step s to scope.
+// declare adds a name of step s to scope. The first is its id, which comes before any step inside s.
 func (b *builder) declare(scope *tree.Scope, name string, s *graph.Step) *tree.Var {
 	taken := scope.Lookup(name)
 	switch {
@@ -194,11 +196,13 @@ func (b *builder) declare(scope *tree.Scope, name string, s *graph.Step) *tree.V
 		b.report(s, "bad-id", `give it an "id" of letters, digits and underscores`, "a step has no id")
 	case !validName(name):
 		b.report(s, "bad-id", "use letters, digits and underscores, and no keyword of expr-lang", "%q cannot be a name", name)
-	case taken != nil && b.graph.Owners[taken] != nil:
+	case taken != nil && taken.Owner != 0:
 		b.report(s, "duplicate-id", "choose another name", "the name %q is taken", name)
 	}
 	v := scope.Declare(name)
-	b.graph.Owners[v] = s
+	if v.Owner = len(b.graph.Steps); s.Var != nil {
+		v.Owner = s.Var.Owner
+	}
 	return v
 }
 
@@ -214,8 +218,10 @@ func (b *builder) load(text string, scope *tree.Scope, s *graph.Step) *eval.Expr
 	if !b.spend(len(text)) {
 		text = "nil"
 	}
-	x := &eval.Expr{Expr: b.resolver.Resolve(text, scope, s.Line)}
-	b.adopt(s)
+	x := b.exprs.One()
+	if x.Expr = b.resolver.Resolve(text, scope, s.Line); b.resolver.Problems != nil {
+		b.adopt(s)
+	}
 	for _, v := range x.Reads {
 		b.depend(v)
 	}

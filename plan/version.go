@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 )
@@ -21,7 +20,8 @@ func (p *Plan) LowestVersion() int {
 
 func needsLatest(steps []Step) bool {
 	for i := range steps {
-		if s := &steps[i]; s.Raw || s.Depth != 0 || slices.ContainsFunc([][]Step{s.Steps, s.Else, s.Next, s.Catch, s.Finally}, needsLatest) {
+		if s := &steps[i]; s.Raw || s.Depth != 0 ||
+			needsLatest(s.Steps) || needsLatest(s.Else) || needsLatest(s.Next) || needsLatest(s.Catch) || needsLatest(s.Finally) {
 			return true
 		}
 	}

@@ -90,7 +90,7 @@ func (d *diversion) follow(s, jump *graph.Step) bool {
 	}
 	// What is declared in the skipped steps is gone when the jump arrives.
 	for v := range d.differs {
-		if owner := d.machine.plan.Owners[v]; v != target.Var && owner != nil && holds(target, owner) {
+		if owner := d.machine.plan.Owner(v); v != target.Var && owner != nil && holds(target, owner) {
 			delete(d.differs, v)
 		}
 	}
@@ -122,7 +122,7 @@ func (d *diversion) noteEffects(x *eval.Expr, updates bool) {
 		d.noteUpdates(x)
 	}
 	for _, v := range x.Reads {
-		if owner := d.machine.plan.Owners[v]; owner != nil && owner.Verb == graph.Let && hasPosition(owner.Value.Root) {
+		if owner := d.machine.plan.Owner(v); owner != nil && owner.Verb == graph.Let && hasPosition(owner.Value.Root) {
 			d.differs[v] = true
 		}
 	}
@@ -206,7 +206,7 @@ func (d *diversion) noteMember(x *eval.Expr, target tree.Node) {
 // noteChanged notes variables whose values are changed, and those that the values may have come from.
 func (d *diversion) noteChanged(vars ...*tree.Var) {
 	for _, v := range vars {
-		owner := d.machine.plan.Owners[v]
+		owner := d.machine.plan.Owner(v)
 		if d.changed[v] {
 			continue
 		}

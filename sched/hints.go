@@ -75,7 +75,7 @@ func (m *Machine) describeCulprit(c *eval.Culprit) string {
 // holderOf finds where a variable that is null or undefined was read from, as in const rows = page.rows.
 func (m *Machine) holderOf(c *eval.Culprit) *eval.Culprit {
 	if v, ok := c.Node.(*tree.Variable); ok {
-		if s := m.plan.Owners[v.Var]; s != nil && s.Var == v.Var && s.Verb == graph.Let && s.Value != nil {
+		if s := m.plan.Owner(v.Var); s != nil && s.Var == v.Var && s.Verb == graph.Let && s.Value != nil {
 			if now, known := c.Env.Peek(s.Value.Root); !known || now == c.Value { // or else it was assigned since
 				return c.Env.Holder(s.Value.Root)
 			}

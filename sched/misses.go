@@ -81,7 +81,7 @@ func (m *Machine) originOf(v js.Value, n tree.Node) *origin {
 // callOf gives the call whose whole answer n names, or nil.
 func (m *Machine) callOf(n tree.Node) *graph.Step {
 	if v, ok := n.(*tree.Variable); ok {
-		if s := m.plan.Owners[v.Var]; s != nil && s.Var == v.Var && s.Verb == graph.Call && s.Each == nil {
+		if s := m.plan.Owner(v.Var); s != nil && s.Var == v.Var && s.Verb == graph.Call && s.Each == nil {
 			return s
 		}
 	}

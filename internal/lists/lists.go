@@ -1,4 +1,5 @@
-// Package lists has what package slices lacks for making one list from another. None of it changes its input.
+// Package lists has what package slices lacks: making one list from another, a [Slab] to cut lists from, and
+// [Names], a list to search. No function changes its input.
 package lists
 
 // Map gives what convert makes of each item. The result is never nil, so its JSON is never null.

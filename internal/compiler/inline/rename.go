@@ -117,8 +117,9 @@ func (r *renamer) expression(text string) string {
 	if err != nil || text == "" {
 		return text
 	}
-	x, replacements := new(tree.Resolver).Resolve(text, r.scope, 0), map[int]string{}
-	for _, offset := range x.LineMarks {
+	var resolver tree.Resolver
+	x, replacements := resolver.Resolve(text, r.scope, 0), map[int]string{}
+	for _, offset := range resolver.LineMarks {
 		replacements[offset] = strconv.Itoa(r.line)
 	}
 	r.rename(x.Root, replacements)

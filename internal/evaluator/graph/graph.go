@@ -30,17 +30,23 @@ type Plan struct {
 	Input     *tree.Var
 	Variables []*tree.Var
 	Root      *Block
-	// Calls lists every call step, in document order.
-	Calls []*Step
-	// Owners gives the step that declares a variable: as its value or error, or as an element,
-	// index, parameter or caught error of its block.
-	Owners map[*tree.Var]*Step
+	// Steps lists every step, and Calls every call step, in document order.
+	Steps, Calls []*Step
 	// Updates reports whether any step may update.
 	Updates bool
 	// Words lists those of the script that the plan was compiled from. It is nil if that is not at hand.
 	Words func() []Word
 	// DataLocales lists the lines of that script on which a locale comes from data.
 	DataLocales []int
+}
+
+// Owner gives the step that declares v: as its value or error, or as an element, index, parameter or caught
+// error of its block. It is nil for any other variable.
+func (p *Plan) Owner(v *tree.Var) *Step {
+	if v.Owner == 0 {
+		return nil
+	}
+	return p.Steps[v.Owner-1]
 }
 
 // A Block is a list of steps with a scope of its own.
@@ -71,8 +77,9 @@ type Step struct {
 	Path         string
 	Line, Column int
 	Verb         Verb
-	// Parent is the step whose block holds this one, or nil.
+	// Parent is the step whose block holds this one, or nil. Place is its index in that block.
 	Parent *Step
+	Place  int
 	// Var holds the step's value, and Errors its skipped failure.
 	Var, Errors *tree.Var
 

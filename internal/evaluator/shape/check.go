@@ -138,7 +138,7 @@ func Check(p *graph.Plan, env Environment) (findings []Finding) {
 	}()
 	c := &checker{
 		plan: p, env: env, work: baseWork,
-		cells: make(map[any]*cell, 2*len(p.Owners)), objects: make(map[site]*object, len(p.Owners)),
+		cells: make(map[any]*cell, 2*len(p.Steps)), objects: make(map[site]*object, len(p.Steps)),
 		declared: map[declaration]shape{}, sources: map[string]*source{},
 		changed: map[string]bool{}, methods: map[string]bool{}, inspected: map[string]bool{},
 	}

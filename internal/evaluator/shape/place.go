@@ -96,7 +96,7 @@ func (c *checker) wordOf(n tree.Node) graph.Word {
 func (c *checker) locate(p place) (line, column int) {
 	// A variable that the compiler made up stands for the step that it names.
 	if v, ok := p.node.(*tree.Variable); ok && p.key == "" && c.spell(v) == "" {
-		if s := c.plan.Owners[v.Origin]; s != nil && s.Line == p.line() {
+		if s := c.plan.Owner(v.Origin); s != nil && s.Line == p.line() {
 			p = place{context: context{step: s}}
 		}
 	}
@@ -142,7 +142,7 @@ func (c *checker) stepStartsIn(first, last int) bool {
 	if first > last {
 		return false
 	}
-	for _, s := range c.plan.Owners {
+	for _, s := range c.plan.Steps {
 		if first <= s.Line && s.Line <= last {
 			return true
 		}
@@ -217,7 +217,7 @@ func (c *checker) isInEveryCopy(r report) bool {
 	if r.promise != nil || !r.at.conditional {
 		return true
 	}
-	for _, s := range c.plan.Owners {
+	for _, s := range c.plan.Steps {
 		if areCopies(s, at) && !slices.ContainsFunc(c.reports, func(other report) bool { return other.at.step == s && other.Code == r.Code }) {
 			return false
 		}

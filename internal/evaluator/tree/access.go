@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -11,37 +10,28 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/js"
 )
 
-// declare adds a binding to the current function. Pair it with [Resolver.release].
+// declare adds a binding to the current function. It is in scope until r.bindings is truncated.
 func (r *Resolver) declare(name string) *Binding {
 	count := &r.expr.Bindings
 	if r.function != nil {
 		count = &r.function.Bindings
 	}
-	if r.bindings == nil {
-		r.bindings = map[string]*Binding{}
-	}
-	b := &Binding{Name: name, Owner: r.function, Index: *count, hidden: r.bindings[name]}
+	b := r.declared.One()
+	b.Name, b.Owner, b.Index = name, r.function, *count
 	*count++
-	r.bindings[name] = b
+	r.bindings.Push(name, b)
 	return b
-}
-
-// release ends the scope of the bindings, which were declared in that order. It skips a nil one.
-func (r *Resolver) release(bindings ...*Binding) {
-	for _, b := range slices.Backward(bindings) {
-		if b != nil {
-			r.bindings[b.Name] = b.hidden
-		}
-	}
 }
 
 var namedConstants = map[string]js.Value{"undefined": js.Undefined, "NaN": math.NaN(), "Infinity": math.Inf(1)}
 
 // name resolves a name, in the order of spec/expressions.md#values-and-names.
 func (r *Resolver) name(at Pos, name string) Node {
-	if b := r.bindings[name]; b != nil {
+	if b := r.bindings.Find(name); b != nil {
 		b.named, b.Captured = true, b.Captured || b.Owner != r.function
-		return &Local{at, b}
+		n := r.locals.One()
+		n.Pos, n.Binding = at, b
+		return n
 	}
 	v, later := r.expr.Scope.Lookup(name), false
 	if v == nil && r.Outside != nil {
@@ -49,40 +39,48 @@ func (r *Resolver) name(at Pos, name string) Node {
 	}
 	if v != nil && (!v.Pending || r.function != nil) {
 		v.Origin.Read = true
-		r.expr.Reads = appendNew(r.expr.Reads, v.Origin)
-		return &Variable{at, v}
+		r.expr.Reads = r.appendNew(r.expr.Reads, v.Origin)
+		n := r.variables.One()
+		n.Pos, n.Var = at, v
+		return n
 	}
 	if value, ok := js.Global(name); ok && v == nil {
 		return &Global{at, name, value}
 	}
 	if value, ok := namedConstants[name]; ok && v == nil {
-		return &Literal{at, value}
+		return r.literal(at, value)
 	}
 	if v != nil || later {
 		return r.refuse(at, CodeForwardReference, "move the step that gives it above this one", "%q is used before it has a value", name)
 	}
-	var known []string
+	return r.refuse(at, CodeUnknownName, NameHint(name, r.namesInSight()), "nothing is named %q", name)
+}
+
+func (r *Resolver) namesInSight() (known []string) {
 	for s := r.expr.Scope; s != nil; s = s.parent {
-		for _, v := range s.vars {
+		start := len(known)
+		for v := s.last; v != nil; v = v.previous {
 			known = append(known, v.Name)
 		}
+		slices.Reverse(known[start:])
 	}
-	maps.DeleteFunc(r.bindings, func(_ string, b *Binding) bool { return b == nil })
-	known = append(slices.AppendSeq(known, maps.Keys(r.bindings)), js.GlobalNames()...)
-	return r.refuse(at, CodeUnknownName, NameHint(name, known), "nothing is named %q", name)
+	for i := range r.bindings.Len() {
+		known = append(known, r.bindings.At(i))
+	}
+	return append(known, js.GlobalNames()...)
 }
 
 // appendNew drops a recent repeat. An older one may stay, which keeps long expressions linear.
-func appendNew(vars []*Var, v *Var) []*Var {
+func (r *Resolver) appendNew(vars []*Var, v *Var) []*Var {
 	if slices.Contains(vars[max(0, len(vars)-32):], v) {
 		return vars
 	}
-	return append(vars, v)
+	return r.vars.Append(vars, v)
 }
 
 // chain resolves a whole chain of members and method calls.
 func (r *Resolver) chain(n ast.Node) Node {
-	resolved := r.descend(n, (*Resolver).link)
+	resolved := r.link(n)
 	if skips(resolved) {
 		return &Chain{resolved.Position(), resolved}
 	}
@@ -101,27 +99,42 @@ func skips(n Node) bool {
 }
 
 func (r *Resolver) link(n ast.Node) Node {
+	if !r.descend() {
+		return r.tooDeep(n)
+	}
 	switch n := n.(type) {
 	case *ast.ChainNode:
-		return r.descend(n.Node, (*Resolver).link)
+		return r.ascend(r.link(n.Node))
 	case *ast.MemberNode:
 		key, named := textOf(n.Property)
 		if name, _ := nameOf(n.Node); name == ErrorsName && named {
-			return r.name(r.pos(n.Property), ErrorsName+"."+key)
+			return r.ascend(r.name(r.pos(n.Property), ErrorsName+"."+key))
 		}
-		return r.member(n)
+		return r.ascend(r.member(n))
 	case *ast.CallNode:
 		if callee, ok := n.Callee.(*ast.MemberNode); ok {
-			return r.methodCall(callee, n.Arguments)
+			return r.ascend(r.methodCall(callee, n.Arguments))
 		}
 	}
-	return r.operand(n)
+	return r.ascend(r.operand(n))
+}
+
+func (r *Resolver) newMember(at Pos, object Node, name string) *Member {
+	m := r.members.One()
+	m.Pos, m.Object, m.Name = at, object, name
+	return m
+}
+
+func (r *Resolver) newCall(method *Member, args []Node) *MethodCall {
+	n := r.calls.One()
+	n.Pos, n.Method, n.Args = method.Pos, method, args
+	return n
 }
 
 func (r *Resolver) member(n *ast.MemberNode) *Member {
-	m := &Member{Pos: r.pos(n), Object: r.descend(n.Node, (*Resolver).link), Optional: n.Optional}
-	var named bool
-	if m.Name, named = textOf(n.Property); !named {
+	name, named := textOf(n.Property)
+	m := r.newMember(r.pos(n), r.link(n.Node), name)
+	if m.Optional = n.Optional; !named {
 		m.Computed = r.operand(n.Property)
 	}
 	return r.checkStatic(m)
@@ -135,7 +148,7 @@ func (r *Resolver) checkStatic(m *Member) *Member {
 	}
 	statics := js.Statics(global.Value)
 	if _, has := statics.Own(m.Name); !has && statics != nil && js.KindOf(global.Value).Methods[m.Name] == nil && js.ObjectKind.Methods[m.Name] == nil {
-		r.keys = append(r.keys, m.Name) // One report is enough.
+		r.noteKey(m.Name) // One report is enough.
 		r.refuse(m.Pos, CodeUnknownMethod, methodHint(m.Name, statics.Keys()), "%s has no member %q here", global.Name, m.Name)
 	}
 	return m
@@ -156,7 +169,9 @@ func (r *Resolver) methodCall(callee *ast.MemberNode, args []ast.Node) Node {
 	default:
 		r.methods = append(r.methods, m)
 	}
-	return &MethodCall{m.Pos, m, r.arguments(args), optional}
+	call := r.newCall(m, r.arguments(args))
+	call.Optional = optional
+	return call
 }
 
 // place resolves the target of a change.
@@ -169,7 +184,7 @@ func (r *Resolver) place(n ast.Node) Place {
 		target := r.name(at, n.Value)
 		switch target := target.(type) {
 		case *Variable:
-			r.expr.Assigns = appendNew(r.expr.Assigns, target.Origin)
+			r.expr.Assigns = r.appendNew(r.expr.Assigns, target.Origin)
 		case *Local:
 			r.expr.Mutates = r.expr.Mutates || target.Owner != r.function
 		default:

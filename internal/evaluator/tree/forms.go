@@ -88,8 +88,7 @@ func init() {
 func Forms() []string { return slices.Sorted(maps.Keys(forms)) }
 
 // form resolves a call of a bare name.
-func (r *Resolver) form(n ast.Node, name string, args []ast.Node) Node {
-	at := r.pos(n)
+func (r *Resolver) form(at Pos, n ast.Node, name string, args []ast.Node) Node {
 	f, known := forms[name]
 	if call, isCall := n.(*ast.CallNode); isCall && !known {
 		return &Call{at, r.operand(call.Callee), r.arguments(args), false}
@@ -143,7 +142,7 @@ func atLine(resolve func(*Resolver, ast.Node) Node) resolveForm {
 		if !ok {
 			return r.misuse(at, "at(line, value)")
 		}
-		r.expr.LineMarks = append(r.expr.LineMarks, line.Location().From)
+		r.LineMarks = append(r.LineMarks, line.Location().From)
 		r.lineBase += line.Value - at.Line
 		resolved := resolve(r, args[1])
 		r.lineBase -= line.Value - at.Line
@@ -211,7 +210,7 @@ func (r *Resolver) unset(at Pos, _ []ast.Node) Node {
 
 func (r *Resolver) renew(at Pos, args []ast.Node) Node {
 	name, _ := nameOf(args[0])
-	if b := r.bindings[name]; b != nil && b.Owner == r.function {
+	if b := r.bindings.Find(name); b != nil && b.Owner == r.function {
 		return &Renew{at, b}
 	}
 	return nil
@@ -241,6 +240,7 @@ func (r *Resolver) fn(at Pos, args []ast.Node) Node {
 func (r *Resolver) closure(at Pos, params []string, this, rest string, body ast.Node) Node {
 	f, outer, size := &Function{Pos: at, Params: make([]*Binding, len(params))}, r.function, r.size
 	r.function = f
+	defer r.bindings.Truncate(r.bindings.Len())
 	for i, name := range params {
 		f.Params[i] = r.declare(name)
 	}
@@ -255,8 +255,6 @@ func (r *Resolver) closure(at Pos, params []string, this, rest string, body ast.
 	} else {
 		f.Body = r.operand(body)
 	}
-	r.release(f.This, f.Rest)
-	r.release(f.Params...)
 	r.function, f.Size = outer, r.size-size
 	return f
 }
@@ -269,17 +267,17 @@ var predicateMethods = map[string]string{
 }
 
 func predicate(name, method string) resolveForm {
-	params := []string{"#", "#index"}
+	params, element := []string{"#", "#index"}, ast.Node(&ast.PointerNode{})
 	if name == "reduce" {
 		params = []string{"#acc", "#", "#index"}
 	}
 	return func(r *Resolver, at Pos, args []ast.Node) Node {
-		var body ast.Node = &ast.PointerNode{}
+		body := element
 		if len(args) > 1 {
 			body = args[1].(*ast.PredicateNode).Node
 		}
-		n := &MethodCall{Pos: at, Method: &Member{Pos: at, Object: r.operand(args[0]), Key: Key{Name: method}}}
-		if n.Args = []Node{r.closure(at, params, "", "", body)}; len(args) > 2 {
+		n := r.newCall(r.newMember(at, r.operand(args[0]), method), nil)
+		if n.Args = r.nodes.Append(nil, r.closure(at, params, "", "", body)); len(args) > 2 {
 			n.Args = append(n.Args, r.operand(args[2]))
 		}
 		switch name {

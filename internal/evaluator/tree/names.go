@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr/parser/utils"
@@ -12,27 +11,48 @@ import (
 // ErrorsName is the variable through which a plan reads skipped failures.
 const ErrorsName = "$errors"
 
-var reserved = []string{
-	"nil", "true", "false", "in", "or", "and", "not", "matches", "contains", "startsWith", "endsWith",
-	"let", "if", "else", "$env", ErrorsName, "undefined", "NaN", "Infinity",
-}
-
 // IsReserved reports whether expressions give name a meaning of their own.
-func IsReserved(name string) bool { return slices.Contains(reserved, name) }
+func IsReserved(name string) bool {
+	switch name {
+	case "nil", "true", "false", "in", "or", "and", "not", "matches", "contains", "startsWith", "endsWith",
+		"let", "if", "else", "$env", ErrorsName, "undefined", "NaN", "Infinity":
+		return true
+	}
+	return false
+}
 
 // IsIdentifier reports whether expr-lang reads name as one word.
-func IsIdentifier(name string) bool { return utils.IsValidIdentifier(name) }
+func IsIdentifier(name string) bool {
+	if n := asciiWord(name); n == len(name) {
+		return n > 0 && !isDigit(name[0])
+	}
+	return utils.IsValidIdentifier(name)
+}
+
+// asciiWord counts the ASCII letters, digits, "_" and "$" at the start of text.
+func asciiWord(text string) int {
+	for i := range len(text) {
+		if c := text[i]; (c|0x20)-'a' > 'z'-'a' && !isDigit(c) && c != '_' && c != '$' {
+			return i
+		}
+	}
+	return len(text)
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isDigits(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(c rune) bool { return c < '0' || c > '9' })
+}
 
 // IsGenerated reports whether name has the form of the names that the compiler makes up: s1, s2.
-func IsGenerated(name string) bool {
-	return len(name) > 1 && name[0] == 's' && strings.Trim(name[1:], "0123456789") == ""
-}
+func IsGenerated(name string) bool { return name != "" && name[0] == 's' && isDigits(name[1:]) }
 
 // IsEntryName reports whether name has the form of the step that starts the copy of a script tool
 // in its caller: input$1, input$2.
 func IsEntryName(name string) bool {
 	number, ok := strings.CutPrefix(name, "input$")
-	return ok && number != "" && strings.Trim(number, "0123456789") == ""
+	return ok && isDigits(number)
 }
 
 func needsEscape(name string) bool {

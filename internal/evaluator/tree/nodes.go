@@ -30,8 +30,7 @@ type Binding struct {
 	// Captured reports that an inner function names it, and Early that it may be read before it has a value.
 	Captured, Early bool
 
-	named  bool
-	hidden *Binding
+	named bool
 }
 
 // Names and values.

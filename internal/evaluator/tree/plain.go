@@ -18,7 +18,7 @@ func (r *Resolver) plain(text string) Node {
 	case "true", "false":
 		return &Literal{at, text == "true"}
 	case "[]":
-		return &Array{at, []Node{}}
+		return &Array{at, r.nodes.Take(0)}
 	case "{}":
 		return &Object{at, []Property{}}
 	}
@@ -53,5 +53,3 @@ func cutIndex(word string) (name string, index int) {
 	}
 	return word, -1
 }
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/conf"
@@ -13,6 +13,7 @@ import (
 	"github.com/expr-lang/expr/parser"
 
 	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/lists"
 )
 
 // An Expr is a resolved expression.
@@ -31,8 +32,6 @@ type Expr struct {
 	Var *Var
 	// Bindings counts those that are in no function.
 	Bindings int
-	// LineMarks holds the offset of the number in each at(line, …).
-	LineMarks []int
 }
 
 // Unset reports whether x is `unset()`, which declares a step's variable without a value.
@@ -68,6 +67,8 @@ type Resolver struct {
 	Outside func(name string) (v *Var, later bool)
 	// Problems grows with each expression that is refused.
 	Problems []Problem
+	// LineMarks grows with the offset of the number in each at(line, …).
+	LineMarks []int
 
 	// A method must be a built-in's, or one of the keys: the strings that could name a property.
 	methods []*Member
@@ -76,13 +77,24 @@ type Resolver struct {
 	expr     Expr
 	parsed   ast.Node
 	function *Function
-	bindings map[string]*Binding
-	// targets holds what a jump could leave from here, innermost last.
-	targets []Node
+	bindings lists.Names[*Binding]
+	// targets holds the statements around this place, innermost last. A jump may leave those from firstTarget on.
+	targets     []Node
+	firstTarget int
 	// size counts the nodes so far, and nesting those that are open.
 	size, nesting int
 	newlines      []int // the offset of each, in characters
 	lineBase      int
+
+	// The commonest parts of a tree are allocated in blocks.
+	literals  lists.Slab[Literal]
+	variables lists.Slab[Variable]
+	locals    lists.Slab[Local]
+	members   lists.Slab[Member]
+	calls     lists.Slab[MethodCall]
+	declared  lists.Slab[Binding]
+	nodes     lists.Slab[Node]
+	vars      lists.Slab[*Var]
 }
 
 // parserConfig lifts expr-lang's bound on the number of nodes. The parser only reads it.
@@ -112,14 +124,13 @@ func (r *Resolver) parse(text string) Node {
 		}
 		return r.refuse(Pos{Line: r.lineBase}, CodeSyntax, "write expr-lang, as spec/expressions.md describes it", "the expression does not parse: %s", message)
 	}
-	if strings.Contains(text, "\n") {
-		offset := 0
-		for _, c := range text {
-			if c == '\n' {
-				r.newlines = append(r.newlines, offset)
-			}
-			offset++
+	for offset, rest := -1, text; ; {
+		line, after, found := strings.Cut(rest, "\n")
+		if !found {
+			break
 		}
+		offset += utf8.RuneCountInString(line) + 1
+		r.newlines, rest = append(r.newlines, offset), after
 	}
 	r.parsed = parsed.Node
 	return r.operand(parsed.Node)
@@ -140,7 +151,11 @@ func (r *Resolver) Finish() {
 // pos gives the position of n. Each newline in an expression stands for one in the script.
 func (r *Resolver) pos(n ast.Node) Pos {
 	offset := n.Location().From
-	return Pos{r.lineBase + sort.SearchInts(r.newlines, offset), offset}
+	if len(r.newlines) == 0 {
+		return Pos{r.lineBase, offset}
+	}
+	above, _ := slices.BinarySearch(r.newlines, offset)
+	return Pos{r.lineBase + above, offset}
 }
 
 // refuse reports a problem, and gives a node that stands in for what was refused.
@@ -154,41 +169,64 @@ func (r *Resolver) misuse(at Pos, usage string) Node {
 	return r.refuse(at, CodeSyntax, "write "+usage, "the arguments of %s do not fit", usage[:strings.IndexByte(usage, '(')])
 }
 
-// descend resolves n, one level deeper.
-func (r *Resolver) descend(n ast.Node, resolve func(*Resolver, ast.Node) Node) Node {
+// descend goes one level deeper, to resolve a node, unless that is too deep. The caller then calls [Resolver.ascend].
+func (r *Resolver) descend() bool {
 	// In a < b < c the parser gives b twice, so nesting those doubles the tree at each level.
 	if r.size++; r.nesting >= maxNesting || r.size > maxNesting+8*len(r.expr.Text) {
-		return r.refuse(r.pos(n), CodeTooDeep, "split it into several steps", "the expression is nested more than %d deep", maxNesting)
+		return false
 	}
 	r.nesting++
-	resolved := resolve(r, n)
+	return true
+}
+
+func (r *Resolver) ascend(resolved Node) Node {
 	r.nesting--
 	return resolved
 }
 
+func (r *Resolver) tooDeep(n ast.Node) Node {
+	return r.refuse(r.pos(n), CodeTooDeep, "split it into several steps", "the expression is nested more than %d deep", maxNesting)
+}
+
 // operand resolves n as a value, which no jump may leave.
 func (r *Resolver) operand(n ast.Node) Node {
-	targets := r.targets
-	r.targets = nil
-	resolved := r.descend(n, (*Resolver).value)
-	r.targets = targets
-	return resolved
+	if !r.descend() {
+		return r.tooDeep(n)
+	}
+	first := r.firstTarget
+	r.firstTarget = len(r.targets)
+	resolved := r.value(n)
+	r.firstTarget = first
+	return r.ascend(resolved)
+}
+
+func (r *Resolver) literal(at Pos, value js.Value) Node {
+	n := r.literals.One()
+	n.Pos, n.Value = at, value
+	return n
+}
+
+func (r *Resolver) noteKey(key string) {
+	if r.keys == nil {
+		r.keys = make([]string, 0, 16)
+	}
+	r.keys = append(r.keys, key)
 }
 
 func (r *Resolver) value(n ast.Node) Node {
 	at := r.pos(n)
 	switch n := n.(type) {
 	case *ast.NilNode:
-		return &Literal{at, nil}
+		return r.literal(at, nil)
 	case *ast.BoolNode:
-		return &Literal{at, n.Value}
+		return r.literal(at, n.Value)
 	case *ast.IntegerNode:
-		return &Literal{at, js.Int(n.Value)}
+		return r.literal(at, js.Int(n.Value))
 	case *ast.FloatNode:
-		return &Literal{at, n.Value}
+		return r.literal(at, n.Value)
 	case *ast.StringNode:
-		r.keys = append(r.keys, n.Value)
-		return &Literal{at, n.Value}
+		r.noteKey(n.Value)
+		return r.literal(at, n.Value)
 	case *ast.IdentifierNode:
 		return r.name(at, n.Value)
 	case *ast.PointerNode:
@@ -215,7 +253,7 @@ func (r *Resolver) value(n ast.Node) Node {
 		return r.statement(n)
 	case *ast.ChainNode, *ast.MemberNode, *ast.CallNode, *ast.BuiltinNode:
 		if name, args, ok := formOf(n); ok {
-			return r.form(n, name, args)
+			return r.form(at, n, name, args)
 		}
 		return r.chain(n)
 	}
@@ -234,7 +272,7 @@ func (r *Resolver) object(at Pos, pairs []ast.Node) Node {
 // plainKey resolves the key of a property or a computed call, which may name a method of the plan's own.
 func (r *Resolver) plainKey(n ast.Node) Key {
 	if name, ok := textOf(n); ok {
-		r.keys = append(r.keys, name)
+		r.noteKey(name)
 		r.size++
 		return Key{Name: name}
 	}
@@ -243,7 +281,7 @@ func (r *Resolver) plainKey(n ast.Node) Key {
 
 // elements resolves the items of an array or the arguments of a call. hole is the value of hole().
 func (r *Resolver) elements(nodes []ast.Node, hole js.Value) []Node {
-	resolved := make([]Node, len(nodes))
+	resolved := r.nodes.Take(len(nodes))
 	for i, n := range nodes {
 		switch name, args, _ := formOf(n); {
 		case name == "spread" && len(args) == 1:

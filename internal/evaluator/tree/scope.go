@@ -1,5 +1,11 @@
 package tree
 
+import (
+	"cmp"
+
+	"github.com/callplan/callplan/internal/lists"
+)
+
 // A Var is a name that a plan declares outside expressions: a step, a loop's element, `input`.
 type Var struct {
 	Name string
@@ -11,6 +17,11 @@ type Var struct {
 	Depth, Slot int
 	// Origin is the variable that this one is a loop's copy of, or itself.
 	Origin *Var
+	// Owner numbers the step that declares it, from 1. It is 0 if none does.
+	Owner int
+
+	// previous is the variable before it in its scope.
+	previous *Var
 }
 
 // A Scope is the set of names of one block. A nil Scope is empty.
@@ -19,30 +30,31 @@ type Scope struct {
 	Size, Depth int
 
 	parent *Scope
-	vars   []*Var
-	// index is nil while a scan of vars is quicker.
+	last   *Var
+	// index is nil while a scan from last is quicker.
 	index map[string]*Var
+	// vars is shared by all the scopes inside the outermost.
+	vars *lists.Slab[Var]
 }
 
 // NewScope gives an empty scope inside parent, which may be nil.
 func NewScope(parent *Scope) *Scope {
-	s := &Scope{parent: parent}
-	if parent != nil {
-		s.Depth = parent.Depth + 1
+	if parent == nil {
+		return &Scope{vars: new(lists.Slab[Var])}
 	}
-	return s
+	return &Scope{Depth: parent.Depth + 1, parent: parent, vars: parent.vars}
 }
 
 // Declare adds a name. It hides any other of that name.
 func (s *Scope) Declare(name string) *Var {
-	v := &Var{Name: name, Depth: s.Depth, Slot: s.Size}
-	v.Origin, s.vars, s.Size = v, append(s.vars, v), s.Size+1
-	if s.index != nil {
+	v := s.vars.One()
+	v.Name, v.Depth, v.Slot, v.Origin, v.previous = name, s.Depth, s.Size, v, s.last
+	if s.last, s.Size = v, s.Size+1; s.index != nil {
 		s.index[name] = v
 	} else if s.Size > 32 {
 		s.index = map[string]*Var{}
-		for _, v := range s.vars {
-			s.index[v.Name] = v
+		for v := v; v != nil; v = v.previous {
+			s.index[v.Name] = cmp.Or(s.index[v.Name], v)
 		}
 	}
 	return v
@@ -58,12 +70,13 @@ func (s *Scope) DeclareCopy(original *Var) *Var {
 // Lookup gives the innermost variable of that name, or nil.
 func (s *Scope) Lookup(name string) *Var {
 	for ; s != nil; s = s.parent {
-		if v := s.index[name]; v != nil {
-			return v
+		v := s.last
+		if s.index != nil {
+			v = s.index[name]
 		}
-		for i := s.Size - 1; i >= 0 && s.index == nil; i-- {
-			if s.vars[i].Name == name {
-				return s.vars[i]
+		for ; v != nil; v = v.previous {
+			if v.Name == name {
+				return v
 			}
 		}
 	}

@@ -22,30 +22,33 @@ func isStatement(n ast.Node) bool {
 }
 
 // statement resolves n where a jump may leave it.
-func (r *Resolver) statement(n ast.Node) Node { return r.descend(n, (*Resolver).block) }
+func (r *Resolver) statement(n ast.Node) Node {
+	if !r.descend() {
+		return r.tooDeep(n)
+	}
+	return r.ascend(r.block(n))
+}
 
 // block resolves a run of lets and statements, which nests in expr-lang's tree, as one list.
 func (r *Resolver) block(n ast.Node) Node {
 	var statements []Node
-	var declared []*Binding
+	outside := r.bindings.Len()
 	for at := r.pos(n); ; {
 		switch parsed := n.(type) {
 		case *ast.VariableDeclaratorNode:
-			let := r.let(parsed)
-			statements, declared, n = append(statements, let), append(declared, let.Binding), parsed.Expr
+			statements, n = r.nodes.Append(statements, r.let(parsed)), parsed.Expr
 		case *ast.SequenceNode:
 			last := len(parsed.Nodes) - 1
-			statements = slices.Grow(statements, last+1)
 			for _, statement := range parsed.Nodes[:last] {
-				statements = append(statements, r.statement(statement))
+				statements = r.nodes.Append(statements, r.statement(statement))
 			}
 			n = parsed.Nodes[last]
 		default:
 			last := r.single(n)
-			if r.release(declared...); statements == nil {
+			if r.bindings.Truncate(outside); statements == nil {
 				return last
 			}
-			return &Block{at, append(statements, last)}
+			return &Block{at, r.nodes.Append(statements, last)}
 		}
 	}
 }
@@ -55,7 +58,7 @@ func (r *Resolver) single(n ast.Node) Node {
 	case name == "at" && len(args) == 2:
 		return atLine((*Resolver).statement)(r, r.pos(n), args)
 	case ok && forms[name].statement:
-		return r.form(n, name, args)
+		return r.form(r.pos(n), n, name, args)
 	}
 	return r.operand(n)
 }
@@ -81,7 +84,7 @@ func (r *Resolver) within(target Node, body ast.Node) Node {
 }
 
 func (r *Resolver) when(at Pos, args []ast.Node) Node {
-	n := &If{at, r.operand(args[0]), r.statement(args[1]), &Literal{at, js.Undefined}}
+	n := &If{at, r.operand(args[0]), r.statement(args[1]), r.literal(at, js.Undefined)}
 	if len(args) > 2 {
 		n.Else = r.statement(args[2])
 	}
@@ -118,7 +121,7 @@ func (r *Resolver) forOf(at Pos, args []ast.Node) Node {
 	size := r.size
 	n.Body = r.within(n, args[2])
 	n.Size = r.size - size
-	r.release(n.Element)
+	r.bindings.Truncate(r.bindings.Len() - 1)
 	return n
 }
 
@@ -134,10 +137,10 @@ func (r *Resolver) label(at Pos, args []ast.Node) Node {
 
 // jump leaves the innermost target that fits, with the value in args, if there is one.
 func (r *Resolver) jump(n *Jump, args []ast.Node, fits func(Node) bool) Node {
-	if n.Value = (&Literal{n.Pos, js.Undefined}); len(args) > 0 {
+	if n.Value = r.literal(n.Pos, js.Undefined); len(args) > 0 {
 		n.Value = r.operand(args[0])
 	}
-	for _, n.Target = range slices.Backward(r.targets) {
+	for _, n.Target = range slices.Backward(r.targets[r.firstTarget:]) {
 		if update, ok := n.Target.(forUpdate); ok && !n.Continue {
 			n.Target = update.Loop
 		}
@@ -185,7 +188,7 @@ func (r *Resolver) try(at Pos, args []ast.Node) Node {
 			}
 			n.Caught = r.declare(name)
 			n.Catch = r.statement(inside[1])
-			r.release(n.Caught)
+			r.bindings.Truncate(r.bindings.Len() - 1)
 		case kind == "finally" && len(inside) == 1 && n.Finally == nil:
 			n.Finally = r.statement(inside[0])
 		default:
