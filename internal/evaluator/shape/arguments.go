@@ -12,13 +12,12 @@ import (
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
-// An argument is one part of what a call sends.
+// An argument is one part of what the call at hand sends.
 type argument struct {
-	tool string
-	// path leads to it, key is the last name on that path, and node its expression, if it has one.
-	path, key string
-	node      tree.Node
-	depth     int
+	// node is its expression, if it has one.
+	node tree.Node
+	// depth counts the keys that lead to it, which are the first of [progress.argumentPath].
+	depth int
 	// guessed says that it was reached through a value that was only seen.
 	guessed bool
 }
@@ -27,32 +26,47 @@ type argument struct {
 const maxArgumentDepth = 6
 
 // sent checks the arguments of a call step. Validation has judged those that are written out.
-func (c *checker) sent(s *graph.Step, t Tool, args shape) {
-	c.asJSON(place{context: c.here}, args, "the arguments of "+cmp.Or(t.Name, "a call"))
-	if t.Input == nil || s.IsChoice() { // The arguments may be meant for another of the choices.
+func (c *checker) sent(s *graph.Step, t *source, args shape) {
+	c.asJSON(nil, args, "the arguments of ")
+	if s.IsChoice() { // The arguments may be meant for another of the choices.
 		return
 	}
-	whole := argument{tool: t.Name}
+	var whole argument
 	if s.Args.Expr != nil {
 		whole.node = s.Args.Expr.Root
 	}
-	c.fit(whole, args, c.describedBy(declaration{t.Input, t.Input, c.source("", false)}, 0))
+	c.fit(whole, args, t.input)
 }
 
-func (a argument) field(name string, node tree.Node) argument {
-	a.path, a.key, a.node, a.depth = strings.TrimPrefix(a.path+access(name), "."), name, node, a.depth+1
-	return a
+// within gives the argument under a key of a, or with [anyElement] the elements of a list.
+func (c *checker) within(a argument, key string, node tree.Node) argument {
+	c.argumentPath[a.depth] = key
+	return argument{node, a.depth + 1, a.guessed}
 }
 
-func (a argument) String() string {
-	if a.path == "" {
-		return "one object of arguments"
+// pathOf spells the path to an argument, and gives the last name on it.
+func (c *checker) pathOf(a argument) (path, name string) {
+	for _, key := range c.argumentPath[:a.depth] {
+		if key == anyElement {
+			path += "[…]"
+		} else {
+			path, name = path+access(key), key
+		}
 	}
-	return "the argument " + a.path
+	return strings.TrimPrefix(path, "."), name
 }
 
-func (c *checker) misfit(a argument, sure bool, hint, format string, args ...any) {
-	c.report(place{context: c.here, key: a.key}, codeArgument, sure && !a.guessed, hint, "%s: %s", a.tool, fmt.Sprintf(format, args...))
+// named names an argument in a message.
+func (c *checker) named(a argument) string {
+	if path, _ := c.pathOf(a); path != "" {
+		return "the argument " + path
+	}
+	return "one object of arguments"
+}
+
+func (c *checker) misfit(a argument, sure bool, hint, message string) {
+	_, key := c.pathOf(a)
+	c.report(place{context: c.here, key: key}, codeArgument, sure && !a.guessed, hint, "%s: %s", c.tool(c.here.step.Tool).name, message)
 }
 
 // isJSON reports whether o is sent as the object or the list that it is.
@@ -60,38 +74,37 @@ func (c *checker) isJSON(o *object) bool {
 	return (o.isPlain() && !o.builtIn || o.isList()) && c.look(o).field("toJSON") == nil && !c.tampered(o, "toJSON")
 }
 
-// fit checks one argument against the shape that its schema gives.
+// fit checks one argument against the model of its schema.
 func (c *checker) fit(a argument, given, want shape) {
-	c.spend(1 + len(given.objects))
-	if !given.known() || !want.known() || a.depth > maxArgumentDepth || slices.ContainsFunc(given.objects, func(o *object) bool { return !c.isJSON(o) }) {
+	c.spend(1 + len(given.objects.all()))
+	if !given.known() || !want.known() || a.depth > maxArgumentDepth || slices.ContainsFunc(given.objects.all(), func(o *object) bool { return !c.isJSON(o) }) {
 		return
 	}
 	a.guessed = a.guessed || given.has(guessed) || want.has(guessed) && a.depth > 0
 	switch {
 	case !overlap(given, want):
-		c.wrongType(a, given, want)
+		c.wrongType(a, given, c.copyOf(want, new(source)))
 	case given.only(isString) && given.listed() && want.listed():
 		c.fitTexts(a, given, want)
 	case isListShape(given) && sole(want, js.ArrayKind) != nil:
-		a.path, a.node, a.depth = a.path+"[…]", nil, a.depth+1
-		c.fit(a, c.elements(given), c.contents(sole(want, js.ArrayKind)))
+		c.fit(c.within(a, anyElement, nil), c.elements(given), sole(want, js.ArrayKind).element.shape)
 	case given.onlyObjects((*object).isPlain) && sole(want, js.ObjectKind) != nil:
-		for _, o := range given.objects {
-			c.fitFields(a, o, c.look(sole(want, js.ObjectKind)), len(given.objects) == 1)
+		for _, o := range given.objects.all() {
+			c.fitFields(a, o, sole(want, js.ObjectKind), len(given.objects.all()) == 1)
 		}
 	}
 }
 
 // overlap reports whether two shapes have one of JSON's types in common, besides null.
 func overlap(a, b shape) bool {
-	return a.flags&b.flags&scalar != 0 || slices.ContainsFunc(a.objects, func(o *object) bool {
-		return slices.ContainsFunc(b.objects, func(other *object) bool { return other.kind == o.kind })
+	return a.flags&b.flags&scalar != 0 || slices.ContainsFunc(a.objects.all(), func(o *object) bool {
+		return slices.ContainsFunc(b.objects.all(), func(other *object) bool { return other.kind == o.kind })
 	})
 }
 
 // sole gives the one object of a kind that s may be, or nil.
 func sole(s shape, kind *js.Kind) (found *object) {
-	for _, o := range s.objects {
+	for _, o := range s.objects.all() {
 		if o.kind == kind && found != nil {
 			return nil
 		} else if o.kind == kind {
@@ -106,12 +119,13 @@ func (c *checker) wrongType(a argument, given, want shape) {
 		return
 	}
 	fits := func(s shape) bool { return s.known() && overlap(s, want) }
-	fields, named := c.fieldsThat(given, a.key, fits)
+	_, key := c.pathOf(a)
+	fields, named := c.fieldsThat(given, key, fits)
 	if !named {
 		fields, named = c.fieldsThat(given, c.lastName(a.node), fits)
 	}
 	// An answer that was parsed from a tool's text is sent as that text.
-	whole := want.has(isString) && slices.ContainsFunc(given.objects, func(o *object) bool { return o.whole })
+	whole := want.has(isString) && slices.ContainsFunc(given.objects.all(), func(o *object) bool { return o.whole })
 	if whole && !named && given.has(guessed) {
 		return
 	}
@@ -123,9 +137,9 @@ func (c *checker) wrongType(a argument, given, want shape) {
 		hint = "put it in a list: […]"
 	case isListShape(given) && want.has(isString):
 		hint = "join it, pass one element, or JSON.stringify it"
-	case len(given.objects) > 0 && want.has(isString):
+	case given.objects != nil && want.has(isString):
 		hint = "pass one of its fields, or JSON.stringify it"
-	case len(given.objects) > 0:
+	case given.objects != nil:
 		hint = "pass one of its parts that is " + c.describe(want)
 	case want.has(isString):
 		hint = "pass String(…) of it"
@@ -134,18 +148,18 @@ func (c *checker) wrongType(a argument, given, want shape) {
 	}
 	// Null and undefined may be what is really sent, and may fit.
 	sure := (named || !whole) && !given.inspected() && (given.from != nil || !given.has(nullish))
-	c.misfit(a, sure, hint, "%s must be %s, but %s", a, c.describe(want), c.is(a.node, given))
+	c.misfit(a, sure, hint, c.named(a)+" must be "+c.describe(want)+", but "+c.is(a.node, given))
 }
 
 func (c *checker) fitTexts(a argument, given, want shape) {
-	c.spend(len(given.texts) * (1 + len(want.texts)/4))
-	fits := func(text string) bool { return slices.Contains(want.texts, text) }
-	none := !slices.ContainsFunc(given.texts, fits)
-	for _, text := range given.texts {
+	c.spend(len(given.texts.all()) * (1 + len(want.texts.all())/4))
+	fits := func(text string) bool { return slices.Contains(want.texts.all(), text) }
+	none := !slices.ContainsFunc(given.texts.all(), fits)
+	for _, text := range given.texts.all() {
 		// A test of the script's may keep a string that does not fit from coming here.
-		if !fits(text) && text != "" && (none || given.from == nil && suggest.Slip(text, want.texts) != "") {
-			c.misfit(a, none && !given.has(nullish), slipHint(text, want.texts, "pass one of those"),
-				"%s must be one of %s, not %s", a, listOf(want.texts, quote), quote(text))
+		if !fits(text) && text != "" && (none || given.from == nil && suggest.Slip(text, want.texts.all()) != "") {
+			c.misfit(a, none && !given.has(nullish), slipHint(text, want.texts.all(), "pass one of those"),
+				c.named(a)+" must be one of "+listOf(want.texts.all(), quote)+", not "+quote(text))
 			return
 		}
 	}
@@ -154,40 +168,42 @@ func (c *checker) fitTexts(a argument, given, want shape) {
 // fitFields checks an object of arguments. Unless it is the only one that may be sent, a test of the
 // script's may hold it back, so that only a near miss shows.
 func (c *checker) fitFields(a argument, given, want *object, only bool) {
-	c.spend(len(given.names) + len(want.names))
-	if c.tampered(given, anyKey) || given.escaped && len(c.changed) > 0 {
+	c.spend(len(given.names()) + len(want.names()))
+	if c.tampered(given, anyKey) || given.escaped && len(c.changed.keys) > 0 {
 		return
 	}
 	var meant []string
-	for _, name := range given.names {
-		f := given.field(name)
+	for i, name := range given.names() {
+		f := given.fields.values[i]
 		value := c.load(&f.cell)
 		if given.keyed && given.schema == nil { // It may have been replaced.
 			value = c.join(value, c.load(&given.element))
 		}
 		if declared := want.field(name); declared != nil {
 			if only {
-				c.fit(a.field(name, f.node), value, declared.shape)
+				c.fit(c.within(a, name, f.node), value, declared.shape)
 			}
 			continue
 		}
-		c.spend(4 * len(want.names))
-		near, closed := suggest.Slip(name, want.names), only && !want.open && !want.keyed
+		c.spend(4 * len(want.names()))
+		near, closed := suggest.Slip(name, want.names()), only && !want.open && !want.keyed
 		if given.field(near) != nil {
 			near = ""
 		}
+		stray := c.within(a, name, nil)
+		path, _ := c.pathOf(stray)
 		switch present := !f.shape.has(isUndefined | isVoid); {
 		case near != "":
 			meant = append(meant, near)
-			c.misfit(a.field(name, nil), closed && present, fmt.Sprintf("did you mean %q?", near), "there is no argument %s", a.field(name, nil).path)
+			c.misfit(stray, closed && present, fmt.Sprintf("did you mean %q?", near), "there is no argument "+path)
 		case closed && (present || f.node != nil && f.shape.known()):
-			c.misfit(a.field(name, nil), present, slipHint(name, want.names, "it takes "+cmp.Or(listOf(want.names, spellKey), "none")),
-				"there is no argument %s", a.field(name, nil).path)
+			c.misfit(stray, present, slipHint(name, want.names(), "it takes "+cmp.Or(listOf(want.names(), spellKey), "none")),
+				"there is no argument "+path)
 		}
 	}
-	for _, required := range want.schema.node.Member("required").Items() {
-		if name := required.Str(); only && given.field(name) == nil && !given.open && !given.keyed && !slices.Contains(meant, name) {
-			c.misfit(a, true, "add it", "%s is required, and is never set", a.field(name, nil))
+	for _, name := range want.schema.required {
+		if only && given.field(name) == nil && !given.open && !given.keyed && !slices.Contains(meant, name) {
+			c.misfit(a, true, "add it", c.named(c.within(a, name, nil))+" is required, and is never set")
 		}
 	}
 }

@@ -6,35 +6,33 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/js"
 )
 
-// combinations has the plan's word for each function of Promise that waits on a list.
-var combinations = map[string]string{"Promise.all": "all", "Promise.allSettled": "settled", "Promise.any": "any", "Promise.race": "race"}
-
-// A builtinCall is one call of a built-in, whose traits say what it gives in terms of its inputs.
-type builtinCall struct {
-	call
-	traits *js.Traits
-	// subject is the receiver of a method, and otherwise the first argument.
-	subject  shape
-	isMethod bool
-	// returned holds what the callback returns. It is nil if none is given.
-	returned *cell
+// combination gives the plan's word for a function of Promise that waits on a list, and "" for any other name.
+func combination(name string) string {
+	switch name {
+	case "Promise.all", "Promise.any", "Promise.race":
+		return name[len("Promise."):]
+	case "Promise.allSettled":
+		return "settled"
+	}
+	return ""
 }
 
 // callBuiltin gives the shape of what a built-in returns. traits may be nil.
-func (c *checker) callBuiltin(in call, traits *js.Traits, subject shape, isMethod bool) shape {
+func (c *checker) callBuiltin(b *call, traits *js.Traits, subject shape, isMethod bool) shape {
 	if traits == nil {
-		return c.invokeUnknown(in)
+		return c.invokeUnknown(b)
 	}
-	b, gives := &builtinCall{call: in, traits: traits, subject: subject, isMethod: isMethod}, traits.Gives
-	if in.isNew {
+	b.traits, b.subject, b.isMethod, b.returned = traits, subject, isMethod, nil
+	gives := traits.Gives
+	if b.isNew {
 		gives = traits.Makes
 	}
 	if gives == nil {
 		return anything
 	}
 	c.judgeBuiltin(b, gives)
-	if how := combinations[in.name]; how != "" {
-		return c.newPromise(in.site, traits, c.at(in.site), in.name, c.combine(in.site, how, subject))
+	if how := combination(b.name); how != "" {
+		return c.newPromise(b.site, traits, c.at(b.site), b.name, c.combine(b.site, how, subject))
 	}
 	if isMethod && subject.onlyObjects((*object).isPromise) {
 		c.await(subject)
@@ -42,21 +40,21 @@ func (c *checker) callBuiltin(in call, traits *js.Traits, subject shape, isMetho
 	c.callBack(b)
 	c.change(b)
 	// What is said to give anything may give, keep or call any of its inputs.
-	if in.name == "flat" && in.given(0) || gives.Mentions(func(r *js.Result) bool { return r.Form == js.FormAny || r.Form == js.FormFunction }) {
-		if c.escape(c.join(subject, c.anyOf(in.arguments, 0))); in.name == "flat" {
-			return c.container(in.site, gives, js.ArrayKind, anything)
+	if b.name == "flat" && b.given(0) || gives.Mentions(func(r *js.Result) bool { return r.Form == js.FormAny || r.Form == js.FormFunction }) {
+		if c.escape(c.join(subject, c.anyOf(&b.arguments, 0))); b.name == "flat" {
+			return c.container(b.site, gives, js.ArrayKind, anything)
 		}
 	}
 	return c.describedAs(b, gives).restingOn(subject)
 }
 
-func (c *checker) callBack(b *builtinCall) {
+func (c *checker) callBack(b *call) {
 	callback := b.traits.Callback
 	if callback == nil || !b.given(callback.At) {
 		return
 	}
-	b.returned = c.cell(site{b.site, b.traits})
-	in := call{site: b.site, arguments: arguments{fixed: make([]shape, 0, len(callback.Params)), spread: true, rest: anything}}
+	b.returned = c.resultOf(b.site, b.traits)
+	in := &call{site: b.site, arguments: arguments{fixed: c.room.shapes.Take(len(callback.Params))[:0], spread: true, rest: anything}}
 	for _, param := range callback.Params {
 		in.fixed = append(in.fixed, c.describedAs(b, param))
 	}
@@ -67,9 +65,9 @@ func (c *checker) callBack(b *builtinCall) {
 	returned := c.invoke(in, callee)
 	c.here.predicate = outer
 	if callback.Second && b.given(callback.At+1) {
-		returned = c.join(returned, c.invoke(call{site: b.site, arguments: arguments{spread: true, rest: anything}}, b.at(callback.At+1)))
+		returned = c.join(returned, c.invoke(&call{site: b.site, arguments: arguments{spread: true, rest: anything}}, b.at(callback.At+1)))
 	} else if callback.This || callback.When == js.CallsLater {
-		c.escape(c.anyOf(b.arguments, callback.At+1))
+		c.escape(c.anyOf(&b.arguments, callback.At+1))
 	}
 	c.leave()
 	if slices.ContainsFunc(callback.Params, func(r *js.Result) bool { return r.Form == js.FormAny }) {
@@ -80,27 +78,27 @@ func (c *checker) callBack(b *builtinCall) {
 }
 
 // change makes what a built-in stores show in its subject.
-func (c *checker) change(b *builtinCall) {
+func (c *checker) change(b *call) {
 	if b.traits.Changes == 0 {
 		return
 	}
 	c.stores++
 	if b.subject.has(isUnknown) {
-		c.escape(c.anyOf(b.arguments, 0))
-		c.note(c.changed, anyKey)
+		c.escape(c.anyOf(&b.arguments, 0))
+		c.note(&c.changed, anyKey)
 	}
-	for _, o := range b.subject.objects {
+	for _, o := range b.subject.objects.all() {
 		c.expand(o)
 		if b.name != "Object.freeze" && b.name != "Object.seal" {
 			c.shuffle(o)
 		}
 		switch b.name {
 		case "push", "unshift", "add":
-			c.store(&o.element, c.anyOf(b.arguments, 0))
+			c.store(&o.element, c.anyOf(&b.arguments, 0))
 		case "fill":
 			c.store(&o.element, b.at(0))
 		case "splice":
-			c.store(&o.element, c.anyOf(b.arguments, 2))
+			c.store(&o.element, c.anyOf(&b.arguments, 2))
 		case "set":
 			c.store(&o.key, b.at(0))
 			c.store(&o.element, b.at(1))
@@ -109,14 +107,14 @@ func (c *checker) change(b *builtinCall) {
 		case "pop", "shift", "sort", "reverse", "copyWithin", "delete", "clear", "Object.freeze", "Object.seal", "Object.preventExtensions":
 		default:
 			if o.isCharted() && o.kind != dateKind {
-				c.escape(c.join(o.self, c.anyOf(b.arguments, 0)))
-				c.note(c.changed, anyKey)
+				c.escape(c.join(o.self(), c.anyOf(&b.arguments, 0)))
+				c.note(&c.changed, anyKey)
 			}
 		}
 	}
 }
 
-func (c *checker) assignFields(b *builtinCall, into *object) {
+func (c *checker) assignFields(b *call, into *object) {
 	if into.isList() {
 		c.store(&into.element, anything)
 	}
@@ -129,7 +127,7 @@ func (c *checker) assignFields(b *builtinCall, into *object) {
 }
 
 // describedAs gives the shape that a Result describes for one call.
-func (c *checker) describedAs(b *builtinCall, r *js.Result) (value shape) {
+func (c *checker) describedAs(b *call, r *js.Result) (value shape) {
 	c.spend(1)
 	part := func(i int) shape { return c.describedAs(b, r.Of[i]) }
 	switch r.Form {
@@ -139,7 +137,7 @@ func (c *checker) describedAs(b *builtinCall, r *js.Result) (value shape) {
 		}
 		return undefined
 	case js.FormNull:
-		return constant(nil)
+		return null
 	case js.FormBoolean:
 		return aBoolean
 	case js.FormNumber:
@@ -160,9 +158,9 @@ func (c *checker) describedAs(b *builtinCall, r *js.Result) (value shape) {
 		return c.over(b.subject, c.contents)
 	case js.FormArgument:
 		if b.returned != nil {
-			return c.anyOf(b.arguments, b.traits.Callback.At+1)
+			return c.anyOf(&b.arguments, b.traits.Callback.At+1)
 		}
-		return c.anyOf(b.arguments, 0)
+		return c.anyOf(&b.arguments, 0)
 	case js.FormReturned:
 		if b.returned != nil {
 			return c.load(b.returned)
@@ -187,7 +185,7 @@ func (c *checker) describedAs(b *builtinCall, r *js.Result) (value shape) {
 
 // rulesOut reports whether the arguments show that a choice is not what the call gives: a callback's
 // result takes the place of the subject's own part.
-func (b *builtinCall) rulesOut(choice *js.Result) bool {
+func (b *call) rulesOut(choice *js.Result) bool {
 	if b.returned == nil || choice.Form != js.FormElement && choice.Form != js.FormValue {
 		return false
 	}
@@ -201,7 +199,7 @@ func (b *builtinCall) rulesOut(choice *js.Result) bool {
 }
 
 // made gives the shape of an object that a built-in makes.
-func (c *checker) made(b *builtinCall, r *js.Result) shape {
+func (c *checker) made(b *call, r *js.Result) shape {
 	last := anything
 	if len(r.Of) > 0 && r.Form != js.FormRecord {
 		last = c.describedAs(b, r.Of[len(r.Of)-1])
@@ -213,18 +211,18 @@ func (c *checker) made(b *builtinCall, r *js.Result) shape {
 			c.define(o, key, anything, nil)
 		}
 		c.store(&o.element, last)
-		return o.self
+		return o.self()
 	case js.FormDictionary:
 		o := c.object(b.site, r, js.ObjectKind)
 		c.setKeyed(o, last)
-		return o.self
+		return o.self()
 	case js.FormRecord:
 		o := c.object(b.site, r, js.ObjectKind)
 		o.open, o.builtIn = true, true
 		for i, key := range r.Keys {
 			c.define(o, key, c.describedAs(b, r.Of[i]), nil)
 		}
-		return o.self
+		return o.self()
 	}
 	if r.Kind == promiseKind {
 		return c.newPromise(b.site, r, c.at(b.site), "this promise", last)
@@ -234,22 +232,22 @@ func (c *checker) made(b *builtinCall, r *js.Result) shape {
 		c.store(&o.key, c.describedAs(b, r.Of[0]))
 	}
 	if len(r.Of) == 0 {
-		c.escape(c.anyOf(b.arguments, 0))
+		c.escape(c.anyOf(&b.arguments, 0))
 	}
 	c.store(&o.element, last)
-	return o.self
+	return o.self()
 }
 
 // flattened gives a value, or what is in it if it is a list.
 func (c *checker) flattened(s shape) shape {
 	value := s
 	value.objects = nil
-	for _, o := range s.objects {
+	for _, o := range s.objects.all() {
 		if o.isList() || o.kind == iteratorKind || o.isCollection() {
-			value = c.join(value, c.elements(o.self))
+			value = c.join(value, c.elements(o.self()))
 		}
 		if !o.isList() {
-			value = c.join(value, o.self)
+			value = c.join(value, o.self())
 		}
 	}
 	return value

@@ -6,6 +6,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 )
 
 // A function is a closure, a routine, the async form of another, a class, or a built-in or a namespace.
@@ -24,7 +25,7 @@ type function struct {
 	home context
 	// ranIn is the last pass that walked its body. changes reports that it stores something, and
 	// changesLate that it does so after a wait.
-	ranIn                int
+	ranIn                uint8
 	changes, changesLate bool
 }
 
@@ -46,13 +47,21 @@ type call struct {
 	// this is the receiver of a method, and name the method's.
 	this shape
 	name string
+
+	// The rest is set for the call of a built-in, whose traits say what it gives in terms of its inputs.
+	traits *js.Traits
+	// subject is the receiver of a method, and otherwise the first argument.
+	subject  shape
+	isMethod bool
+	// returned holds what the callback returns. It is nil if none is given.
+	returned *cell
 }
 
 // asyncHelper names the call of an async function that calls a tool or waits.
 const asyncHelper = "this call of an async function"
 
 func (c *checker) arguments(nodes []tree.Node) arguments {
-	args := arguments{fixed: make([]shape, 0, len(nodes)), nodes: nodes}
+	args := arguments{fixed: c.room.shapes.Take(len(nodes))[:0], nodes: nodes}
 	for _, n := range nodes {
 		switch spread, isSpread := n.(*tree.Spread); {
 		case isSpread:
@@ -66,7 +75,7 @@ func (c *checker) arguments(nodes []tree.Node) arguments {
 	return args
 }
 
-func (a arguments) at(i int) shape {
+func (a *arguments) at(i int) shape {
 	if i < len(a.fixed) {
 		return a.fixed[i]
 	}
@@ -74,10 +83,10 @@ func (a arguments) at(i int) shape {
 }
 
 // given reports whether there may be an argument i.
-func (a arguments) given(i int) bool { return i < len(a.fixed) || a.spread }
+func (a *arguments) given(i int) bool { return i < len(a.fixed) || a.spread }
 
 // anyOf gives the shape of any argument from i on.
-func (c *checker) anyOf(a arguments, i int) shape {
+func (c *checker) anyOf(a *arguments, i int) shape {
 	value := a.rest
 	for _, arg := range a.fixed[min(i, len(a.fixed)):] {
 		value = c.join(value, arg)
@@ -86,28 +95,34 @@ func (c *checker) anyOf(a arguments, i int) shape {
 }
 
 // closure gives the shape of the function that a node or a step makes.
-func (c *checker) closure(at any, f function) shape {
+func (c *checker) closure(at any, f *function) shape {
 	o := c.object(at, nil, js.FunctionKind)
 	if o.function == nil {
-		o.function = new(f)
+		o.function = c.room.functions.One()
+		*o.function = *f
 		if o.home = c.here; f.code != nil || f.routine != nil {
 			o.signature = c.signatureOf(o.function)
 			c.functions = append(c.functions, o)
 		}
 	}
-	return o.self
+	return o.self()
 }
 
-// global gives the shape of a built-in.
-func (c *checker) global(name string, v js.Value) shape {
+// global gives the shape of a built-in. owner names the one that it is a member of, if any.
+func (c *checker) global(owner, name string, v js.Value) shape {
 	if !js.IsObject(v) {
-		return constant(v)
+		return c.constant(v)
 	}
-	o := c.object(v, nil, js.FunctionKind)
-	if o.function == nil {
-		o.function = &function{builtin: v, name: name}
+	o := c.builtins.get(v)
+	if o == nil {
+		if owner != "" {
+			name = owner + "." + name
+		}
+		o = c.builtins.add(v, c.newObject(js.FunctionKind))
+		o.function = c.room.functions.One()
+		o.builtin, o.name = v, name
 	}
-	return o.self
+	return o.self()
 }
 
 func (o *object) takesThis() bool {
@@ -123,25 +138,24 @@ type signature struct {
 
 func (c *checker) signatureOf(f *function) signature {
 	if s := f.routine; s != nil {
-		return signature{cellsOf(c, s.Params), optional(c, s.Rest), optional(c, s.This), c.cell(s)}
+		return signatureFrom(c, &c.variables, s.Params, s.Rest, s.This, c.resultOf(s, nil))
 	}
-	return signature{cellsOf(c, f.code.Params), optional(c, f.code.Rest), optional(c, f.code.This), c.cell(f.code)}
+	return signatureFrom(c, &c.locals, f.code.Params, f.code.Rest, f.code.This, c.resultOf(f.code, nil))
 }
 
-func cellsOf[T any](c *checker, names []*T) []*cell {
-	c.spend(len(names))
-	cells := make([]*cell, len(names))
-	for i, name := range names {
-		cells[i] = c.cell(name)
+func signatureFrom[T any](c *checker, cells *table[*T, cell], params []*T, rest, this *T, result *cell) signature {
+	c.spend(len(params))
+	s := signature{params: c.room.cellLists.Take(len(params)), result: result}
+	for i, param := range params {
+		s.params[i] = cellIn(c, cells, param)
 	}
-	return cells
-}
-
-func optional[T any](c *checker, name *T) *cell {
-	if name == nil {
-		return nil
+	if rest != nil {
+		s.rest = cellIn(c, cells, rest)
 	}
-	return c.cell(name)
+	if this != nil {
+		s.this = cellIn(c, cells, this)
+	}
+	return s
 }
 
 func (c *checker) escapeFunction(f *function) {
@@ -151,7 +165,7 @@ func (c *checker) escapeFunction(f *function) {
 		c.escapeCell(f.wrapped)
 	case f.builtin != nil:
 		if traits := js.TraitsOf(f.builtin); traits != nil && traits.Changes != 0 || f.name == "Object" || f.name == "Reflect" {
-			c.note(c.changed, anyKey)
+			c.note(&c.changed, anyKey)
 		}
 	default:
 		for _, param := range append(f.params, f.rest) {
@@ -190,12 +204,12 @@ func (c *checker) run(o *object) {
 }
 
 // invoke gives the shape of what a call of callee returns.
-func (c *checker) invoke(in call, callee shape) (value shape) {
+func (c *checker) invoke(in *call, callee shape) (value shape) {
 	if callee.has(isUnknown) {
 		value = c.invokeUnknown(in)
 	}
-	c.spend(len(callee.objects))
-	for _, o := range callee.objects {
+	c.spend(len(callee.objects.all()))
+	for _, o := range callee.objects.all() {
 		switch f := o.function; {
 		case f == nil:
 		case f.builtin != nil:
@@ -204,7 +218,7 @@ func (c *checker) invoke(in call, callee shape) (value shape) {
 		case f.methods != nil && in.isNew:
 			value = c.join(value, c.construct(in, f))
 		case f.methods != nil || in.isNew:
-			c.escape(o.self)
+			c.escape(o.self())
 			value = c.join(value, c.invokeUnknown(in))
 		case f.wrapped != nil:
 			value = c.join(value, c.callAsync(in, f))
@@ -215,16 +229,16 @@ func (c *checker) invoke(in call, callee shape) (value shape) {
 	return value
 }
 
-func (c *checker) invokeUnknown(in call) shape {
+func (c *checker) invokeUnknown(in *call) shape {
 	c.stores++
-	c.escape(c.join(in.this, c.anyOf(in.arguments, 0)))
+	c.escape(c.join(in.this, c.anyOf(&in.arguments, 0)))
 	if len(c.plan.Variables) > 0 && !js.IsMethod(in.name) { // It may be a function of an earlier script.
-		c.note(c.changed, anyKey)
+		c.note(&c.changed, anyKey)
 	}
 	return anything
 }
 
-func (c *checker) callAsync(in call, f *function) shape {
+func (c *checker) callAsync(in *call, f *function) shape {
 	c.enter(nil)
 	value := c.await(c.invoke(in, c.load(f.wrapped)))
 	c.leave()
@@ -234,34 +248,34 @@ func (c *checker) callAsync(in call, f *function) shape {
 // class gives the shape of class(name, parent, constructor, methods, …). What its code does through
 // `this` is not followed, so all of that has escaped.
 func (c *checker) class(n *tree.Intrinsic) shape {
-	args, f := c.arguments(n.Args), function{methods: c.cell(n)}
+	args, f := c.arguments(n.Args), &function{methods: c.resultOf(n, nil)}
 	c.store(f.methods, args.at(3))
-	c.escape(c.anyOf(args, 0))
+	c.escape(c.anyOf(&args, 0))
 	return c.closure(n, f)
 }
 
 // construct gives an instance of a class, of which only the methods are known.
-func (c *checker) construct(in call, class *function) shape {
+func (c *checker) construct(in *call, class *function) shape {
 	o := c.object(class, nil, js.ObjectKind)
 	o.open, o.builtIn, o.instance = true, true, true
-	for _, methods := range c.load(class.methods).objects {
-		c.spend(len(c.look(methods).names))
-		for _, name := range methods.names {
+	for _, methods := range c.load(class.methods).objects.all() {
+		c.spend(len(c.look(methods).names()))
+		for _, name := range methods.names() {
 			c.define(o, name, c.load(&methods.field(name).cell), nil)
 		}
 	}
-	c.escape(c.join(o.self, c.anyOf(in.arguments, 0)))
-	return o.self
+	c.escape(c.join(o.self(), c.anyOf(&in.arguments, 0)))
+	return o.self()
 }
 
-func (c *checker) callOwn(in call, o *object) shape {
+func (c *checker) callOwn(in *call, o *object) shape {
 	params, rest, this, result := o.params, o.rest, o.this, o.result
 	c.spend(len(params))
 	for i, param := range params {
 		c.store(param, in.at(i))
 	}
 	if rest != nil {
-		c.store(rest, c.container(rest, nil, js.ArrayKind, c.anyOf(in.arguments, len(params))))
+		c.store(rest, c.container(rest, nil, js.ArrayKind, c.anyOf(&in.arguments, len(params))))
 	}
 	if this != nil {
 		c.escape(in.this)
@@ -297,10 +311,10 @@ func (c *checker) method(n *tree.MethodCall) (value shape) {
 		callee = c.index(m, base, c.value(m.Computed))
 	}
 	c.leave()
-	in := call{site: n, arguments: c.arguments(n.Args), this: base, name: m.Name}
+	in := &call{site: n, arguments: c.arguments(n.Args), this: base, name: m.Name}
 	if m.Computed != nil {
 		if !base.onlyObjects((*object).isPlain) { // It may be any built-in.
-			c.note(c.changed, anyElement)
+			c.note(&c.changed, anyElement)
 		}
 		return c.invoke(in, callee)
 	}
@@ -315,7 +329,7 @@ func (c *checker) method(n *tree.MethodCall) (value shape) {
 		}
 	}
 	kinds := make([]*js.Kind, 0, 4)
-	for _, o := range base.objects {
+	for _, o := range base.objects.all() {
 		own, has := c.property(o, m.Name)
 		switch {
 		case o.function != nil && o.builtin != nil && !own.has(isUnknown), o.field(m.Name) != nil:
@@ -330,16 +344,17 @@ func (c *checker) method(n *tree.MethodCall) (value shape) {
 	}
 	for _, kind := range kinds {
 		receiver := shape{flags: base.flags & guessed, from: base.from, objects: base.objects}
-		if isOther := func(o *object) bool { return o.kind != kind }; slices.ContainsFunc(base.objects, isOther) {
-			receiver.objects = slices.DeleteFunc(slices.Clone(base.objects), isOther)
+		if isOfKind := func(o *object) bool { return o.kind == kind }; len(base.objects.items) > 1 {
+			receiver.objects = setOf(lists.Filter(base.objects.items, isOfKind)...)
 		}
 		value = c.join(value, c.inherited(in, kind, receiver))
 	}
+	in.this = base
 	return c.join(value, c.invoke(in, callee))
 }
 
 // inherited gives what a built-in method gives, for a receiver of one kind.
-func (c *checker) inherited(in call, kind *js.Kind, receiver shape) shape {
+func (c *checker) inherited(in *call, kind *js.Kind, receiver shape) shape {
 	method := kind.Methods[in.name]
 	if method == nil {
 		method = js.ObjectKind.Methods[in.name]
@@ -348,22 +363,22 @@ func (c *checker) inherited(in call, kind *js.Kind, receiver shape) shape {
 	switch {
 	case method != nil:
 		return c.callBuiltin(in, js.TraitsOf(method), receiver, true)
-	case len(receiver.objects) > 0 && !receiver.objects[0].isCharted():
+	case receiver.objects != nil && !receiver.objects.all()[0].isCharted():
 		return c.invokeUnknown(in)
 	}
 	return shape{} // The call throws.
 }
 
 // methodOfUnknown takes a call of map for that of a list, so that the promises in it can be followed.
-func (c *checker) methodOfUnknown(in call) shape {
+func (c *checker) methodOfUnknown(in *call) shape {
 	if js.IsMutator(in.name) {
-		c.note(c.changed, anyElement)
+		c.note(&c.changed, anyElement)
 	}
-	if in.this = anything; in.name != "map" || c.methods[in.name] {
+	if in.this = anything; in.name != "map" || c.methods.has(in.name) {
 		return c.invokeUnknown(in)
 	}
 	list := c.inherited(in, js.ArrayKind, anything).with(guessed)
-	for _, o := range list.objects {
+	for _, o := range list.objects.all() {
 		c.alter(o, &o.open)
 	}
 	return list

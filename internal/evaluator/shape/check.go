@@ -5,16 +5,19 @@
 // checker walks the plan until no cell grows after it was read. Since a shape holds too much rather
 // than too little, a use that fails for everything in it is a mistake. What is unknown is never one.
 //
+// schema.go reads a schema once, into a model of which tools.go gives each check a copy.
 // steps.go, expressions.go, members.go, calls.go and builtins.go infer. fields.go, uses.go,
 // compare.go and arguments.go judge the uses, and place.go finds them in the script.
 package shape
 
 import (
+	"encoding/json"
 	"fmt"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/tool"
 )
 
 // A Finding is one likely mistake.
@@ -40,21 +43,11 @@ const (
 	codeNotChecked = "not-checked"
 )
 
-// A Tool is what is known of one tool. Either schema may be nil.
-type Tool struct {
-	// Name is the tool's name in a script.
-	Name          string
-	Input, Output *jsontree.Value
-	// Seen reports that Output was learned from answers, and is not declared.
-	Seen bool
-}
-
 // An Environment describes what a plan refers to.
 type Environment struct {
-	// Tools has the tools that the plan calls, by the names in its steps.
-	Tools map[string]Tool
-	// Variables has the schemas that were learned from the session's variables.
-	Variables map[string]*jsontree.Value
+	Tools *tool.Set
+	// Answers has the schemas that were learned of the tools that declare none, and Variables those of the session's variables.
+	Answers, Variables map[string]json.RawMessage
 }
 
 // The bounds on a check. Each node of the plan earns it some work, so its time is linear.
@@ -69,23 +62,20 @@ const (
 
 // A checker holds one check of one plan.
 type checker struct {
-	plan *graph.Plan
-	env  Environment
+	progress
+	memory
+}
 
-	// cells has those of variables, bindings and jump targets, and objects those of sites.
-	cells    map[any]*cell
-	objects  map[site]*object
-	declared map[declaration]shape
-	sources  map[string]*source
-	// functions lists the plan's own, in the order in which they were met.
-	functions []*object
+// progress is the part of a checker that starts from zero for each plan.
+type progress struct {
+	plan   *graph.Plan
+	env    Environment
+	models *models
+	// allSettled is the source of the statuses that Promise.allSettled gives.
+	allSettled source
 
-	// These say what the plan does anywhere.
-	changed   map[string]bool // the keys that it sets on values that are unknown
-	methods   map[string]bool // the keys under which it keeps functions
-	inspected map[string]bool // the paths whose type it tests
-
-	pass, work, spent int
+	work, spent int
+	pass        uint8
 	// stale reports that this pass has read something that has grown since.
 	stale bool
 	// stores counts the changes that were met, to tell whether a function makes any.
@@ -95,12 +85,12 @@ type checker struct {
 	// doubts counts the tests of a value's shape that were met.
 	doubts int
 
-	// here is where the walk stands, and path holds the nodes around it, innermost last.
-	here context
-	path []tree.Node
+	// here is where the walk stands, and argumentPath has the keys that lead to the argument at hand.
+	here         context
+	argumentPath [maxArgumentDepth + 2]string
 
 	reports []report
-	// found lists the reads of fields that are there.
+	// found lists the reads of fields that are there, from the second pass on.
 	found []place
 	// words has the script's words by their text, and indents the column of the first on each line.
 	words   map[string][]graph.Word
@@ -136,23 +126,25 @@ func Check(p *graph.Plan, env Environment) (findings []Finding) {
 			findings = []Finding{f}
 		}
 	}()
-	c := &checker{
-		plan: p, env: env, work: baseWork,
-		cells: make(map[any]*cell, 2*len(p.Steps)), objects: make(map[site]*object, len(p.Steps)),
-		declared: map[declaration]shape{}, sources: map[string]*source{},
-		changed: map[string]bool{}, methods: map[string]bool{}, inspected: map[string]bool{},
-	}
-	c.store(c.cell(p.Input), anything)
+	c := checkers.Get().(*checker)
+	c.plan, c.env, c.work = p, env, baseWork
+	c.store(c.variable(p.Input), anything)
 	for _, v := range p.Variables {
-		c.store(c.cell(v), c.fromSchema(env.Variables[v.Name], &source{name: tree.ScriptName(v.Name), seen: true, variable: true}))
+		model := modelOf(jsontree.Read(env.Variables[v.Name]), true)
+		c.store(c.variable(v), c.whole(model, &source{name: tree.ScriptName(v.Name), seen: true, variable: true}))
 	}
 	// A later line may excuse a use, as by testing the value's type. So a pass that reports anything
 	// counts only if the one before it had already met the whole plan.
 	for settled := false; ; settled = !c.stale {
 		if c.walk(); !c.stale && (settled || len(c.reports) == 0) {
-			return c.findings()
+			break
 		}
 	}
+	if len(c.reports) > 0 {
+		findings = c.findings()
+	}
+	c.free()
+	return findings
 }
 
 // walk makes one pass over the plan.

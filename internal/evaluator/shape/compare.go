@@ -15,15 +15,15 @@ type operand struct {
 
 func (c *checker) compare(op tree.Operator, leftNode tree.Node, left shape, rightNode tree.Node, right shape) {
 	a, b := operand{leftNode, left}, operand{rightNode, right}
-	if a.from == nil && b.from != nil || len(a.objects) == 0 && len(b.objects) > 0 {
+	if a.from == nil && b.from != nil || a.objects == nil && b.objects != nil {
 		a, b = b, a
 	}
-	if b.only(scalar) && c.pending(c.at(a.node), a.shape, true, func() string { return "compares it" }) || !a.known() || !b.known() {
+	if b.only(scalar) && c.pending(a.node, a.shape, true, "compares it") || !a.known() || !b.known() {
 		return
 	}
 	switch {
 	case isFresh(a.node) || isFresh(b.node):
-		if op != tree.LooseEqual || len(b.objects) > 0 {
+		if op != tree.LooseEqual || b.objects != nil {
 			c.report(c.at(c.path[len(c.path)-1]), codeNeverEqual, false, "compare its length or its fields", "nothing is equal to a new list or object, since those are compared by identity")
 		}
 	case a.from == nil:
@@ -45,7 +45,7 @@ func isFresh(n tree.Node) bool {
 
 // areApart reports whether two values, unless they are null or undefined, never have the same type.
 func areApart(a, b shape) bool {
-	return a.known() && b.known() && a.flags&b.flags&scalar == 0 && (len(a.objects) == 0 || len(b.objects) == 0)
+	return a.known() && b.known() && a.flags&b.flags&scalar == 0 && (a.objects == nil || b.objects == nil)
 }
 
 // bridge says how to make a comparable with b.
@@ -53,7 +53,7 @@ func (c *checker) bridge(a operand, b shape) string {
 	if fields, _ := c.fieldsThat(a.shape, c.lastName(a.node), func(s shape) bool { return s.only(scalar) && !areApart(s, b) }); fields != nil {
 		return c.meant(a.node, fields...)
 	}
-	if len(a.objects)+len(b.objects) > 0 {
+	if a.objects != nil || b.objects != nil {
 		return "compare a field or an element instead"
 	}
 	// Not Number(…), which spoils a long id.
@@ -63,16 +63,16 @@ func (c *checker) bridge(a operand, b shape) string {
 // compareTexts checks a string literal against the strings that a schema lists.
 func (c *checker) compareTexts(a, b operand) {
 	text, ok := textOf(b.node)
-	if !ok || !a.listed() || !a.declared() || slices.Contains(a.texts, text) || text == "" {
+	if !ok || !a.listed() || !a.declared() || slices.Contains(a.texts.all(), text) || text == "" {
 		return
 	}
-	c.spend(4 * len(a.texts))
-	near, also := suggest.Slip(text, a.texts), c.alsoCompared(a.node)
-	if slices.ContainsFunc(also, func(other string) bool { return other == near || near == "" && slices.Contains(a.texts, other) }) {
+	c.spend(4 * len(a.texts.all()))
+	near, also := suggest.Slip(text, a.texts.all()), c.alsoCompared(a.node)
+	if slices.ContainsFunc(also, func(other string) bool { return other == near || near == "" && slices.Contains(a.texts.all(), other) }) {
 		return
 	}
-	c.report(c.at(b.node), codeNeverEqual, near != "" || len(also) == 0 && c.spell(a.node) != "" && !c.isChoice(), slipHint(text, a.texts, "use one of those"),
-		"%s is one of %s, so it is never %s", c.subject(a.node, a.shape), listOf(a.texts, quote), quote(text))
+	c.report(c.at(b.node), codeNeverEqual, near != "" || len(also) == 0 && c.spell(a.node) != "" && !c.isChoice(), slipHint(text, a.texts.all(), "use one of those"),
+		"%s is one of %s, so it is never %s", c.subject(a.node, a.shape), listOf(a.texts.all(), quote), quote(text))
 }
 
 // isChoice reports whether the comparison at hand picks among branches, of which one may be spare.
@@ -90,7 +90,7 @@ func (c *checker) alsoCompared(n tree.Node) (texts []string) {
 }
 
 // judgeSearch checks that a list, a Set or a Map can hold what is looked for in it.
-func (c *checker) judgeSearch(b *builtinCall) {
+func (c *checker) judgeSearch(b *call) {
 	sought, held := operand{b.node(0), b.at(0)}, shape{}
 	switch {
 	case isListShape(b.subject):
@@ -98,11 +98,11 @@ func (c *checker) judgeSearch(b *builtinCall) {
 	case b.subject.onlyObjects((*object).isCollection):
 		held = c.over(b.subject, c.keys)
 	}
-	if held.only(scalar) && c.pending(c.at(sought.node), sought.shape, true, func() string { return "searches for it" }) {
+	if held.only(scalar) && c.pending(sought.node, sought.shape, true, "searches for it") {
 		return
 	}
 	if held.from != nil && held.only(isString) && sought.only(isString) && len(c.alternatives(b.site, false)) == 0 {
-		if text, ok := textOf(sought.node); ok && held.listed() && held.declared() && !slices.Contains(held.texts, text) && suggest.Slip(text, held.texts) != "" {
+		if text, ok := textOf(sought.node); ok && held.listed() && held.declared() && !slices.Contains(held.texts.all(), text) && suggest.Slip(text, held.texts.all()) != "" {
 			c.compareTexts(operand{nil, held}, sought)
 		}
 	}
@@ -110,7 +110,7 @@ func (c *checker) judgeSearch(b *builtinCall) {
 		return
 	}
 	hint := c.bridge(sought, held)
-	if len(held.objects) > 0 {
+	if held.objects != nil {
 		hint = "compare a field of each, as in some(item => item.name === …)"
 	}
 	c.report(c.at(b.site), codeNeverEqual, false, hint, "%s looks for %s where each is %s, so it never finds it",

@@ -23,7 +23,7 @@ func (c *checker) describe(s shape) string {
 			parts = append(parts, "a "+strings.ToLower(each.kind.Name))
 		}
 	}
-	for _, o := range s.objects[:min(len(s.objects), 3)] {
+	for _, o := range s.objects.all()[:min(len(s.objects.all()), 3)] {
 		parts = append(parts, c.describeObject(o))
 	}
 	return strings.Join(slices.Compact(parts), " or ")
@@ -38,8 +38,8 @@ func (c *checker) describeObject(o *object) string {
 				return "a list of " + strings.ToLower(each.kind.Name) + "s"
 			}
 		}
-		if element.onlyObjects((*object).isPlain) && len(c.look(element.objects[0]).names) > 0 {
-			return "a list of " + c.describeObject(element.objects[0])
+		if element.onlyObjects((*object).isPlain) && len(c.look(element.objects.all()[0]).names()) > 0 {
+			return "a list of " + c.describeObject(element.objects.all()[0])
 		}
 		return "a list"
 	case o.function != nil:
@@ -48,10 +48,10 @@ func (c *checker) describeObject(o *object) string {
 		return "an iterator"
 	case !o.isPlain():
 		return "a " + o.kind.Name
-	case len(o.names) == 0:
+	case len(o.names()) == 0:
 		return "an object"
 	}
-	return "`{ " + listOf(o.names, spellKey) + " }`"
+	return "`{ " + listOf(o.names(), spellKey) + " }`"
 }
 
 func listOf(items []string, spell func(string) string) string {
@@ -118,7 +118,7 @@ func (c *checker) subject(n tree.Node, value shape) string {
 	switch name := c.spell(n); {
 	case name != "":
 		return "`" + name + "`"
-	case value.from != nil && !value.from.variable && len(value.objects) > 0 && value.objects[0].whole:
+	case value.from != nil && !value.from.variable && value.objects != nil && value.objects.all()[0].whole:
 		return "the answer of " + value.from.name
 	case value.from != nil && !value.from.variable:
 		return "this part of the answer of " + value.from.name
@@ -161,9 +161,9 @@ func (c *checker) lastName(n tree.Node) string {
 // the one that fits and has the name like, or else those that fit, unless they are many.
 func (c *checker) fieldsThat(value shape, like string, fits func(shape) bool) (reads []string, named bool) {
 	const most = 3
-	for _, o := range value.objects {
-		c.spend(len(c.look(o).names))
-		for _, name := range o.names {
+	for _, o := range value.objects.all() {
+		c.spend(len(c.look(o).names()))
+		for _, name := range o.names() {
 			switch {
 			case !o.isPlain() || !fits(c.load(&o.field(name).cell)):
 			case strings.EqualFold(name, like):

@@ -12,13 +12,13 @@ func (c *checker) value(n tree.Node) shape {
 	case nil:
 		return undefined
 	case *tree.Literal:
-		return constant(n.Value)
+		return c.constant(n.Value)
 	case *tree.Variable:
-		return c.load(c.cell(n.Origin))
+		return c.load(c.variable(n.Origin))
 	case *tree.Local:
-		return c.load(c.cell(n.Binding))
+		return c.load(c.local(n.Binding))
 	case *tree.Global:
-		return c.global(n.Name, n.Value)
+		return c.global("", n.Name, n.Value)
 	}
 	c.enter(n)
 	value := c.compound(n)
@@ -31,15 +31,15 @@ func (c *checker) compound(n tree.Node) shape {
 	case *tree.Array:
 		list := c.arguments(n.Items)
 		if list.spread || len(list.fixed) == 0 {
-			return c.container(n, nil, js.ArrayKind, c.anyOf(list, 0))
+			return c.container(n, nil, js.ArrayKind, c.anyOf(&list, 0))
 		}
 		return c.tuple(n, nil, list.fixed...)
 	case *tree.Object:
 		return c.literal(n)
 	case *tree.RegExp:
-		return c.object(n, nil, regExpKind).self
+		return c.object(n, nil, regExpKind).self()
 	case *tree.Function:
-		return c.closure(n, function{code: n})
+		return c.closure(n, &function{code: n})
 	case *tree.Unary:
 		return c.unary(n)
 	case *tree.Binary:
@@ -62,7 +62,7 @@ func (c *checker) compound(n tree.Node) shape {
 		return c.value(n.Value).with(isUndefined)
 	case *tree.Call:
 		callee := c.value(n.Callee)
-		return c.invoke(call{site: n, arguments: c.arguments(n.Args), isNew: n.New}, callee)
+		return c.invoke(&call{site: n, arguments: c.arguments(n.Args), isNew: n.New}, callee)
 	case *tree.Intrinsic:
 		return c.intrinsic(n)
 	case *tree.Assign:
@@ -92,7 +92,7 @@ func (c *checker) statement(n tree.Node) (value shape) {
 		}
 		return value
 	case *tree.Let:
-		c.store(c.cell(n.Binding), c.value(n.Value))
+		c.store(c.local(n.Binding), c.value(n.Value))
 	case *tree.If:
 		idle := c.here.idle
 		c.guard(n.Test, func() shape { return c.value(n.Test) })
@@ -104,12 +104,12 @@ func (c *checker) statement(n tree.Node) (value shape) {
 		c.value(n.Body)
 		c.value(n.Update)
 	case *tree.ForOf:
-		c.store(c.cell(n.Element), c.iterate(n.Iterable, c.value(n.Iterable)))
+		c.store(c.local(n.Element), c.iterate(n.Iterable, c.value(n.Iterable)))
 		c.value(n.Body)
 	case *tree.Label:
-		return c.join(c.value(n.Body), c.load(c.cell(n)))
+		return c.join(c.value(n.Body), c.load(c.resultOf(n, nil)))
 	case *tree.Jump:
-		c.store(c.cell(n.Target), c.value(n.Value))
+		c.store(c.resultOf(n.Target, nil), c.value(n.Value))
 		return shape{}
 	case *tree.Throw:
 		c.escape(c.value(n.Value))
@@ -120,7 +120,7 @@ func (c *checker) statement(n tree.Node) (value shape) {
 		c.here.idle = idle || n.Catch != nil
 		value = c.value(n.Body)
 		if c.here.idle = idle; n.Catch != nil {
-			c.store(c.cell(n.Caught), anything)
+			c.store(c.local(n.Caught), anything)
 			value = c.join(value, c.value(n.Catch))
 		}
 		c.value(n.Finally)
@@ -133,7 +133,8 @@ func (c *checker) statement(n tree.Node) (value shape) {
 
 // opaque is for a form that may do anything with its operands, and give anything.
 func (c *checker) opaque(operands []tree.Node) shape {
-	c.escape(c.anyOf(c.arguments(operands), 0))
+	args := c.arguments(operands)
+	c.escape(c.anyOf(&args, 0))
 	return anything
 }
 
@@ -147,7 +148,7 @@ func (c *checker) literal(n *tree.Object) shape {
 		c.asText(p.Computed, c.value(p.Computed))
 		c.setKeyed(o, c.value(p.Value))
 	}
-	return o.self
+	return o.self()
 }
 
 func (c *checker) unary(n *tree.Unary) shape {
@@ -181,11 +182,11 @@ func (c *checker) operate(n tree.Node, op tree.Operator, leftNode tree.Node, lef
 		return aBoolean
 	case tree.In:
 		c.probe(right, left)
-		c.pending(c.at(rightNode), right, false, func() string { return "looks for a key in it" })
+		c.pending(rightNode, right, false, "looks for a key in it")
 		return aBoolean
 	case tree.InstanceOf:
 		c.inspect(leftNode, left)
-		for _, o := range left.objects {
+		for _, o := range left.objects.all() {
 			o.inspected = true // also a promise
 		}
 		return aBoolean
@@ -217,7 +218,7 @@ func sum(a, b shape) (value shape) {
 		return value
 	case isText(a) || isText(b):
 		value = aString
-	case both&isUnknown != 0 || len(a.objects)+len(b.objects) > 0:
+	case both&isUnknown != 0 || a.objects != nil || b.objects != nil:
 		value = anything
 	case both&isString != 0:
 		value = aString.with(isNumber)
@@ -239,7 +240,7 @@ func (c *checker) intrinsic(n *tree.Intrinsic) shape {
 		for _, part := range n.Args {
 			c.copyFields(o, part, c.value(part), nil)
 		}
-		return o.self
+		return o.self()
 	}
 	if tree.HasSpread(n.Args) || len(n.Args) == 0 {
 		return c.opaque(n.Args)
@@ -254,7 +255,7 @@ func (c *checker) intrinsic(n *tree.Intrinsic) shape {
 			}
 		}
 		c.copyFields(o, n.Args[0], args.fixed[0], omitted)
-		return o.self
+		return o.self()
 	case tree.Take:
 		list := c.arguments(n.Args).fixed[0]
 		if element := c.iterate(n.Args[0], list); !list.onlyObjects((*object).isList) {
@@ -270,8 +271,8 @@ func (c *checker) intrinsic(n *tree.Intrinsic) shape {
 		return c.arguments(n.Args).fixed[1]
 	case tree.Async:
 		inner := c.value(n.Args[0])
-		c.store(c.cell(n), inner)
-		return c.closure(n, function{wrapped: c.cell(n)})
+		c.store(c.resultOf(n, nil), inner)
+		return c.closure(n, &function{wrapped: c.resultOf(n, nil)})
 	}
 	return c.opaque(n.Args)
 }

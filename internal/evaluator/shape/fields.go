@@ -16,9 +16,9 @@ func (c *checker) judgeRead(n *tree.Member, base shape, present bool) {
 		return
 	}
 	switch {
-	case base.has(isUnknown) && len(base.objects) > 0 && base.from != nil:
+	case base.has(isUnknown) && base.objects != nil && base.from != nil:
 		c.absentOrUnknown(n, base)
-	case present && base.from != nil:
+	case present && base.from != nil && c.pass > 1:
 		c.found = append(c.found, c.at(n))
 	case present:
 	case base.known():
@@ -30,13 +30,13 @@ func (c *checker) judgeRead(n *tree.Member, base shape, present bool) {
 
 // unsettled reports the use of a member that a promise's value may have, and the promise has not.
 func (c *checker) unsettled(n *tree.Member, base shape, use string) bool {
-	return slices.ContainsFunc(base.objects, func(o *object) bool {
+	return slices.ContainsFunc(base.objects.all(), func(o *object) bool {
 		if !o.isPromise() {
 			return false
 		}
 		_, has := c.property(o, n.Name)
 		return !has
-	}) && c.pending(c.at(n), base, true, saying("%s %s", use, quote(n.Name)))
+	}) && c.pending(n, base, true, use, quote(n.Name))
 }
 
 // void reports the use of a member of what a function does not return.
@@ -49,12 +49,12 @@ func (c *checker) void(n *tree.Member, base shape) {
 
 // fieldsOf lists the names that a value's plain objects have.
 func (c *checker) fieldsOf(value shape) (names []string) {
-	for _, o := range value.objects {
-		if c.spend(4 * len(c.look(o).names)); o.isPlain() {
-			names = append(names, o.names...)
+	for _, o := range value.objects.all() {
+		if c.spend(4 * len(c.look(o).names())); o.isPlain() {
+			names = append(names, o.names()...)
 		}
 	}
-	if len(value.objects) > 1 {
+	if len(value.objects.all()) > 1 {
 		slices.Sort(names)
 	}
 	return slices.Compact(names)
@@ -62,7 +62,7 @@ func (c *checker) fieldsOf(value shape) (names []string) {
 
 // isClosed reports whether a value can have no properties but those that are known.
 func isClosed(value shape) bool {
-	return !value.has(guessed) && !slices.ContainsFunc(value.objects, func(o *object) bool { return o.open })
+	return !value.has(guessed) && !slices.ContainsFunc(value.objects.all(), func(o *object) bool { return o.open })
 }
 
 // absent judges the read of a property that base is not known to have.
@@ -130,10 +130,10 @@ func (c *checker) repair(n *tree.Member, base shape) (hint string, telling bool)
 	has := func(name string) func(shape) bool {
 		return func(s shape) bool {
 			_, present := c.get(s, name)
-			return present && s.known() && !slices.ContainsFunc(s.objects, func(o *object) bool { return o.keyed || !o.isCharted() })
+			return present && s.known() && !slices.ContainsFunc(s.objects.all(), func(o *object) bool { return o.keyed || !o.isCharted() })
 		}
 	}
-	if len(base.objects) > 0 && base.objects[0].whole && (n.Name == "content" || n.Name == "structuredContent") {
+	if base.objects != nil && base.objects.all()[0].whole && (n.Name == "content" || n.Name == "structuredContent") {
 		return "the answer is already unwrapped and parsed; use it as it is, or pass { raw: true } for its content blocks", true
 	}
 	if !base.onlyObjects((*object).isPlain) {
@@ -149,13 +149,13 @@ func (c *checker) repair(n *tree.Member, base shape) (hint string, telling bool)
 		}
 		return c.meant(n.Object, inner...), true
 	}
-	if next, ok := c.parent(n).(*tree.Member); ok && next.Object == n && next.Computed == nil && base.objects[0].field(next.Name) != nil {
+	if next, ok := c.parent(n).(*tree.Member); ok && next.Object == n && next.Computed == nil && base.objects.all()[0].field(next.Name) != nil {
 		return c.meant(n.Object, access(next.Name)), true
 	}
 	if lists, _ := c.fieldsThat(base, n.Name, isListShape); lists != nil && c.isUsedAsList(n) {
 		return c.meant(n.Object, lists...), true
 	}
-	if n.Name == "length" || len(base.objects[0].names) == 0 {
+	if n.Name == "length" || len(base.objects.all()[0].names()) == 0 {
 		return "it is a plain object; Object.keys lists its keys", n.Name == "length"
 	}
 	return "", false
@@ -198,10 +198,10 @@ func (c *checker) judgeCall(call *tree.MethodCall, base shape, present bool) {
 	isData := func(o *object) bool {
 		return o.isPlain() && o.field(n.Name) == nil && !c.tampered(o, n.Name) && !c.mayHoldFunctions(o)
 	}
-	if present && (inherits(js.ObjectKind, n.Name) || !base.onlyObjects(isData)) || call.Optional || c.isInspected(n.Object) || isProbed(base, n.Name) {
+	if present && (!base.onlyObjects(isData) || inherits(js.ObjectKind, n.Name)) || call.Optional || c.isInspected(n.Object) || isProbed(base, n.Name) {
 		return
 	}
-	if slices.ContainsFunc(base.objects, c.mayHoldFunctions) {
+	if slices.ContainsFunc(base.objects.all(), c.mayHoldFunctions) {
 		return
 	}
 	sure := base.certain()
@@ -237,7 +237,7 @@ const textHint = "the answer is already parsed; use its fields, or for its text 
 // mayBeMeantAsText reports whether a script that uses a string's member on a value may want the JSON text
 // that it was parsed from, as with a file. To offer one of its strings then would lose the rest.
 func (c *checker) mayBeMeantAsText(value shape, member string) bool {
-	if value.from == nil || !value.from.seen || value.from.variable || len(value.objects) == 0 || !value.objects[0].whole {
+	if value.from == nil || !value.from.seen || value.from.variable || value.objects == nil || !value.objects.all()[0].whole {
 		return false
 	}
 	lists, _ := c.fieldsThat(value, "", isListShape)
@@ -250,8 +250,8 @@ func (c *checker) mayHoldFunctions(o *object) bool {
 		return false
 	}
 	held := c.load(&o.element)
-	return o.open || held.has(isUnknown) && len(c.methods)+len(c.plan.Variables) > 0 ||
-		slices.ContainsFunc(held.objects, func(o *object) bool { return o.function != nil })
+	return o.open || held.has(isUnknown) && len(c.methods.keys)+len(c.plan.Variables) > 0 ||
+		slices.ContainsFunc(held.objects.all(), func(o *object) bool { return o.function != nil })
 }
 
 // methodsOf lists the methods of a value's first kind.
@@ -262,8 +262,8 @@ func methodsOf(value shape) (names []string) {
 			kind = each.kind
 		}
 	}
-	if len(value.objects) > 0 {
-		kind = value.objects[0].kind
+	if value.objects != nil {
+		kind = value.objects.all()[0].kind
 	}
 	for name := range kind.Methods {
 		if kind != js.ObjectKind {
@@ -282,11 +282,11 @@ func (c *checker) judgeIndex(n *tree.Member, base, key shape) {
 		}
 	}
 	c.asText(n.Computed, key)
-	if len(base.objects) == 0 || c.pending(c.at(n), base, true, func() string { return "reads an element of it" }) || c.isInspected(n.Object) {
+	if base.objects == nil || c.pending(n, base, true, "reads an element of it") || c.isInspected(n.Object) {
 		return
 	}
 	isRecord := func(o *object) bool {
-		return c.look(o).isPlain() && o.schema != nil && !o.keyed && !c.tampered(o, anyKey) && !slices.ContainsFunc(o.names, isIndex)
+		return c.look(o).isPlain() && o.schema != nil && !o.keyed && !c.tampered(o, anyKey) && !slices.ContainsFunc(o.names(), isIndex)
 	}
 	switch {
 	case base.onlyObjects(func(o *object) bool { return o.kind == mapKind }):

@@ -13,24 +13,28 @@ import (
 
 // inspect notes that the script tests the type of n's value. A promise is never among the types it allows for.
 func (c *checker) inspect(n tree.Node, value shape) {
-	if len(value.objects) > 0 || value.has(scalar) {
+	if value.objects != nil || value.has(scalar) {
 		c.doubts++
-		c.inspected[tree.Describe(n)] = true
+		if path := tree.Describe(n); !c.inspected.has(path) {
+			c.inspected.add(path, new(struct{}))
+		}
 	}
 	if value.from != nil && value.has(scalar) {
 		value.from.inspected = true
 	}
-	for _, o := range value.objects {
+	for _, o := range value.objects.all() {
 		o.inspected = o.inspected || !o.isPromise()
 	}
 }
 
 // isInspected reports whether the script tests the type of that very variable or field anywhere.
-func (c *checker) isInspected(n tree.Node) bool { return c.inspected[tree.Describe(n)] }
+func (c *checker) isInspected(n tree.Node) bool {
+	return len(c.inspected.keys) > 0 && c.inspected.has(tree.Describe(n))
+}
 
 // inspected reports whether the script may test the value's type, under any name.
 func (s shape) inspected() bool {
-	return s.has(scalar) && s.from != nil && s.from.inspected || slices.ContainsFunc(s.objects, func(o *object) bool { return o.inspected })
+	return s.has(scalar) && s.from != nil && s.from.inspected || slices.ContainsFunc(s.objects.all(), func(o *object) bool { return o.inspected })
 }
 
 // certain reports whether a tool has promised s, and the script does not seem to doubt it.
@@ -38,14 +42,14 @@ func (s shape) certain() bool { return s.declared() && !s.inspected() }
 
 // probe notes that the script tests whether a value has a key.
 func (c *checker) probe(value, key shape) {
-	for _, o := range value.objects {
+	for _, o := range value.objects.all() {
 		c.doubts++
 		o.probed = union(c, o.probed, key.texts)
 	}
 }
 
 func isProbed(value shape, name string) bool {
-	return slices.ContainsFunc(value.objects, func(o *object) bool { return slices.Contains(o.probed, name) })
+	return slices.ContainsFunc(value.objects.all(), func(o *object) bool { return slices.Contains(o.probed.all(), name) })
 }
 
 // allowsAbsence reports whether the script is ready, here or at another read, for the field n to be absent.
@@ -55,11 +59,11 @@ func (c *checker) allowsAbsence(n *tree.Member, base shape) bool {
 		return ok && name != ""
 	}
 	if !c.isTested(n) && !slices.ContainsFunc(c.alternatives(n, false), isSibling) {
-		return slices.ContainsFunc(base.objects, func(o *object) bool { return slices.Contains(o.tested, n.Name) })
+		return slices.ContainsFunc(base.objects.all(), func(o *object) bool { return slices.Contains(o.tested.all(), n.Name) })
 	}
 	c.doubts++
-	for _, o := range base.objects {
-		o.tested = union(c, o.tested, []string{n.Name})
+	for _, o := range base.objects.all() {
+		o.tested = union(c, o.tested, setOf(n.Name))
 	}
 	return true
 }
@@ -84,9 +88,9 @@ func (c *checker) isSwitch(n tree.Node) bool {
 	case *tree.Literal:
 		return true
 	case *tree.Variable:
-		return isSet(c.load(c.cell(n.Origin)))
+		return isSet(c.load(c.variable(n.Origin)))
 	case *tree.Local:
-		return isSet(c.load(c.cell(n.Binding)))
+		return isSet(c.load(c.local(n.Binding)))
 	case *tree.Chain:
 		return c.isSwitch(n.Value)
 	case *tree.Member:

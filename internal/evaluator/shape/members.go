@@ -20,7 +20,7 @@ func (c *checker) member(n *tree.Member, base shape) shape {
 	}
 	value, present := c.get(base, n.Name)
 	if n.Name == "then" { // It asks whether the value is a promise.
-		for _, o := range base.objects {
+		for _, o := range base.objects.all() {
 			o.inspected = true
 		}
 	}
@@ -44,8 +44,8 @@ func (c *checker) get(base shape, name string) (value shape, present bool) {
 			value.flags |= isUndefined
 		}
 	}
-	c.spend(len(base.objects))
-	for _, o := range base.objects {
+	c.spend(len(base.objects.all()))
+	for _, o := range base.objects.all() {
 		own, has := c.property(o, name)
 		value, present = c.join(value, own), present || has
 	}
@@ -69,7 +69,7 @@ func (c *checker) property(o *object, name string) (value shape, present bool) {
 		if member == nil {
 			return anything, true
 		}
-		return c.global(o.name+"."+name, member), true
+		return c.global(o.name, name, member), true
 	}
 	if f := c.look(o).field(name); f != nil {
 		value, present = c.load(&f.cell), true
@@ -79,7 +79,7 @@ func (c *checker) property(o *object, name string) (value shape, present bool) {
 		return value.with(isUnknown), true
 	case o.keyed && (o.schema == nil || !present):
 		// A schema that names some fields and allows others still tells a slip from a key.
-		return c.join(value, c.load(&o.element)).with(isUndefined), present || o.schema == nil || len(o.names) == 0
+		return c.join(value, c.load(&o.element)).with(isUndefined), present || o.schema == nil || len(o.names()) == 0
 	case present:
 		return value, true
 	case o.isList() && name == "length" || o.isCollection() && name == "size":
@@ -109,7 +109,7 @@ func (c *checker) index(n *tree.Member, base, key shape) (value shape) {
 			position = int(number)
 		}
 	}
-	for _, o := range base.objects {
+	for _, o := range base.objects.all() {
 		value = c.join(value, c.indexed(c.look(o), key, position))
 	}
 	return value.restingOn(base)
@@ -122,10 +122,10 @@ func (c *checker) indexed(o *object, key shape, position int) (value shape) {
 	case o.isList() && !key.has(isString):
 		return c.contents(o).with(isUndefined)
 	case o.function != nil && o.builtin != nil || !o.isPlain():
-		c.escape(o.self)
+		c.escape(o.self())
 		return anything
 	case key.only(isString) && key.listed():
-		for _, name := range key.texts {
+		for _, name := range key.texts.all() {
 			own, _ := c.property(o, name)
 			value = c.join(value, own)
 		}
@@ -146,12 +146,12 @@ func (c *checker) positions(o *object) []*cell {
 func (c *checker) contents(o *object) shape {
 	value := c.load(&c.look(o).element)
 	if o.isPlain() {
-		c.spend(len(o.names))
-		for _, f := range o.fields {
+		c.spend(len(o.names()))
+		for _, f := range o.fields.values {
 			value = c.join(value, c.load(&f.cell))
 		}
 	}
-	if o.isPlain() && (o.open && !o.keyed || o.escaped && len(c.changed) > 0) || c.tampered(o, anyElement) || o.function != nil {
+	if o.isPlain() && (o.open && !o.keyed || o.escaped && len(c.changed.keys) > 0) || c.tampered(o, anyElement) || o.function != nil {
 		value.flags |= isUnknown
 	}
 	return value
@@ -174,7 +174,7 @@ func (c *checker) over(s shape, part func(*object) shape) (value shape) {
 	if s.has(isUnknown | scalar) {
 		value = anything
 	}
-	for _, o := range s.objects {
+	for _, o := range s.objects.all() {
 		value = c.join(value, part(o))
 	}
 	return value.restingOn(s)
@@ -192,7 +192,7 @@ func (c *checker) elements(s shape) shape {
 		case mapKind:
 			return c.tuple(o, nil, c.keys(o), c.contents(o))
 		}
-		c.escape(o.self)
+		c.escape(o.self())
 		return anything
 	})
 }
@@ -203,9 +203,9 @@ func (c *checker) assign(target tree.Node, compute func(old shape) shape, reads 
 	var held *cell
 	switch target := target.(type) {
 	case *tree.Variable:
-		held = c.cell(target.Origin)
+		held = c.variable(target.Origin)
 	case *tree.Local:
-		held = c.cell(target.Binding)
+		held = c.local(target.Binding)
 	case *tree.Member:
 		return c.assignMember(target, compute, reads, node)
 	}
@@ -231,12 +231,12 @@ func (c *checker) assignMember(n *tree.Member, compute func(old shape) shape, re
 	if base.has(isUnknown) {
 		c.escape(value)
 		if n.Computed == nil && n.Name != "length" && !isIndex(n.Name) {
-			c.note(c.changed, n.Name)
+			c.note(&c.changed, n.Name)
 		} else {
-			c.note(c.changed, anyKey)
+			c.note(&c.changed, anyKey)
 		}
 	}
-	for _, o := range base.objects {
+	for _, o := range base.objects.all() {
 		switch {
 		case o.isList() && (n.Computed != nil || n.Name == "length" || isIndex(n.Name)):
 			if c.shuffle(o); n.Name != "length" {
@@ -265,13 +265,13 @@ func (c *checker) setKeyed(o *object, value shape) {
 		return
 	}
 	if o.schema != nil { // It may replace any field, and is no longer as the schema says.
-		c.escape(c.join(o.self, value))
-		c.note(c.changed, anyKey)
+		c.escape(c.join(o.self(), value))
+		c.note(&c.changed, anyKey)
 		return
 	}
 	c.alter(o, &o.keyed)
-	if c.store(&o.element, value); slices.ContainsFunc(value.objects, (*object).takesThis) {
-		c.escape(o.self)
+	if c.store(&o.element, value); slices.ContainsFunc(value.objects.all(), (*object).takesThis) {
+		c.escape(o.self())
 	}
 }
 
@@ -285,12 +285,12 @@ func (c *checker) remove(target tree.Node) {
 	base := c.value(n.Object)
 	c.value(n.Computed)
 	if base.has(isUnknown) {
-		c.note(c.changed, anyKey)
+		c.note(&c.changed, anyKey)
 	}
-	for _, o := range base.objects {
+	for _, o := range base.objects.all() {
 		c.shuffle(o)
-		c.spend(len(c.look(o).names))
-		for _, name := range o.names {
+		c.spend(len(c.look(o).names()))
+		for _, name := range o.names() {
 			if n.Computed != nil || name == n.Name {
 				c.store(&o.field(name).cell, undefined.with(guessed)) // What it held may never be used.
 			}
@@ -306,12 +306,12 @@ func (c *checker) copyFields(into *object, n tree.Node, from shape, omitted []st
 	}
 	// A field that only some of the sources have may be missing.
 	maybe := from.flags & guessed
-	if len(from.objects) > 1 || from.has(nullish|scalar|isUnknown) {
+	if len(from.objects.all()) > 1 || from.has(nullish|scalar|isUnknown) {
 		maybe |= isUndefined
 	}
-	for _, o := range from.objects {
-		c.spend(len(c.look(o).names) * (1 + len(omitted)))
-		for _, name := range o.names {
+	for _, o := range from.objects.all() {
+		c.spend(len(c.look(o).names()) * (1 + len(omitted)))
+		for _, name := range o.names() {
 			if f := o.field(name); !slices.Contains(omitted, name) {
 				c.define(into, name, c.load(&f.cell).with(maybe), f.node)
 			}
@@ -319,7 +319,7 @@ func (c *checker) copyFields(into *object, n tree.Node, from shape, omitted []st
 		switch {
 		case o.keyed || o.isList():
 			c.setKeyed(into, c.load(&o.element))
-		case o.escaped && len(c.changed) > 0 || !o.isCharted():
+		case o.escaped && len(c.changed.keys) > 0 || !o.isCharted():
 			c.setKeyed(into, anything)
 		case o.open || o.isPromise():
 			c.alter(into, &into.open)

@@ -1,7 +1,6 @@
 package shape
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/callplan/callplan/internal/evaluator/js"
@@ -11,14 +10,11 @@ import (
 // An object stands for all those that one site makes, or one part of a schema describes.
 type object struct {
 	kind *js.Kind
-	// self is the shape of a value that is this object, and alone the room for its list.
-	self  shape
-	alone [1]*object
+	// alone is the set of only this object.
+	alone set[*object]
 
-	// fields holds the named properties, in the order of names. byName indexes them once they are many.
-	fields []*field
-	names  []string
-	byName map[string]*field
+	// fields holds the named properties.
+	fields table[string, field]
 	// element holds a list's or a Set's elements, a Map's values, a promise's value, or what a plain
 	// object has under keys that are data. key holds a Map's keys.
 	element, key cell
@@ -34,15 +30,15 @@ type object struct {
 	// escaped reports that it may be reached, and so changed, as an unknown value.
 	escaped bool
 	// readIn is the last pass that relied on the above.
-	readIn int
+	readIn uint8
+	// whole marks what may be a tool's whole answer, and inspected reports that the script tests its type.
+	whole, inspected bool
+	// tested holds the absent fields whose value the script tests, and probed those that it asks for by name, as with `in`.
+	tested, probed *set[string]
 
-	// schema is set if one describes it. whole marks what may be a tool's whole answer.
-	schema *objectSchema
-	whole  bool
-	// inspected reports that the script tests its type. tested holds the absent fields whose value
-	// it tests, and probed those that it asks for by name, as with `in`.
-	inspected      bool
-	tested, probed []string
+	// schema is set if one describes it. unexpanded is the schema's source, until the object has its parts.
+	schema     *objectSchema
+	unexpanded *source
 
 	*function
 	*promise
@@ -72,38 +68,40 @@ func kindMadeBy(name string) *js.Kind {
 	return js.TraitsOf(constructor).Makes.Kind
 }
 
-func newObject(kind *js.Kind) *object {
-	o := &object{kind: kind}
-	o.alone[0] = o
-	o.self.objects = o.alone[:]
+func (c *checker) newObject(kind *js.Kind) *object {
+	c.spend(10)
+	o := c.room.objects.One()
+	o.kind = kind
+	o.alone.only(o)
 	return o
 }
 
+// self gives the shape of a value that is o.
+func (o *object) self() shape { return shape{objects: &o.alone} }
+
 // object gives the one that a site makes.
 func (c *checker) object(at, part any, kind *js.Kind) *object {
-	o := c.objects[site{at, part}]
-	if o == nil {
-		c.spend(10)
-		o = newObject(kind)
-		c.objects[site{at, part}] = o
+	if o := c.objects.get(site{at, part}); o != nil {
+		return o
 	}
-	return o
+	return c.objects.add(site{at, part}, c.newObject(kind))
 }
 
 // container gives the shape of a site's list, promise or the like, which holds element.
 func (c *checker) container(at, part any, kind *js.Kind, element shape) shape {
 	o := c.object(at, part, kind)
 	c.store(&o.element, element)
-	return o.self
+	return o.self()
 }
 
 // tuple gives the shape of a site's list, whose elements are known by position.
 func (c *checker) tuple(at, part any, items ...shape) shape {
-	_, met := c.objects[site{at, part}]
+	count := len(c.objects.keys)
 	o := c.object(at, part, js.ArrayKind)
-	if !met {
-		for range items {
-			o.items = append(o.items, &cell{})
+	if isNew := len(c.objects.keys) > count; isNew && len(items) > 0 {
+		o.items = c.room.cellLists.Take(len(items))
+		for i := range items {
+			o.items[i] = c.room.cells.One()
 		}
 	}
 	if len(o.items) != len(items) {
@@ -114,37 +112,13 @@ func (c *checker) tuple(at, part any, items ...shape) shape {
 			c.store(o.items[i], item)
 		}
 	}
-	return o.self
+	return o.self()
 }
-
-// fewFields is how many fields are quicker to search than to index.
-const fewFields = 16
 
 // field gives the property of that name, or nil.
-func (o *object) field(name string) *field {
-	if o.byName != nil {
-		return o.byName[name]
-	}
-	if i := slices.Index(o.names, name); i >= 0 {
-		return o.fields[i]
-	}
-	return nil
-}
+func (o *object) field(name string) *field { return o.fields.get(name) }
 
-func (o *object) add(name string, f *field) {
-	if o.names == nil {
-		o.names, o.fields = make([]string, 0, 4), make([]*field, 0, 4)
-	}
-	if o.names, o.fields = append(o.names, name), append(o.fields, f); len(o.names) <= fewFields {
-		return
-	}
-	if o.byName == nil {
-		o.byName = map[string]*field{}
-	}
-	for i := len(o.byName); i < len(o.names); i++ {
-		o.byName[o.names[i]] = o.fields[i]
-	}
-}
+func (o *object) names() []string { return o.fields.keys }
 
 func (o *object) isPlain() bool { return o.kind == js.ObjectKind }
 
@@ -173,21 +147,28 @@ func (c *checker) shuffle(o *object) {
 	o.items = nil
 }
 
+// usualFields is how many an object has room for at first.
+const usualFields = 6
+
 // define stores a value under a name, and gives the field.
 func (c *checker) define(o *object, name string, value shape, node tree.Node) *field {
 	c.expand(o)
 	f := o.field(name)
 	if f == nil {
-		f = &field{cell: cell{escaped: o.escaped}}
-		o.add(name, f)
-		c.stale = c.stale || o.readIn == c.pass
+		if o.fields.keys == nil {
+			o.fields.keys, o.fields.values = c.room.names.Take(usualFields)[:0], c.room.fieldList.Take(usualFields)[:0]
+		}
+		f = o.fields.add(name, c.room.fields.One())
+		f.escaped, c.stale = o.escaped, c.stale || o.readIn == c.pass
 	}
-	f.node = cmp.Or(f.node, node)
+	if f.node == nil {
+		f.node = node
+	}
 	c.store(&f.cell, value)
-	if slices.ContainsFunc(value.objects, func(o *object) bool { return o.function != nil }) {
-		c.note(c.methods, name)
-		if slices.ContainsFunc(value.objects, (*object).takesThis) {
-			c.escape(o.self)
+	if slices.ContainsFunc(value.objects.all(), func(o *object) bool { return o.function != nil }) {
+		c.note(&c.methods, name)
+		if slices.ContainsFunc(value.objects.all(), (*object).takesThis) {
+			c.escape(o.self())
 		}
 	}
 	return f
@@ -200,29 +181,30 @@ const (
 )
 
 // note adds to one of the sets that say what the plan does anywhere.
-func (c *checker) note(set map[string]bool, name string) {
-	if !set[name] {
-		set[name], c.stale = true, true
+func (c *checker) note(names *table[string, struct{}], name string) {
+	if !names.has(name) {
+		names.add(name, new(struct{}))
+		c.stale = true
 	}
 }
 
 // tampered reports whether the plan may set that key of o without the checker seeing it.
 func (c *checker) tampered(o *object, key string) bool {
-	return o.escaped && (c.changed[key] || c.changed[anyKey])
+	return o.escaped && (c.changed.has(key) || c.changed.has(anyKey))
 }
 
 // escape notes that a value goes where the checker cannot follow. From there anything in it may be
 // changed, called or awaited.
 func (c *checker) escape(value shape) {
-	c.spend(len(value.objects))
-	for _, o := range value.objects {
+	c.spend(len(value.objects.all()))
+	for _, o := range value.objects.all() {
 		if o.escaped {
 			continue
 		}
 		c.alter(o, &o.escaped)
 		c.escapeCell(&o.element)
 		c.escapeCell(&o.key)
-		for _, f := range o.fields {
+		for _, f := range o.fields.values {
 			c.escapeCell(&f.cell)
 		}
 		if o.function != nil {

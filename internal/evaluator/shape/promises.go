@@ -1,8 +1,8 @@
 package shape
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
@@ -20,36 +20,41 @@ type promise struct {
 
 // calls reports whether it stands for steps. What a script does with a promise of its own making may be meant.
 func (p *promise) calls() bool {
-	return p.madeAt.node == nil || p.what == asyncHelper || combinations[p.what] != ""
+	return p.madeAt.node == nil || p.what == asyncHelper || combination(p.what) != ""
 }
 
+// promised tells the promise that a part of a site makes from its other objects.
+type promised struct{ part any }
+
 func (c *checker) newPromise(at, part any, madeAt place, what string, value shape) shape {
-	o := c.object(at, [2]any{promiseKind, part}, promiseKind)
+	o := c.object(at, promised{part}, promiseKind)
 	if o.promise == nil {
 		o.promise = &promise{madeAt: madeAt, what: what}
 	}
 	c.store(&o.element, value)
-	return o.self
+	return o.self()
 }
 
 // await gives what a value settles with.
 func (c *checker) await(value shape) shape {
 	settled := value
 	settled.objects = nil
-	for _, o := range value.objects {
+	for _, o := range value.objects.all() {
 		switch c.look(o); {
 		case o.promise != nil:
 			o.awaited = true
 			settled = c.join(settled, c.load(&o.element))
-		case o.field("then") != nil || c.methods["then"] && o.escaped:
-			c.escape(o.self)
+		case o.field("then") != nil || c.methods.has("then") && o.escaped:
+			c.escape(o.self())
 			settled.flags |= isUnknown
 		default:
-			settled = c.join(settled, o.self)
+			settled = c.join(settled, o.self())
 		}
 	}
 	return settled
 }
+
+var statuses = setOf("fulfilled", "rejected")
 
 // combine gives what Promise.all or one of its kin, by the plan's word for it, settles with.
 func (c *checker) combine(at any, how string, list shape) shape {
@@ -58,19 +63,19 @@ func (c *checker) combine(at any, how string, list shape) shape {
 			return item
 		}
 		o := c.object(at, i, js.ObjectKind)
-		o.open, o.builtIn = true, true
-		c.define(o, "status", shape{flags: isString, texts: []string{"fulfilled", "rejected"}, from: c.source("Promise.allSettled", false)}, nil)
+		o.open, o.builtIn, c.allSettled.name = true, true, "Promise.allSettled"
+		c.define(o, "status", shape{flags: isString, texts: statuses, from: &c.allSettled}, nil)
 		c.define(o, "value", item.with(isUndefined), nil)
 		c.define(o, "reason", anything, nil)
-		return o.self
+		return o.self()
 	}
 	switch {
 	case how != "all" && how != "settled":
 		return c.await(c.elements(list))
-	case len(list.objects) == 1 && list.flags&^guessed == 0 && c.positions(list.objects[0]) != nil:
-		var items []shape
-		for i, item := range list.objects[0].items {
-			items = append(items, settle(c.load(item), i))
+	case len(list.objects.all()) == 1 && list.flags&^guessed == 0 && c.positions(list.objects.all()[0]) != nil:
+		items := c.room.shapes.Take(len(list.objects.all()[0].items))
+		for i, item := range list.objects.all()[0].items {
+			items[i] = settle(c.load(item), i)
 		}
 		return c.tuple(at, "tuple", items...)
 	}
@@ -79,10 +84,14 @@ func (c *checker) combine(at any, how string, list shape) shape {
 
 // pending reports a promise that stands where its value is needed, and says whether it did. If the
 // value may also be something else, the promise must be one that nothing ever waits for.
-func (c *checker) pending(at place, value shape, sure bool, use func() string) bool {
-	only := value.onlyObjects((*object).isPromise)
-	for _, o := range value.objects {
-		if o.promise == nil || o.inspected || !only && (o.awaited || o.escaped) {
+// The words of use say what the line of n does with it.
+func (c *checker) pending(n tree.Node, value shape, sure bool, use ...string) bool {
+	for _, o := range value.objects.all() {
+		if o.promise == nil || o.inspected {
+			continue
+		}
+		only := value.onlyObjects((*object).isPromise)
+		if !only && (o.awaited || o.escaped) {
 			continue
 		}
 		hint := "put await before it"
@@ -91,20 +100,16 @@ func (c *checker) pending(at place, value shape, sure bool, use func() string) b
 		} else if o.awaited {
 			hint += ", or use the value that await gives"
 		}
-		c.report(o.madeAt, codeAwait, sure && only && o.calls(), hint, "%s is not awaited, so it gives a promise, and line %d %s", o.what, at.line(), use()).promise = o
+		c.report(o.madeAt, codeAwait, sure && only && o.calls(), hint, "%s is not awaited, so it gives a promise, and line %d %s", o.what, c.at(n).line(), strings.Join(use, " ")).promise = o
 		return true
 	}
 	return false
 }
 
-func saying(format string, args ...any) func() string {
-	return func() string { return fmt.Sprintf(format, args...) }
-}
-
 // condition checks a value whose truth is tested.
 func (c *checker) condition(n tree.Node, value shape) {
-	if len(value.objects) > 0 && !value.has(nullish) && value.onlyObjects(func(o *object) bool { return o.promise != nil && !o.awaited }) {
-		c.pending(c.at(n), value, true, func() string { return "tests it, which is always true" })
+	if value.objects != nil && !value.has(nullish) && value.onlyObjects(func(o *object) bool { return o.promise != nil && !o.awaited }) {
+		c.pending(n, value, true, "tests it, which is always true")
 	}
 }
 
@@ -112,7 +117,7 @@ func (c *checker) condition(n tree.Node, value shape) {
 func (c *checker) awaitedInVain(n tree.Node, value shape) {
 	unsettled := func(o *object) bool { return o.promise != nil && !o.awaited && !o.escaped }
 	if value.onlyObjects((*object).isList) && c.elements(value).onlyObjects(unsettled) {
-		o := c.elements(value).objects[0]
+		o := c.elements(value).objects.all()[0]
 		c.report(o.madeAt, codeAwait, false, "wait for all of them: await Promise.all(list)",
 			"line %d awaits a list of promises, which waits for none of them", n.Position().Line).promise = o
 	}
@@ -124,12 +129,12 @@ func (c *checker) dropped(s *graph.Step, value shape) {
 	if s.Var.Read || !tree.IsGenerated(s.ID) || !value.onlyObjects((*object).isPromise) {
 		return
 	}
-	o := value.objects[0]
+	o := value.objects.all()[0]
 	switch caught := s.Parent != nil && s.Parent.Catch != nil && slices.Contains(s.Parent.Body.Steps, s); {
 	case o.awaited || o.escaped || o.madeAt.step != s:
 	case caught && o.calls():
 		c.report(o.madeAt, codeAwait, false, "put await before it", "%s is not awaited, so the catch around it never sees it fail", o.what).promise = o
-	case combinations[o.what] != "":
+	case combination(o.what) != "":
 		c.report(o.madeAt, codeAwait, false, "put await before it", "%s is not awaited, so the lines after it do not wait for it", o.what).promise = o
 	}
 }

@@ -4,79 +4,76 @@ import (
 	"slices"
 
 	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/schemas"
 )
 
-// A declaration is one part of one source's schema. base is what "#" means there.
-type declaration struct {
-	node, base *jsontree.Value
-	from       *source
-}
+// A model is the shape of the values that fit a schema. Checks share it, so nothing may change its
+// objects, or read them with [checker.look] or [checker.load]. See [checker.copyOf].
 
-// An objectSchema describes an object or a list, whose parts get their shapes when first used.
+// An objectSchema describes an object or a list.
 type objectSchema struct {
-	declaration
-	expanded bool
+	model    *object
+	required []string
 }
 
-// maxSchemaDepth bounds the references and choices that are followed for one value.
-const maxSchemaDepth = 32
-
-// source gives the one source of that name.
-func (c *checker) source(name string, seen bool) *source {
-	if c.sources[name] == nil {
-		c.sources[name] = &source{name: name, seen: seen}
-	}
-	return c.sources[name]
+// A modeller makes the model of one schema.
+type modeller struct {
+	checker
+	from     *source
+	declared map[declaration]shape
 }
 
-// fromSchema gives the shape of the values that fit a whole schema, which may be nil.
-func (c *checker) fromSchema(schema *jsontree.Value, from *source) shape {
-	value := c.describedBy(declaration{schema, schema, from}, 0)
-	for _, o := range value.objects {
-		o.whole = true
+// A declaration is one part of a schema. base is what "#" means there.
+type declaration struct{ node, base *jsontree.Value }
+
+const (
+	// maxSchemaDepth bounds the references and choices that are followed for one value.
+	maxSchemaDepth = 32
+	// workPerByte is what a schema's text earns its modeller.
+	workPerByte = 8
+)
+
+// modelOf gives the model of a schema, which may be nil. seen says that it was learned from values.
+// One that is too tangled says nothing.
+func modelOf(schema *jsontree.Value, seen bool) (model shape) {
+	if schema == nil {
+		return anything
 	}
-	return value
+	defer func() {
+		if cause := recover(); cause == (exhausted{}) {
+			model = anything
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	c := &modeller{from: &source{seen: seen}, declared: map[declaration]shape{}}
+	c.work = baseWork + workPerByte*len(schema.Text)
+	model = c.describedBy(declaration{schema, schema}, 0)
+	for i := 0; i < len(c.objects.keys); i++ { // Filling one may add more.
+		c.fill(c.objects.values[i], c.objects.keys[i].at.(declaration))
+	}
+	return model
 }
 
 func (d declaration) at(node *jsontree.Value) declaration { d.node = node; return d }
 
-func (c *checker) describedBy(d declaration, depth int) shape {
+func (c *modeller) describedBy(d declaration, depth int) shape {
 	if d.node.IsFalse() {
 		return shape{}
 	}
 	if d.node.Kind() != jsontree.Object || depth > maxSchemaDepth {
 		return anything
 	}
-	if name := scalarType(d.node); name != "" { // Most are, and need not be remembered.
-		return d.from.mark(c.ofType(d, name))
-	}
 	value, done := c.declared[d]
 	if !done {
 		c.declared[d] = anything // References may go round.
 		c.spend(len(d.node.Children))
-		value = d.from.mark(c.readSchema(d, depth))
+		value = c.from.mark(c.readSchema(d, depth))
 		c.declared[d] = value
 	}
 	return value
-}
-
-// scalarType gives the type of a schema that says no more of its values than that they have one scalar type.
-func scalarType(schema *jsontree.Value) (name string) {
-	for _, member := range schema.Members() {
-		switch member.Key {
-		case "type":
-			name = member.Str()
-		case "description", "title", "format", "minimum", "maximum", "default":
-		default:
-			return ""
-		}
-	}
-	if name == "object" || name == "array" || name == "null" {
-		return ""
-	}
-	return name
 }
 
 // mark gives a shape as one that comes from the source.
@@ -87,7 +84,7 @@ func (from *source) mark(value shape) shape {
 	return value
 }
 
-func (c *checker) readSchema(d declaration, depth int) (value shape) {
+func (c *modeller) readSchema(d declaration, depth int) (value shape) {
 	node := d.node
 	if schemas.IsBase(node) {
 		d.base = node
@@ -124,16 +121,16 @@ func (c *checker) readSchema(d declaration, depth int) (value shape) {
 	if node.Member("nullable").IsTrue() { // as OpenAPI has it
 		value.flags |= isNull
 	}
-	if d.from.seen && !value.known() { // What was null so far may be anything next time.
+	if c.from.seen && !value.known() { // What was null so far may be anything next time.
 		return anything
 	}
 	return value
 }
 
-func (c *checker) ofType(d declaration, name string) shape {
+func (c *modeller) ofType(d declaration, name string) shape {
 	switch name {
 	case "null":
-		return constant(nil)
+		return null
 	case "boolean":
 		return aBoolean
 	case "number", "integer":
@@ -148,12 +145,13 @@ func (c *checker) ofType(d declaration, name string) shape {
 	return anything
 }
 
-func (c *checker) oneOfValues(choices []*jsontree.Value) (value shape) {
+func (c *modeller) oneOfValues(choices []*jsontree.Value) (value shape) {
 	c.spend(len(choices))
+	var texts []string
 	for _, choice := range choices {
 		switch choice.Kind() {
 		case jsontree.String:
-			value.flags, value.texts = value.flags|isString, append(value.texts, choice.Unquoted)
+			value.flags, texts = value.flags|isString, append(texts, choice.Unquoted)
 		case jsontree.Number:
 			value.flags |= isNumber
 		case jsontree.Boolean:
@@ -164,24 +162,17 @@ func (c *checker) oneOfValues(choices []*jsontree.Value) (value shape) {
 			return anything
 		}
 	}
+	value.texts = setOf(texts...)
 	return value
 }
 
-func (c *checker) schemaObject(d declaration, kind *js.Kind) shape {
-	o := c.object(d, kind, kind)
-	if o.schema == nil {
-		o.schema, o.whole = &objectSchema{declaration: d}, d.from.variable
-	}
-	return o.self
+func (c *modeller) schemaObject(d declaration, kind *js.Kind) shape {
+	return c.object(d, kind, kind).self()
 }
 
-// expand gives a schema's object its parts.
-func (c *checker) expand(o *object) {
-	if o.schema == nil || o.schema.expanded {
-		return
-	}
-	o.schema.expanded = true
-	d := o.schema.declaration
+// fill gives an object the parts that its schema describes.
+func (c *modeller) fill(o *object, d declaration) {
+	o.schema = &objectSchema{o, lists.Map(d.node.Member("required").Items(), (*jsontree.Value).Str)}
 	if o.isList() {
 		first, rest := schemas.Elements(d.node)
 		for _, item := range append(slices.Clip(first), rest) {
@@ -190,7 +181,7 @@ func (c *checker) expand(o *object) {
 		return
 	}
 	more := d.node.Member("additionalProperties")
-	o.open = !more.IsFalse() || d.from.seen
+	o.open = !more.IsFalse() || c.from.seen
 	// Besides its own fields, it may have those of the schemas that it is combined with.
 	parts := schemas.UnionAt(d.base, d.node)
 	// Without a choice among them, each holds. An $id would change what their references mean.
@@ -216,7 +207,7 @@ func (c *checker) expand(o *object) {
 			c.store(&o.element, anything)
 		}
 	}
-	if o.open && (len(o.names) == 0 || len(more.Members()) > 0) {
+	if o.open && (len(o.names()) == 0 || len(more.Members()) > 0) {
 		o.keyed = true
 		if c.store(&o.element, c.describedBy(d.at(more), 0)); more.IsFalse() {
 			c.store(&o.element, anything)

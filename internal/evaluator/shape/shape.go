@@ -1,19 +1,50 @@
 package shape
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/tree"
 )
 
 // A shape is all that a value may be. The zero shape is that of a value which never comes to be.
+// It is passed everywhere, and with four words it still fits in registers.
 type shape struct {
 	flags flags
 	// texts lists the strings that it may be, unless it may be any.
-	texts   []string
-	objects []*object
+	texts   *set[string]
+	objects *set[*object]
 	// from is set if a schema describes it, or some of it.
 	from *source
+}
+
+// A set lists some items, and never changes. The empty one is nil.
+type set[T comparable] struct {
+	items []T
+	// first is the room for the items if there is only one.
+	first [1]T
+}
+
+func setOf[T comparable](items ...T) *set[T] {
+	if len(items) == 0 {
+		return nil
+	}
+	return &set[T]{items: items}
+}
+
+// only makes a new set that of one item.
+func (s *set[T]) only(item T) *set[T] {
+	s.first[0] = item
+	s.items = s.first[:]
+	return s
+}
+
+func (s *set[T]) all() []T {
+	if s == nil {
+		return nil
+	}
+	return s.items
 }
 
 type flags uint16
@@ -47,29 +78,22 @@ const (
 var (
 	anything  = shape{flags: isUnknown}
 	undefined = shape{flags: isUndefined}
+	null      = shape{flags: isNull}
 	aBoolean  = shape{flags: isBoolean}
 	aNumber   = shape{flags: isNumber}
 	aString   = shape{flags: isString | anyText}
 )
 
-// A source is a schema's owner: a tool, or a variable of the session.
-type source struct {
-	name           string
-	seen, variable bool
-	// inspected reports that the script tests the type of some scalar from it.
-	inspected bool
-}
-
-func constant(v js.Value) shape {
+func (c *checker) constant(v js.Value) shape {
 	switch v := v.(type) {
 	case nil:
-		return shape{flags: isNull}
+		return null
 	case bool:
 		return aBoolean
 	case float64, *js.Exact:
 		return aNumber
 	case string:
-		return shape{flags: isString, texts: []string{v}}
+		return shape{flags: isString, texts: c.room.texts.One().only(v)}
 	}
 	if js.IsUndefined(v) || v == js.Hole {
 		return undefined
@@ -85,18 +109,23 @@ func (s shape) with(f flags) shape { s.flags |= f; return s }
 func (s shape) restingOn(basis shape) shape { return s.with(basis.flags & guessed) }
 
 // known reports whether s lists all that the value may be, and that is more than null and undefined.
-func (s shape) known() bool { return !s.has(isUnknown) && (s.has(scalar) || len(s.objects) > 0) }
+func (s shape) known() bool { return !s.has(isUnknown) && (s.has(scalar) || s.objects != nil) }
 
 // declared reports whether a tool has promised s.
 func (s shape) declared() bool { return s.from != nil && !s.has(guessed) }
 
 // onlyObjects reports whether the value, unless it is null or undefined, is an object that passes test.
 func (s shape) onlyObjects(test func(*object) bool) bool {
-	return s.known() && !s.has(scalar) && !slices.ContainsFunc(s.objects, func(o *object) bool { return !test(o) })
+	for _, o := range s.objects.all() {
+		if s.has(isUnknown|scalar) || !test(o) {
+			return false
+		}
+	}
+	return s.objects != nil
 }
 
 // only reports whether the value, unless it is null or undefined, is one of those scalars.
-func (s shape) only(f flags) bool { return s.known() && len(s.objects) == 0 && !s.has(scalar&^f) }
+func (s shape) only(f flags) bool { return s.known() && s.objects == nil && !s.has(scalar&^f) }
 
 // listed reports whether s lists the strings that it may be.
 func (s shape) listed() bool { return s.has(isString) && !s.has(anyText|isUnknown) }
@@ -106,60 +135,77 @@ func (c *checker) join(a, b shape) shape {
 	if a.from == nil {
 		a.from = b.from
 	}
-	switch a.flags |= b.flags; {
-	case a.has(anyText):
-		a.texts = nil
-	case len(a.texts) == 0:
+	if a.texts == nil {
 		a.texts = b.texts
-	case len(b.texts) > 0 && (len(a.texts) != len(b.texts) || &a.texts[0] != &b.texts[0]):
-		if len(a.texts) <= maxTexts && len(b.texts) <= maxTexts {
+	}
+	if a.objects == nil {
+		a.objects = b.objects
+	}
+	if a.flags |= b.flags; a.has(anyText) {
+		a.texts = nil
+	}
+	if a.texts != b.texts && a.texts != nil && b.texts != nil || a.objects != b.objects && b.objects != nil || a.has(overflowed) {
+		return c.joinSets(a, b)
+	}
+	return a
+}
+
+// joinSets is the rest of [checker.join], for the few shapes that both list something.
+func (c *checker) joinSets(a, b shape) shape {
+	if a.texts != b.texts && a.texts != nil && b.texts != nil {
+		if max(len(a.texts.items), len(b.texts.items)) <= maxTexts {
 			a.texts = union(c, a.texts, b.texts)
 		}
-		if len(a.texts) > maxTexts || len(b.texts) > maxTexts {
+		if max(len(a.texts.items), len(b.texts.items)) > maxTexts {
 			a.flags, a.texts = a.flags|anyText, nil
 		}
 	}
-	if len(a.objects) == 0 {
-		a.objects = b.objects
-	} else {
-		a.objects = union(c, a.objects, b.objects)
-	}
-	if len(a.objects) > maxObjects || a.has(overflowed) {
+	if a.objects = union(c, a.objects, b.objects); len(a.objects.all()) > maxObjects || a.has(overflowed) {
 		c.escape(a)
 		a.flags, a.objects = a.flags|isUnknown|overflowed, nil
 	}
 	return a
 }
 
-// union changes neither of its arguments.
-func union[T comparable](c *checker, a, b []T) []T {
-	c.spend(len(b) + len(a)*len(b)/16)
-	a = slices.Clip(a)
-	for _, item := range b {
-		if !slices.Contains(a, item) {
-			a = append(a, item)
+// union gives a itself if b adds nothing to it.
+func union[T comparable](c *checker, a, b *set[T]) *set[T] {
+	if a == nil || b == nil || a == b {
+		return cmp.Or(a, b)
+	}
+	c.spend(len(b.items) + len(a.items)*len(b.items)/16)
+	items := slices.Clip(a.items)
+	for _, item := range b.items {
+		if !slices.Contains(items, item) {
+			items = append(items, item)
 		}
 	}
-	return a
+	if len(items) == len(a.items) {
+		return a
+	}
+	return setOf(items...)
 }
 
 // A cell holds all that was ever stored in a variable, a field or a container.
 type cell struct {
 	shape shape
 	// readIn is the last pass that read it.
-	readIn int
+	readIn uint8
 	// escaped reports that what it holds may be reached as an unknown value.
 	escaped bool
 }
 
-// cell gives the cell of a variable, a binding, or whatever else has one value.
-func (c *checker) cell(owner any) *cell {
-	found := c.cells[owner]
-	if found == nil {
-		found = &cell{}
-		c.cells[owner] = found
+func (c *checker) variable(v *tree.Var) *cell { return cellIn(c, &c.variables, v) }
+
+func (c *checker) local(b *tree.Binding) *cell { return cellIn(c, &c.locals, b) }
+
+// resultOf gives the cell of what a step, a function, a label or a callback gives.
+func (c *checker) resultOf(at, part any) *cell { return cellIn(c, &c.results, site{at, part}) }
+
+func cellIn[K comparable](c *checker, cells *table[K, cell], owner K) *cell {
+	if found := cells.get(owner); found != nil {
+		return found
 	}
-	return found
+	return cells.add(owner, c.room.cells.One())
 }
 
 func (c *checker) load(from *cell) shape {
@@ -169,9 +215,10 @@ func (c *checker) load(from *cell) shape {
 
 func (c *checker) store(into *cell, value shape) {
 	old := into.shape
-	into.shape = c.join(old, value)
-	grown := into.shape.flags != old.flags || len(into.shape.texts) != len(old.texts) || len(into.shape.objects) != len(old.objects)
-	c.stale = c.stale || grown && into.readIn == c.pass
+	joined := c.join(old, value)
+	if into.shape = joined; into.readIn == c.pass && (joined.flags != old.flags || joined.texts != old.texts || joined.objects != old.objects) {
+		c.stale = true
+	}
 	if into.escaped {
 		c.escape(value)
 	}

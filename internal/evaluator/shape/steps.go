@@ -17,7 +17,7 @@ func (c *checker) block(b *graph.Block) shape {
 	outer := c.here
 	for _, s := range b.Steps {
 		c.here.step = s
-		c.store(c.cell(s.Var), c.step(s))
+		c.store(c.variable(s.Var), c.step(s))
 		c.here.borrowed = c.here.borrowed || isEntry(s)
 	}
 	c.here.step = outer.step
@@ -51,7 +51,7 @@ func (c *checker) step(s *graph.Step) shape {
 		c.guard(s.If.Root, func() shape { return c.expression(s.If) })
 	}
 	if s.Errors != nil {
-		c.store(c.cell(s.Errors), anything)
+		c.store(c.variable(s.Errors), anything)
 	}
 	if s.Each != nil {
 		element := c.iterate(s.Each.Root, c.expression(s.Each))
@@ -78,7 +78,7 @@ func (c *checker) step(s *graph.Step) shape {
 // bind stores a value in a variable, which may be nil.
 func (c *checker) bind(v *tree.Var, value shape) {
 	if v != nil {
-		c.store(c.cell(v), value)
+		c.store(c.variable(v), value)
 	}
 }
 
@@ -90,7 +90,7 @@ func (c *checker) verb(s *graph.Step) shape {
 	case graph.Let:
 		return c.expression(s.Value)
 	case graph.Routine:
-		return c.closure(s, function{routine: s})
+		return c.closure(s, &function{routine: s})
 	case graph.Return:
 		switch value := c.expression(s.Value); {
 		case s.Throw:
@@ -98,7 +98,7 @@ func (c *checker) verb(s *graph.Step) shape {
 		case s.From == nil:
 			c.result(s.Value, value)
 		default:
-			c.store(c.cell(s.From), value)
+			c.store(c.resultOf(s.From, nil), value)
 		}
 		return undefined
 	}
@@ -113,7 +113,7 @@ func (c *checker) verb(s *graph.Step) shape {
 	if s.While != nil || s.Catch != nil {
 		value.flags |= isUndefined
 	}
-	return c.join(value, c.load(c.cell(s)))
+	return c.join(value, c.load(c.resultOf(s, nil)))
 }
 
 // outcome gives a step's value, from what its verb gives.
@@ -141,8 +141,8 @@ func (c *checker) outcome(s *graph.Step, value shape) shape {
 		what := asyncHelper
 		if s.Each != nil {
 			what = "Promise.all"
-		} else if t, ok := c.env.Tools[s.Tool]; ok {
-			what = "the call to " + t.Name
+		} else if name := c.tool(s.Tool).name; name != "" {
+			what = "the call to " + name
 		}
 		return c.newPromise(s, nil, place{context: c.here}, what, c.await(value))
 	}
@@ -150,7 +150,7 @@ func (c *checker) outcome(s *graph.Step, value shape) shape {
 }
 
 func (c *checker) callTool(s *graph.Step) shape {
-	t := c.env.Tools[s.Tool]
+	t := c.tool(s.Tool)
 	args := c.template(s.Args)
 	if reason := c.template(s.Reason); s.Reason != nil && s.Reason.Expr != nil {
 		c.asText(s.Reason.Expr.Root, reason)
@@ -161,7 +161,7 @@ func (c *checker) callTool(s *graph.Step) shape {
 	if s.Raw || isEntry(s) {
 		return anything
 	}
-	answer := c.fromSchema(t.Output, c.source(t.Name, t.Seen))
+	answer := t.answer
 	if s.Skip {
 		answer.flags |= isUndefined
 	}
@@ -176,11 +176,11 @@ func (c *checker) template(t *graph.Template) shape {
 	case t.Expr != nil:
 		return c.expression(t.Expr)
 	case t.Items == nil:
-		return constant(t.Constant)
+		return c.constant(t.Constant)
 	}
 	c.meet()
 	if t.Shape == nil {
-		items := make([]shape, len(t.Items))
+		items := c.room.shapes.Take(len(t.Items))
 		for i, item := range t.Items {
 			items[i] = c.template(item)
 		}
@@ -194,13 +194,13 @@ func (c *checker) template(t *graph.Template) shape {
 		}
 		c.define(o, t.Shape.Keys()[i], c.template(item), node)
 	}
-	return o.self
+	return o.self()
 }
 
 // result checks what the run gives, which is the value of x.
 func (c *checker) result(x *eval.Expr, value shape) {
 	c.here.expr = &x.Expr
-	c.asJSON(c.at(x.Root), c.await(value), "the result")
+	c.asJSON(x.Root, c.await(value), "the result")
 }
 
 func waits(s *graph.Step) bool { return !s.Detached && (s.Verb == graph.Call || s.Wait != "") }

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,9 +15,9 @@ func (c *checker) iterate(n tree.Node, value shape) shape {
 		return o.kind.Iterate == nil && !o.isList() && o.isCharted() && !c.mayHaveSymbolMethod(o)
 	}
 	switch {
-	case c.pending(c.at(n), value, true, func() string { return "uses it as a list" }):
+	case c.pending(n, value, true, "uses it as a list"):
 		return shape{}
-	case value.known() && !value.has(isString) && !slices.ContainsFunc(value.objects, func(o *object) bool { return !stops(o) }):
+	case value.known() && !value.has(isString) && !slices.ContainsFunc(value.objects.all(), func(o *object) bool { return !stops(o) }):
 		if !c.isInspected(n) {
 			c.notAList(n, c.at(n), value, value.certain(), "is not a list")
 		}
@@ -49,7 +50,7 @@ func (c *checker) printsAsObject(o *object) bool {
 
 // mayHaveSymbolMethod reports whether o has a function under a computed key, such as Symbol.iterator.
 func (c *checker) mayHaveSymbolMethod(o *object) bool {
-	return o.keyed && slices.ContainsFunc(c.load(&o.element).objects, func(o *object) bool { return o.function != nil })
+	return o.keyed && slices.ContainsFunc(c.load(&o.element).objects.all(), func(o *object) bool { return o.function != nil })
 }
 
 // asText checks a value that becomes text.
@@ -59,7 +60,7 @@ func (c *checker) asText(n tree.Node, value shape) { c.asScalar(n, value, isStri
 func (c *checker) asNumber(n tree.Node, value shape) { c.asScalar(n, value, isNumber) }
 
 func (c *checker) asScalar(n tree.Node, value shape, want flags) {
-	if len(value.objects) == 0 {
+	if value.objects == nil {
 		return
 	}
 	as, becomes := "text", `which as text is "[object Object]"`
@@ -70,12 +71,12 @@ func (c *checker) asScalar(n tree.Node, value shape, want flags) {
 	if isListShape(value) {
 		inner = c.elements(value)
 	}
-	if c.pending(c.at(n), inner, true, func() string { return "uses it as " + as }) || !inner.onlyObjects(c.printsAsObject) || c.isInspected(n) {
+	if c.pending(n, inner, true, "uses it as", as) || !inner.onlyObjects(c.printsAsObject) || c.isInspected(n) {
 		return
 	}
 	fields, named := c.fieldsThat(value, c.lastName(n), func(s shape) bool { return s.only(want) || want == isString && s.only(scalar) })
 	// An answer that was parsed from a tool's text still serves as that text.
-	whole := want == isString && slices.ContainsFunc(value.objects, func(o *object) bool { return o.whole })
+	whole := want == isString && slices.ContainsFunc(value.objects.all(), func(o *object) bool { return o.whole })
 	if whole && value.has(guessed) && !named {
 		return
 	}
@@ -95,7 +96,7 @@ func (c *checker) asScalar(n tree.Node, value shape, want flags) {
 
 // listsKeys checks a value whose own keys are read.
 func (c *checker) listsKeys(n tree.Node, value shape, by string) {
-	if len(value.objects) == 0 || c.pending(c.at(n), value, true, saying("reads its fields with %s", by)) {
+	if value.objects == nil || c.pending(n, value, true, "reads its fields with", by) {
 		return
 	}
 	if value.onlyObjects((*object).isCollection) && !c.isInspected(n) {
@@ -104,42 +105,52 @@ func (c *checker) listsKeys(n tree.Node, value shape, by string) {
 	}
 }
 
-// asJSON checks a value that becomes JSON, for the parts that would be lost. It looks at the
-// nearest of them only, so that many uses of one large value cost little.
-func (c *checker) asJSON(at place, value shape, where string) {
+// asJSON checks the value of n, which becomes JSON, for the parts that would be lost. A nil n means the
+// arguments of the call at hand. It looks at the nearest parts only, so that many uses of one large value cost little.
+func (c *checker) asJSON(n tree.Node, value shape, where string) {
 	const mostObjects = 64
 	seen := make([]*object, 0, mostObjects)
 	var visit func(value shape, key string)
 	visit = func(value shape, key string) {
-		if len(value.objects) == 0 {
+		if slices.ContainsFunc(value.objects.all(), func(o *object) bool { return o.isPromise() || o.isCollection() }) && c.lost(n, key, value, where) {
 			return
 		}
-		if at.key = key; c.pending(at, value, !value.has(nullish), saying("puts it in %s, where it becomes {}", where)) {
-			return
-		}
-		if value.onlyObjects(func(o *object) bool { return o.isCollection() && !o.inspected }) {
-			c.report(at, codeJSON, false, "make a list with [...value], or an object with Object.fromEntries",
-				"%s in %s becomes {} as JSON", c.describe(value), where)
-		}
-		for _, o := range value.objects {
-			if o.schema != nil && !o.schema.expanded || len(seen) >= mostObjects || slices.Contains(seen, o) || !o.isPlain() && !o.isList() {
+		for _, o := range value.objects.all() {
+			if o.unexpanded != nil || len(seen) >= mostObjects || slices.Contains(seen, o) || !o.isPlain() && !o.isList() {
 				continue
 			}
 			if seen = append(seen, o); c.look(o).field("toJSON") != nil {
 				continue
 			}
 			visit(c.load(&o.element), key)
-			for _, name := range o.names[:min(len(o.names), mostObjects)] {
-				visit(c.load(&o.field(name).cell), name)
+			for i, f := range o.fields.values[:min(len(o.names()), mostObjects)] {
+				if c.load(&f.cell).objects != nil {
+					visit(f.shape, o.names()[i])
+				}
 			}
-			c.spend(1 + min(len(o.names), mostObjects)/4)
+			c.spend(1 + min(len(o.names()), mostObjects)/4)
 		}
 	}
 	visit(value, "")
 }
 
+// lost reports a promise, a Map or a Set under a key of what becomes JSON, and says whether it was a promise.
+func (c *checker) lost(n tree.Node, key string, value shape, where string) bool {
+	if n == nil {
+		where += cmp.Or(c.tool(c.here.step.Tool).name, "a call")
+	}
+	if c.pending(n, value, !value.has(nullish), "puts it in", where+", where it becomes {}") {
+		return true
+	}
+	if value.onlyObjects(func(o *object) bool { return o.isCollection() && !o.inspected }) {
+		c.report(place{c.here, n, key}, codeJSON, false, "make a list with [...value], or an object with Object.fromEntries",
+			"%s in %s becomes {} as JSON", c.describe(value), where)
+	}
+	return false
+}
+
 // node gives the expression of argument i, or else the whole call.
-func (b *builtinCall) node(i int) tree.Node {
+func (b *call) node(i int) tree.Node {
 	if i < len(b.nodes) && i < len(b.fixed) {
 		return b.nodes[i]
 	}
@@ -147,7 +158,7 @@ func (b *builtinCall) node(i int) tree.Node {
 }
 
 // receiver gives the expression of the subject.
-func (b *builtinCall) receiver() tree.Node {
+func (b *call) receiver() tree.Node {
 	if n, ok := b.site.(*tree.MethodCall); ok && b.isMethod {
 		return n.Method.Object
 	}
@@ -155,7 +166,7 @@ func (b *builtinCall) receiver() tree.Node {
 }
 
 // judgeBuiltin checks the inputs of a built-in.
-func (c *checker) judgeBuiltin(b *builtinCall, gives *js.Result) {
+func (c *checker) judgeBuiltin(b *call, gives *js.Result) {
 	first, node := b.at(0), b.node(0)
 	switch b.name {
 	case "Array.isArray":
@@ -168,7 +179,7 @@ func (c *checker) judgeBuiltin(b *builtinCall, gives *js.Result) {
 		c.listsKeys(node, first, b.name)
 	case "JSON.stringify":
 		if replacer := b.at(1); !replacer.known() && !replacer.has(isUnknown) {
-			c.asJSON(c.at(node), first, "JSON.stringify")
+			c.asJSON(node, first, "JSON.stringify")
 		}
 	case "String", "JSON.parse", "encodeURIComponent", "encodeURI", "decodeURIComponent", "btoa", "atob", "test", "exec", "Date.parse":
 		c.asText(node, first)
@@ -202,21 +213,21 @@ func isPredicate(method string) bool {
 }
 
 // judgeCallback checks what a built-in's callback returns.
-func (c *checker) judgeCallback(b *builtinCall, callee, returned shape) {
+func (c *checker) judgeCallback(b *call, callee, returned shape) {
 	at, sorts := c.at(b.site), b.name == "sort" || b.name == "toSorted"
 	promises := returned.onlyObjects((*object).isPromise)
 	switch {
 	case b.name == "map" || b.name == "flatMap" || b.name == "Array.from":
-		for _, o := range returned.objects {
+		for _, o := range returned.objects.all() {
 			if o.promise != nil {
 				o.mapped = true
 			}
 		}
 	case promises && (isPredicate(b.name) || sorts):
-		c.report(at, codeAwait, isPredicate(b.name) && !returned.has(nullish) && returned.objects[0].calls(),
+		c.report(at, codeAwait, isPredicate(b.name) && !returned.has(nullish) && returned.objects.all()[0].calls(),
 			"work out the answers first, with await Promise.all(list.map(…)), or use for…of",
 			"%s does not wait for an async callback, and takes its promise for the answer", b.name)
-	case promises && b.name == "forEach" && (c.isAwaited(b.site) || slices.ContainsFunc(callee.objects, func(o *object) bool { return o.function != nil && o.changesLate })):
+	case promises && b.name == "forEach" && (c.isAwaited(b.site) || slices.ContainsFunc(callee.objects.all(), func(o *object) bool { return o.function != nil && o.changesLate })):
 		c.report(at, codeAwait, false, "use for…of, or await Promise.all(list.map(…))",
 			"forEach does not wait for an async callback, so the lines after it run first")
 	case returned.flags == isVoid && returned.objects == nil && (isPredicate(b.name) || sorts || strings.HasPrefix(b.name, "reduce")):

@@ -38,6 +38,16 @@ func Parsed(holder Holder, text []byte) *jsontree.Value {
 	return tree.(*jsontree.Value)
 }
 
+// Attached gives the one T of a holder, which starts as a zero value. It lets a package keep what it makes of the holder's schemas.
+func Attached[T any](holder Holder) *T {
+	kept, key := &holder.cache().trees, (*T)(nil)
+	value, ok := kept.Load(key)
+	if !ok {
+		value, _ = kept.LoadOrStore(key, new(T))
+	}
+	return value.(*T)
+}
+
 // Follow gives what a "$ref" points to, if it is a JSON Pointer into base, and otherwise nil.
 // Nothing is ever fetched.
 func Follow(base *jsontree.Value, ref string) *jsontree.Value {

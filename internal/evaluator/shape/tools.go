@@ -1,0 +1,151 @@
+package shape
+
+import (
+	"sync"
+
+	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/internal/text/schemas"
+)
+
+// A source is a schema's owner: a tool, or a variable of the session.
+type source struct {
+	// name is the one that a script uses. It is empty for a call of no tool, such as a sleep.
+	name           string
+	seen, variable bool
+	// inspected reports that the script tests the type of some scalar from it.
+	inspected bool
+	// input is the model of a tool's arguments, and answer the shape of what it gives.
+	input, answer shape
+}
+
+// tool gives the source for the tool of a call step.
+func (c *checker) tool(name string) *source {
+	if from := c.tools.get(name); from != nil {
+		return from
+	}
+	from := c.tools.add(name, c.room.sources.One())
+	t, mounted := c.env.Tools.Lookup(name)
+	if !mounted {
+		from.input, from.answer = anything, anything
+		return from
+	}
+	if c.models == nil {
+		c.models = schemas.Attached[models](c.env.Tools)
+	}
+	output := c.models.declared(c.env.Tools, t.OutputSchema)
+	if len(t.OutputSchema) == 0 && len(c.env.Answers[name]) > 0 {
+		output, from.seen = c.models.learned(c.env.Answers[name]), true
+	}
+	from.name, from.input, from.answer = c.env.Tools.ScriptName(name), c.models.declared(c.env.Tools, t.InputSchema), c.whole(output, from)
+	return from
+}
+
+// models keeps those of the schemas of one set of tools, for all checks. It is safe for concurrent use.
+type models struct {
+	mu sync.RWMutex
+	// byAddress has the declared ones, whose text never changes or moves.
+	byAddress map[address]shape
+	// byText has the learned ones, and size counts the bytes of their texts.
+	byText map[string]shape
+	size   int
+}
+
+type address struct {
+	first  *byte
+	length int
+}
+
+// maxLearnedBytes bounds the texts of the learned schemas whose models are kept.
+const maxLearnedBytes = 256 << 10
+
+// declared gives the model of a schema of one of the tools. It may be empty.
+func (m *models) declared(tools schemas.Holder, text []byte) shape {
+	if len(text) == 0 {
+		return anything
+	}
+	key := address{&text[0], len(text)}
+	m.mu.RLock()
+	model, ok := m.byAddress[key]
+	m.mu.RUnlock()
+	if !ok {
+		model = modelOf(schemas.Parsed(tools, text), false)
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if m.byAddress == nil {
+			m.byAddress = map[address]shape{}
+		}
+		m.byAddress[key] = model
+	}
+	return model
+}
+
+// learned gives the model of a schema that was learned from answers.
+func (m *models) learned(text []byte) shape {
+	m.mu.RLock()
+	model, ok := m.byText[string(text)]
+	m.mu.RUnlock()
+	if !ok {
+		model = modelOf(jsontree.Read(text), true)
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if m.size += len(text); m.byText == nil || m.size > maxLearnedBytes {
+			m.byText, m.size = map[string]shape{}, len(text)
+		}
+		m.byText[string(text)] = model
+	}
+	return model
+}
+
+// A copyKey names a check's own copy of an object of a model.
+type copyKey struct {
+	model *object
+	from  *source
+}
+
+// copyOf gives the shape that a model describes, with objects that this check may change. Each gets its parts when first used.
+func (c *checker) copyOf(model shape, from *source) shape {
+	value := shape{flags: model.flags, texts: model.texts}
+	if model.from != nil {
+		value.from = from
+	}
+	for _, original := range model.objects.all() {
+		o := c.copies.get(copyKey{original, from})
+		if o == nil {
+			o = c.copies.add(copyKey{original, from}, c.newObject(original.kind))
+			o.schema, o.unexpanded, o.whole = original.schema, from, from.variable
+		}
+		value.objects = union(c, value.objects, &o.alone)
+	}
+	return value
+}
+
+// whole is [checker.copyOf] for the model of a whole schema.
+func (c *checker) whole(model shape, from *source) shape {
+	value := c.copyOf(model, from)
+	for _, o := range value.objects.all() {
+		o.whole = true
+	}
+	return value
+}
+
+// expand gives the copy of a model's object its parts.
+func (c *checker) expand(o *object) {
+	if o.unexpanded != nil {
+		c.copyParts(o, o.schema.model, o.unexpanded)
+	}
+}
+
+func (c *checker) copyParts(o, model *object, from *source) {
+	o.unexpanded, o.open, o.keyed = nil, o.open || model.open, model.keyed
+	c.store(&o.element, c.copyOf(model.element.shape, from))
+	count := len(model.names())
+	c.spend(count)
+	o.fields.keys, o.fields.values = c.room.names.Take(count)[:0], c.room.fieldList.Take(count)[:0]
+	fields := c.room.fields.Take(count)
+	for i, name := range model.names() {
+		f := o.fields.add(name, &fields[i])
+		if f.shape = c.copyOf(model.fields.values[i].shape, from); o.escaped {
+			c.escapeCell(&f.cell)
+		}
+	}
+}
