@@ -119,8 +119,8 @@ func (r *resolver) finish(n *node) *node {
 	if r.sequences {
 		r.linkGenerators()
 	}
-	for _, check := range r.afterwards {
-		check()
+	for i := 0; i < len(r.afterwards); i++ { // One may add another.
+		r.afterwards[i]()
 	}
 	r.makeConstructors()
 	for i := 0; r.sequences && i < len(r.machines); i++ {

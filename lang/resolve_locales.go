@@ -12,10 +12,30 @@ func (r *resolver) checkLocale(callee *node, args []*node) {
 	if callee.kind != kindMember {
 		return
 	}
-	position, ok := js.LocaleArgument(callee.text)
-	if !ok {
-		return
+	if position, ok := js.LocaleArgument(callee.text); ok {
+		r.checkLocaleAt(callee, args, position)
+	} else if callee.text == "formatRange" {
+		r.checkRange(callee)
 	}
+}
+
+// checkRange checks the arguments with which the receiver of formatRange was made.
+func (r *resolver) checkRange(callee *node) {
+	r.afterwards = append(r.afterwards, func() {
+		made := callee.kids[0]
+		if made.kind == kindRef && made.binding.known() != nil {
+			made = made.binding.value
+		}
+		if made.is(kindForm, "new") && made.kids[0].is(kindMember, "DateTimeFormat") {
+			r.checkLocaleAt(callee, made.kids[1:], 0)
+		} else if !r.ownMethods[callee.text] {
+			r.refuse(callee.at, codeLocale, `format each end, and join them with " – "`, "formatRange is supported only on a constant that holds a new Intl.DateTimeFormat(…)")
+		}
+	})
+}
+
+// checkLocaleAt is [resolver.checkLocale] for the locale at that position among args.
+func (r *resolver) checkLocaleAt(callee *node, args []*node, position int) {
 	argument := func(i int) *node {
 		if i < len(args) {
 			return args[i]

@@ -1,6 +1,7 @@
 package js
 
 import (
+	"cmp"
 	"math"
 	"strings"
 	"time"
@@ -66,6 +67,20 @@ func addDateFormat() {
 		parts, err := f.Parts(r.toInstant(args.At(0)))
 		r.checkLocale(err)
 		return r.partsArray(parts)
+	})
+	addLocaleCheck("formatRange", 0, func(r *Realm, q locale.Request) (bool, error) {
+		f, err := dateFormat(locale.ShowsDateOrAsked)(r, q)
+		return true, cmp.Or(err, f.CheckRange())
+	})
+	intlMethod(kind, "formatRange", givesString, func(r *Realm, f *locale.DateFormat, args Args) Value {
+		if IsUndefined(args.At(0)) || IsUndefined(args.At(1)) {
+			panic(r.TypeError("Invalid startDate : undefined"))
+		}
+		r.Work(60)
+		r.Alloc(192)
+		text, err := f.Range(r.toInstant(args[0]), r.toInstant(args[1]))
+		r.checkLocale(err)
+		return text
 	})
 }
 

@@ -27,7 +27,7 @@ func addLocaleCheck[F any](name string, argument int, build func(*Realm, locale.
 // options follow it.
 func LocaleArgument(name string) (index int, ok bool) {
 	check, ok := localeChecks[name]
-	return check.argument, ok
+	return check.argument, ok && name != "formatRange" // Its check is of its receiver's arguments.
 }
 
 // CheckLocaleCall says why a call could only end as unsupported, or gives nil. name is a method

@@ -20,7 +20,7 @@ import (
 type Collator struct {
 	locale                     *locale
 	sensitivity, caseFirst     string
-	usage                      string
+	usage, collation           string
 	numeric, ignorePunctuation bool
 }
 
@@ -33,9 +33,17 @@ var DefaultCollator = sync.OnceValue(func() *Collator {
 // NewCollator reads a request.
 func NewCollator(q Request) (*Collator, error) {
 	r := q.read()
-	r.only("collation", "default")
+	collation := "default"
+	if o, _ := r.option("collation"); o.Text == "phonebk" && r.locale.language == "de" && r.locale.tag != "de-AT" {
+		l := *r.locale
+		l.tailoring.rules, r.locale, collation = "de-u-co-phonebk", &l, o.Text
+	} else if o.Text == map[string]string{"zh": "pinyin", "zh-Hant": "stroke", "zh-HK": "stroke"}[r.locale.table] && o.Text != "" {
+		collation = o.Text // It is that locale's usual one.
+	}
+	r.only("collation", collation)
 	c := &Collator{
 		locale:            r.locale,
+		collation:         collation,
 		usage:             r.choice("usage", "sort", "search"),
 		numeric:           r.flag("numeric"),
 		caseFirst:         r.choice("caseFirst", "false", "upper", "lower"),
@@ -57,7 +65,7 @@ func NewCollator(q Request) (*Collator, error) {
 func (c *Collator) Settings() ([]Setting, error) {
 	return []Setting{
 		{"locale", c.locale.collatorLocale}, {"usage", c.usage}, {"sensitivity", c.sensitivity}, {"ignorePunctuation", c.ignorePunctuation},
-		{"collation", "default"}, {"numeric", c.numeric}, {"caseFirst", c.caseFirst},
+		{"collation", c.collation}, {"numeric", c.numeric}, {"caseFirst", c.caseFirst},
 	}, nil
 }
 

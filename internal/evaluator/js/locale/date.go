@@ -27,10 +27,10 @@ type DateFormat struct {
 	cycle    string
 	calendar string
 
-	date                 dateSkeleton
-	clock                clockSkeleton
-	dateStyle, timeStyle int
-	zoneStyle, fraction  int
+	date                     dateSkeleton
+	clock                    clockSkeleton
+	dateStyle, timeStyle     int
+	era, zoneStyle, fraction int
 }
 
 // A skeleton holds, for each field, the place of its option's value in the list below, or 0.
@@ -51,13 +51,16 @@ var (
 func NewDateFormat(q Request, shows Shows, local *time.Location) (*DateFormat, error) {
 	r := q.read()
 	r.readVariant(true)
-	r.only("era", "")
 	r.only("dayPeriod", "")
 	f := &DateFormat{locale: r.locale, calendar: r.locale.get("calendar"), cycle: r.hourCycle(), zone: r.timeZone(local)}
 	f.date = dateSkeleton{
 		r.index("weekday", widths...), r.index("year", digitWidths...),
 		r.index("month", monthWidths...), r.index("day", digitWidths...),
 	}
+	if f.calendar != "japanese" || f.date.year == 0 && f.date != (dateSkeleton{}) || r.has("dateStyle") || r.has("timeStyle") || f.date.year == 0 && (shows == ShowsTime || r.has("hour")) {
+		r.only("era", "")
+	}
+	f.era = r.index("era", widths...)
 	f.clock = clockSkeleton{r.index("hour", digitWidths...), r.index("minute", digitWidths...), r.index("second", digitWidths...)}
 	if f.fraction = r.integer("fractionalSecondDigits", 1, 3, 0); f.fraction > 0 && (!r.has("minute") || !r.has("second")) {
 		r.fail(unsupported(`fractionalSecondDigits needs minutes and seconds; add minute: "2-digit", second: "2-digit"`))
@@ -155,6 +158,9 @@ func skeletonKey(places ...int) string {
 
 func (f *DateFormat) fieldTemplate() string {
 	dateKey := skeletonKey(f.date.weekday, f.date.year, f.date.month, f.date.day)
+	if f.era != 0 {
+		dateKey += skeletonKey(f.era)
+	}
 	clockKey := skeletonKey(f.clock.hour, f.clock.minute, f.clock.second) + " "
 	usualCycle := "h23"
 	if f.clock.hour != 0 && f.isHour12() {
@@ -186,7 +192,9 @@ var fieldTypes = map[byte]string{
 }
 
 // Parts gives what formatToParts does.
-func (f *DateFormat) Parts(t time.Time) (Parts, error) {
+func (f *DateFormat) Parts(t time.Time) (Parts, error) { return f.fill(f.template, t) }
+
+func (f *DateFormat) fill(template string, t time.Time) (Parts, error) {
 	t = t.In(f.zone)
 	date, outside := dayIn(f.calendar, t)
 	if outside != nil {
@@ -194,7 +202,7 @@ func (f *DateFormat) Parts(t time.Time) (Parts, error) {
 	}
 	parts := make(Parts, 0, 16)
 	var failure error
-	parts.expand(f.template, func(field string) {
+	parts.expand(template, func(field string) {
 		switch kind := fieldTypes[field[0]]; {
 		case field[0] == 'z':
 			style := f.zoneStyle
@@ -215,6 +223,9 @@ func (f *DateFormat) Parts(t time.Time) (Parts, error) {
 			parts.add("fractionalSecond", f.locale.digits(pad(strconv.Itoa(t.Nanosecond()/1e6), 3)[:f.fraction]))
 		}
 	})
+	if date.era != nil {
+		date.era.rename(parts)
+	}
 	return parts, failure
 }
 
@@ -279,6 +290,7 @@ func (f *DateFormat) Settings() ([]Setting, error) {
 		return settings, nil
 	}
 	add("weekday", widths, f.date.weekday)
+	add("era", widths, f.era)
 	for _, letter := range []byte("yMdhms") {
 		add(fieldTypes[letter], monthWidths, f.shownWidth(letter))
 	}

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/language"
 )
 
-//go:embed data/*.txt data/names data/order
+//go:embed data/*.txt data/names data/order data/ranges
 var data embed.FS
 
 // A table is sorted lines, each a key, a tab and a value. It is searched as it stands.
@@ -87,13 +87,15 @@ type locale struct {
 	tag, language, table, collatorLocale, pluralLocale string
 	// fullTag keeps the region where tag drops it.
 	fullTag string
+	// variant is set if it has another calendar or other digits than its own.
+	variant string
 	// numbering names its digits, of which zero is the first.
-	numbering string
-	zero      rune
-	tailoring tailoring
-	names     func() lineage
-	cardinals func() []string
-	pluralTag func() language.Tag
+	numbering     string
+	zero          rune
+	tailoring     tailoring
+	names, ranges func() lineage
+	cardinals     func() []string
+	pluralTag     func() language.Tag
 }
 
 // defaultTag is the locale of a script that names none.
@@ -129,6 +131,7 @@ func load(tag, variant string) *locale {
 	l.numbering = item(l.get("digits"), 0)
 	l.zero, _ = utf8.DecodeRuneInString(item(l.get("digits"), 1))
 	l.names = sync.OnceValue(func() lineage { return loadLineage("names/" + l.table) })
+	l.variant, l.ranges = variant, sync.OnceValue(func() lineage { return loadLineage("ranges/" + l.table) })
 	l.cardinals = sync.OnceValue(func() []string { return strings.Split(l.get("plurals cardinal"), "|") })
 	l.pluralTag = sync.OnceValue(func() language.Tag { return language.Make(l.pluralLocale) })
 	loaded.Store([2]string{tag, variant}, l)

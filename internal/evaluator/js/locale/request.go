@@ -50,6 +50,7 @@ type reader struct {
 }
 
 func (q Request) read() *reader {
+	q = q.withExtension()
 	l, err := resolve(q.Locales)
 	return &reader{Request: q, locale: l, err: err}
 }
@@ -130,23 +131,37 @@ func (r *reader) only(name, value string) {
 	}
 }
 
-// readVariant reads the options that may ask for Western digits and, if dated, for the Gregorian calendar.
+// nativeZeros has the first digit of the numbering systems that a language can ask for besides its usual one.
+var nativeZeros = map[[2]string]rune{{"hi", "deva"}: '०', {"th", "thai"}: '๐'}
+
+// readVariant reads the options that may ask for other digits and, if dated, for another calendar.
 func (r *reader) readVariant(dated bool) {
 	var variant string
-	asks := func(option, own, western string) bool {
-		if o, _ := r.option(option); o.Text == western {
-			return own != western
+	asks := func(option, own, other string) bool {
+		if o, _ := r.option(option); o.Text == other {
+			return own != other
 		}
 		r.only(option, own)
 		return false
 	}
-	if dated && r.has("calendar") && asks("calendar", r.locale.get("calendar"), "gregory") {
-		variant = "-ca-gregory"
+	if calendar := "gregory"; dated && r.has("calendar") {
+		if o, _ := r.option("calendar"); o.Text == "japanese" && r.locale.language == "ja" {
+			calendar = o.Text
+		}
+		if asks("calendar", r.locale.get("calendar"), calendar) {
+			variant = "-ca-" + calendar
+		}
 	}
-	if asks("numberingSystem", r.locale.numbering, "latn") {
+	digits, _ := r.option("numberingSystem")
+	zero, native := nativeZeros[[2]string{r.locale.language, digits.Text}]
+	if !native && asks("numberingSystem", r.locale.numbering, "latn") {
 		variant += "-nu-latn"
 	}
 	if variant != "" {
 		r.locale = load(r.locale.tag, variant)
+	}
+	if native {
+		l := *r.locale
+		l.numbering, l.zero, r.locale = digits.Text, zero, &l
 	}
 }
