@@ -2,7 +2,7 @@
 // so every pass follows it. Here a name means another of these constants, a global, or $form(…), a
 // form of spec/expressions.md.
 //
-// A script reaches a$b as a.b. The file is read a second time, with async and await out of their
+// A script reaches a$b as a.b, and global$a as a. The file is read a second time, with async and await out of their
 // comments, and that reading gives asyncName for each name.
 
 // Iteration
@@ -165,21 +165,88 @@ const Reflect$set = (object, key, value) => {
 const proxyOf = (target, handler) => {
   const proxy = $accessors({}, {
     [Symbol.for("callplan.proxy")]: (operation, key, value) => {
+      const trap = handler[operation];
       switch (operation) {
-        case "get": return handler.get ? handler.get(target, key, proxy) : target[key];
-        case "set": return handler.set ? handler.set(target, key, value, proxy) : Reflect$set(target, key, value);
-        case "has": return handler.has ? handler.has(target, key) : key in target;
-        case "deleteProperty": return handler.deleteProperty ? handler.deleteProperty(target, key) : delete target[key];
+        case "get": return trap ? trap.call(handler, target, key, proxy) : target[key];
+        case "set": return trap ? trap.call(handler, target, key, value, proxy) : Reflect$set(target, key, value);
+        case "has": return trap ? trap.call(handler, target, key) : key in target;
+        case "deleteProperty": return trap ? trap.call(handler, target, key) : delete target[key];
         case "hasOwn": return Object.hasOwn(target, key);
         case "instanceof": return target instanceof key;
-        case "ownKeys": return handler.ownKeys ? Array.from(handler.ownKeys(target)).filter(key => Object.keys(target).includes(key)) : Object.keys(target);
       }
+      const keys = Object.keys(target);
+      return trap ? Array.from(trap.call(handler, target)).filter(key => keys.includes(key)) : keys;
     },
   }, {});
   return proxy;
 };
 
+const encodeInto = (encoder, text, bytes) => {
+  let read = 0, written = 0;
+  for (const character of Array.from(String(text))) {
+    const encoded = encoder.encode(character);
+    if (written + encoded.length > bytes.length) break;
+    bytes.set(encoded, written);
+    read += character.length, written += encoded.length;
+  }
+  return { read, written };
+};
+
+// Node's globals
+
+const global$setImmediate = (f, ...args) => setTimeout(f, 0, ...args);
+
+const global$setInterval = (f, ms, ...args) => {
+  const timer = {}, tick = () => {
+    timer.id = setTimeout(tick, ms);
+    f(...args);
+  };
+  timer.id = setTimeout(tick, ms);
+  return timer;
+};
+
+const global$clearInterval = timer => clearTimeout(typeof timer === "object" ? timer?.id : timer);
+
+const global$AbortController = class AbortController {
+  #listeners = [];
+  signal = {
+    aborted: false,
+    reason: undefined,
+    onabort: null,
+    throwIfAborted() { if (this.aborted) throw this.reason },
+    addEventListener: (type, listener) => { if (type === "abort" && !this.#listeners.includes(listener)) this.#listeners.push(listener) },
+    removeEventListener: (type, listener) => { this.#listeners = this.#listeners.filter(other => other !== listener) },
+  };
+  abort(reason = Object.assign(new Error("This operation was aborted"), { name: "AbortError", code: 20 })) {
+    const { signal } = this;
+    if (signal.aborted) return;
+    signal.aborted = true, signal.reason = reason;
+    [signal.onabort].concat(this.#listeners).forEach(listener => listener?.call(signal, { type: "abort", target: signal }));
+  }
+};
+
+const global$Blob = class Blob {
+  #bytes;
+  #type;
+  constructor(parts = [], options) {
+    const bytesOf = part => (ArrayBuffer.isView(part) ? new Uint8Array(part.buffer, part.byteOffset, part.byteLength) : Buffer.from(part instanceof ArrayBuffer ? part : String(part)));
+    this.#bytes = Buffer.concat(Array.from(parts).map(part => (part instanceof Blob ? part.#bytes : bytesOf(part))));
+    this.#type = String(options?.type ?? "").toLowerCase();
+  }
+  get size() { return this.#bytes.length }
+  get type() { return this.#type }
+  slice(start, end, type) { return new Blob([this.#bytes.subarray(start, end)], { type }) }
+  async text() { return new TextDecoder().decode(this.#bytes) }
+  async arrayBuffer() { return new Uint8Array(this.#bytes).buffer }
+};
+
 // Node's modules
+
+const node$buffer$isUtf8 = bytes => Buffer.from(Buffer.from(bytes).toString()).equals(Buffer.from(bytes));
+
+const node$url$domainToASCII = domain => URL.parse("http://" + domain)?.hostname ?? "";
+
+const node$util$inherits = (Child, Parent) => void Object.setPrototypeOf(Child.prototype, Parent.prototype);
 
 const node$timers$promises$setTimeout = (ms, value) => new Promise(resolve => setTimeout(resolve, ms, value));
 const node$timers$promises$setImmediate = value => new Promise(resolve => setTimeout(resolve, 0, value));

@@ -17,8 +17,6 @@ type lowerer struct {
 	blocks map[*target]string
 	// inlining holds the functions being inlined, innermost last.
 	inlining []*function
-	// tangled holds those that were refused, and are inlined no more.
-	tangled []*function
 	// callMax is the max that a call's options set for the loop around it.
 	callMax int
 	// waits counts the steps that wait.

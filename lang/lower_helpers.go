@@ -1,32 +1,27 @@
 package lang
 
 import (
-	"slices"
-
 	"github.com/callplan/callplan/plan"
 )
 
-// maxSelfNesting is how often a helper may be inside itself, through its callbacks, before that
-// counts as a recursion that has no name to go by.
+// maxSelfNesting is how often a helper is inlined inside itself, through its callbacks. Below that
+// it becomes a routine, since it may be handed to itself without end.
 const maxSelfNesting = 3
 
-// activate calls write with the variables of the helper s in sight, and d as the block that it
-// returns from.
-func (l *lowerer) activate(d *draft, s *static, write func(f *function)) {
-	f := s.function.function
+func (l *lowerer) isTangled(f *function) bool {
 	depth := 0
 	for _, outer := range l.inlining {
 		if outer == f {
 			depth++
 		}
 	}
-	if depth >= maxSelfNesting {
-		l.refuseRecursion(s.function)
-		l.tangled = append(l.tangled, f)
-	}
-	if slices.Contains(l.tangled, f) {
-		return
-	}
+	return depth >= maxSelfNesting && f.generator == nil
+}
+
+// activate calls write with the variables of the helper s in sight, and d as the block that it
+// returns from.
+func (l *lowerer) activate(d *draft, s *static, write func(f *function)) {
+	f := s.function.function
 	if len(l.inlining) > plan.MaxNesting {
 		l.spend(d.at, maxFuel)
 	}
@@ -36,16 +31,6 @@ func (l *lowerer) activate(d *draft, s *static, write func(f *function)) {
 	l.push(f.scope)
 	write(f)
 	l.env, l.inlining = outer, l.inlining[:len(l.inlining)-1]
-}
-
-func (l *lowerer) refuseRecursion(function *node) {
-	name := "this function"
-	if b := function.function.binding; b != nil {
-		name = b.name
-	}
-	l.refuse(function.at, codeRecursion,
-		"give the helper a name, and have it call that name",
-		"%s is handed to itself, or is inside itself more than %d deep", name, maxSelfNesting)
 }
 
 // run writes the body of a function as the steps and the output of d.
@@ -157,6 +142,8 @@ func (l *lowerer) routine(n *node, s *static, id string, max int) *node {
 		if f.parent.parent == nil && len(f.params) > 0 && f.params[0].name != "" && f.params[0].name == l.script.Guessed {
 			l.refuse(n.at, codeNeverCalled, "end the script with a call, such as return await "+f.binding.name+"(…)", "nothing but itself calls %s", f.binding.name)
 		}
+		l.recursion(d, steps)
+	} else if l.isTangled(f) {
 		l.recursion(d, steps)
 	} else {
 		steps()

@@ -88,7 +88,7 @@ func (l *lowerer) direct(call *node, id string, awaited bool) *node {
 		d := l.begin(call, id)
 		d.callTool(s.path, args)
 		return d.emitAwaited(awaited)
-	case slices.ContainsFunc(call.kids, (*node).isSpread):
+	case slices.ContainsFunc(call.kids, (*node).isSpread) || l.isTangled(s.function.function):
 		return nil
 	default:
 		return l.inline(call, s, id, awaited)

@@ -18,7 +18,6 @@ const (
 	codeToolValue     = "tool-value"
 	codeUnknownTool   = "unknown-tool"
 	codeNeverCalled   = "never-called"
-	codeRecursion     = "recursion"
 	codeGenerator     = "generator"
 	codeThis          = "this"
 	codeUnsupported   = "unsupported"
@@ -60,11 +59,11 @@ func missingGlobal(name string) (refusal, bool) {
 		return refusal{codePrototype, "use plain objects and functions, new Proxy(object, handler), or Reflect's " + strings.Join(libraryMembers("Reflect"), ", ")}, true
 	case "arguments":
 		return refusal{codeUnsupported, "use a rest parameter: (...args) => …"}, true
-	case "setInterval", "clearInterval", "setImmediate", "sleep", "delay":
+	case "sleep", "delay":
 		return refusal{codeUnsupported, "wait with " + useSleep}, true
-	case "AbortController", "AbortSignal":
+	case "AbortSignal":
 		return refusal{codeUnsupported, "stop waiting with Promise.race and a setTimeout; the call itself goes on, so never repeat a write after that"}, true
-	case "SharedArrayBuffer", "Atomics", "Blob":
+	case "SharedArrayBuffer", "Atomics":
 		return refusal{codeUnsupported, "use a Buffer or a Uint8Array"}, true
 	}
 	return refusal{}, false
@@ -79,6 +78,8 @@ func (r *resolver) checkBuiltin(callee *node, args []*node, constructs bool) {
 		r.refuse(callee.at, codeUnsupported, "copy each level yourself, with new Map(…) and spreads", "structuredClone cannot be used in a script that extends Map or Set")
 	case callee.isGlobal("Object") && len(args) > 0 && !args[0].is(kindLiteral, "nil"):
 		r.refuse(callee.at, codeUnsupported, `to test for an object, write v !== null && typeof v === "object"`, "Object(…) may make a wrapper object, which is not supported")
+	case callee.is(kindMember, "decode") && len(args) > 1 && optionsOf(args[1])["stream"] != nil && optionsOf(args[1])["stream"] != false:
+		r.refuse(callee.at, codeUnsupported, "join the bytes with Buffer.concat, and decode them once", "decode cannot read a stream")
 	case callee.kind != kindMember || !callee.kids[0].builtin || len(args) == 0 || r.site != 0:
 	case callee.kids[0].isGlobal("Object"):
 		r.checkObjectFunction(callee, append(slices.Clip(args), absent, absent))

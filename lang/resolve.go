@@ -266,6 +266,8 @@ func (r *resolver) named(id *ast.Identifier) *node {
 		return r.branch(kindTool, id.Idx, "")
 	case name == "waitForEvent" || r.options.Tools.IsGlobal(name):
 		return r.branch(kindTool, id.Idx, name)
+	case slices.Contains(libraryGlobals, name):
+		return r.libraryGlobal(id.Idx, name)
 	}
 	return nil
 }

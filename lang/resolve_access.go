@@ -26,13 +26,23 @@ func (r *resolver) access(e ast.Expression) *node {
 		if _, ok := e.Callee.(*ast.SuperExpression); ok {
 			return r.superCall(e.Idx0(), r.expressions(e.ArgumentList))
 		}
+		if dot, ok := e.Callee.(*ast.DotExpression); ok && r.class != nil && r.class.static {
+			if _, ok := dot.Left.(*ast.SuperExpression); ok {
+				method := r.property(r.parentClass(e.Idx0()), r.text(dot.Identifier.Idx, dot.Identifier.Name.String()))
+				return methodCall(method, "call", append([]*node{r.this(e.Idx0())}, r.expressions(e.ArgumentList)...)...)
+			}
+		}
 		if id, ok := e.Callee.(*ast.Identifier); ok && r.site != 0 && id.Name[0] == '$' {
 			return r.form(id.Idx, id.Name.String()[1:], r.expressions(e.ArgumentList)...)
 		}
 		_, optional := e.Callee.(*ast.Optional)
-		return r.link(e.Callee, func(callee *node) *node {
+		n := r.link(e.Callee, func(callee *node) *node {
 			return r.call(callee.at, keepThis(callee, optional), r.expressions(e.ArgumentList))
 		})
+		if object, _, _ := n.method(); n.optional && object.is(kindForm, "inherited") { // super.key?.() calls through call.
+			n.optional, n.kids[0].optional = false, true
+		}
+		return n
 	case *ast.PrivateIdentifier: // It stands before in.
 		return r.privateKey(e)
 	case *ast.NewExpression:
@@ -157,6 +167,12 @@ func (r *resolver) call(at file.Idx, callee *node, args []*node) *node {
 	if callee.is(kindForm, "inherited") {
 		return methodCall(callee, "call", append([]*node{r.this(at)}, args...)...)
 	}
+	if callee.is(kindMember, "encodeInto") && !r.ownMethods[callee.text] {
+		return r.applied(at, "encodeInto", append([]*node{callee.kids[0]}, args...)...)
+	}
+	if callee.is(kindMember, "stringify") && len(args) > 0 && args[0].kind == kindRef && args[0].binding.name == "arguments" {
+		args[0] = r.form(at, "merge", asSequence(args[0]))
+	}
 	isFrom := callee.is(kindMember, "from") && callee.kids[0].isGlobal("Array")
 	switch {
 	case len(args) == 0 || args[0].isSpread():
@@ -178,7 +194,7 @@ func (r *resolver) call(at file.Idx, callee *node, args []*node) *node {
 	object, name, _ := n.method()
 	if name == "apply" && len(args) == 2 {
 		asSequence(args[1])
-	} else if name == "call" && len(args) > 0 && object.is(kindMember, "slice") {
+	} else if name == "call" && len(args) > 0 && object.kind == kindMember && js.ArrayKind.Methods[object.text] != nil && !js.IsMutator(object.text) && object.text != "concat" {
 		asSequence(args[0])
 	}
 	r.noteThis(object, name, args)

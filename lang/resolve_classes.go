@@ -18,6 +18,8 @@ type classContext struct {
 	fields []*ast.FieldDefinition
 	// keys holds the variables in which its computed keys wait.
 	keys map[ast.Expression]*binding
+	// static is set in a static member, where super means the parent itself.
+	static bool
 }
 
 // A privateName is a member such as #count.
@@ -195,7 +197,7 @@ func (r *resolver) superclass(e ast.Expression) *node {
 	if parent.isGlobal("Map") || parent.isGlobal("Set") {
 		return r.collectionClass(parent.at, parent.text)
 	}
-	if parent.builtin && !isErrorClass(parent.text) && parent.text != "Array" {
+	if parent.builtin && !isErrorClass(parent.text) && parent.text != "Array" && parent.text != "Object" {
 		return r.refuse(parent.at, codePrototype, "keep the "+parent.text+" in a field instead", "a class may extend only Error, Array, Map, Set or another class")
 	}
 	if parent.builtin || parent.refused {
@@ -234,7 +236,7 @@ func instance(name string, methods, getters *node) *node {
 
 // staticAccessors gives the objects of a class's static getters and setters.
 func (r *resolver) staticAccessors(at file.Idx, accessors []*ast.MethodDefinition) []*node {
-	defer r.withoutSuper()()
+	defer r.inStatic()()
 	objects := r.methods(at, accessors)[1:]
 	for _, key := range slices.Concat(objects[0].kids, objects[1].kids) {
 		if key.is(kindText, "name") || key.is(kindText, "length") || key.kind == kindRef {
@@ -244,16 +246,16 @@ func (r *resolver) staticAccessors(at file.Idx, accessors []*ast.MethodDefinitio
 	return objects
 }
 
-// withoutSuper is for a static member, where super has another meaning. It gives the function that ends it.
-func (r *resolver) withoutSuper() func() {
-	outer := r.class
-	r.class = &classContext{scope: outer.scope, keys: outer.keys}
-	return func() { r.class = outer }
+// inStatic starts a static member, and gives the function that ends it.
+func (r *resolver) inStatic() func() {
+	class := r.class
+	class.static = true
+	return func() { class.static = false }
 }
 
 func (r *resolver) static(element ast.ClassElement, class *binding) *node {
 	at := element.Idx0()
-	defer r.withoutSuper()()
+	defer r.inStatic()()
 	if method, ok := element.(*ast.MethodDefinition); ok {
 		key := r.elementKey(method.Key, method.Computed)
 		return r.form(at, "field", r.use(at, class), key, r.member(key, r.functionLiteral(method.Body, true)), r.literal(at, "true"))

@@ -71,6 +71,9 @@ func isSuperCall(n *node) bool {
 }
 
 func (r *resolver) superMember(key *node) *node {
+	if r.class != nil && r.class.static {
+		return r.refuse(key.at, codeThis, "name the parent class", "in a static member, super can only call a method")
+	}
 	return r.form(key.at, "inherited", r.parentClass(key.at), r.this(key.at), key)
 }
 

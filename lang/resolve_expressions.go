@@ -337,6 +337,11 @@ func (r *resolver) assignment(e *ast.AssignExpression) *node {
 	if _, ok := e.Left.(ast.Pattern); ok {
 		return r.patternAssignment(e)
 	}
+	if dot, ok := e.Left.(*ast.DotExpression); ok && (e.Operator == token.COALESCE || e.Operator == token.LOGICAL_OR) {
+		if id, ok := dot.Left.(*ast.Identifier); ok && r.isName(id, id.Name.String()) && js.StaticTraits(id.Name.String(), dot.Identifier.Name.String()) != nil {
+			return r.expression(dot) // It is a polyfill of what is here.
+		}
+	}
 	place, operator := r.place(e.Left), ""
 	if e.Operator != token.ASSIGN {
 		operator = operatorOf(e.Operator)

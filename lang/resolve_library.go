@@ -33,6 +33,20 @@ var library = sync.OnceValue(func() map[string]ast.Expression {
 	return values
 })
 
+// libraryGlobals is spelled out, so that a name that is none of them does not have the library read.
+var libraryGlobals = []string{"AbortController", "Blob", "clearInterval", "setImmediate", "setInterval"}
+
+func (r *resolver) libraryGlobal(at file.Idx, name string) *node {
+	if name == "setInterval" {
+		r.afterwards = append(r.afterwards, func() {
+			if r.constants["global$clearInterval"] == nil {
+				r.refuse(at, codeUnsupported, "stop it with clearInterval, or write a loop that waits with "+useSleep, "nothing stops this interval")
+			}
+		})
+	}
+	return r.linked(at, "global$"+name)
+}
+
 // libraryMembers lists the members that the library adds to a global or a module.
 func libraryMembers(owner string) (keys []string) {
 	for _, name := range slices.Sorted(maps.Keys(library())) {

@@ -28,6 +28,11 @@ func (r *resolver) key(key ast.Expression, computed bool) *node {
 
 // object resolves an object literal.
 func (r *resolver) object(e *ast.ObjectLiteral) *node {
+	if i := slices.IndexFunc(e.Value, isNullPrototype); i >= 0 && !slices.ContainsFunc(e.Value, isAccessor) {
+		rest, object := *e, r.outside(e.LeftBrace, "Object", true)
+		rest.Value = slices.Delete(slices.Clone(e.Value), i, i+1)
+		return methodCall(object, "assign", methodCall(object, "create", r.literal(e.LeftBrace, "nil")), r.properties(&rest))
+	}
 	if !slices.ContainsFunc(e.Value, isAccessor) {
 		return r.properties(e)
 	}
@@ -60,6 +65,17 @@ func (r *resolver) object(e *ast.ObjectLiteral) *node {
 func (r *resolver) isWellKnownKey(key ast.Expression) bool {
 	dot, ok := key.(*ast.DotExpression)
 	return ok && r.isName(dot.Left, "Symbol")
+}
+
+// isNullPrototype reports whether property is __proto__: null.
+func isNullPrototype(property ast.Property) bool {
+	p, ok := property.(*ast.PropertyKeyed)
+	if !ok {
+		return false
+	}
+	_, isNull := p.Value.(*ast.NullLiteral)
+	name, _ := nameOf(p)
+	return isNull && name == "__proto__"
 }
 
 func isAccessor(property ast.Property) bool {

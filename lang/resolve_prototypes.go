@@ -5,6 +5,8 @@ import (
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
+
+	"github.com/callplan/callplan/internal/evaluator/js"
 )
 
 // A script has the prototypes of its own classes and functions. Of a built-in's, it can only take
@@ -76,7 +78,8 @@ func (r *resolver) checkObjectFunction(callee *node, args []*node) {
 }
 
 // checkDescriptors refuses a descriptor for a property of target, or with several an object of them,
-// unless the script shows that it makes no getter or setter, or that target is a prototype.
+// that may make an enumerable getter or setter. Only a prototype or an object literal can have one,
+// and that literal then becomes an object with accessors.
 func (r *resolver) checkDescriptors(callee, target, n *node, several bool) {
 	r.afterwards = append(r.afterwards, func() {
 		f := &finder{fuel: 2000}
@@ -84,14 +87,41 @@ func (r *resolver) checkDescriptors(callee, target, n *node, several bool) {
 		if several {
 			descriptors, known = f.parts(n, nil)
 		}
-		computes := slices.ContainsFunc(descriptors, func(d *node) bool {
+		lists := !known || slices.ContainsFunc(descriptors, func(d *node) bool {
 			options := optionsOf(d)
-			return options["get"] != nil || options["set"] != nil || options["..."] != nil
+			return (options["get"] != nil || options["set"] != nil) && options["enumerable"] != nil && options["enumerable"] != false || options["..."] != nil
 		})
-		if target.builtin || (!known || computes) && !target.is(kindMember, "prototype") {
+		if target.kind == kindRef && target.binding.known() != nil {
+			target = target.binding.value
+		}
+		switch none := r.branch(kindObject, target.at, ""); {
+		case lists && (target.kind == kindObject || target.is(kindForm, "merge")):
+			*target = *r.form(target.at, "accessors", target.with(target.kids...), none, none)
+		case target.builtin || lists && !target.is(kindMember, "prototype") && !target.is(kindForm, "accessors"):
 			r.refuse(callee.at, codeUnsupported, "write the getter in a class or an object literal, or give { value: … } in place", "this descriptor is not supported")
 		}
 	})
+}
+
+// isPolyfill reports whether test holds only where a member of a built-in is missing that is here.
+func isPolyfill(test *node) bool {
+	switch {
+	case test.is(kindUnary, "!"):
+		return isPresent(test.kids[0])
+	case test.is(kindBinary, "!=") && test.kids[0].is(kindForm, "typeof"):
+		return isPresent(test.kids[0].kids[0]) && test.kids[1].is(kindText, "function")
+	}
+	return false
+}
+
+// isPresent reports whether n is a function such as Object.groupBy or Array.prototype.at.
+func isPresent(n *node) bool {
+	if n.kind != kindMember {
+		return false
+	}
+	object := n.kids[0]
+	return object.builtin && js.StaticTraits(object.text, n.text) != nil ||
+		object.kind == kindArray && len(object.kids) == 0 && js.ArrayKind.Methods[n.text] != nil || object.is(kindText, "") && js.StringKind.Methods[n.text] != nil
 }
 
 // proxy resolves new Proxy(target, handler), if the script shows that a proxy of the library's will do.

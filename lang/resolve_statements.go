@@ -35,7 +35,11 @@ func (r *resolver) single(s ast.Statement, labels []string) *node {
 	case *ast.BlockStatement:
 		return r.block(s.LeftBrace, s.List)
 	case *ast.IfStatement:
-		n := r.branch(kindIf, s.If, "", r.expression(s.Test), r.body(s.Consequent))
+		test, then := r.expression(s.Test), s.Consequent
+		if isPolyfill(test) {
+			then = &ast.EmptyStatement{Semicolon: s.Test.Idx0()}
+		}
+		n := r.branch(kindIf, s.If, "", test, r.body(then))
 		if s.Alternate != nil {
 			n.kids = append(n.kids, r.body(s.Alternate))
 		}

@@ -63,7 +63,9 @@ func (r *resolver) noteThis(object *node, name string, args []*node) {
 			r.checkBorrower(object, args[0], args[1])
 		}
 		if b := args[0].binding; args[0].kind == kindRef && b == b.scope.function.this {
-			b.scope.function.forwarded++
+			if b.scope.function.forwarded++; b.scope.function.method || object.kind == kindFunction {
+				giveThis(object)
+			}
 		} else if args[0].kind != kindLiteral {
 			giveThis(object)
 		}

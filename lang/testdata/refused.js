@@ -17,7 +17,6 @@ tools[input.server].save = 2;
 await tools[input.server].ecco({}); // want unknown-tool
 await tools.mail[input.name]({}); // want unknown-tool
 ---
-const again = async f => { await t.echo({}); await f(f); }; await again(again); // want recursion
 await t.ecco({}); // want unknown-tool
 return Math.clamp(1); // want unknown-method
 ---
@@ -50,7 +49,7 @@ Array.prototype.every.call("ab", (c, i, all) => typeof all === "object"); // wan
 ---
 [1].forEach(function (n) { this.total += n; }); // want this
 function first(a) { a = 1; return arguments[0]; } // want unsupported
-function key() { return JSON.stringify(arguments); } // want unsupported
+function key() { return Array.isArray(arguments); } // want unsupported
 ---
 Math.clamp = n => n; // want prototype
 const child = Object.setPrototypeOf({}, { a: 1 }); // want prototype
@@ -69,7 +68,7 @@ delete o; // want unsupported
 const format = (n, locale) => n.toLocaleString(locale);
 new Date().toLocaleDateString(input.locale, { calendar: "hebrew" }); // want unsupported-locale
 format(1, (await t.echo({})).locale);
-new Date().toLocaleDateString(input.japan ? "ja-JP-u-ca-japanese" : input.locale); // want unsupported-locale
+new Date().toLocaleDateString(input.japan ? "ja-JP-u-ca-chinese" : input.locale); // want unsupported-locale
 (1).toLocaleString(input.locale ?? "sw-KE"); // want unsupported-locale
 (1).toLocaleString(input.locale ?? "de-DE");
 new Intl.Locale("en-u-hc-h23"); // want unsupported-locale
@@ -92,10 +91,14 @@ new Date().toLocaleDateString("en-US", { ...base, day: "numeric" }); // want uns
 ---
 const shared = Object.prototype; // want prototype
 const list = new Proxy([], {}); // want prototype
-Object.defineProperty({}, "a", { get: () => 1 }); // want unsupported
+Object.defineProperty(input, "a", { get: () => 1, enumerable: true }); // want unsupported
 function Point() { return new.target; } // want this
 class Named { static get name() { return "a"; } } // want unsupported
 require("util").inspect({}, { colors: true }); // want unsupported
+setInterval(() => {}, 5); // want unsupported
+new TextDecoder().decode(input.bytes, { stream: true }); // want unsupported
+new Intl.NumberFormat().formatRange(1, 2); // want unsupported-locale
+new Intl.DateTimeFormat("en", { second: "numeric" }).formatRange(1, 2); // want unsupported-locale
 Symbol.hasInstance; // want unknown-method
 ---
 const a = 1;

@@ -63,7 +63,7 @@ func (a *analysis) hidden(c context, name string) *node {
 		return a.random
 	case m.reads == js.ReadsTimers:
 		return a.timers
-	case name == "class":
+	case name == "class" || name == "defineProperty" || name == "defineProperties":
 		return a.accesses
 	case name == "call" || name == "apply" || name == "bind":
 		return a.mutator

@@ -20,7 +20,7 @@ func (r *Realm) NewClass(name string, parent, init Value, methods, getters, sett
 	if constructor, ok := init.(*Function); ok {
 		class.Arity = constructor.Arity
 	}
-	if class.Class.array = parent == globals["Array"]; !class.Class.array && !IsUndefined(parent) {
+	if class.Class.array = parent == globals["Array"]; !class.Class.array && !IsUndefined(parent) && parent != globals["Object"] {
 		class.Class.Parent = r.asClass(parent)
 		class.Class.array = class.Class.Parent.Class.array
 	}
@@ -87,6 +87,7 @@ func (r *Realm) Super(parent, this Value, args Args) {
 	}
 	r.Touch(propertiesOf(this).Stamp)
 	switch a, isArray := this.(*Array); {
+	case parent == globals["Object"]:
 	case !isArray:
 		r.asClass(parent).Class.Init(r, propertiesOf(this), args)
 	case parent == globals["Array"]:
@@ -98,7 +99,7 @@ func (r *Realm) Super(parent, this Value, args Args) {
 
 // SuperMember reads super[key].
 func (r *Realm) SuperMember(parent, this Value, key string) Value {
-	if parent != globals["Array"] {
+	if parent != globals["Array"] && parent != globals["Object"] {
 		if found, ok := r.Inherited(r.asClass(parent), this, key); ok {
 			return found
 		}

@@ -3,6 +3,7 @@ package js
 import (
 	"crypto/hmac"
 	"crypto/md5"
+	"crypto/pbkdf2"
 	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/sha3"
@@ -71,6 +72,18 @@ func addHashes() {
 	})
 	nodeCrypto.static("createHmac", gives(instanceOf(hmacKind)), createHmac)
 	nodeCrypto.static("hash", gives(aDigest), hashOnce)
+	nodeCrypto.static("pbkdf2Sync", gives(instanceOf(bufferKind)), func(r *Realm, args Args) Value {
+		password, salt := r.hashInput(args.At(0), Undefined), r.hashInput(args.At(1), Undefined)
+		rounds, size := r.integerArgument("iterations", args.At(2), 1, 1<<31-1, "&&"), r.integerArgument("keylen", args.At(3), 1, 1<<20, "&&")
+		algorithm := r.algorithm(r.stringArgument("digest", args.At(4)))
+		r.Work((8*rounds + len(salt)>>3) * (1 + size/16))
+		r.Work(len(password) >> 3)
+		key, err := pbkdf2.Key(algorithm, string(password), salt, rounds, size)
+		if err != nil {
+			panic(r.Unsupported("pbkdf2Sync failed: %v", err))
+		}
+		return r.newBytes(bufferKind, Seal(key))
+	})
 	for _, kind := range []*Kind{hashKind, hmacKind} {
 		mutator(kind, "update", gives(theSubject), func(r *Realm, h *hasher, args Args) Value {
 			h.mustBeOpen(r)

@@ -11,6 +11,7 @@ import (
 
 // A Date is a JavaScript date.
 type Date struct {
+	lockable
 	// ms is the time value, or NaN.
 	ms float64
 	Stamp

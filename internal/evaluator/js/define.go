@@ -62,7 +62,7 @@ func objectDefineProperty(r *Realm, args Args) Value {
 	case (o.Lock == Frozen || o.is(key, permanent) && o.is(key, readOnly)) && !r.SameValueZero(old, value):
 		panic(r.TypeError("Cannot redefine property: %s", spelling(key)))
 	case r.In("get", descriptor) || r.In("set", descriptor):
-		r.defineAccessor(o, key, descriptor)
+		r.defineAccessor(target, key, descriptor, enumerable)
 		return target
 	}
 	if a, ok := target.(*accessorObject); ok {
@@ -106,10 +106,28 @@ func (r *Realm) definable(target Value, key string) *Object {
 	panic(r.Unsupported("Object.defineProperty cannot define %s on a %s; assign it", spelling(key), KindOf(target).Name))
 }
 
-func (r *Realm) defineAccessor(o *Object, key string, descriptor Value) {
-	owner := prototypeOwner(o)
-	if owner == nil {
-		panic(r.Unsupported("Object.defineProperty makes getters and setters only on a prototype; write them in a class or an object literal"))
+// defineAccessor gives the getter and the setter to an object that has some, to the class whose
+// prototype target is, or else to a class that is made for target alone.
+func (r *Realm) defineAccessor(target Value, key string, descriptor Value, enumerable bool) {
+	o, class := propertiesOf(target), prototypeOwner(target)
+	o.remove(r, key)
+	o.ownTraits().hidden.remove(r, key)
+	var getters, setters **Object
+	switch own, ok := target.(*accessorObject); {
+	case ok && enumerable:
+		o.Put(r, key, Undefined)
+		getters, setters = &own.getters, &own.setters
+	case ok:
+		o.Hide(r, key, Undefined)
+		getters, setters = &own.getters, &own.setters
+	case class == nil && (enumerable || TypeOf(target) == "function" || o.isBare()):
+		panic(r.Unsupported("Object.defineProperty cannot make this getter or setter; write it in a class or an object literal"))
+	case class == nil:
+		class = r.NewClass(constructorName(target), Undefined, Undefined, r.NewObject(), nil, nil)
+		class.Class.Parent, class.Class.exposed, o.traits.class = o.Class(), true, class
+		fallthrough
+	default:
+		getters, setters = &class.Class.Getters, &class.Class.Setters
 	}
 	add := func(field string, to **Object) {
 		if accessor := r.Get(descriptor, field); !IsUndefined(accessor) {
@@ -119,6 +137,6 @@ func (r *Realm) defineAccessor(o *Object, key string, descriptor Value) {
 			(*to).Put(r, key, r.Callable(accessor))
 		}
 	}
-	add("get", &owner.Class.Getters)
-	add("set", &owner.Class.Setters)
+	add("get", getters)
+	add("set", setters)
 }

@@ -19,6 +19,7 @@ type hashTable struct {
 	// added counts the entries ever added, and rebuilds the times that they have moved.
 	added, rebuilds int
 	Stamp
+	lockable
 }
 
 type hashEntry struct {
@@ -147,7 +148,7 @@ func (t *hashTable) remove(r *Realm, key Value) bool {
 }
 
 func (t *hashTable) clear() {
-	*t = hashTable{added: t.added, rebuilds: t.rebuilds + 1, Stamp: t.Stamp}
+	*t = hashTable{added: t.added, rebuilds: t.rebuilds + 1, Stamp: t.Stamp, lockable: t.lockable}
 }
 
 // A hashWalk goes through a table's entries, those added on the way included.

@@ -1,6 +1,10 @@
 package js
 
-import "github.com/callplan/callplan/internal/evaluator/js/locale"
+import (
+	"strings"
+
+	"github.com/callplan/callplan/internal/evaluator/js/locale"
+)
 
 // An intlLocale is an Intl.Locale.
 type intlLocale struct{ locale.Tag }
@@ -26,11 +30,42 @@ func init() {
 		getter(localeKind, name, func(*Realm, *intlLocale) Value { return Undefined })
 	}
 	getter(localeKind, "numeric", func(*Realm, *intlLocale) Value { return false })
-	for _, name := range []string{"calendars", "collations", "hourCycles", "numberingSystems", "textInfo", "timeZones", "weekInfo"} {
-		getter(localeKind, name, func(r *Realm, _ *intlLocale) Value {
-			panic(r.Unsupported("the %s of an Intl.Locale is not supported; keep a table of your own", name))
+	for i, name := range []string{"maximize", "minimize"} {
+		method(localeKind, name, gives(instanceOf(localeKind)), func(r *Realm, l *intlLocale, _ Args) Value { return newLocale(r, Args{r.factsOf(l)[i]}) })
+	}
+	getter(localeKind, "textInfo", func(r *Realm, l *intlLocale) Value { return r.NewObjectOf(textInfoShape, []Value{r.factsOf(l)[2]}) })
+	getter(localeKind, "weekInfo", func(r *Realm, l *intlLocale) Value {
+		facts, weekend := r.factsOf(l), r.NewArray(nil)
+		for _, day := range facts[4] {
+			weekend.Push(r, Int(int(day-'0')))
+		}
+		return r.NewObjectOf(weekInfoShape, []Value{ParseNumber(facts[3]), weekend, ParseNumber(facts[5])})
+	})
+	for i, name := range []string{"calendars", "collations", "hourCycles", "numberingSystems", "timeZones"} {
+		getter(localeKind, name, func(r *Realm, l *intlLocale) Value {
+			if name == "timeZones" && l.Region == "" {
+				return Undefined
+			}
+			return r.keyList(strings.Fields(r.factsOf(l)[6+i]))
 		})
 	}
+	intl.static("supportedValuesOf", gives(listOf(aString)), func(r *Realm, args Args) Value {
+		key := r.ToString(args.At(0))
+		values := locale.SupportedValues(key)
+		if values == nil {
+			panic(r.RangeError("Invalid key : %.100s", key))
+		}
+		return r.keyList(values)
+	})
+}
+
+var textInfoShape, weekInfoShape = NewShape([]string{"direction"}), NewShape([]string{"firstDay", "weekend", "minimalDays"})
+
+func (r *Realm) factsOf(l *intlLocale) []string {
+	r.Work(20)
+	facts, err := l.Facts()
+	r.checkLocale(err)
+	return facts
 }
 
 func newLocale(r *Realm, args Args) Value {

@@ -258,6 +258,11 @@ func objectAssign(r *Realm, args Args) Value {
 	return target
 }
 
+// lockable is for a kind that takes no properties, and so only has to tell that it was frozen.
+type lockable struct{ isClosed bool }
+
+func (l *lockable) closed() *bool { return &l.isClosed }
+
 // addLock adds the function that sets a lock, and the one that tests for it.
 func addLock(statics *Object, lock Lock, setName, testName string) {
 	statics.static(setName, gives(theSubject).changing(ChangesFirstArgument).looking(AtSurface), func(r *Realm, args Args) Value {
@@ -267,6 +272,9 @@ func addLock(statics *Object, lock Lock, setName, testName string) {
 		properties := args.At(0)
 		if fn, ok := properties.(*Function); ok && !fn.builtin {
 			properties = fn.writableProps(r)
+		}
+		if other, ok := properties.(interface{ closed() *bool }); ok {
+			*other.closed() = true
 		}
 		// Other objects take no properties anyway, and a lock does not reach a Map's entries.
 		if held, stamp, _ := lockOf(properties); held != nil && *held < lock {
@@ -281,8 +289,12 @@ func addLock(statics *Object, lock Lock, setName, testName string) {
 			locked = false // Here they are frozen, but a script cannot tell.
 		} else if held != nil {
 			locked = *held >= lock || *held > Open && empty
+		} else if fn, ok := args.At(0).(*Function); ok && !fn.builtin {
+			locked = fn.Props != nil && fn.Props.Lock >= lock
+		} else if other, ok := args.At(0).(interface{ closed() *bool }); ok {
+			locked = *other.closed()
 		} else if IsObject(args.At(0)) {
-			panic(r.Unsupported("Object.%s works only on plain objects and arrays; keep a flag of your own", testName))
+			panic(r.Unsupported("Object.%s works on no %s; keep a flag of your own", testName, KindOf(args[0]).Name))
 		}
 		return locked != (lock == NotExtensible)
 	})

@@ -9,6 +9,7 @@ import (
 
 // A RegExp is a regular expression object. It has no stamp: any step may move lastIndex.
 type RegExp struct {
+	lockable
 	pattern   *Pattern
 	lastIndex Value
 }

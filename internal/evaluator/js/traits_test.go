@@ -148,7 +148,7 @@ func argumentLists() [][]sample {
 		nil, {objects, nil, object}, {list(one), nil, object}, {list(big), nil, object}, {big}, {one, big}, {one, one, one}, {fixed(99.0)},
 		{memory}, {eightBytes}, {buffer, buffer}, {fixed("md5")}, {fixed("md5"), buffer}, {fixed("SHA-1"), buffer}, {fixed("/a")},
 		{fixed("en"), nameOptions}, keyArguments, {fixed("HMAC"), key, buffer, buffer},
-		{fixed(Symbol(iteratorKey))}, {fixed("a"), constructed("RegExp", fixed("a"))}, {fixed("b"), constructed("RegExp", fixed("a"))},
+		{buffer, buffer, one, one, fixed("md5")}, {fixed("currency")}, {fixed(Symbol(iteratorKey))}, {fixed("a"), constructed("RegExp", fixed("a"))}, {fixed("b"), constructed("RegExp", fixed("a"))},
 		{object, fixed("b"), descriptor}, {object, func(r *Realm) Value { return r.NewObjectOf(NewShape([]string{"b"}), []Value{descriptor(r)}) }},
 		{object, fixed(ErrorClass.prototype(nil))},
 	}

@@ -239,3 +239,23 @@ const { language, region } = new Intl.Locale((await t.echo({ tag: "PT-br" })).ta
 return [[...words].length, language, region];
 ---
 return ["", 5, "en_US", "abcd", "en-"].map(tag => { try { return new Intl.Locale(tag).baseName } catch (e) { return `${e}` } });
+---
+const walk = async (self, n) => (n ? [await t.echo({ n }), await self(self, n - 1)] : 0), each = async (list, f) => { for (const x of list) await f(x); };
+await each([1], a => each([2], b => each([3], c => each([4, 5], d => each([6], e => t.save({ a, b, c, d, e }))))));
+return walk(walk, 6);
+---
+Math.max ??= () => 0;
+if (!Array.prototype.at) Array.prototype.at = () => 0;
+if (typeof Object.hasOwn !== "function") { Object.hasOwn = () => 0; }
+const counter = { n: 1, add() { [1, 2].forEach(function (n) { this.n += n; }.bind(this)); return this.n; } }, bare = { __proto__: null, a: 1 };
+function key() { return JSON.stringify(arguments) + [].join.call(arguments); }
+const deepFreeze = o => (Object.values(o).forEach(v => Object(v) === v && !Object.isFrozen(v) && deepFreeze(v)), Object.freeze(o));
+return [counter.add(), "toString" in bare, bare, key(1, "a"), Object.values(deepFreeze({ r: /a/, s: new Set(), d: new Date(0), f() {} })).map(Object.isFrozen), Object.isFrozen(new Map())];
+---
+const mixin = Base => class extends Base { hello() { return super.hello?.() ?? "first"; } static make() { return new this(); } };
+class Twice extends mixin(mixin(Object)) { static make() { return [super.make(), this.name]; } }
+function Account() { let sum = 1; Object.defineProperty(this, "sum", { get: () => sum, set(n) { sum += n; } }); }
+const account = new Account(), lazy = { a: 1 }, [made, name] = Twice.make();
+for (const key of ["b", "c"]) Object.defineProperty(lazy, key, { get: () => key + lazy.a, enumerable: key === "b" });
+account.sum = 2;
+return [made.hello(), made instanceof Twice, name, account, account.sum, account instanceof Account, account.constructor.name, await t.save(lazy), lazy.c];

@@ -32,3 +32,14 @@ await queue.run(1);
 await queue.off("start", noisy).run(2);
 try { queue.emit("error", new Error("unheard")); } catch (e) { log.push(e.message); }
 return [log, await first, await Promise.all(pending), queue.listenerCount("done"), queue.emit("none"), queue.eventNames()];
+---
+const room = new Uint8Array(4), blob = new Blob(["é", new Uint8Array([33])], { type: "text/plain" }), { isUtf8 } = require("buffer");
+function Child() {} function Parent() {} Parent.prototype.n = 1;
+require("util").inherits(Child, Parent);
+return [new TextEncoder().encodeInto("aé東", room), [...room], blob.size, blob.type, blob.slice(2).size, isUtf8(room), isUtf8(Buffer.from([255])), new Child().n,
+  require("url").domainToASCII("münchen.example"), require("crypto").pbkdf2Sync("a", "b", 10, 8, "sha256").toString("hex")];
+---
+const controller = new AbortController(), { signal } = controller, log = [];
+signal.addEventListener("abort", event => log.push(event.type));
+try { for (const n of [1, 2, 3]) { signal.throwIfAborted(); if ((await t.echo({ n })).n === 2) controller.abort(); } } catch (e) { log.push(e.name, e.message); }
+return [log, signal.aborted];

@@ -131,6 +131,9 @@ func (f *DateFormat) useStyles(r *reader, shows Shows) {
 	if shows == ShowsTime && f.dateStyle != 0 {
 		r.fail(typeError("Invalid option : dateStyle"))
 	}
+	if o, _ := r.option("hourCycle"); o.fromTag && f.timeStyle != 0 && f.locale.table != "en" {
+		r.fail(unsupported("timeStyle is not supported with -u-hc-%s for %s; pass hourCycle as an option", o.Text, f.locale.tag))
+	}
 	f.template = item(f.locale.get("style "+skeletonKey(f.dateStyle, f.timeStyle)), slices.Index(hourCycles, f.cycle))
 	// The full time style has the long name of the zone, and the long one the short name.
 	if f.zoneStyle = 1; f.timeStyle == 1 {

@@ -39,7 +39,7 @@ func (q Request) withExtension() Request {
 				return o, true
 			}
 		}
-		return Option{Text: asked[name], Truthy: asked[name] == "true"}, asked[name] != ""
+		return Option{Text: asked[name], Truthy: asked[name] == "true", fromTag: true}, asked[name] != ""
 	}
 	return q
 }

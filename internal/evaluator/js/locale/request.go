@@ -25,6 +25,8 @@ type Option struct {
 	IsBool bool
 	// Unknown marks an option that will be given, but whose value is not known yet.
 	Unknown bool
+	// fromTag marks one that the tag's extension gives.
+	fromTag bool
 }
 
 // A Setting is one property of resolvedOptions. Its value is a string, an int, a bool or a []string.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A Tag is Intl.Locale: a language, and perhaps a script and a region.
@@ -108,4 +109,25 @@ func Supported(q Request) (supported []string, _ error) {
 		}
 	}
 	return supported, r.failure()
+}
+
+var factTable = sync.OnceValue(func() table { return loadTable("facts") })
+
+// Facts gives the longest and the shortest form of the tag, the direction of its text, the first day of
+// its week, the days of its weekend as digits, the fewest days of a year's first week, and
+// its calendars, collations, hour cycles, numbering systems and time zones, each parted by spaces.
+func (t Tag) Facts() ([]string, error) {
+	line, ok := factTable().find(t.String())
+	if !ok {
+		return nil, unsupported("the likely subtags, the week and the direction of %s are not known; keep a table of your own", t)
+	}
+	return strings.Split(line, "|"), nil
+}
+
+// SupportedValues gives what Intl.supportedValuesOf does, or nil for a key that it does not take.
+func SupportedValues(key string) []string {
+	if line, ok := factTable().find("values " + key); ok {
+		return strings.Split(line, "|")
+	}
+	return nil
 }

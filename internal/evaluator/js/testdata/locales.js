@@ -47,11 +47,12 @@ function trials(tag, seed, rounds) {
     options = pick({ dateStyle: pick("full", "long", "medium", "short") }, { dateStyle: maybe("medium", "long"), timeStyle: "short", hourCycle: maybe("h12", "h23") },
       { weekday: maybe("long", "short"), year: maybe("numeric"), month: pick("long", "short"), day: "numeric" }, {}, { hour: digits(), minute: "2-digit", weekday: maybe("short") });
     input = [input, input + below(40) * pick(0, 6e4, 36e5, 864e5, 864e6, -36e5)];
-    if (calendar === "gregory" && !/^zh-(Hant|TW|HK)/.test(tag)) note(options, input, new Intl.DateTimeFormat(tag, { ...options, timeZone }).formatRange(...input));
+    if (calendar === "gregory" && !/^zh-(Hant|TW|HK)/.test(tag)) note(options, input, new Intl.DateTimeFormat(`${tag}`, { ...options, timeZone }).formatRange(...input));
 
     const own = { de: tag === "de-AT" ? "kn" : "co-phonebk", hi: "nu-deva", ja: "ca-japanese", th: "nu-thai", zh: /Hant|TW|HK/.test(tag) ? "co-stroke" : "co-pinyin" }[tag.split("-")[0]];
     const extended = `${tag}-u-${pick(own ?? `nu-${ownDigits}`, own ?? "kn", "kn-true-kf-upper", "nu-latn", "ca-gregory-hc-h23", "hc-h12")}`;
     options = pick({}, { dateStyle: pick("full", "long", "short"), timeStyle: maybe("short") }, { year: "numeric", month: pick("long", "numeric"), day: maybe("numeric"), hour: maybe("numeric") });
+    if (extended.includes("-hc-") && !/^en(-US)?$/.test(tag)) delete options.timeStyle;
     if (extended.endsWith("japanese") && options.year) options.era = maybe(width());
     input = [pick(1556668800000, 6e11, -1e12, 1e12) + below(1e4) * 1234567 * pick(1, -1), number(), ["Müller", "Mueller", "Muff", "mueller", "a10", "a9"]];
     note([extended, options], input, [new Date(input[0]).toLocaleString(extended, { ...options, timeZone: "UTC" }), input[1].toLocaleString(extended), input[2].toSorted(new Intl.Collator(extended).compare)]);
@@ -93,6 +94,8 @@ function trials(tag, seed, rounds) {
   for (const name of ["Collator", "DateTimeFormat", "DisplayNames", "ListFormat", "NumberFormat", "PluralRules", "RelativeTimeFormat", "Segmenter"]) {
     note("supported", name, Intl[name].supportedLocalesOf([tag.toUpperCase(), "xx", tag, "default", `${tag.split("-")[0]}-AQ`]));
   }
+  const own = new Intl.Locale(tag);
+  note("facts", "", [`${own.maximize()}`, `${own.maximize().minimize()}`, own.weekInfo, own.textInfo, own.timeZones, own.hourCycles, Intl.supportedValuesOf("currency").length]);
   note("as a locale", "", [(1234.5).toLocaleString(new Intl.Locale(tag)), (1234.5).toLocaleString([new Intl.Locale(tag)])]);
   return lines.join("\n");
 }
