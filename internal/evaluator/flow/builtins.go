@@ -5,7 +5,7 @@ import "github.com/callplan/callplan/internal/evaluator/js"
 // builtin models the built-in of that name. anyKey stands for any built-in.
 func (a *analysis) builtin(c context, name string, this *node, args arguments) *node {
 	m := modelOf(name)
-	reach := a.consume(c, new(node), this, args.loose, a.hidden(c, name))
+	reach := a.consume(c, a.newNode(), this, args.loose, a.hidden(c, name))
 	if name == "Date" && len(args.fixed) == 0 {
 		a.copy(reach, a.clock(c))
 	}
@@ -33,7 +33,7 @@ func (a *analysis) builtin(c context, name string, this *node, args arguments) *
 // view gives the result of a built-in such as slice as bytes, which may be those of any input. It is
 // empty in a plan that can have no bytes.
 func (a *analysis) view(m model, reach *node) *node {
-	view := new(node)
+	view := a.newNode()
 	share := func(*item) { a.copy(view, a.resultOf(model{gives: givesAnything}, reach)) }
 	if m.shares && a.hasSession {
 		share(nil)
@@ -43,12 +43,10 @@ func (a *analysis) view(m model, reach *node) *node {
 	return view
 }
 
-var someBytes = &item{id: bytesID}
-
 // noteGlobal notes a use of the global of that name, if there is one.
 func (a *analysis) noteGlobal(name string) {
 	if global, _ := js.Global(name); js.GivesBytes(global) {
-		a.add(a.bytes, someBytes)
+		a.add(a.bytes, a.someBytes)
 	}
 }
 
@@ -151,7 +149,7 @@ func (a *analysis) method(c context, this *node, name string, args arguments) *n
 // push models this.push(args). On a list it looks at no element, so whether it throws does not
 // depend on what was pushed before. On anything else it is a method like any other.
 func (a *analysis) push(c context, this *node, args arguments) *node {
-	callee := a.sourcesOf(new(node), this)
+	callee := a.sourcesOf(a.newNode(), this)
 	result := a.union(a.call(c, callee, this, args))
 	stored := a.union(append(args.from(0), a.effect(c), a.sourcesOf(this))...)
 	done := false

@@ -149,7 +149,7 @@ func (r reader) operate(c context, op tree.Operator, left *node, right tree.Node
 func (r reader) arguments(c context, nodes []tree.Node) (args arguments) {
 	for _, n := range nodes {
 		if _, spread := n.(*tree.Spread); spread && args.loose == nil {
-			args.loose = new(node)
+			args.loose = r.newNode()
 		}
 		if args.loose != nil {
 			r.copy(args.loose, r.value(c, n))
@@ -162,7 +162,7 @@ func (r reader) arguments(c context, nodes []tree.Node) (args arguments) {
 
 func (r reader) list(c context, n *tree.Array) *node {
 	items, list := r.arguments(c, n.Items), r.newObject()
-	list.keyed = new(node)
+	list.keyed = r.newNode()
 	for i, item := range items.fixed {
 		if item != nil {
 			r.copy(r.field(list, strconv.Itoa(i)), item)

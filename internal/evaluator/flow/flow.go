@@ -31,9 +31,6 @@ const (
 	sleep = "$sleep"
 )
 
-// varies marks a value that may differ from one time that it is read to the next.
-var varies = &item{id: variesID, source: "$varies", marker: true}
-
 // A site is a call step, with the context that it is made in.
 type site struct {
 	args, control, entry *node
@@ -54,6 +51,10 @@ type analysis struct {
 	// step returns past itself, and breaks those that decide whether a loop is cut short.
 	results, leaves, breaks map[*graph.Step]*node
 
+	// varies marks a value that may differ from one time that it is read to the next, and changed one that
+	// was changed after it was made, where other lanes may see it.
+	varies, changed *item
+
 	// accesses holds the sources that decide whether a member is read or written, which may run a
 	// getter or a setter.
 	accesses *node
@@ -63,19 +64,26 @@ type analysis struct {
 	global, mutator, random, timers *node
 	// bytes has an item if the plan names a global that gives bytes. With hasSession, a variable may hold some.
 	bytes      *node
+	someBytes  *item
 	hasSession bool
+
+	// lastCause is what [analysis.cause] gave last, for the context lastCaused.
+	lastCause  *node
+	lastCaused context
 }
 
 func analyse(p *graph.Plan) *analysis {
 	a := &analysis{
 		sources: map[string]*item{}, variables: map[*tree.Var]*node{}, sites: map[*graph.Step]site{},
 		results: map[*graph.Step]*node{}, leaves: map[*graph.Step]*node{}, breaks: map[*graph.Step]*node{},
-		locals: map[*tree.Binding]*node{}, targets: map[tree.Node]target{}, accesses: new(node),
+		locals: map[*tree.Binding]*node{}, targets: map[tree.Node]target{},
 	}
+	a.accesses = a.newNode()
+	a.varies, a.changed, a.someBytes = &item{source: "$varies", marker: true}, &item{source: "$changed", marker: true}, new(item)
 	a.owners, a.users = map[*node]*thread{}, map[*node]*thread{}
 	a.global, a.mutator = a.holding(&item{builtin: true}), a.holding(&item{builtin: true, mutator: true})
 	a.random, a.timers = a.hiddenState(), a.hiddenState()
-	a.bytes, a.hasSession = new(node), len(p.Variables) > 0
+	a.bytes, a.hasSession = a.newNode(), len(p.Variables) > 0
 	a.later = a.holding(newSpan(forever))
 	a.anyTime = a.clock(context{}.inBackground())
 	a.copy(a.timers, a.later)
@@ -92,7 +100,7 @@ func analyse(p *graph.Plan) *analysis {
 }
 
 func (a *analysis) hiddenState() *node {
-	value, o := a.newData(a.holding(varies))
+	value, o := a.newData(a.holding(a.varies))
 	o.stateful = true
 	return value
 }
@@ -106,7 +114,7 @@ func (a *analysis) source(name string) *item {
 
 func (a *analysis) variable(v *tree.Var) *node {
 	if a.variables[v] == nil {
-		a.variables[v] = new(node)
+		a.variables[v] = a.newNode()
 	}
 	return a.variables[v]
 }
@@ -157,8 +165,8 @@ func (s *Sources) answer(call *graph.Step) map[string][]string {
 		return map[string][]string{Every: slices.Sorted(maps.Keys(a.sources))}
 	}
 	here := a.sites[call]
-	for key, found := range argumentSources(here.args) {
-		if s.chosen(call, key, found[varies]) {
+	for key, found := range a.argumentSources(here.args) {
+		if s.chosen(call, key, found.has(a.varies)) {
 			found.gather(here.control, here.entry)
 		}
 		a.addTiming(found, here.span)
@@ -221,7 +229,13 @@ func spell(text *strings.Builder, t *graph.Template) {
 }
 
 // An itemSet holds all that can be reached from some nodes.
-type itemSet map[*item]bool
+type itemSet struct {
+	*solver
+	// pages has the bits of those items, as a [word] would.
+	pages map[int]uint64
+}
+
+func (found itemSet) has(t *item) bool { return found.pages[t.page]&t.bit != 0 }
 
 func (found itemSet) gather(nodes ...*node) {
 	nodes = slices.Clone(nodes)
@@ -230,21 +244,31 @@ func (found itemSet) gather(nodes ...*node) {
 		if nodes = nodes[:len(nodes)-1]; n == nil {
 			continue
 		}
-		for _, t := range n.items {
-			if found[t] {
-				continue
-			}
-			found[t], nodes = true, append(nodes, t.all)
-			if t.function != nil { // it may be a toJSON
-				nodes = append(nodes, t.function.result)
+		for _, w := range n.words {
+			fresh := w.held &^ found.pages[w.page]
+			found.pages[w.page] |= fresh
+			for t := range found.items(w.page, fresh) {
+				if nodes = append(nodes, t.all); t.function != nil { // it may be a toJSON
+					nodes = append(nodes, t.function.result)
+				}
 			}
 		}
 	}
 }
 
+// sources lists those in the set, markers included.
+func (found itemSet) sources() (sources []*item) {
+	for page, set := range found.pages {
+		if areSources(page) {
+			sources = slices.AppendSeq(sources, found.items(page, set))
+		}
+	}
+	return sources
+}
+
 func (found itemSet) names() (names []string) {
-	for t := range found {
-		if t.isSource() && !t.marker {
+	for _, t := range found.sources() {
+		if !t.marker {
 			names = append(names, t.source)
 		}
 	}
@@ -253,21 +277,27 @@ func (found itemSet) names() (names []string) {
 }
 
 // argumentSources splits what a call's arguments can reach by argument.
-func argumentSources(args *node) map[string]itemSet {
-	byKey := map[string]itemSet{Every: {}}
+func (a *analysis) argumentSources(args *node) map[string]itemSet {
+	byKey := map[string]itemSet{}
+	under := func(key string) itemSet {
+		if byKey[key].pages == nil {
+			byKey[key] = itemSet{&a.solver, map[int]uint64{}}
+		}
+		return byKey[key]
+	}
+	every := under(Every)
 	if args == nil {
 		return byKey
 	}
-	for _, t := range args.items {
-		if t.isSource() {
-			byKey[Every][t] = true
-		}
-		byKey[Every].gather(t.rest, t.fields["toJSON"])
-		for key, field := range t.fields {
-			if byKey[key] == nil {
-				byKey[key] = itemSet{}
+	for _, w := range args.words {
+		for t := range a.items(w.page, w.held) {
+			if t.isSource() {
+				every.pages[t.page] |= t.bit
 			}
-			byKey[key].gather(field)
+			every.gather(t.rest, t.fields["toJSON"])
+			for key, field := range t.fields {
+				under(key).gather(field)
+			}
 		}
 	}
 	return byKey

@@ -2,8 +2,9 @@ package flow
 
 // An item is a source, or stands for all the objects that one place in the plan makes.
 type item struct {
-	// id is zero until a node holds the item. Those that all analyses share have theirs from the start.
-	id int
+	// page and bit give its place in a [word]. They are zero until a node holds it.
+	page int
+	bit  uint64
 	// source names a source. A marker spreads as a source does, and is never reported.
 	source string
 	marker bool
@@ -43,7 +44,7 @@ type function struct {
 }
 
 func (a *analysis) newObject() *item {
-	o := &item{fields: map[string]*node{}, rest: new(node), all: new(node)}
+	o := &item{fields: map[string]*node{}, rest: a.newNode(), all: a.newNode()}
 	a.copy(o.all, o.rest)
 	return o
 }
@@ -53,7 +54,7 @@ func newOpaque(contents *node) *item { return &item{rest: contents, all: content
 
 // newData gives a value of unknown shape that shares nothing, such as a tool's answer.
 func (a *analysis) newData(sources ...*node) (*node, *item) {
-	value := new(node)
+	value := a.newNode()
 	o := newOpaque(value)
 	a.add(value, o)
 	a.taint(value, sources...)
@@ -67,9 +68,9 @@ func (a *analysis) newList(elements ...*node) *node {
 }
 
 func (a *analysis) newFunction(params int) (*function, *node) {
-	f := &function{params: make([]*node, params), entry: a.holding(varies), result: new(node), thrown: new(node)}
+	f := &function{params: make([]*node, params), entry: a.holding(a.varies), result: a.newNode(), thrown: a.newNode()}
 	for i := range f.params {
-		f.params[i] = new(node)
+		f.params[i] = a.newNode()
 	}
 	o := a.newObject()
 	o.function = f
@@ -84,7 +85,7 @@ func (a *analysis) field(o *item, key string) *node {
 		return o.rest
 	}
 	if o.fields[key] == nil {
-		o.fields[key] = new(node)
+		o.fields[key] = a.newNode()
 		a.copy(o.all, o.fields[key])
 		for _, c := range o.copies {
 			a.copy(a.field(c, key), o.fields[key])

@@ -1,130 +1,141 @@
 package flow
 
-import "slices"
+import (
+	"iter"
+	"math/bits"
+	"slices"
+
+	"github.com/callplan/callplan/internal/lists"
+)
 
 // budget bounds the work of one analysis. Past it, the answer is that anything may flow anywhere.
-// A script of 60 lines that calls functions out of an object can need three million.
 const budget = 4_000_000
 
 // A node is a place that a value can be in: a variable, a field, the result of an expression. It
 // holds each item that may be there. A nil node stays empty, as a constant's does.
 type node struct {
-	items []*item
-	// index has a bit for the id of each item. It is nil while a scan of items is quicker.
-	index []uint64
-	// handled counts the items that the rules have seen.
-	handled int
-	rules   []rule
-	// Most nodes have few items and rules, which then need no allocation of their own.
-	firstItems [4]*item
-	firstRules [2]rule
+	words []word
+	// Its rules pass each item on to the nodes of copies, each source to those of taints, and each object to the reactions.
+	copies, taints []*node
+	reactions      []func(*item)
+	queued         bool
 }
 
-// A rule is applied to each item that reaches a node. It passes the item on, or reacts to it.
-type rule struct {
-	to          *node
-	onlySources bool
-	react       func(*item)
+// A word has a bit for each of 64 items, which so move together. Sources and objects never share one.
+type word struct {
+	// page tells which 64 they are. It is odd for sources.
+	page int
+	// held has those that are in the node, and handled those that its rules have seen.
+	held, handled uint64
 }
 
-func (n *node) has(t *item) bool {
-	if n.index != nil {
-		return t.id/64 < len(n.index) && n.index[t.id/64]&(1<<(t.id%64)) != 0
-	}
-	return slices.Contains(n.items, t)
-}
+func areSources(page int) bool { return page%2 == 1 }
 
 // A solver spreads items along rules until nothing changes.
 type solver struct {
 	queue []*node
 	work  int
-	// numbered counts the items that it has given an id.
-	numbered int
-}
+	// numbered lists the objects, and the sources, that have been given a bit.
+	numbered [2][]*item
 
-// The ids of the items that all analyses share.
-const (
-	bytesID = iota + 1
-	variesID
-	changedID
-	firstOwnID
-)
+	nodes   lists.Slab[node]
+	words   lists.Slab[word]
+	targets lists.Slab[*node]
+}
 
 func (s *solver) exhausted() bool { return s.work > budget }
 
 // giveUp makes the answer that anything may flow anywhere.
 func (s *solver) giveUp() { s.work = budget + 1 }
 
-func (s *solver) add(n *node, t *item) {
-	if s.work++; n == nil || s.exhausted() || n.has(t) {
-		return
-	}
-	if n.handled == len(n.items) {
-		s.queue = append(s.queue, n)
-	}
-	if n.items == nil {
-		n.items = n.firstItems[:0]
-	}
-	if n.items = append(n.items, t); t.id == 0 {
-		t.id, s.numbered = firstOwnID+s.numbered, s.numbered+1
-	}
-	if n.index != nil {
-		s.index(n, t)
-	} else if len(n.items) > 8+s.numbered/256 { // so that the index takes little more room than the items
-		for _, held := range n.items {
-			s.index(n, held)
+func (s *solver) newNode() *node { return s.nodes.One() }
+
+// items yields those whose bits are set in a word of that page.
+func (s *solver) items(page int, set uint64) iter.Seq[*item] {
+	return func(yield func(*item) bool) {
+		for rest := set; rest != 0 && yield(s.numbered[page%2][page/2*64+bits.TrailingZeros64(rest)]); {
+			rest &= rest - 1
 		}
 	}
 }
 
-func (s *solver) index(n *node, t *item) {
-	if lacking := t.id/64 + 1 - len(n.index); lacking > 0 {
-		n.index, s.work = append(n.index, make([]uint64, lacking)...), s.work+lacking/4
+func (s *solver) add(n *node, t *item) {
+	if t.bit == 0 {
+		class := 0
+		if t.isSource() {
+			class = 1
+		}
+		count := len(s.numbered[class])
+		t.page, t.bit, s.numbered[class] = count/64*2+class, 1<<(count%64), append(s.numbered[class], t)
 	}
-	n.index[t.id/64] |= 1 << (t.id % 64)
+	if n != nil {
+		s.merge(n, t.page, t.bit)
+	}
 }
 
-func (s *solver) attach(n *node, r rule) {
-	if s.work++; n == nil || s.exhausted() {
+// merge adds some items of one page to a node.
+func (s *solver) merge(n *node, page int, set uint64) {
+	i := len(n.words) - 1
+	for i >= 0 && n.words[i].page != page {
+		i--
+	}
+	switch s.work += 1 + (len(n.words)-i)/8; {
+	case i < 0:
+		n.words = s.words.Append(n.words, word{page: page, held: set})
+	case set&^n.words[i].held == 0:
 		return
+	default:
+		n.words[i].held |= set
 	}
-	if n.rules == nil {
-		n.rules = n.firstRules[:0]
-	}
-	n.rules = append(n.rules, r)
-	for _, t := range n.items[:n.handled] {
-		s.apply(r, t)
-	}
-}
-
-func (s *solver) apply(r rule, t *item) {
-	switch s.work++; {
-	case s.exhausted():
-	case r.react != nil && !t.isSource():
-		r.react(t)
-	case r.react == nil && (!r.onlySources || t.isSource()):
-		s.add(r.to, t)
+	if !n.queued {
+		n.queued, s.queue = true, append(s.queue, n)
 	}
 }
 
 func (s *solver) solve() {
-	for i := 0; i < len(s.queue) && !s.exhausted(); i++ {
-		for n := s.queue[i]; n.handled < len(n.items); {
-			t := n.items[n.handled]
-			n.handled++
-			for _, r := range n.rules {
-				s.apply(r, t)
+	for i := 0; i < len(s.queue); i++ {
+		n := s.queue[i]
+		n.queued = false
+		for j := 0; j < len(n.words) && !s.exhausted(); j++ {
+			w := &n.words[j]
+			page, fresh := w.page, w.held&^w.handled
+			if w.handled = w.held; fresh != 0 {
+				s.handle(n, page, fresh)
 			}
 		}
 	}
 	s.queue = nil
 }
 
+// handle applies a node's rules to some of its items.
+func (s *solver) handle(n *node, page int, set uint64) {
+	for _, to := range n.copies {
+		s.merge(to, page, set)
+	}
+	if areSources(page) {
+		for _, to := range n.taints {
+			s.merge(to, page, set)
+		}
+		return
+	}
+	for _, reaction := range n.reactions {
+		s.react(reaction, page, set)
+	}
+}
+
+func (s *solver) react(reaction func(*item), page int, set uint64) {
+	for o := range s.items(page, set) {
+		if s.work++; !s.exhausted() {
+			reaction(o)
+		}
+	}
+}
+
 // copy makes to hold whatever the others hold.
 func (s *solver) copy(to *node, from ...*node) {
 	for _, n := range from {
-		if to != nil && n != to {
-			s.attach(n, rule{to: to})
+		if n != nil {
+			s.link(n, &n.copies, to, true)
 		}
 	}
 }
@@ -132,17 +143,42 @@ func (s *solver) copy(to *node, from ...*node) {
 // taint makes to hold the sources of the others, but not their objects.
 func (s *solver) taint(to *node, from ...*node) {
 	for _, n := range from {
-		if to != nil && n != to {
-			s.attach(n, rule{to: to, onlySources: true})
+		if n != nil {
+			s.link(n, &n.taints, to, false)
 		}
 	}
 }
 
-// each calls react for every object that may be in n, now or later.
-func (s *solver) each(n *node, react func(*item)) { s.attach(n, rule{react: react}) }
+// link adds to one of n's lists of nodes, and passes on what the others there have had.
+func (s *solver) link(n *node, list *[]*node, to *node, withObjects bool) {
+	if s.work++; to == nil || to == n || s.exhausted() || len(*list) > 0 && (*list)[len(*list)-1] == to {
+		return
+	}
+	*list = s.targets.Append(*list, to)
+	s.work += len(n.words) / 8
+	for _, w := range n.words {
+		if w.handled != 0 && (withObjects || areSources(w.page)) {
+			s.merge(to, w.page, w.handled)
+		}
+	}
+}
+
+// each calls reaction for every object that may be in n, now or later.
+func (s *solver) each(n *node, reaction func(*item)) {
+	if n == nil {
+		return
+	}
+	n.reactions = append(n.reactions, reaction)
+	s.work += 1 + len(n.words)/8
+	for _, w := range n.words {
+		if !areSources(w.page) {
+			s.react(reaction, w.page, w.handled)
+		}
+	}
+}
 
 func (s *solver) holding(items ...*item) *node {
-	n := new(node)
+	n := s.newNode()
 	for _, t := range items {
 		s.add(n, t)
 	}
@@ -153,7 +189,7 @@ func (s *solver) union(from ...*node) *node {
 	if isEmpty(from) {
 		return nil
 	}
-	n := new(node)
+	n := s.newNode()
 	s.copy(n, from...)
 	return n
 }
@@ -162,7 +198,7 @@ func (s *solver) sourcesOf(from ...*node) *node {
 	if isEmpty(from) {
 		return nil
 	}
-	n := new(node)
+	n := s.newNode()
 	s.taint(n, from...)
 	return n
 }

@@ -8,15 +8,15 @@ type target struct{ control, value *node }
 
 // enter gives the context inside a node that jumps may leave.
 func (r reader) enter(c context, n tree.Node) context {
-	c.control = r.union(new(node), c.control)
+	c.control = r.union(r.newNode(), c.control)
 	r.taint(c.thrown, c.control)
-	r.targets[n] = target{c.control, new(node)}
+	r.targets[n] = target{c.control, r.newNode()}
 	return c
 }
 
 func (r reader) local(b *tree.Binding) *node {
 	if b != nil && r.locals[b] == nil {
-		r.locals[b] = new(node)
+		r.locals[b] = r.newNode()
 	}
 	return r.locals[b]
 }
@@ -28,7 +28,7 @@ func (r reader) function(n *tree.Function) *node {
 		r.locals[param] = r.declare(inside, f.params[i])
 	}
 	if f.this = r.local(n.This); n.Rest != nil {
-		f.rest = new(node)
+		f.rest = r.newNode()
 		r.locals[n.Rest] = r.newList(f.rest)
 	}
 	inside = r.enter(inside, n)
@@ -59,7 +59,7 @@ func (r reader) change(c context, place tree.Place, update func(old *node) (*nod
 
 func (r reader) try(c context, n *tree.Try) *node {
 	inside := c
-	inside.thrown = new(node)
+	inside.thrown = r.newNode()
 	inside.control = r.sourcesOf(c.control, inside.thrown)
 	value := r.union(r.value(inside, n.Body), r.sourcesOf(inside.thrown))
 	if n.Catch != nil {

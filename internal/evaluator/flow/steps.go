@@ -27,21 +27,25 @@ type context struct {
 // branch gives the context of code that runs only for some values of condition.
 func (a *analysis) branch(c context, condition *node) context {
 	a.taint(c.thrown, condition)
-	c.control = a.sourcesOf(new(node), c.control, condition)
+	c.control = a.sourcesOf(a.newNode(), c.control, condition)
 	a.use(c.control)
 	return c
 }
 
 // effect gives the sources that a change made in c carries, whatever its value.
 func (a *analysis) effect(c context) *node {
-	n := a.cause(c)
-	a.add(n, changed)
+	n := a.holding(a.changed)
+	a.taint(n, a.cause(c))
 	return n
 }
 
-// cause gives the sources that decide whether and when the code in c runs.
+// cause gives the sources that decide whether and when the code in c runs. The caller must not add to them.
 func (a *analysis) cause(c context) *node {
-	n := a.holding(varies)
+	if a.lastCause != nil && a.lastCaused == c { // A reaction asks once for each object.
+		return a.lastCause
+	}
+	n := a.holding(a.varies)
+	a.lastCause, a.lastCaused = n, c
 	a.taint(n, c.control, c.entry)
 	if c.guarded {
 		a.taint(n, c.thrown)
@@ -71,7 +75,7 @@ func (a *analysis) block(c context, b *graph.Block) *node {
 			own = c.inNewThread()
 		}
 		if c.guarded {
-			own.thrown = new(node)
+			own.thrown = a.newNode()
 			a.copy(c.thrown, own.thrown)
 		}
 		a.step(own, s)
@@ -109,7 +113,7 @@ func (a *analysis) step(c context, s *graph.Step) {
 	case s.Detached || s.Each != nil && s.Wait != "" && s.Wait != "all":
 		// Its errors are held in a handle or a list, and the run goes on.
 		outer := c.thrown
-		c.thrown, c.guarded = new(node), true
+		c.thrown, c.guarded = a.newNode(), true
 		if s.Verb != graph.Call && (s.Detached || s.Wait != "settled") {
 			c = c.inBackground()
 		}
@@ -150,10 +154,10 @@ func (a *analysis) perform(c context, s *graph.Step) *node {
 	a.taint(c.control, list, element, a.expression(c, s.While))
 	a.taint(c.thrown, c.control)
 	if s.As != nil {
-		a.copy(a.variable(s.As), element, a.holding(varies))
+		a.copy(a.variable(s.As), element, a.holding(a.varies))
 	}
 	if s.Index != nil {
-		a.taint(a.variable(s.Index), element, a.holding(varies))
+		a.taint(a.variable(s.Index), element, a.holding(a.varies))
 	}
 	result := a.once(c, s)
 	if sideBySide {
@@ -171,11 +175,11 @@ func (a *analysis) once(c context, s *graph.Step) *node {
 	if s.Verb == graph.Call {
 		return a.toolCall(c, s)
 	}
-	value := new(node)
+	value := a.newNode()
 	a.results[s] = value
 	inside := c
 	if s.Catch != nil || s.Finally != nil {
-		inside.thrown, inside.guarded = new(node), true
+		inside.thrown, inside.guarded = a.newNode(), true
 	}
 	a.copy(value, a.block(inside, s.Body))
 	if s.Else != nil {
@@ -188,7 +192,7 @@ func (a *analysis) once(c context, s *graph.Step) *node {
 		a.taint(value, inside.thrown)
 		handler := a.branch(c, inside.thrown)
 		if s.Finally != nil {
-			handler.thrown, handler.guarded = new(node), true
+			handler.thrown, handler.guarded = a.newNode(), true
 			a.copy(c.thrown, handler.thrown)
 		}
 		a.block(handler, s.Catch)
@@ -200,7 +204,7 @@ func (a *analysis) once(c context, s *graph.Step) *node {
 }
 
 func (a *analysis) leavesLoop(s *graph.Step) *node {
-	a.breaks[s] = new(node)
+	a.breaks[s] = a.newNode()
 	return a.breaks[s]
 }
 
@@ -214,7 +218,7 @@ func (a *analysis) leave(c context, s *graph.Step, value *node) {
 	}
 	for left := s; left != s.From; left = left.Parent {
 		if a.leaves[left] == nil {
-			a.leaves[left] = new(node)
+			a.leaves[left] = a.newNode()
 		}
 		a.taint(a.leaves[left], c.control)
 		a.taint(a.breaks[left], c.control)
@@ -229,14 +233,14 @@ func (a *analysis) routine(s *graph.Step) *node {
 	f, value := a.newFunction(len(s.Params))
 	c := context{entry: f.entry, thrown: f.thrown, guarded: true, repeats: true}.inBackground()
 	for i, param := range s.Params {
-		a.copy(a.declare(c, a.variable(param)), f.params[i], a.holding(varies))
+		a.copy(a.declare(c, a.variable(param)), f.params[i], a.holding(a.varies))
 	}
 	if s.This != nil {
 		f.this = a.variable(s.This)
-		a.add(f.this, varies)
+		a.add(f.this, a.varies)
 	}
 	if s.Rest != nil {
-		f.rest = a.holding(varies)
+		f.rest = a.holding(a.varies)
 		a.copy(a.variable(s.Rest), a.newList(f.rest))
 	}
 	a.copy(f.result, a.once(c, s), f.thrown)
@@ -281,7 +285,7 @@ func (a *analysis) toolCall(c context, s *graph.Step) *node {
 		a.add(answer, a.source(s.Tool))
 	}
 	if c.repeats {
-		a.add(answer, varies)
+		a.add(answer, a.varies)
 	}
 	if s.Errors != nil {
 		a.copy(a.variable(s.Errors), answer)

@@ -16,9 +16,6 @@ import (
 // Two markers spread as sources do. A value that holds both changed and a span depends on timing,
 // and gets the sources that the plan had used by the end of that span.
 
-// changed marks a value that was changed after it was made, where other lanes may see it.
-var changed = &item{id: changedID, source: "$changed", marker: true}
-
 // forever is the end of the span of code that may run at any time.
 const forever = math.MaxInt
 
@@ -44,14 +41,14 @@ func (t *timeline) pause(c context) {
 }
 
 // addTiming adds to found the sources that may reach it through timing, for a call in that span.
-func (t *timeline) addTiming(found itemSet, call *item) {
+func (a *analysis) addTiming(found itemSet, call *item) {
 	end := 0
-	for held := range found {
+	for _, held := range found.sources() {
 		end = max(end, held.end)
 	}
-	if found[changed] && end > 0 {
-		found.gather(t.early...)
-		found.gather(t.used[:min(end, call.end, len(t.used))]...)
+	if found.has(a.changed) && end > 0 {
+		found.gather(a.early...)
+		found.gather(a.used[:min(end, call.end, len(a.used))]...)
 	}
 }
 
@@ -59,7 +56,7 @@ func (t *timeline) addTiming(found itemSet, call *item) {
 func (t *timeline) now(c context) *item { return cmp.Or(c.span, newSpan(t.waited)) }
 
 // clock gives the time as code in c reads it.
-func (a *analysis) clock(c context) *node { return a.holding(varies, changed, a.now(c)) }
+func (a *analysis) clock(c context) *node { return a.holding(a.varies, a.changed, a.now(c)) }
 
 // sleepDelay gives ms if n is `new Promise(done => setTimeout(done, ms))`, where ms is a literal or
 // a name. Otherwise it gives nil.
@@ -94,7 +91,7 @@ func callsGlobal(n *tree.Call, name string, args int) bool {
 // sleep models a promise that only a timer settles. Whenever that fires, the outcome is the same.
 func (r reader) sleep(c context, delay tree.Node) *node {
 	c.control, c.guarded = r.cause(c), false
-	c.thrown = new(node) // A delay that cannot be converted rejects the promise.
+	c.thrown = r.newNode() // A delay that cannot be converted rejects the promise.
 	r.taint(r.timers, r.effect(c), r.consume(c, r.value(c, delay)))
 	promise, _ := r.newData()
 	r.copy(promise, c.thrown)
