@@ -16,7 +16,6 @@ import (
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
-	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/tool"
 )
 
@@ -130,7 +129,7 @@ func Check(p *graph.Plan, env Environment) (findings []Finding) {
 	c.plan, c.env, c.work = p, env, baseWork
 	c.store(c.variable(p.Input), anything)
 	for _, v := range p.Variables {
-		model := modelOf(jsontree.Read(env.Variables[v.Name]), true)
+		model := modelOf(env.Variables[v.Name], true)
 		c.store(c.variable(v), c.whole(model, &source{name: tree.ScriptName(v.Name), seen: true, variable: true}))
 	}
 	// A later line may excuse a use, as by testing the value's type. So a pass that reports anything

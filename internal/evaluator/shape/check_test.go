@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -81,6 +82,81 @@ func TestScripts(t *testing.T) {
 				t.Errorf("%s: want %v, got %v\n%v\n%s", file, want, got, found, script)
 			}
 		}
+	}
+}
+
+// Checks share the models of the tools' schemas, and reuse each other's memory.
+func TestChecksAtOnceFindWhatEachDoesAlone(t *testing.T) {
+	options, seen := load(t)
+	var scripts []string
+	for _, file := range []string{"testdata/arguments.js", "testdata/fields.js", "testdata/indirect.js"} {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		scripts = append(scripts, strings.Split(string(data), "\n\n")...)
+	}
+	check := func(script string, options lang.Options) plan.Problems {
+		valid, err := lang.Compile(script, options)
+		if err != nil {
+			t.Error(err)
+			return nil
+		}
+		return valid.Findings(seen)
+	}
+	var alone []plan.Problems
+	for _, script := range scripts {
+		fresh := options
+		fresh.Tools, _ = tool.NewSet(options.Tools.All()...)
+		alone = append(alone, check(script, fresh))
+	}
+	var checks sync.WaitGroup
+	for start := range 4 {
+		checks.Go(func() {
+			for n := range scripts {
+				i := (start + n) % len(scripts)
+				if diff := cmp.Diff(alone[i], check(scripts[i], options)); diff != "" {
+					t.Errorf("%s\n%s", scripts[i], diff)
+				}
+			}
+		})
+	}
+	checks.Wait()
+}
+
+func compileWith(t *testing.T, output, script string) *plan.Valid {
+	set, err := tool.NewSet(tool.Tool{Name: "t.get", OutputSchema: json.RawMessage(output),
+		Handler: func(context.Context, tool.Call) (json.RawMessage, error) { return nil, nil }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	valid, err := lang.Compile(script, lang.Options{Tools: set})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return valid
+}
+
+// There are more of them than a set of tools keeps.
+func TestEachCheckUsesTheLearnedSchemaThatItIsGiven(t *testing.T) {
+	valid := compileWith(t, "", "return (await t.get({})).map(x => x)")
+	for i := range 3000 {
+		name := fmt.Sprint("list", i%1500)
+		found := valid.Findings(plan.Seen{Answers: map[string]json.RawMessage{"t.get": fmt.Appendf(nil, `{"type": "object", "properties": {%q: {"type": "array"}}}`, name)}})
+		if len(found) != 1 || !strings.Contains(found[0].Hint, name+"`") {
+			t.Fatal(name, found)
+		}
+	}
+}
+
+func TestATangledSchemaSaysNothingAndTheRestIsChecked(t *testing.T) {
+	var fields []string
+	for i := range 1000 { // Each has all of the others.
+		fields = append(fields, fmt.Sprintf(`"f%d": {"properties": {}, "allOf": [{"$ref": "#"}]}`, i))
+	}
+	valid := compileWith(t, `{"type": "object", "properties": {`+strings.Join(fields, ",")+`}}`, "(await t.get({})).map(x => x);\nreturn t.get({}).f1")
+	if found := valid.Warnings(); len(found) != 1 || found[0].Code != "missing-await" {
+		t.Error(found)
 	}
 }
 

@@ -52,7 +52,9 @@ func (c *checker) get(base shape, name string) (value shape, present bool) {
 	return value.restingOn(base), present
 }
 
-func isIndex(name string) bool { return name != "" && strings.Trim(name, "0123456789") == "" }
+func isIndex(name string) bool {
+	return name != "" && name[0] <= '9' && strings.Trim(name, "0123456789") == ""
+}
 
 func inherits(kind *js.Kind, name string) bool {
 	return kind.Methods[name] != nil || kind.Getters[name] != nil || js.ObjectKind.Methods[name] != nil || name == "constructor"

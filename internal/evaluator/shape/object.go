@@ -201,7 +201,9 @@ func (c *checker) escape(value shape) {
 		if o.escaped {
 			continue
 		}
-		c.alter(o, &o.escaped)
+		// To what has been read of o, it matters only if the plan changes unknown values or has thenables.
+		o.escaped = true
+		c.stale = c.stale || o.readIn == c.pass && (len(c.changed.keys) > 0 || o.promise != nil || c.methods.has("then"))
 		c.escapeCell(&o.element)
 		c.escapeCell(&o.key)
 		for _, f := range o.fields.values {

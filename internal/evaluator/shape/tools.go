@@ -3,7 +3,6 @@ package shape
 import (
 	"sync"
 
-	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/schemas"
 )
 
@@ -32,67 +31,56 @@ func (c *checker) tool(name string) *source {
 	if c.models == nil {
 		c.models = schemas.Attached[models](c.env.Tools)
 	}
-	output := c.models.declared(c.env.Tools, t.OutputSchema)
-	if len(t.OutputSchema) == 0 && len(c.env.Answers[name]) > 0 {
-		output, from.seen = c.models.learned(c.env.Answers[name]), true
+	output := t.OutputSchema
+	if len(output) == 0 {
+		output = c.env.Answers[name]
+		from.seen = len(output) > 0
 	}
-	from.name, from.input, from.answer = c.env.Tools.ScriptName(name), c.models.declared(c.env.Tools, t.InputSchema), c.whole(output, from)
+	from.name, from.input, from.answer = c.env.Tools.ScriptName(name), c.models.of(t.InputSchema, false), c.whole(c.models.of(output, from.seen), from)
 	return from
 }
 
 // models keeps those of the schemas of one set of tools, for all checks. It is safe for concurrent use.
 type models struct {
-	mu sync.RWMutex
-	// byAddress has the declared ones, whose text never changes or moves.
-	byAddress map[address]shape
-	// byText has the learned ones, and size counts the bytes of their texts.
-	byText map[string]shape
-	size   int
+	mu    sync.Mutex
+	known map[schemaKey]shape
+	// learnedBytes counts the texts in its keys.
+	learnedBytes int
 }
 
-type address struct {
-	first  *byte
-	length int
+// A schemaKey is the address of a declared schema, which never changes, or the text of a learned one.
+type schemaKey struct {
+	address *byte
+	text    string
 }
 
-// maxLearnedBytes bounds the texts of the learned schemas whose models are kept.
+// maxLearnedBytes bounds the learned schemas whose models are kept. Past it, all models are made again.
 const maxLearnedBytes = 256 << 10
 
-// declared gives the model of a schema of one of the tools. It may be empty.
-func (m *models) declared(tools schemas.Holder, text []byte) shape {
-	if len(text) == 0 {
+// of gives the model of a schema, which may be empty.
+func (m *models) of(schema []byte, learned bool) shape {
+	if len(schema) == 0 {
 		return anything
 	}
-	key := address{&text[0], len(text)}
-	m.mu.RLock()
-	model, ok := m.byAddress[key]
-	m.mu.RUnlock()
-	if !ok {
-		model = modelOf(schemas.Parsed(tools, text), false)
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		if m.byAddress == nil {
-			m.byAddress = map[address]shape{}
-		}
-		m.byAddress[key] = model
+	address, text := &schema[0], schema[:0]
+	if learned {
+		address, text = nil, schema
 	}
-	return model
-}
-
-// learned gives the model of a schema that was learned from answers.
-func (m *models) learned(text []byte) shape {
-	m.mu.RLock()
-	model, ok := m.byText[string(text)]
-	m.mu.RUnlock()
-	if !ok {
-		model = modelOf(jsontree.Read(text), true)
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		if m.size += len(text); m.byText == nil || m.size > maxLearnedBytes {
-			m.byText, m.size = map[string]shape{}, len(text)
-		}
-		m.byText[string(text)] = model
+	m.mu.Lock()
+	model, ok := m.known[schemaKey{address, string(text)}]
+	if m.mu.Unlock(); ok {
+		return model
 	}
+	model = modelOf(schema, learned)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.known == nil || m.learnedBytes > maxLearnedBytes {
+		m.known, m.learnedBytes = map[schemaKey]shape{}, 0
+	}
+	if learned {
+		m.learnedBytes += max(len(text), 256) // The smallest model takes as much room as that would.
+	}
+	m.known[schemaKey{address, string(text)}] = model
 	return model
 }
 
