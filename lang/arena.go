@@ -5,31 +5,30 @@ import (
 
 	"github.com/dop251/goja/file"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/plan"
 )
 
 // An arena is the memory that one compilation works in. Nothing in a plan points into it, so the
 // next compilation can use it again, which spares the garbage collector most of its work.
 type arena struct {
-	nodes     slab[node]
-	lists     slab[*node]
-	scopes    slab[scope]
-	variables slab[binding]
-	declared  slab[*binding]
-	functions slab[function]
-	envs      slab[env]
-	slots     slab[slot]
-	drafts    slab[draft]
-	statics   slab[static]
-	paths     slab[string]
-	stepLists slab[*plan.Step]
+	nodes     lists.Slab[node]
+	lists     lists.Slab[*node]
+	scopes    lists.Slab[scope]
+	variables lists.Slab[binding]
+	declared  lists.Slab[*binding]
+	functions lists.Slab[function]
+	envs      lists.Slab[env]
+	slots     lists.Slab[slot]
+	drafts    lists.Slab[draft]
+	statics   lists.Slab[static]
+	paths     lists.Slab[string]
+	stepLists lists.Slab[*plan.Step]
 
-	// taken holds the names in sight. Those that the plan takes from outside are there throughout,
-	// so that no variable hides them. claimed lists the others in order.
-	taken   map[string]bool
-	claimed []string
-	// behind holds the steps that must follow a step that waits.
-	behind map[follower]bool
+	// taken holds the names that the plan takes from outside, and claimed those of the variables in sight.
+	taken, claimed lists.Names[bool]
+	// behind gives, for a step, the number of the wait that it is, or that it cannot start before.
+	behind lists.Names[int]
 	// out is the expression being printed, and reads lists the names printed so far.
 	out   []byte
 	reads []string
@@ -37,25 +36,26 @@ type arena struct {
 	members []*node
 }
 
-var arenas = sync.Pool{New: func() any { return &arena{taken: map[string]bool{}, behind: map[follower]bool{}} }}
+var arenas = sync.Pool{New: func() any { return new(arena) }}
 
 // maxKept bounds the items of one kind that an arena keeps between compilations.
 const maxKept = 1024
 
 // free gives the arena back. The caller must not use it, or any node from it, afterwards.
 func (a *arena) free() {
-	if max(len(a.taken), len(a.behind), len(a.reads), len(a.members), cap(a.out)/64) > maxKept {
+	if max(len(a.reads), len(a.members), cap(a.out)/64) > maxKept {
 		return
 	}
-	for _, s := range [...]interface{ reset() }{
+	for _, s := range [...]interface{ Reset() }{
 		&a.nodes, &a.lists, &a.scopes, &a.variables, &a.declared, &a.functions,
 		&a.envs, &a.slots, &a.drafts, &a.stepLists, &a.statics, &a.paths,
 	} {
-		s.reset()
+		s.Reset()
 	}
-	clear(a.taken)
-	clear(a.behind)
-	a.claimed, a.reads, a.members = emptied(a.claimed), emptied(a.reads), emptied(a.members)
+	a.taken.Truncate(0)
+	a.claimed.Truncate(0)
+	a.behind.Truncate(0)
+	a.reads, a.members = emptied(a.reads), emptied(a.members)
 	arenas.Put(a)
 }
 
@@ -64,42 +64,21 @@ func emptied[T any](items []T) []T {
 	return items[:0]
 }
 
-// A slab hands out zero values from one block of memory, and starts a larger block when that is full.
-type slab[T any] struct{ block []T }
-
-// take gives count items. Appending to them makes a copy, as it would of any full slice.
-func (s *slab[T]) take(count int) []T {
-	if count > maxKept {
-		return make([]T, count)
+// reserve keeps every variable from hiding a name that the plan takes from outside.
+func (a *arena) reserve(name string) {
+	if !a.taken.Find(name) {
+		a.taken.Push(name, true)
 	}
-	if count > cap(s.block)-len(s.block) {
-		s.block = make([]T, 0, min(2*cap(s.block)+count+8, maxKept))
-	}
-	start, end := len(s.block), len(s.block)+count
-	s.block = s.block[:end]
-	return s.block[start:end:end]
 }
-
-// append is the built-in append, with any more room taken from s.
-func (s *slab[T]) append(list []T, item T) []T {
-	if len(list) == cap(list) {
-		list = append(s.take(2*len(list) + 2)[:0], list...)
-	}
-	return append(list, item)
-}
-
-func (s *slab[T]) one() *T { return &s.take(1)[0] }
-
-func (s *slab[T]) reset() { s.block = emptied(s.block) }
 
 // The resolver makes nearly all nodes, so it has its own branch, form, text and literal, which take
 // them from the arena. Otherwise they are the functions of the same names.
 
 func (r *resolver) branch(k kind, at file.Idx, text string, kids ...*node) *node {
-	n := r.nodes.one()
+	n := r.nodes.One()
 	n.kind, n.at, n.text = k, at, text
 	if len(kids) > 0 {
-		n.kids = r.lists.take(len(kids))
+		n.kids = r.lists.Take(len(kids))
 		copy(n.kids, kids)
 	}
 	return n

@@ -49,12 +49,6 @@ type stepList struct {
 	wait    int
 }
 
-// A follower is a step that cannot start before the wait of that number is over, or that wait itself.
-type follower struct {
-	wait int
-	id   string
-}
-
 // values gives the finished list, which is never nil.
 func (list *stepList) values() []plan.Step {
 	steps := make([]plan.Step, len(list.steps))
@@ -147,7 +141,7 @@ func (l *lowerer) begin(n *node, id string) *draft {
 	if id == "" {
 		id = l.temporary()
 	}
-	d := l.drafts.one()
+	d := l.drafts.One()
 	d.ID, d.l, d.at, d.reads = id, l, n.start().at, len(l.reads)
 	d.Line, d.Column = l.script.Position(d.at)
 	return d
@@ -171,19 +165,19 @@ func (d *draft) emit() *node {
 	case d.Updates || d.Return != "":
 		list.awaited = ""
 	case list.awaited == "":
-	case !slices.ContainsFunc(l.reads[d.reads:], func(name string) bool { return l.behind[follower{list.wait, name}] }):
+	case !slices.ContainsFunc(l.reads[d.reads:], func(name string) bool { return l.behind.Find(name) == list.wait }):
 		d.After = []string{list.awaited}
 		fallthrough
 	default:
-		l.behind[follower{list.wait, d.ID}] = true
+		l.behind.Push(d.ID, list.wait)
 	}
 	if !d.Updates && (d.Wait != "" || (d.Call != "" || d.Steps != nil) && d.Await == nil && d.Params == nil) {
 		l.waits++
 		list.awaited, list.wait = d.ID, l.waits
-		l.behind[follower{list.wait, d.ID}] = true
+		l.behind.Push(d.ID, list.wait)
 	}
-	list.steps = l.stepLists.append(list.steps, &d.Step)
-	name := l.nodes.one()
+	list.steps = l.stepLists.Append(list.steps, &d.Step)
+	name := l.nodes.One()
 	name.kind, name.at, name.text, name.fixed = kindName, d.at, d.ID, true
 	return name
 }
@@ -197,12 +191,12 @@ func (l *lowerer) let(id string, value *node) *node {
 
 // nested gives the steps that write adds, as a list of their own.
 func (l *lowerer) nested(write func()) []plan.Step {
-	outer, claimed := l.list, len(l.claimed)
+	outer, claimed := l.list, l.claimed.Len()
 	l.list = &stepList{}
 	write()
 	steps := l.list.values()
 	l.list = outer
-	l.release(claimed)
+	l.claimed.Truncate(claimed)
 	return steps
 }
 

@@ -76,7 +76,7 @@ func (l *lowerer) staticOf(n *node) *static {
 	switch n.kind {
 	case kindTool:
 		if n.text == "" {
-			return l.statics.one()
+			return l.statics.One()
 		}
 		return l.toolAt(nil, n.text)
 	case kindRef:
@@ -114,8 +114,8 @@ func (l *lowerer) staticOf(n *node) *static {
 
 // toolAt gives the tool, or the group of tools, that has a name in a group.
 func (l *lowerer) toolAt(group []string, name string) *static {
-	s := l.statics.one()
-	s.path = append(append(l.paths.take(len(group) + 1)[:0], group...), name)
+	s := l.statics.One()
+	s.path = append(append(l.paths.Take(len(group) + 1)[:0], group...), name)
 	return s
 }
 

@@ -61,7 +61,7 @@ func (l *lowerer) operands(parent *node, kids []*node) []*node {
 			last = i
 		}
 	}
-	lowered := l.lists.take(len(kids))
+	lowered := l.lists.Take(len(kids))
 	for i, kid := range kids {
 		if lowered[i] = l.value(kid, ""); i < last {
 			lowered[i] = l.freeze(parent, lowered[i])

@@ -192,7 +192,7 @@ func (l *lowerer) lane(d *draft, s *static) {
 		d.callTool(s.path, []*node{{kind: kindName, text: d.As}})
 		return
 	}
-	defer l.release(len(l.claimed))
+	defer l.claimed.Truncate(l.claimed.Len())
 	l.activate(d, s, func(f *function) {
 		for i, name := range []*string{&d.As, &d.Index}[:len(f.params)] {
 			*name = l.bind(f.params[i])

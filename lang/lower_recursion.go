@@ -87,6 +87,6 @@ func (l *lowerer) suspend(call *node) *node {
 
 // global gives the built-in of that name.
 func (l *lowerer) global(name string) *node {
-	l.taken[name] = true
+	l.reserve(name)
 	return &node{kind: kindName, text: name, builtin: true}
 }

@@ -43,7 +43,10 @@ type namer struct {
 }
 
 func (n *namer) temporary() string {
-	n.temporaries++
+	const few = "s1s2s3s4s5s6s7s8s9"
+	if n.temporaries++; 2*n.temporaries <= len(few) {
+		return few[2*n.temporaries-2:][:2]
+	}
 	return "s" + strconv.Itoa(n.temporaries)
 }
 
@@ -65,28 +68,20 @@ func (n *namer) push(s *scope) *env {
 
 // enter is [namer.push] with no variable named.
 func (n *namer) enter(s *scope) {
-	e := n.envs.one()
-	e.parent, e.scope, e.slots, n.env = n.env, s, n.slots.take(len(s.bindings)), e
+	e := n.envs.One()
+	e.parent, e.scope, e.slots, n.env = n.env, s, n.slots.Take(len(s.bindings)), e
 }
 
 func (n *namer) pop() { n.env = n.env.parent }
 
+// claim gives a name that is in sight until n.claimed is truncated.
 func (n *namer) claim(wanted string) string {
 	name := wanted
-	for i := 2; n.taken[name]; i++ {
+	for i := 2; n.claimed.Find(name) || n.taken.Find(name); i++ {
 		name = wanted + "_" + strconv.Itoa(i)
 	}
-	n.taken[name] = true
-	n.claimed = append(n.claimed, name)
+	n.claimed.Push(name, true)
 	return name
-}
-
-// release frees the names claimed since there were count.
-func (n *namer) release(count int) {
-	for _, name := range n.claimed[count:] {
-		n.taken[name] = false
-	}
-	n.claimed = n.claimed[:count]
 }
 
 func (n *namer) nameOf(s *slot) string {

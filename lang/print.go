@@ -285,7 +285,7 @@ func (p *printer) assignment(n *node) {
 // text prints a string. Control and invisible characters are escaped, so that the person who reads
 // the plan sees all of it.
 func (p *printer) text(s string) {
-	if !strings.ContainsFunc(s, func(c rune) bool { return c < ' ' || c > '~' || c == '\'' || c == '\\' }) {
+	if tree.NeedsNoEscapes(s) {
 		p.write("'", s, "'")
 		return
 	}

@@ -98,7 +98,7 @@ var predicates = map[string]string{
 // predicate prints xs.filter(x => x.a) as filter(xs, .a), if n is as plain as that.
 func (p *printer) predicate(n *node) bool {
 	list, name, args := n.method()
-	if predicates[name] == "" || len(args) != 1 || args[0].kind != kindFunction || hasOptionalLink(n) || !isPath(list) {
+	if len(args) != 1 || args[0].kind != kindFunction || predicates[name] == "" || hasOptionalLink(n) || !isPath(list) {
 		return false
 	}
 	f, value := args[0].function, resultOf(args[0])
@@ -156,7 +156,7 @@ func (p *printer) function(n *node) {
 		p.write("async(")
 		defer p.write(")")
 	}
-	defer p.release(len(p.claimed))
+	defer p.claimed.Truncate(p.claimed.Len())
 	p.push(f.scope)
 	defer p.pop()
 	p.write("fn(")
@@ -170,7 +170,7 @@ func (p *printer) function(n *node) {
 		p.write("rest(", p.bind(f.rest), "), ")
 	}
 	body := n.kids[0]
-	statements := append(p.lists.take(len(body.kids) + 1)[:0], body.kids...)
+	statements := append(p.lists.Take(len(body.kids) + 1)[:0], body.kids...)
 	if last := len(statements) - 1; last >= 0 && statements[last].is(kindJump, "return") {
 		statements[last] = statements[last].kids[0]
 	} else {

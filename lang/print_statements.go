@@ -39,7 +39,7 @@ func (p *printer) units(nodes ...*node) {
 }
 
 func (p *printer) block(variables *scope, statements []*node) {
-	defer p.release(len(p.claimed))
+	defer p.claimed.Truncate(p.claimed.Len())
 	inside := p.push(variables)
 	defer p.pop()
 	if len(statements) == 0 || statements[len(statements)-1].kind == kindDeclare {
@@ -98,7 +98,7 @@ func (p *printer) loop(n *node) {
 	}
 	switch update := p.update(n); {
 	case n.kind == kindForOf:
-		defer p.release(len(p.claimed))
+		defer p.claimed.Truncate(p.claimed.Len())
 		inside := p.push(n.scope)
 		p.write("forOf(", p.bind(n.binding), ", ")
 		p.pop()
@@ -162,13 +162,13 @@ func (p *printer) try(n *node) {
 	p.write("try(")
 	p.unit(n.kids[0])
 	if handler := n.kids[1]; handler != absent {
-		claimed := len(p.claimed)
+		claimed := p.claimed.Len()
 		p.push(n.scope)
 		p.write(", catch(", p.bind(n.binding), ", ")
 		p.unit(handler)
 		p.write(")")
 		p.pop()
-		p.release(claimed)
+		p.claimed.Truncate(claimed)
 	}
 	if cleanup := n.kids[2]; cleanup != absent {
 		p.write(", finally(")

@@ -43,7 +43,7 @@ func (p *printer) changes(n *node, local func(*binding) bool, visiting map[*bind
 		return !local(n.binding) && p.isImpure(n.binding, visiting)
 	case kindMember:
 		// A function such as Object.assign is being passed around.
-		p.loose = p.loose || js.IsMutator(n.text) && isBuiltin(n.kids[0])
+		p.loose = p.loose || isBuiltin(n.kids[0]) && js.IsMutator(n.text)
 	case kindDeclare:
 		if n.binding.hoisted && !local(n.binding) {
 			return true
@@ -70,7 +70,12 @@ func (p *printer) changes(n *node, local func(*binding) bool, visiting map[*bind
 			kids = kids[1:]
 		}
 	}
-	return slices.ContainsFunc(kids, func(kid *node) bool { return p.changes(kid, local, visiting) })
+	for _, kid := range kids {
+		if p.changes(kid, local, visiting) {
+			return true
+		}
+	}
+	return false
 }
 
 // isBuiltin reports whether n is a global, or a variable that holds one.
@@ -80,14 +85,14 @@ func isBuiltin(n *node) bool {
 
 func (p *printer) callChanges(call *node, local func(*binding) bool) bool {
 	object, name, args := call.method()
-	switch {
+	switch mutates := js.IsMutator(name); {
 	case call.kids[0].kind == kindIndex:
 		return true
-	case name == "call" || name == "apply" || name == "bind" || callbackAt(name) == 0 && !js.IsMutator(name) && len(args) > 1:
+	case name == "call" || name == "apply" || name == "bind" || len(args) > 1 && !mutates && callbackAt(name) == 0:
 		p.loose = p.loose || call.contains(func(n *node) bool { return n.kind == kindMember && js.IsMutator(n.text) })
-	case js.IsMutator(name) && object.builtin:
+	case mutates && object.builtin:
 		return len(args) > 0 && !p.isFresh(args[0], local, 0)
-	case js.IsMutator(name):
+	case mutates:
 		argument := len(args) > 0 && js.Named(name).Any(func(t *js.Traits) bool { return t.Changes == js.ChangesFirstArgument })
 		return !p.isFresh(object, local, 0) || argument && !p.isFresh(args[0], local, 0)
 	}
@@ -149,7 +154,7 @@ func (p *printer) hasOwnBytes(n *node, local func(*binding) bool, depth int) boo
 // mayHaveBytes reports whether the script names something that a Buffer can come from. Otherwise
 // its slices are copies.
 func (p *printer) mayHaveBytes() bool {
-	for name := range p.taken {
+	for _, name := range append(p.taken.All(), p.claimed.All()...) {
 		if global, _ := js.Global(name); js.GivesBytes(global) || slices.Contains(p.options.Variables, name) {
 			return true
 		}

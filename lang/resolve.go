@@ -131,7 +131,7 @@ func (r *resolver) finish(n *node) *node {
 
 // open starts a scope inside the current one. Pair it with [resolver.close].
 func (r *resolver) open() *scope {
-	s := r.scopes.one()
+	s := r.scopes.One()
 	s.parent, s.function, r.scope = r.scope, r.function, s
 	return s
 }
@@ -145,9 +145,9 @@ func (r *resolver) close(at file.Idx, statements ...*node) *node {
 
 // add gives s a variable, which a script can name unless name is empty.
 func (r *resolver) add(s *scope, name string) *binding {
-	b := r.variables.one()
+	b := r.variables.One()
 	b.name, b.visible, b.scope, b.index = name, name != "", s, len(s.bindings)
-	s.bindings = r.declared.append(s.bindings, b)
+	s.bindings = r.declared.Append(s.bindings, b)
 	unlisted := s.bindings[b.index:]
 	if b.index == maxSearched {
 		s.names, unlisted = map[string]*binding{}, s.bindings
@@ -206,7 +206,7 @@ func (r *resolver) declaration(at file.Idx, b *binding, value *node) *node {
 
 // outside gives a name that the plan takes from its surroundings.
 func (r *resolver) outside(at file.Idx, name string, builtin bool) *node {
-	r.taken[name] = true
+	r.reserve(name)
 	n := r.branch(kindName, at, name)
 	n.builtin = builtin
 	return n

@@ -190,7 +190,7 @@ func (r *resolver) call(at file.Idx, callee *node, args []*node) *node {
 		return r.applied(at, "inheriting", args...)
 	}
 	n := r.branch(kindCall, at, "")
-	n.kids = append(append(r.lists.take(1 + len(args))[:0], callee), args...)
+	n.kids = append(append(r.lists.Take(1 + len(args))[:0], callee), args...)
 	object, name, _ := n.method()
 	if name == "apply" && len(args) == 2 {
 		asSequence(args[1])

@@ -61,7 +61,7 @@ func (r *resolver) statements(first []*node, list []ast.Statement) []*node {
 			later = append(later, b)
 		}
 	}
-	resolved := append(r.lists.take(len(first) + len(list))[:0], first...)
+	resolved := append(r.lists.Take(len(first) + len(list))[:0], first...)
 	hoistAt := -1
 	for _, s := range list {
 		if declared, ok := s.(*ast.FunctionDeclaration); ok {

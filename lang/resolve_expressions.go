@@ -74,7 +74,7 @@ func (r *resolver) expression(e ast.Expression) *node {
 }
 
 func (r *resolver) expressions(list []ast.Expression) []*node {
-	nodes := r.lists.take(len(list))
+	nodes := r.lists.Take(len(list))
 	for i, e := range list {
 		if e == nil {
 			nodes[i] = r.form(0, "hole")
@@ -130,7 +130,7 @@ func (r *resolver) template(e *ast.TemplateLiteral) *node {
 		return r.text(e.OpenQuote, stringOf(e.Elements[0].Parsed))
 	}
 	n := r.form(e.OpenQuote, "text")
-	n.kids = r.lists.take(2 * len(e.Elements))[:0]
+	n.kids = r.lists.Take(2 * len(e.Elements))[:0]
 	for i, element := range e.Elements {
 		if element.Parsed != "" {
 			n.kids = append(n.kids, r.text(e.OpenQuote, stringOf(element.Parsed)))

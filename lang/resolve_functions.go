@@ -70,7 +70,7 @@ func (r *resolver) parameters(f *function, list *ast.ParameterList) func() []*no
 		pending = append(pending, packed{b, r.add(r.scope, "")})
 		return pending[len(pending)-1].from
 	}
-	f.params = r.declared.take(len(list.List))[:0]
+	f.params = r.declared.Take(len(list.List))[:0]
 	for _, b := range list.List {
 		f.params = append(f.params, declare(b))
 	}
@@ -147,7 +147,7 @@ func (r *resolver) functionExpression(e *ast.FunctionLiteral, method bool) *node
 }
 
 func (r *resolver) arrow(e *ast.ArrowFunctionLiteral) *node {
-	f := r.functions.one()
+	f := r.functions.One()
 	f.async, f.arrow = e.Async, true
 	return r.enter(e.Start, f, e.ParameterList, func(prelude func() []*node) *node {
 		if concise, ok := e.Body.(*ast.ExpressionBody); ok {

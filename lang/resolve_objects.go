@@ -100,7 +100,7 @@ func nameOf(property ast.Property) (string, bool) {
 func (r *resolver) properties(e *ast.ObjectLiteral) *node {
 	var parts []*node
 	current := r.branch(kindObject, e.LeftBrace, "")
-	current.kids = r.lists.take(2 * len(e.Value))[:0]
+	current.kids = r.lists.Take(2 * len(e.Value))[:0]
 	for _, property := range e.Value {
 		switch p := property.(type) {
 		case *ast.PropertyShort:

@@ -20,8 +20,8 @@ const maxSearched = 32
 // Len counts the names, hidden ones included.
 func (n *Names[V]) Len() int { return len(n.entries) }
 
-// At gives the name that was pushed when there were i.
-func (n *Names[V]) At(i int) string { return n.entries[i].name }
+// All lists them.
+func (n *Names[V]) All() []string { return Map(n.entries, func(e entry[V]) string { return e.name }) }
 
 // Push adds a name.
 func (n *Names[V]) Push(name string, value V) {
@@ -61,7 +61,7 @@ func (n *Names[V]) Truncate(count int) {
 		}
 		n.entries[i] = entry[V]{}
 	}
-	if n.entries = n.entries[:count]; count == 0 {
-		n.index = nil
+	if n.entries = n.entries[:count]; count == 0 && n.index != nil {
+		*n = Names[V]{} // An empty list keeps little memory.
 	}
 }

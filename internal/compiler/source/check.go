@@ -54,7 +54,9 @@ func (c *checker) node(n any) bool {
 			}
 		}
 	case *ast.RegExpLiteral:
-		if !validFlags(n.Flags) {
+		if n.Pattern == "" { // The line ended inside […].
+			c.report(n.Idx, "this regular expression is not closed on its line", "end it with /")
+		} else if !validFlags(n.Flags) {
 			c.report(n.Idx, "the flags of this regular expression are not valid", `use each of d, g, i, m, s, u and y at most once, and write a / in the pattern as \/`)
 		}
 	case *ast.NumberLiteral:

@@ -19,6 +19,7 @@ const (
 
 // A tree is a parsed text, and the way back from it to the script.
 type tree struct {
+	// text may be reused once it is parsed. Only its length is needed afterwards.
 	text []byte
 	// prefix is the length of what was put before the script.
 	prefix int

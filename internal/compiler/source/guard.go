@@ -31,6 +31,30 @@ func tooDeep(offset int, message string) *fault {
 	return &fault{offset, codeTooDeep, message, "give the inner parts names of their own, in separate statements"}
 }
 
+// needsTokens reports whether a pass over the tokens of a text could matter, if goja accepts it. It only counts and
+// searches, strings and comments included, which is many times quicker than a scan.
+func needsTokens(text string) bool {
+	// So few bytes, each read at most twice for each arrow, cannot stall goja.
+	const quickBytes = 1 << 20
+	arrows, parameterLists := 0, 0
+	for before, after, found := strings.Cut(text, ">"); found; before, after, found = strings.Cut(after, ">") {
+		parameters, isArrow := strings.CutSuffix(before, "=")
+		if !isArrow {
+			if next := strings.TrimLeft(after, " "); next == "" || next[0] == '(' || next[0] == '/' || next[0] < ' ' || next[0] > '~' {
+				return true // Type arguments may end here.
+			}
+		} else if arrows++; strings.HasSuffix(strings.TrimRight(parameters, " "), ")") {
+			parameterLists++
+		}
+	}
+	count := func(part string) int { return strings.Count(text, part) }
+	colons := count(":")
+	return len(text) > quickBytes>>arrows || parameterLists > maxParameterNesting ||
+		count("(")+count("[")+count("{") > maxBrackets || colons*colons/2 > maxLabelClashes ||
+		count("port") > 0 && count("import")+count("export") > 0 ||
+		count("```")+count("///")+count("//*") > 0 // a fence, or a comment after a regular expression
+}
+
 func guardJavaScript(tokens *tokenList) *fault {
 	nesting := make([]int, 1, 16) // for each open bracket, the deepest parameter list inside it
 	for i := range tokens.all {

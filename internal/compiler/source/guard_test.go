@@ -134,3 +134,27 @@ func FuzzParse(f *testing.F) {
 		}}, script.Body)
 	})
 }
+
+func FuzzSkippedTokensWouldNotMatter(f *testing.F) {
+	for text := range shapes {
+		f.Add(text)
+	}
+	for _, c := range refusals {
+		f.Add(c.text[:min(len(c.text), 200)])
+	}
+	for _, text := range append(corners(f), "/[", "f<T>\n(x)", "f<T> /**/ (x)", "/a//* */\nb", nest("(a=", "1", ")=>1", 4), nest("[", "", "]", 151)) {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if !(&tree{text: []byte(opening + text + closing)}).parseUnguarded(text) {
+			return
+		}
+		tokens, fault := new(scanner).scan(text)
+		if fault == nil {
+			fault = guardJavaScript(tokens)
+		}
+		if fault != nil || hasTypeArguments(tokens) || tokens.commentAfterRegExp {
+			t.Errorf("the tokens of %q matter: %v", text, fault)
+		}
+	})
+}

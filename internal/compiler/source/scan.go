@@ -20,8 +20,7 @@ type scanner struct {
 // scan cuts code into tokens in one pass, and refuses it unless its brackets and quotes pair up.
 // The tokens last until s scans again.
 func (s *scanner) scan(code string) (*tokenList, *fault) {
-	*s = scanner{tokenList: tokenList{code: code, all: s.all[:0], comments: s.comments[:0]}, open: s.open[:0]}
-	for s.pos < len(code) {
+	for s.start(code); s.pos < len(code); {
 		if f := s.next(); f != nil {
 			return nil, f
 		}
@@ -34,6 +33,21 @@ func (s *scanner) scan(code string) (*tokenList, *fault) {
 		return nil, &fault{s.all[s.open[n-1]].start, codeSyntax, fmt.Sprintf("this %q is never closed", opener), fmt.Sprintf("add the missing %q", closer)}
 	}
 	return &s.tokenList, nil
+}
+
+// leadingComments gives the comments before the first token, which last until s scans again.
+func (s *scanner) leadingComments(code string) []span {
+	s.start(code)
+	for s.pos < len(code) && len(s.all) == 0 {
+		if s.next() != nil {
+			break
+		}
+	}
+	return s.comments
+}
+
+func (s *scanner) start(code string) {
+	*s = scanner{tokenList: tokenList{code: code, all: s.all[:0], comments: s.comments[:0]}, open: s.open[:0]}
 }
 
 func (s *scanner) next() *fault {

@@ -5,6 +5,7 @@
 // (modules.go, imports.go), parses with goja (goja.go), by way of esbuild if the code is TypeScript
 // (typescript.go), checks what goja lets through (check.go), and calls a function that wraps the
 // whole script (entry.go). Blanking keeps every byte offset, so positions need no correction.
+// Most scripts are too small and plain for the passes over tokens to find anything, and skip them.
 package source
 
 import (
@@ -119,7 +120,8 @@ func admit(text string, maxLength int) (string, plan.Problems) {
 
 // A scratch is the memory that only parsing needs. It is more than the tree takes, so it is reused.
 type scratch struct {
-	code    []byte
+	// wrapped is the script, inside the function that it is parsed as.
+	wrapped []byte
 	scanner scanner
 }
 
@@ -127,38 +129,54 @@ var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 func (s *Script) parse(text string) []fault {
 	room := scratches.Get().(*scratch)
-	defer scratches.Put(room)
-	room.code = append(room.code[:0], text...)
-	code := room.code
+	defer func() {
+		room.scanner.start("") // The pool must not keep the script alive.
+		scratches.Put(room)
+	}()
+	room.wrapped = append(append(append(room.wrapped[:0], opening...), text...), closing...)
+	code := room.wrapped[len(opening):][:len(text)]
 	if f := blankSurroundings(code); f != nil {
 		return []fault{*f}
 	}
 	if string(code) != text {
 		text = string(code)
 	}
-	tokens, f := room.scanner.scan(text)
-	if f == nil {
-		f = guardJavaScript(tokens)
+	var modules moduleSyntax
+	var faults []fault
+	t := &tree{text: room.wrapped, prefix: len(opening)}
+	if !t.parseUnguarded(text) {
+		tokens, f := room.scanner.scan(text)
+		if f == nil {
+			f = guardJavaScript(tokens)
+		}
+		if f != nil {
+			return []fault{strayFence(text, *f)}
+		}
+		modules, faults = blankModules(tokens, code)
+		if t, f = parseEither(tokens, code); f != nil {
+			return append(faults, strayFence(string(code), *f))
+		}
+		more, ok := check(t)
+		if faults = append(faults, more...); !ok {
+			return faults
+		}
 	}
-	if f != nil {
-		return []fault{strayFence(text, *f)}
-	}
-	s.Intent = intent(tokens)
-	modules, faults := blankModules(tokens, code)
-	t, f := parseEither(tokens, code)
-	if f != nil {
-		return append(faults, strayFence(string(code), *f))
-	}
-	more, ok := check(t)
-	if faults = append(faults, more...); !ok {
-		return faults
-	}
+	s.Intent = intent(text, room.scanner.leadingComments(text))
 	if f := s.callEntry(t, modules.exported); f != nil {
 		faults = append(faults, *f)
 	}
 	t.prependImports(modules.imports)
 	s.Body, s.Vars, s.tree = t.body, t.vars, t
 	return faults
+}
+
+// parseUnguarded reports whether the script is faultless JavaScript that has no need of the passes over tokens.
+func (t *tree) parseUnguarded(script string) bool {
+	if needsTokens(script) || t.parse() != nil {
+		return false
+	}
+	faults, _ := check(t)
+	return faults == nil
 }
 
 // parseEither reads code as JavaScript if it can, and otherwise as TypeScript. esbuild also mends
@@ -189,13 +207,10 @@ func parseEither(tokens *tokenList, code []byte) (*tree, *fault) {
 }
 
 // intent gives the first line of prose in the comments before the code.
-func intent(tokens *tokenList) string {
+func intent(code string, comments []span) string {
 	const longest = 200
-	for _, c := range tokens.comments {
-		if len(tokens.all) > 0 && c.start > tokens.all[0].start {
-			break
-		}
-		for line := range strings.Lines(strings.TrimSuffix(tokens.code[c.start:c.end], "*/")) {
+	for _, c := range comments {
+		for line := range strings.Lines(strings.TrimSuffix(code[c.start:c.end], "*/")) {
 			line = strings.TrimSpace(strings.TrimLeft(line, "/* \t"))
 			if strings.Trim(line, "-=*") != "" && line[0] != '@' && line[0] != '#' && !strings.HasPrefix(line, "eslint") {
 				if len(line) > longest {

@@ -22,13 +22,13 @@ func (w *walker) walk(nodes ...any) {
 	for _, n := range nodes {
 		if n != nil && w.visit(n) {
 			w.depth++
-			w.expression(n)
+			w.children(n)
 			w.depth--
 		}
 	}
 }
 
-func (w *walker) expression(n any) {
+func (w *walker) children(n any) {
 	switch n := n.(type) {
 	case *ast.Identifier, *ast.StringLiteral, *ast.NumberLiteral, *ast.BooleanLiteral, *ast.NullLiteral:
 	case *ast.DotExpression:
@@ -64,14 +64,7 @@ func (w *walker) expression(n any) {
 	case *ast.TemplateLiteral:
 		w.walk(n.Tag)
 		walkAll(w, n.Expressions)
-	default:
-		w.structure(n)
-	}
-}
 
-// structure goes into lists, objects, patterns, functions and classes.
-func (w *walker) structure(n any) {
-	switch n := n.(type) {
 	case *ast.ArrayLiteral:
 		walkAll(w, n.Value)
 	case *ast.ObjectLiteral:
@@ -108,13 +101,7 @@ func (w *walker) structure(n any) {
 		w.walk(n.Key, n.Body)
 	case *ast.ClassStaticBlock:
 		w.walk(n.Block)
-	default:
-		w.statement(n)
-	}
-}
 
-func (w *walker) statement(n any) {
-	switch n := n.(type) {
 	case *ast.ExpressionStatement:
 		w.walk(n.Expression)
 	case *ast.BlockStatement:
@@ -151,13 +138,7 @@ func (w *walker) statement(n any) {
 		w.walk(n.Statement)
 	case *ast.WithStatement:
 		w.walk(n.Object, n.Body)
-	default:
-		w.loop(n)
-	}
-}
 
-func (w *walker) loop(n any) {
-	switch n := n.(type) {
 	case *ast.WhileStatement:
 		w.walk(n.Test, n.Body)
 	case *ast.DoWhileStatement:

@@ -26,7 +26,7 @@ func blame(r *js.Realm, thrown *js.Throw, culprit *Culprit) *js.Throw {
 }
 
 // failRead throws the error for the member n of an object that is null or undefined.
-func (c *compiler) failRead(f *frame, n *tree.Member, object, key js.Value) {
+func (c *code) failRead(f *frame, n *tree.Member, object, key js.Value) {
 	thrown := f.r.Try(func() { f.r.Index(object, key) })
 	panic(blame(f.r, thrown, peeker{f.env, c, f}.culprit(n.Object, object, n.Name)))
 }
@@ -49,9 +49,9 @@ func (p peeker) culprit(n tree.Node, value js.Value, key string) *Culprit {
 
 // A peeker evaluates names and their members again, with no effect and at no charge. Without a frame it sees no local.
 type peeker struct {
-	env      *Env
-	compiler *compiler
-	frame    *frame
+	env   *Env
+	code  *code
+	frame *frame
 }
 
 // Peek gives the value of n, if that is a variable in sight or a plain member of one.
@@ -99,9 +99,9 @@ func (p peeker) local(b *tree.Binding) (js.Value, bool) {
 		return nil, false
 	}
 	value := unset
-	if b.Owner == p.compiler.function {
+	if b.Owner == p.code.Function {
 		value = *p.frame.local(b.Index)
-	} else if i := slices.IndexFunc(p.compiler.captures, func(c capture) bool { return c.Binding == b }); i >= 0 {
+	} else if i := slices.IndexFunc(p.code.captures, func(c capture) bool { return c.Binding == b }); i >= 0 {
 		value = p.frame.captured[i].value
 	}
 	return value, value != unset

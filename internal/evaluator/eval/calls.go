@@ -91,7 +91,7 @@ func (c *compiler) methodCall(base link, n *tree.MethodCall) operand {
 			return site.invoke(f, fn, this)
 		}
 	}
-	name := n.Method.Name
+	name, code := n.Method.Name, c.code
 	onArray, onString := js.ArrayKind.Methods[name], js.StringKind.Methods[name]
 	return func(f *frame) js.Value {
 		this := base.value(f)
@@ -113,7 +113,7 @@ func (c *compiler) methodCall(base link, n *tree.MethodCall) operand {
 			return site.invoke(f, known, this)
 		}
 		if f.r.Line = n.Line; js.IsNullish(this) {
-			c.failRead(f, n.Method, this, name)
+			code.failRead(f, n.Method, this, name)
 		}
 		return site.invoke(f, f.r.Get(this, name), this)
 	}

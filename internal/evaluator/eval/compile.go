@@ -22,13 +22,12 @@ type Expr struct {
 	foresee     operand
 }
 
-func (x *Expr) compile() { x.run = new(compiler).operand(x.Root) }
+func (x *Expr) compile() { x.run = (&compiler{code: &topLevel}).operand(x.Root) }
 
 // A compiler compiles one function, or the part of an expression that is in none.
 type compiler struct {
-	function *tree.Function
-	parent   *compiler
-	captures []capture
+	// code is all that an operand may keep of it, so that a compiler need not be allocated.
+	code *code
 	// targets holds what a jump could leave from here, innermost last.
 	targets []tree.Node
 	// foresight is set for the operands of a realm with foresight.
@@ -66,7 +65,7 @@ func (c *compiler) node(n tree.Node) operand {
 	}
 	switch n := n.(type) {
 	case nil, *tree.Unset:
-		return constant(js.Undefined)
+		return func(*frame) js.Value { return js.Undefined }
 	case *tree.Literal:
 		return constant(n.Value)
 	case *tree.Global:
@@ -78,8 +77,8 @@ func (c *compiler) node(n tree.Node) operand {
 	case *tree.Array:
 		return c.array(n)
 	case *tree.Spread:
-		value := c.operand(n.Value)
-		return func(f *frame) js.Value { return peeker{f.env, c, f}.iterable(f.r, value(f), n.Value, n.Line) }
+		value, code := c.operand(n.Value), c.code
+		return func(f *frame) js.Value { return peeker{f.env, code, f}.iterable(f.r, value(f), n.Value, n.Line) }
 	case *tree.Object:
 		return c.object(n)
 	case *tree.RegExp:

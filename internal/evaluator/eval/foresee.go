@@ -58,14 +58,14 @@ func (c *compiler) foresee(n tree.Node) operand {
 
 // foreseeing gives the second operand of x.
 func (x *Expr) foreseeing() operand {
-	x.foreseeOnce.Do(func() { x.foresee = (&compiler{foresight: true}).operand(x.Root) })
+	x.foreseeOnce.Do(func() { x.foresee = (&compiler{code: &topLevel, foresight: true}).operand(x.Root) })
 	return x.foresee
 }
 
 // foreseeing gives the second operand of the function's body.
 func (c *code) foreseeing() operand {
 	c.foreseeOnce.Do(func() {
-		second := &compiler{function: c.Function, captures: slices.Clip(c.captures), foresight: true}
+		second := &compiler{code: &code{Function: c.Function, captures: slices.Clip(c.captures)}, foresight: true}
 		body, _ := second.within(c.Function, c.Body)
 		c.foresee = func(f *frame) js.Value {
 			value := body(f)

@@ -14,10 +14,10 @@ import (
 type skimmer func(f *frame, cause *js.Placeholder, body func(*Sketch) js.Value) js.Value
 
 func (c *compiler) skimmer(line int) skimmer {
-	targets := slices.Clone(c.targets)
+	code, targets := c.code, slices.Clone(c.targets)
 	return func(f *frame, cause *js.Placeholder, body func(*Sketch) js.Value) js.Value {
 		s := NewSketch(f.r, f.env)
-		s.frame, s.compiler, s.targets = f, c, targets
+		s.frame, s.code, s.targets = f, code, targets
 		f.r.Line = line
 		value := s.sight.Skim(cause, func() js.Value { return s.sight.Join(body(s), s.carried) })
 		if s.leaves != 0 {

@@ -16,13 +16,13 @@ type capture struct {
 }
 
 // capture gives the index of an outer function's binding among those that this function captures.
-func (c *compiler) capture(b *tree.Binding) int {
+func (c *code) capture(b *tree.Binding) int {
 	if i := slices.IndexFunc(c.captures, func(from capture) bool { return from.Binding == b }); i >= 0 {
 		return i
 	}
 	inherited := -1
-	if b.Owner != c.parent.function {
-		inherited = c.parent.capture(b)
+	if b.Owner != c.outer.Function {
+		inherited = c.outer.capture(b)
 	}
 	c.captures = append(c.captures, capture{b, inherited})
 	return len(c.captures) - 1
@@ -31,6 +31,7 @@ func (c *compiler) capture(b *tree.Binding) int {
 // A code is a compiled function.
 type code struct {
 	*tree.Function
+	outer    *code
 	captures []capture
 	run      operand
 	cost     int
@@ -40,10 +41,13 @@ type code struct {
 	foresee     operand
 }
 
+// topLevel is the code of what is in no function, and so captures nothing.
+var topLevel code
+
 func (c *compiler) closure(n *tree.Function) operand {
-	inner := &compiler{function: n, parent: c}
-	run, _ := inner.within(n, n.Body)
-	return (&code{Function: n, captures: inner.captures, run: run, cost: costOf(n.Size), sortKeys: sortKeys(n, n.Body)}).instantiate
+	compiled := &code{Function: n, outer: c.code, cost: costOf(n.Size), sortKeys: sortKeys(n, n.Body)}
+	compiled.run, _ = (&compiler{code: compiled}).within(n, n.Body)
+	return compiled.instantiate
 }
 
 // sortKeys reads body as differences between fn's two parameters, or between the same property of

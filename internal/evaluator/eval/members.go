@@ -63,6 +63,7 @@ func (c *compiler) member(base link, n *tree.Member) operand {
 	if c.foresight {
 		return c.foreseeMember(base, n)
 	}
+	code := c.code
 	if n.Computed != nil {
 		index := c.operand(n.Computed)
 		return func(f *frame) js.Value {
@@ -72,13 +73,12 @@ func (c *compiler) member(base link, n *tree.Member) operand {
 			}
 			key := index.after(f, object)
 			if f.r.Line = n.Line; js.IsNullish(object) {
-				c.failRead(f, n, object, key)
+				code.failRead(f, n, object, key)
 			}
 			return f.r.Index(object, key)
 		}
 	}
-	key, isLength := n.Name, n.Name == "length"
-	property := &js.Property{Key: key}
+	property, isLength := &js.Property{Key: n.Name}, n.Name == "length"
 	return func(f *frame) js.Value {
 		object := base.value(f)
 		switch object := object.(type) {
@@ -95,9 +95,9 @@ func (c *compiler) member(base link, n *tree.Member) operand {
 			return skippedValue{}
 		}
 		if f.r.Line = n.Line; js.IsNullish(object) {
-			c.failRead(f, n, object, key)
+			code.failRead(f, n, object, n.Name)
 		}
-		value := f.r.Get(object, key)
+		value := f.r.Get(object, n.Name)
 		if js.IsUndefined(value) && f.evaluator.Missed != nil {
 			f.evaluator.Missed(n, object)
 		}

@@ -23,11 +23,11 @@ type Sketch struct {
 
 	// frame is set if the code is a part of what is running. It has the other bindings, and the
 	// jumps in targets. leaves is the outermost of those that the code has, and carried their value.
-	frame    *frame
-	compiler *compiler
-	targets  []tree.Node
-	leaves   jump
-	carried  js.Value
+	frame   *frame
+	code    *code
+	targets []tree.Node
+	leaves  jump
+	carried js.Value
 }
 
 // An exit is a statement, and what the jumps that leave it carry.
@@ -81,10 +81,10 @@ func (s *Sketch) cell(b *tree.Binding) *cell {
 	switch {
 	case s.cells[b] != nil:
 		return s.cells[b]
-	case b.Owner == s.compiler.function:
+	case b.Owner == s.code.Function:
 		return s.frame.capture(b.Index)
 	}
-	return s.frame.captured[slices.IndexFunc(s.compiler.captures, func(c capture) bool { return c.Binding == b })]
+	return s.frame.captured[slices.IndexFunc(s.code.captures, func(c capture) bool { return c.Binding == b })]
 }
 
 // slot finds the variable n.
@@ -93,7 +93,7 @@ func (s *Sketch) slot(n tree.Node) *js.Value {
 	if !ok {
 		return s.env.cell(n.(*tree.Variable).Var)
 	}
-	if s.cells[local.Binding] == nil && local.Owner == s.compiler.function {
+	if s.cells[local.Binding] == nil && local.Owner == s.code.Function {
 		return s.frame.local(local.Index)
 	}
 	return &s.cell(local.Binding).value

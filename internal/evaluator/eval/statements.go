@@ -107,10 +107,10 @@ func (c *compiler) loop(n *tree.Loop) operand {
 }
 
 func (c *compiler) forOf(n *tree.ForOf) operand {
-	list, slot, cost := c.operand(n.Iterable), n.Element.Index, costOf(n.Size)
+	list, slot, cost, code := c.operand(n.Iterable), n.Element.Index, costOf(n.Size), c.code
 	body, leave := c.within(n, n.Body)
 	return func(f *frame) (value js.Value) {
-		source := peeker{f.env, c, f}.iterable(f.r, list(f), n.Iterable, n.Line)
+		source := peeker{f.env, code, f}.iterable(f.r, list(f), n.Iterable, n.Line)
 		mark, index := f.r.Hold(source), 0
 		defer f.unwind(n.Line, &index, source)
 		for next := f.r.Iterate(source); ; index++ {

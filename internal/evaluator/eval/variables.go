@@ -67,11 +67,14 @@ func inSlot(b *tree.Binding) bool { return !b.Captured && !b.Early }
 
 func (c *compiler) readLocal(n *tree.Local) operand {
 	slot := n.Index
-	if inSlot(n.Binding) {
+	switch direct := inSlot(n.Binding); {
+	case direct && slot == 0: // This operand, the commonest, needs no memory.
+		return func(f *frame) js.Value { return f.slots[0] }
+	case direct:
 		return func(f *frame) js.Value { return f.slots[slot] }
 	}
-	if n.Owner != c.function {
-		index := c.capture(n.Binding)
+	if n.Owner != c.code.Function {
+		index := c.code.capture(n.Binding)
 		return func(f *frame) js.Value { return checked(f, f.captured[index].value, n) }
 	}
 	return func(f *frame) js.Value { return checked(f, *f.local(slot), n) }
@@ -100,10 +103,10 @@ func (c *compiler) storage(n tree.Node) func(*frame) *js.Value {
 		}
 	}
 	local := n.(*tree.Local)
-	if slot := local.Index; local.Owner == c.function {
+	if slot := local.Index; local.Owner == c.code.Function {
 		return func(f *frame) *js.Value { return f.local(slot) }
 	}
-	index := c.capture(local.Binding)
+	index := c.code.capture(local.Binding)
 	return func(f *frame) *js.Value {
 		f.r.Line = local.Line
 		f.r.Touch(f.captured[index].born)

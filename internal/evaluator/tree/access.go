@@ -64,10 +64,7 @@ func (r *Resolver) namesInSight() (known []string) {
 		}
 		slices.Reverse(known[start:])
 	}
-	for i := range r.bindings.Len() {
-		known = append(known, r.bindings.At(i))
-	}
-	return append(known, js.GlobalNames()...)
+	return slices.Concat(known, r.bindings.All(), js.GlobalNames())
 }
 
 // appendNew drops a recent repeat. An older one may stay, which keeps long expressions linear.
@@ -108,7 +105,7 @@ func (r *Resolver) link(n ast.Node) Node {
 	case *ast.MemberNode:
 		key, named := textOf(n.Property)
 		if name, _ := nameOf(n.Node); name == ErrorsName && named {
-			return r.ascend(r.name(r.pos(n.Property), ErrorsName+"."+key))
+			return r.ascend(r.name(r.pos(n.Property.Location()), ErrorsName+"."+key))
 		}
 		return r.ascend(r.member(n))
 	case *ast.CallNode:
@@ -133,7 +130,7 @@ func (r *Resolver) newCall(method *Member, args []Node) *MethodCall {
 
 func (r *Resolver) member(n *ast.MemberNode) *Member {
 	name, named := textOf(n.Property)
-	m := r.newMember(r.pos(n), r.link(n.Node), name)
+	m := r.newMember(r.pos(n.Location()), r.link(n.Node), name)
 	if m.Optional = n.Optional; !named {
 		m.Computed = r.operand(n.Property)
 	}
@@ -177,7 +174,7 @@ func (r *Resolver) methodCall(callee *ast.MemberNode, args []ast.Node) Node {
 // place resolves the target of a change.
 func (r *Resolver) place(n ast.Node) Place {
 	n, strict := wrapped(n, "strict")
-	at := r.pos(n)
+	at := r.pos(n.Location())
 	switch n := n.(type) {
 	case *ast.IdentifierNode:
 		problems := len(r.Problems)

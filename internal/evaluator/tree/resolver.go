@@ -97,8 +97,8 @@ type Resolver struct {
 	vars      lists.Slab[*Var]
 }
 
-// parserConfig lifts expr-lang's bound on the number of nodes. The parser only reads it.
-var parserConfig conf.Config
+// unbounded lifts expr-lang's bound on the number of nodes. The parser only reads it.
+var unbounded conf.Config
 
 // Resolve resolves text, whose first line is the script's line. After a problem, the expression
 // must not be run.
@@ -115,8 +115,13 @@ func (r *Resolver) Resolve(text string, scope *Scope, line int) Expr {
 }
 
 func (r *Resolver) parse(text string) Node {
+	// The parser is quicker with no config. A short text needs none, since no byte makes more than a few nodes.
+	var config *conf.Config
+	if uint(len(text)) > conf.DefaultMaxNodes/8 {
+		config = &unbounded
+	}
 	// A parser.Parser keeps its offsets from one text to the next, so each text gets a new one.
-	parsed, err := parser.ParseWithConfig(text, &parserConfig)
+	parsed, err := parser.ParseWithConfig(text, config)
 	if err != nil {
 		message := err.Error()
 		if located, ok := errors.AsType[*file.Error](err); ok {
@@ -148,9 +153,9 @@ func (r *Resolver) Finish() {
 	}
 }
 
-// pos gives the position of n. Each newline in an expression stands for one in the script.
-func (r *Resolver) pos(n ast.Node) Pos {
-	offset := n.Location().From
+// pos gives the position of a node. Each newline in an expression stands for one in the script.
+func (r *Resolver) pos(location file.Location) Pos {
+	offset := location.From
 	if len(r.newlines) == 0 {
 		return Pos{r.lineBase, offset}
 	}
@@ -185,7 +190,7 @@ func (r *Resolver) ascend(resolved Node) Node {
 }
 
 func (r *Resolver) tooDeep(n ast.Node) Node {
-	return r.refuse(r.pos(n), CodeTooDeep, "split it into several steps", "the expression is nested more than %d deep", maxNesting)
+	return r.refuse(r.pos(n.Location()), CodeTooDeep, "split it into several steps", "the expression is nested more than %d deep", maxNesting)
 }
 
 // operand resolves n as a value, which no jump may leave.
@@ -214,7 +219,19 @@ func (r *Resolver) noteKey(key string) {
 }
 
 func (r *Resolver) value(n ast.Node) Node {
-	at := r.pos(n)
+	switch n := n.(type) {
+	case *ast.IdentifierNode:
+		return r.name(r.pos(n.Location()), n.Value)
+	case *ast.StringNode:
+		r.noteKey(n.Value)
+		return r.literal(r.pos(n.Location()), n.Value)
+	case *ast.ChainNode, *ast.MemberNode, *ast.CallNode, *ast.BuiltinNode:
+		if name, args, ok := formOf(n); ok {
+			return r.form(r.pos(n.Location()), n, name, args)
+		}
+		return r.chain(n)
+	}
+	at := r.pos(n.Location())
 	switch n := n.(type) {
 	case *ast.NilNode:
 		return r.literal(at, nil)
@@ -224,11 +241,6 @@ func (r *Resolver) value(n ast.Node) Node {
 		return r.literal(at, js.Int(n.Value))
 	case *ast.FloatNode:
 		return r.literal(at, n.Value)
-	case *ast.StringNode:
-		r.noteKey(n.Value)
-		return r.literal(at, n.Value)
-	case *ast.IdentifierNode:
-		return r.name(at, n.Value)
 	case *ast.PointerNode:
 		return r.name(at, "#"+n.Name)
 	case *ast.UnaryNode:
@@ -251,11 +263,6 @@ func (r *Resolver) value(n ast.Node) Node {
 		return r.object(at, n.Pairs)
 	case *ast.SequenceNode, *ast.VariableDeclaratorNode:
 		return r.statement(n)
-	case *ast.ChainNode, *ast.MemberNode, *ast.CallNode, *ast.BuiltinNode:
-		if name, args, ok := formOf(n); ok {
-			return r.form(at, n, name, args)
-		}
-		return r.chain(n)
 	}
 	return r.refuse(at, CodeSyntax, "use JavaScript's methods, such as xs.slice(1, 3)", "this kind of expression is not supported")
 }
@@ -285,9 +292,9 @@ func (r *Resolver) elements(nodes []ast.Node, hole js.Value) []Node {
 	for i, n := range nodes {
 		switch name, args, _ := formOf(n); {
 		case name == "spread" && len(args) == 1:
-			resolved[i] = &Spread{r.pos(n), r.operand(args[0])}
+			resolved[i] = &Spread{r.pos(n.Location()), r.operand(args[0])}
 		case name == "hole" && len(args) == 0:
-			resolved[i] = &Literal{r.pos(n), hole}
+			resolved[i] = &Literal{r.pos(n.Location()), hole}
 		default:
 			resolved[i] = r.operand(n)
 		}

@@ -33,7 +33,7 @@ func (r *Resolver) statement(n ast.Node) Node {
 func (r *Resolver) block(n ast.Node) Node {
 	var statements []Node
 	outside := r.bindings.Len()
-	for at := r.pos(n); ; {
+	for at := r.pos(n.Location()); ; {
 		switch parsed := n.(type) {
 		case *ast.VariableDeclaratorNode:
 			statements, n = r.nodes.Append(statements, r.let(parsed)), parsed.Expr
@@ -56,18 +56,18 @@ func (r *Resolver) block(n ast.Node) Node {
 func (r *Resolver) single(n ast.Node) Node {
 	switch name, args, ok := formOf(n); {
 	case name == "at" && len(args) == 2:
-		return atLine((*Resolver).statement)(r, r.pos(n), args)
+		return atLine((*Resolver).statement)(r, r.pos(n.Location()), args)
 	case ok && forms[name].statement:
-		return r.form(r.pos(n), n, name, args)
+		return r.form(r.pos(n.Location()), n, name, args)
 	}
 	return r.operand(n)
 }
 
 // let resolves `let name = value`, and leaves the binding in scope.
 func (r *Resolver) let(n *ast.VariableDeclaratorNode) *Let {
-	let := &Let{Pos: r.pos(n), Binding: r.declare(n.Name)}
+	let := &Let{Pos: r.pos(n.Location()), Binding: r.declare(n.Name)}
 	if name, args, _ := formOf(n.Value); name == "unset" && len(args) == 0 {
-		let.Value, let.Early = &Unset{r.pos(n.Value)}, true
+		let.Value, let.Early = &Unset{r.pos(n.Value.Location())}, true
 	} else {
 		let.Value = r.operand(n.Value)
 		let.Early = let.named
@@ -184,7 +184,7 @@ func (r *Resolver) try(at Pos, args []ast.Node) Node {
 		case kind == "catch" && len(inside) == 2 && n.Catch == nil:
 			name, ok := nameOf(inside[0])
 			if !ok {
-				return r.misuse(r.pos(clause), "catch(name, handler)")
+				return r.misuse(r.pos(clause.Location()), "catch(name, handler)")
 			}
 			n.Caught = r.declare(name)
 			n.Catch = r.statement(inside[1])

@@ -108,7 +108,7 @@ func TestEmbeddedTextComesBack(t *testing.T) {
 // A space after a text sends it to expr-lang's parser.
 func FuzzPlainTextsResolveAsParsed(f *testing.F) {
 	for _, text := range strings.Fields(`undefined true false nil [] {} 0 7 10 xs xs.a.b xs[0] xs[1].é[2].c xs[10] [0] xs.in Math.clamp
-		Math.max[0] none.a $errors.a xs..a true[0] xs.b'a'`) {
+		Math.max[0] none.a $errors.a xs..a true[0] xs.b'a' '' ' 'a' 'a'b' 'é' '\n' 007 123456789 !xs.a[1] !true ! !!xs xs. xs[0][1]`) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

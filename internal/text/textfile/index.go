@@ -17,14 +17,13 @@ type Index struct {
 func NewIndex(text string) *Index {
 	x := &Index{starts: make([]int, 1, strings.Count(text, "\n")+1)}
 	for line := range strings.Lines(text) {
-		start := x.starts[len(x.starts)-1]
 		if line[len(line)-1] == '\n' {
-			x.starts = append(x.starts, start+len(line))
+			x.starts = append(x.starts, x.starts[len(x.starts)-1]+len(line))
 		}
-		for i := asciiPrefix(line); i < len(line); i++ {
-			if !utf8.RuneStart(line[i]) {
-				x.tails = append(x.tails, start+i)
-			}
+	}
+	for i := asciiPrefix(text); i < len(text); i += 1 + asciiPrefix(text[i+1:]) {
+		if !utf8.RuneStart(text[i]) {
+			x.tails = append(x.tails, i)
 		}
 	}
 	return x
