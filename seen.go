@@ -61,7 +61,7 @@ func (e *Engine) seen(ctx context.Context, valid *plan.Valid, from startingPoint
 	r := e.registry.Load()
 	var asked []string
 	for _, call := range graph.Of(valid).Calls {
-		if t, mounted := r.Tools.Lookup(call.Tool); mounted && !slices.Contains(asked, t.Name) {
+		if t, mounted := r.Tools.Lookup(call.Tool); mounted && len(t.OutputSchema) == 0 && !slices.Contains(asked, t.Name) {
 			asked = append(asked, t.Name)
 			if schema := r.Shapes.Schema(ctx, owner, t.Name); schema != nil {
 				seen.Answers[t.Name] = schema

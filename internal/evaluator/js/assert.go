@@ -20,7 +20,7 @@ type assertion struct {
 func addAssert() {
 	assertionError = newErrorClass("AssertionError", ErrorClass)
 	made := recordOf([]string{"name", "message", "stack", "generatedMessage", "code", "actual", "expected", "operator"}, aString, aString, aString, aBoolean, aString, anything, anything, anything)
-	*traitsOf[assertionError] = Traits{Gives: made, Makes: made}
+	*assertionError.traits = Traits{Gives: made, Makes: made}
 	assertionError.Class.Init = func(r *Realm, this *Object, args Args) {
 		option := func(name string) Value { return r.Get(args.At(0), name) }
 		initError(r, this, Args{option("message")})

@@ -95,7 +95,7 @@ func (f *Foresight) New(fn *Function, args Args) Value {
 }
 
 func (f *Foresight) invoke(fn *Function, this Value, args Args, call func() Value) (result Value) {
-	traits, looks := traitsOf[fn], Looks{}
+	traits, looks := fn.traits, Looks{}
 	switch fn.Holds.(type) {
 	case Script, *Function, []Value, *Promise: // These only hand their arguments on.
 		looks = handsOn

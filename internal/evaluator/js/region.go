@@ -243,7 +243,7 @@ func (f *Foresight) apply(c change, v Value) {
 // reachesBytes reports whether c, if it is made to a view, may change its bytes.
 func (c change) reachesBytes() bool {
 	changes := func(kind *Kind) bool {
-		traits := traitsOf[kind.Methods[c.name]]
+		traits := TraitsOf(kind.Methods[c.name])
 		return traits != nil && traits.Changes == ChangesReceiver
 	}
 	_, isIndex := arrayIndex(c.name)
@@ -264,7 +264,7 @@ func (f *Foresight) applyTo(c change, v Value) {
 	case c.kind == consumes:
 		_, changes = v.(*Iterator)
 	default:
-		traits := traitsOf[KindOf(v).Methods[c.name]]
+		traits := TraitsOf(KindOf(v).Methods[c.name])
 		changes = traits != nil && traits.Changes == ChangesReceiver
 	}
 	if changes {

@@ -14,7 +14,7 @@ func (f *Foresight) MayCall(callee Value, in Inputs) Value {
 	if !ok {
 		return Hole
 	}
-	if traits := traitsOf[fn]; traits != nil {
+	if traits := fn.traits; traits != nil {
 		return f.mayCallBuiltin(fn.Name, traits, in)
 	}
 	if fn.Class != nil {
@@ -102,7 +102,7 @@ func (f *Foresight) mayCallBuiltin(name string, traits *Traits, in Inputs) Value
 	subject := in.This
 	if !slices.Contains(Methods(name), traits) {
 		subject = in.At(0)
-	} else if data = append(data, subject); traits == traitsOf[FunctionKind.Methods[name]] {
+	} else if data = append(data, subject); traits == TraitsOf(FunctionKind.Methods[name]) {
 		callbacks = append(callbacks, subject)
 	} else {
 		f.apply(change{callsMethod, name}, subject)

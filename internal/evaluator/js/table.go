@@ -38,7 +38,6 @@ var (
 	// byName holds the traits of every method of every kind, and of every static function.
 	byName        = map[string]Namesakes{}
 	methodsByName = map[string]Namesakes{}
-	traitsOf      = map[*Function]*Traits{}
 )
 
 // The kinds of the values that are not an [Instance]. Every kind also inherits ObjectKind.
@@ -88,16 +87,14 @@ func KindOf(v Value) *Kind {
 }
 
 func builtin(name string, traits Traits, call Native) *Function {
-	fn := &Function{Name: name, Call: call, builtin: true}
-	traitsOf[fn] = &traits
-	return fn
+	return &Function{Name: name, Call: call, builtin: true, traits: &traits}
 }
 
 // add adds a method that checks its own receiver.
 func (kind *Kind) add(name string, traits Traits, call Native) {
 	fn := builtin(name, traits, call)
-	kind.Methods[name], byName[name] = fn, append(byName[name], traitsOf[fn])
-	methodsByName[name] = append(methodsByName[name], traitsOf[fn])
+	kind.Methods[name], byName[name] = fn, append(byName[name], fn.traits)
+	methodsByName[name] = append(methodsByName[name], fn.traits)
 }
 
 // method adds a method whose receiver is a T.

@@ -115,8 +115,10 @@ func Methods(name string) Namesakes { return methodsByName[name] }
 
 // TraitsOf gives the traits of v, or nil unless it is a built-in function.
 func TraitsOf(v Value) *Traits {
-	fn, _ := v.(*Function)
-	return traitsOf[fn]
+	if fn, _ := v.(*Function); fn != nil {
+		return fn.traits
+	}
+	return nil
 }
 
 // StaticTraits gives the traits of a static function such as Object.keys, or nil.

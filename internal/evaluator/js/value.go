@@ -127,6 +127,8 @@ type Function struct {
 	Params int
 	// SortKeys is set for a function that does nothing but compare its two arguments by those keys.
 	SortKeys []SortKey
+	// traits is set for an entry of the table of built-ins.
+	traits *Traits
 	// builtin marks a function that all realms share, and none may change.
 	builtin bool
 }

@@ -318,19 +318,22 @@ func (c *checker) method(n *tree.MethodCall) (value shape) {
 		}
 		return c.invoke(in, callee)
 	}
-	_, present := c.get(base, m.Name)
+	member, present := c.get(base, m.Name)
 	c.judgeCall(n, base, present)
 	if base.has(isUnknown) {
 		value = c.methodOfUnknown(in)
 	}
-	for _, each := range scalarKinds {
+	for _, each := range &scalarKinds {
 		if base.has(each.flag) {
 			value = c.join(value, c.inherited(in, each.kind, shape{flags: base.flags & (each.flag | anyText | guessed), texts: base.texts}))
 		}
 	}
 	kinds := make([]*js.Kind, 0, 4)
 	for _, o := range base.objects.all() {
-		own, has := c.property(o, m.Name)
+		own, has := member, present // as it is if base can be nothing else
+		if base.flags&^nullish != 0 || len(base.objects.items) > 1 {
+			own, has = c.property(o, m.Name)
+		}
 		switch {
 		case o.function != nil && o.builtin != nil && !own.has(isUnknown), o.field(m.Name) != nil:
 			callee = c.join(callee, own)

@@ -67,9 +67,8 @@ type checker struct {
 
 // progress is the part of a checker that starts from zero for each plan.
 type progress struct {
-	plan   *graph.Plan
-	env    Environment
-	models *models
+	plan *graph.Plan
+	env  Environment
 	// allSettled is the source of the statuses that Promise.allSettled gives.
 	allSettled source
 

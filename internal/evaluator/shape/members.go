@@ -33,8 +33,8 @@ func (c *checker) get(base shape, name string) (value shape, present bool) {
 	if base.has(isUnknown) {
 		value, present = anything, true
 	}
-	for _, each := range scalarKinds {
-		switch {
+	for i := 0; base.has(scalar) && i < len(scalarKinds); i++ {
+		switch each := scalarKinds[i]; {
 		case !base.has(each.flag):
 		case each.flag == isString && name == "length":
 			value, present = c.join(value, aNumber), true

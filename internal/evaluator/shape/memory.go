@@ -28,6 +28,8 @@ type memory struct {
 	functions []*object
 	// path holds the nodes around the one that the walk has reached, innermost last.
 	path []tree.Node
+	// visited lists the objects that [checker.asJSON] has looked into.
+	visited []*object
 
 	room struct {
 		cells     lists.Slab[cell]
@@ -60,7 +62,8 @@ func (c *checker) free() {
 	} {
 		part.Reset()
 	}
-	c.functions, c.path, c.progress = emptied(c.functions), emptied(c.path[:cap(c.path)]), progress{}
+	c.functions, c.path, c.visited = emptied(c.functions), emptied(c.path[:cap(c.path)]), emptied(c.visited[:cap(c.visited)])
+	c.progress = progress{}
 	checkers.Put(c)
 }
 

@@ -28,15 +28,13 @@ func (c *checker) tool(name string) *source {
 		from.input, from.answer = anything, anything
 		return from
 	}
-	if c.models == nil {
-		c.models = schemas.Attached[models](c.env.Tools)
-	}
+	kept := schemas.Attached[models](c.env.Tools)
 	output := t.OutputSchema
 	if len(output) == 0 {
 		output = c.env.Answers[name]
 		from.seen = len(output) > 0
 	}
-	from.name, from.input, from.answer = c.env.Tools.ScriptName(name), c.models.of(t.InputSchema, false), c.whole(c.models.of(output, from.seen), from)
+	from.name, from.input, from.answer = c.env.Tools.ScriptName(name), kept.of(t.InputSchema, false), c.whole(kept.of(output, from.seen), from)
 	return from
 }
 

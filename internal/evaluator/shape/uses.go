@@ -108,30 +108,32 @@ func (c *checker) listsKeys(n tree.Node, value shape, by string) {
 // asJSON checks the value of n, which becomes JSON, for the parts that would be lost. A nil n means the
 // arguments of the call at hand. It looks at the nearest parts only, so that many uses of one large value cost little.
 func (c *checker) asJSON(n tree.Node, value shape, where string) {
+	c.visited = c.visited[:0]
+	c.partAsJSON(n, "", value, where)
+}
+
+func (c *checker) partAsJSON(n tree.Node, key string, value shape, where string) {
 	const mostObjects = 64
-	seen := make([]*object, 0, mostObjects)
-	var visit func(value shape, key string)
-	visit = func(value shape, key string) {
-		if slices.ContainsFunc(value.objects.all(), func(o *object) bool { return o.isPromise() || o.isCollection() }) && c.lost(n, key, value, where) {
-			return
-		}
-		for _, o := range value.objects.all() {
-			if o.unexpanded != nil || len(seen) >= mostObjects || slices.Contains(seen, o) || !o.isPlain() && !o.isList() {
-				continue
-			}
-			if seen = append(seen, o); c.look(o).field("toJSON") != nil {
-				continue
-			}
-			visit(c.load(&o.element), key)
-			for i, f := range o.fields.values[:min(len(o.names()), mostObjects)] {
-				if c.load(&f.cell).objects != nil {
-					visit(f.shape, o.names()[i])
-				}
-			}
-			c.spend(1 + min(len(o.names()), mostObjects)/4)
-		}
+	if slices.ContainsFunc(value.objects.all(), func(o *object) bool { return o.promise != nil || o.isCollection() }) && c.lost(n, key, value, where) {
+		return
 	}
-	visit(value, "")
+	for _, o := range value.objects.all() {
+		if o.unexpanded != nil || len(c.visited) >= mostObjects || slices.Contains(c.visited, o) || !o.isPlain() && !o.isList() {
+			continue
+		}
+		if c.visited = append(c.visited, o); c.look(o).field("toJSON") != nil {
+			continue
+		}
+		if c.load(&o.element).objects != nil {
+			c.partAsJSON(n, key, o.element.shape, where)
+		}
+		for i, f := range o.fields.values[:min(len(o.names()), mostObjects)] {
+			if c.load(&f.cell).objects != nil {
+				c.partAsJSON(n, o.names()[i], f.shape, where)
+			}
+		}
+		c.spend(1 + min(len(o.names()), mostObjects)/4)
+	}
 }
 
 // lost reports a promise, a Map or a Set under a key of what becomes JSON, and says whether it was a promise.

@@ -7,13 +7,17 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/callplan/callplan/internal/text/jsontree"
 )
 
 // A Cache keeps schemas once they are parsed. A tool.Set embeds one, which lets [Parsed] reach it
 // without the Set exporting a method for that.
-type Cache struct{ trees sync.Map }
+type Cache struct {
+	trees    sync.Map
+	attached atomic.Value
+}
 
 func (c *Cache) cache() *Cache { return c }
 
@@ -38,14 +42,14 @@ func Parsed(holder Holder, text []byte) *jsontree.Value {
 	return tree.(*jsontree.Value)
 }
 
-// Attached gives the one T of a holder, which starts as a zero value. It lets a package keep what it makes of the holder's schemas.
+// Attached gives the value in which the checker keeps what it makes of a holder's schemas. It starts
+// as a zero value. T must be the same in every call.
 func Attached[T any](holder Holder) *T {
-	kept, key := &holder.cache().trees, (*T)(nil)
-	value, ok := kept.Load(key)
-	if !ok {
-		value, _ = kept.LoadOrStore(key, new(T))
+	attached := &holder.cache().attached
+	if attached.Load() == nil {
+		attached.CompareAndSwap(nil, new(T))
 	}
-	return value.(*T)
+	return attached.Load().(*T)
 }
 
 // Follow gives what a "$ref" points to, if it is a JSON Pointer into base, and otherwise nil.
