@@ -48,6 +48,7 @@ func (b *builder) build(p *Plan) *graph.Plan {
 	}
 	b.graph.Root = b.block(nil, "", tree.NewScope(b.graph.Scope), p.Steps, output, end)
 	b.resolver.Finish()
+	b.graph.Bindings = b.resolver.Bindings()
 	b.adopt(end)
 	for _, s := range b.graph.Root.Steps {
 		s.Job = s.Verb == graph.Call && s.Detached && s.Each == nil && !s.Var.Read && !s.Skip &&

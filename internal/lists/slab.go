@@ -33,6 +33,9 @@ func (s *Slab[T]) One() *T {
 	return &s.block[len(s.block)-1]
 }
 
+// Len counts the items that have been taken from blocks, as [Slab.One] always does.
+func (s *Slab[T]) Len() int { return s.filled + len(s.block) }
+
 func (s *Slab[T]) grow(count int) {
 	s.filled += len(s.block)
 	s.block = make([]T, 0, min(max(count, minBlock, s.filled/2), maxBlock))

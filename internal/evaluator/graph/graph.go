@@ -32,6 +32,8 @@ type Plan struct {
 	Root      *Block
 	// Steps lists every step, and Calls every call step, in document order.
 	Steps, Calls []*Step
+	// Bindings counts those of all its expressions.
+	Bindings int
 	// Updates reports whether any step may update.
 	Updates bool
 	// Words lists those of the script that the plan was compiled from. It is nil if that is not at hand.

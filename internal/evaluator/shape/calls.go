@@ -138,22 +138,22 @@ type signature struct {
 
 func (c *checker) signatureOf(f *function) signature {
 	if s := f.routine; s != nil {
-		return signatureFrom(c, &c.variables, s.Params, s.Rest, s.This, c.resultOf(s, nil))
+		return signatureFrom(c, c.variable, s.Params, s.Rest, s.This, c.resultOf(s, nil))
 	}
-	return signatureFrom(c, &c.locals, f.code.Params, f.code.Rest, f.code.This, c.resultOf(f.code, nil))
+	return signatureFrom(c, c.local, f.code.Params, f.code.Rest, f.code.This, c.resultOf(f.code, nil))
 }
 
-func signatureFrom[T any](c *checker, cells *table[*T, cell], params []*T, rest, this *T, result *cell) signature {
+func signatureFrom[T any](c *checker, cellOf func(*T) *cell, params []*T, rest, this *T, result *cell) signature {
 	c.spend(len(params))
 	s := signature{params: c.room.cellLists.Take(len(params)), result: result}
 	for i, param := range params {
-		s.params[i] = cellIn(c, cells, param)
+		s.params[i] = cellOf(param)
 	}
 	if rest != nil {
-		s.rest = cellIn(c, cells, rest)
+		s.rest = cellOf(rest)
 	}
 	if this != nil {
-		s.this = cellIn(c, cells, this)
+		s.this = cellOf(this)
 	}
 	return s
 }

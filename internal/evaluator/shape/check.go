@@ -69,6 +69,8 @@ type checker struct {
 type progress struct {
 	plan *graph.Plan
 	env  Environment
+	// variables and locals have the cells of the plan's variables and bindings, by their numbers.
+	variables, locals []cell
 	// allSettled is the source of the statuses that Promise.allSettled gives.
 	allSettled source
 
@@ -76,6 +78,8 @@ type progress struct {
 	pass        uint8
 	// stale reports that this pass has read something that has grown since.
 	stale bool
+	// hasPromises reports that one has been met. Most plans await each call at once.
+	hasPromises bool
 	// stores counts the changes that were met, to tell whether a function makes any.
 	// storesAtWait is that count at the function's first wait, or negative until then.
 	stores, storesAtWait int
@@ -126,6 +130,7 @@ func Check(p *graph.Plan, env Environment) (findings []Finding) {
 	}()
 	c := checkers.Get().(*checker)
 	c.plan, c.env, c.work = p, env, baseWork
+	c.variables, c.locals = c.room.cells.Take(p.Scope.Vars()), c.room.cells.Take(p.Bindings)
 	c.store(c.variable(p.Input), anything)
 	for _, v := range p.Variables {
 		model := modelOf(env.Variables[v.Name], true)

@@ -12,7 +12,7 @@ import (
 
 // judgeRead checks the read of a named property. present reports whether base may have it.
 func (c *checker) judgeRead(n *tree.Member, base shape, present bool) {
-	if c.unsettled(n, base, "reads its field") {
+	if c.hasPromises && c.unsettled(n, base, "reads its field") {
 		return
 	}
 	switch {
@@ -187,7 +187,7 @@ func (c *checker) repairOther(n *tree.Member, base shape, has func(string) func(
 // judgeCall checks the call of a named method. present reports whether base may have it.
 func (c *checker) judgeCall(call *tree.MethodCall, base shape, present bool) {
 	n := call.Method
-	if c.unsettled(n, base, "calls its method") {
+	if c.hasPromises && c.unsettled(n, base, "calls its method") {
 		return
 	}
 	if !base.known() {

@@ -10,8 +10,6 @@ import (
 
 // A memory holds all that a check makes. No finding points into it, so the next check can use it again.
 type memory struct {
-	variables table[*tree.Var, cell]
-	locals    table[*tree.Binding, cell]
 	// results has the cells of what steps, functions and jumps give.
 	results  table[site, cell]
 	objects  table[site, object]
@@ -55,13 +53,24 @@ func (c *checker) free() {
 	if c.spent > maxWorkKept {
 		return
 	}
-	for _, part := range [...]interface{ Reset() }{
-		&c.variables, &c.locals, &c.results, &c.objects, &c.copies, &c.builtins, &c.tools, &c.changed, &c.methods, &c.inspected,
-		&c.room.cells, &c.room.cellLists, &c.room.objects, &c.room.fields, &c.room.fieldList,
-		&c.room.names, &c.room.texts, &c.room.shapes, &c.room.functions, &c.room.sources,
-	} {
-		part.Reset()
-	}
+	c.results.Reset()
+	c.objects.Reset()
+	c.copies.Reset()
+	c.builtins.Reset()
+	c.tools.Reset()
+	c.changed.Reset()
+	c.methods.Reset()
+	c.inspected.Reset()
+	c.room.cells.Reset()
+	c.room.cellLists.Reset()
+	c.room.objects.Reset()
+	c.room.fields.Reset()
+	c.room.fieldList.Reset()
+	c.room.names.Reset()
+	c.room.texts.Reset()
+	c.room.shapes.Reset()
+	c.room.functions.Reset()
+	c.room.sources.Reset()
 	c.functions, c.path, c.visited = emptied(c.functions), emptied(c.path[:cap(c.path)]), emptied(c.visited[:cap(c.visited)])
 	c.progress = progress{}
 	checkers.Put(c)
@@ -107,7 +116,9 @@ func (t *table[K, V]) add(key K, value *V) *V {
 
 // Reset empties the table.
 func (t *table[K, V]) Reset() {
-	t.keys, t.values, t.index = emptied(t.keys), emptied(t.values), nil
+	if len(t.keys) > 0 {
+		t.keys, t.values, t.index = emptied(t.keys), emptied(t.values), nil
+	}
 }
 
 func emptied[T any](items []T) []T {

@@ -29,7 +29,7 @@ type promised struct{ part any }
 func (c *checker) newPromise(at, part any, madeAt place, what string, value shape) shape {
 	o := c.object(at, promised{part}, promiseKind)
 	if o.promise == nil {
-		o.promise = &promise{madeAt: madeAt, what: what}
+		o.promise, c.hasPromises = &promise{madeAt: madeAt, what: what}, true
 	}
 	c.store(&o.element, value)
 	return o.self()

@@ -194,18 +194,16 @@ type cell struct {
 	escaped bool
 }
 
-func (c *checker) variable(v *tree.Var) *cell { return cellIn(c, &c.variables, v) }
+func (c *checker) variable(v *tree.Var) *cell { return &c.variables[v.Number] }
 
-func (c *checker) local(b *tree.Binding) *cell { return cellIn(c, &c.locals, b) }
+func (c *checker) local(b *tree.Binding) *cell { return &c.locals[b.Number] }
 
 // resultOf gives the cell of what a step, a function, a label or a callback gives.
-func (c *checker) resultOf(at, part any) *cell { return cellIn(c, &c.results, site{at, part}) }
-
-func cellIn[K comparable](c *checker, cells *table[K, cell], owner K) *cell {
-	if found := cells.get(owner); found != nil {
+func (c *checker) resultOf(at, part any) *cell {
+	if found := c.results.get(site{at, part}); found != nil {
 		return found
 	}
-	return cells.add(owner, c.room.cells.One())
+	return c.results.add(site{at, part}, c.room.cells.One())
 }
 
 func (c *checker) load(from *cell) shape {

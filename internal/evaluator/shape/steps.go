@@ -63,8 +63,9 @@ func (c *checker) step(s *graph.Step) shape {
 	}
 	value := c.verb(s)
 	if s.Verb != graph.Routine {
-		value = c.outcome(s, value)
-		c.dropped(s, value)
+		if value = c.outcome(s, value); c.hasPromises {
+			c.dropped(s, value)
+		}
 	}
 	if c.storesAtWait < 0 && waits(s) {
 		c.storesAtWait = c.stores

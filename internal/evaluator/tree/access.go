@@ -17,11 +17,14 @@ func (r *Resolver) declare(name string) *Binding {
 		count = &r.function.Bindings
 	}
 	b := r.declared.One()
-	b.Name, b.Owner, b.Index = name, r.function, *count
+	b.Name, b.Owner, b.Index, b.Number = name, r.function, *count, r.Bindings()-1
 	*count++
 	r.bindings.Push(name, b)
 	return b
 }
+
+// Bindings counts those of all the expressions so far.
+func (r *Resolver) Bindings() int { return r.declared.Len() }
 
 var namedConstants = map[string]js.Value{"undefined": js.Undefined, "NaN": math.NaN(), "Infinity": math.Inf(1)}
 

@@ -27,6 +27,8 @@ type Binding struct {
 	// or those of the expression that are in no function.
 	Owner *Function
 	Index int
+	// Number tells it from all others of its [Resolver], from 0.
+	Number int
 	// Captured reports that an inner function names it, and Early that it may be read before it has a value.
 	Captured, Early bool
 

@@ -13,8 +13,8 @@ type Var struct {
 	Read bool
 	// Pending marks a step whose own expression is being resolved. Only a function may name it.
 	Pending bool
-	// Depth is that of its scope, and Slot its place there.
-	Depth, Slot int
+	// Depth is that of its scope, and Slot its place there. Number tells it from all others of the plan, from 0.
+	Depth, Slot, Number int
 	// Origin is the variable that this one is a loop's copy of, or itself.
 	Origin *Var
 	// Owner numbers the step that declares it, from 1. It is 0 if none does.
@@ -48,6 +48,7 @@ func NewScope(parent *Scope) *Scope {
 // Declare adds a name. It hides any other of that name.
 func (s *Scope) Declare(name string) *Var {
 	v := s.vars.One()
+	v.Number = s.vars.Len() - 1
 	v.Name, v.Depth, v.Slot, v.Origin, v.previous = name, s.Depth, s.Size, v, s.last
 	if s.last, s.Size = v, s.Size+1; s.index != nil {
 		s.index[name] = v
@@ -59,6 +60,9 @@ func (s *Scope) Declare(name string) *Var {
 	}
 	return v
 }
+
+// Vars counts the variables of the outermost scope around s, and of all the scopes inside that.
+func (s *Scope) Vars() int { return s.vars.Len() }
 
 // DeclareCopy adds a variable that hides original. Expressions list it as original.
 func (s *Scope) DeclareCopy(original *Var) *Var {
