@@ -43,10 +43,7 @@ type namer struct {
 }
 
 func (n *namer) temporary() string {
-	const few = "s1s2s3s4s5s6s7s8s9"
-	if n.temporaries++; 2*n.temporaries <= len(few) {
-		return few[2*n.temporaries-2:][:2]
-	}
+	n.temporaries++
 	return "s" + strconv.Itoa(n.temporaries)
 }
 

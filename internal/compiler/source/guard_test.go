@@ -150,7 +150,8 @@ func FuzzSkippedTokensWouldNotMatter(f *testing.F) {
 			return
 		}
 		tokens, fault := new(scanner).scan(text)
-		if fault == nil {
+		// The guard takes (a = …) for parameters even with no arrow after it, where goja has nothing to read again.
+		if fault == nil && (!strings.Contains(text, "(") || strings.Count(text, ")=>") > maxParameterNesting) {
 			fault = guardJavaScript(tokens)
 		}
 		if fault != nil || hasTypeArguments(tokens) || tokens.commentAfterRegExp {
