@@ -163,7 +163,7 @@ func (a *analysis) push(c context, this *node, args arguments) *node {
 	a.each(callee, fallBack) // A list may have been given a push of its own.
 	a.each(this, func(o *item) {
 		if o.keyed != nil {
-			a.copy(callee, o.keyed, a.field(o, "push"))
+			a.copy(callee, o.keyed, a.fieldToRead(o, "push"))
 			a.copy(o.rest, stored)
 			a.taint(o.rest, o.all) // The length decides where the elements go.
 			a.taint(result, o.all)

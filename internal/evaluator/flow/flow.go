@@ -55,6 +55,8 @@ type analysis struct {
 	// was changed after it was made, where other lanes may see it.
 	varies, changed *item
 
+	// assigned has the keys that the plan assigns by name, on whatever object.
+	assigned map[string]bool
 	// accesses holds the sources that decide whether a member is read or written, which may run a
 	// getter or a setter.
 	accesses *node
@@ -76,7 +78,7 @@ func analyse(p *graph.Plan) *analysis {
 	a := &analysis{
 		sources: map[string]*item{}, variables: map[*tree.Var]*node{}, sites: map[*graph.Step]site{},
 		results: map[*graph.Step]*node{}, leaves: map[*graph.Step]*node{}, breaks: map[*graph.Step]*node{},
-		locals: map[*tree.Binding]*node{}, targets: map[tree.Node]target{},
+		locals: map[*tree.Binding]*node{}, targets: map[tree.Node]target{}, assigned: map[string]bool{},
 	}
 	a.accesses = a.newNode()
 	a.varies, a.changed, a.someBytes = &item{source: "$varies", marker: true}, &item{source: "$changed", marker: true}, new(item)

@@ -20,6 +20,8 @@ type item struct {
 	keyed *node
 	// copies are the objects that this one was spread into.
 	copies []*item
+	// merged marks one that others are spread into.
+	merged bool
 
 	function *function
 	// stateful marks an object that changes by being used, such as an iterator.
@@ -94,6 +96,14 @@ func (a *analysis) field(o *item, key string) *node {
 	return o.fields[key]
 }
 
+// fieldToRead gives nil for a field that nothing can set. It is for reactions, which run once the whole plan has been read.
+func (a *analysis) fieldToRead(o *item, key string) *node {
+	if o.fields != nil && (o.merged || a.assigned[key]) {
+		return a.field(o, key)
+	}
+	return o.fields[key]
+}
+
 // read gives the member of a value.
 func (a *analysis) read(value *node, key string) *node {
 	member := a.sourcesOf(value)
@@ -106,10 +116,10 @@ func (a *analysis) read(value *node, key string) *node {
 		case key == anyKey:
 			a.copy(member, o.all)
 		case key == "length":
-			a.copy(member, o.rest, a.field(o, key))
+			a.copy(member, o.rest, a.fieldToRead(o, key))
 			a.taint(member, o.all)
 		default:
-			a.copy(member, o.rest, a.field(o, key))
+			a.copy(member, o.rest, a.fieldToRead(o, key))
 		}
 	})
 	return member
@@ -120,6 +130,7 @@ func (a *analysis) write(c context, target *node, key string, content *node) {
 	if key == "length" { // it may cut a list short
 		key = anyKey
 	}
+	a.assigned[key] = true
 	stored := a.union(content, a.effect(c))
 	a.taint(stored, target)
 	a.each(target, func(o *item) {
@@ -131,6 +142,7 @@ func (a *analysis) write(c context, target *node, key string, content *node) {
 
 // spread copies the members of a value into an object.
 func (a *analysis) spread(into *item, value *node) {
+	into.merged = true
 	a.taint(into.rest, value)
 	a.each(value, func(o *item) {
 		a.copy(into.rest, o.rest)

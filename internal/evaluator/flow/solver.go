@@ -16,8 +16,10 @@ const budget = 4_000_000
 type node struct {
 	words []word
 	// Its rules pass each item on to the nodes of copies, each source to those of taints, and each object to the reactions.
-	copies, taints []*node
+	// They go by number, which spares the garbage collector.
+	copies, taints []int32
 	reactions      []func(*item)
+	number         int32
 	queued         bool
 }
 
@@ -33,14 +35,18 @@ func areSources(page int) bool { return page%2 == 1 }
 
 // A solver spreads items along rules until nothing changes.
 type solver struct {
-	queue []*node
+	// nodes lists them by number.
+	nodes []*node
+	queue []int32
 	work  int
 	// numbered lists the objects, and the sources, that have been given a bit.
 	numbered [2][]*item
 
-	nodes   lists.Slab[node]
-	words   lists.Slab[word]
-	targets lists.Slab[*node]
+	room struct {
+		nodes   lists.Slab[node]
+		words   lists.Slab[word]
+		numbers lists.Slab[int32]
+	}
 }
 
 func (s *solver) exhausted() bool { return s.work > budget }
@@ -48,7 +54,11 @@ func (s *solver) exhausted() bool { return s.work > budget }
 // giveUp makes the answer that anything may flow anywhere.
 func (s *solver) giveUp() { s.work = budget + 1 }
 
-func (s *solver) newNode() *node { return s.nodes.One() }
+func (s *solver) newNode() *node {
+	n := s.room.nodes.One()
+	n.number, s.nodes = int32(len(s.nodes)), append(s.nodes, n)
+	return n
+}
 
 // items yields those whose bits are set in a word of that page.
 func (s *solver) items(page int, set uint64) iter.Seq[*item] {
@@ -81,20 +91,20 @@ func (s *solver) merge(n *node, page int, set uint64) {
 	}
 	switch s.work += 1 + (len(n.words)-i)/8; {
 	case i < 0:
-		n.words = s.words.Append(n.words, word{page: page, held: set})
+		n.words = s.room.words.Append(n.words, word{page: page, held: set})
 	case set&^n.words[i].held == 0:
 		return
 	default:
 		n.words[i].held |= set
 	}
 	if !n.queued {
-		n.queued, s.queue = true, append(s.queue, n)
+		n.queued, s.queue = true, append(s.queue, n.number)
 	}
 }
 
 func (s *solver) solve() {
 	for i := 0; i < len(s.queue); i++ {
-		n := s.queue[i]
+		n := s.nodes[s.queue[i]]
 		n.queued = false
 		for j := 0; j < len(n.words) && !s.exhausted(); j++ {
 			w := &n.words[j]
@@ -110,11 +120,11 @@ func (s *solver) solve() {
 // handle applies a node's rules to some of its items.
 func (s *solver) handle(n *node, page int, set uint64) {
 	for _, to := range n.copies {
-		s.merge(to, page, set)
+		s.merge(s.nodes[to], page, set)
 	}
 	if areSources(page) {
 		for _, to := range n.taints {
-			s.merge(to, page, set)
+			s.merge(s.nodes[to], page, set)
 		}
 		return
 	}
@@ -150,11 +160,11 @@ func (s *solver) taint(to *node, from ...*node) {
 }
 
 // link adds to one of n's lists of nodes, and passes on what the others there have had.
-func (s *solver) link(n *node, list *[]*node, to *node, withObjects bool) {
-	if s.work++; to == nil || to == n || s.exhausted() || len(*list) > 0 && (*list)[len(*list)-1] == to {
+func (s *solver) link(n *node, list *[]int32, to *node, withObjects bool) {
+	if s.work++; to == nil || to == n || s.exhausted() || len(*list) > 0 && (*list)[len(*list)-1] == to.number {
 		return
 	}
-	*list = s.targets.Append(*list, to)
+	*list = s.room.numbers.Append(*list, to.number)
 	s.work += len(n.words) / 8
 	for _, w := range n.words {
 		if w.handled != 0 && (withObjects || areSources(w.page)) {
