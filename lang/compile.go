@@ -112,6 +112,8 @@ type compilation struct {
 
 	// ownMethods holds the keys under which the script keeps functions.
 	ownMethods map[string]bool
+	// computesMethods is set if it keeps one under a key that it works out, so that any name may be a method.
+	computesMethods bool
 	// dataLocales lists the lines on which a locale comes from data.
 	dataLocales []int
 	// namedEarly is set if a variable is named before its declaration ends, as all recursion needs.

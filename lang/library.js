@@ -131,6 +131,22 @@ const AsyncGenerator = class {
   get [Symbol.toStringTag]() { return "AsyncGenerator" }
 };
 
+// Objects with a then method
+
+const adopted = value => (value instanceof Promise || typeof value?.then !== "function" ? value : new Promise((resolve, reject) => {
+  queueMicrotask(() => {
+    try {
+      value.then(result => resolve(adopted(result)), reject);
+    } catch (error) {
+      reject(error);
+    }
+  });
+}));
+
+const allAdopted = values => Array.from(values).map(value => adopted(value));
+
+const adopting = f => (typeof f === "function" ? (...args) => adopted(f(...args)) : f);
+
 // Objects
 
 const inheriting = (prototype, properties) => {
@@ -245,6 +261,14 @@ const global$Blob = class Blob {
 const node$buffer$isUtf8 = bytes => Buffer.from(Buffer.from(bytes).toString()).equals(Buffer.from(bytes));
 
 const node$url$domainToASCII = domain => URL.parse("http://" + domain)?.hostname ?? "";
+
+const node$url$pathToFileURL = path => new URL("file://" + node$path.resolve(path).replace(/[%?#\\\t\r\n]/g, encodeURIComponent) + (/[^/]\/+$/.test(path) ? "/" : ""));
+
+const node$url$fileURLToPath = url => {
+  const { protocol, pathname } = new URL(url);
+  if (protocol !== "file:") throw new TypeError("The URL must be of scheme file");
+  return decodeURIComponent(pathname);
+};
 
 const node$util$inherits = (Child, Parent) => void Object.setPrototypeOf(Child.prototype, Parent.prototype);
 

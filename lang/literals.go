@@ -155,17 +155,26 @@ func argumentsFor(b *binding) (args []*node) {
 	return args
 }
 
-// merged gives the object that the merge n makes, if each of its parts is one known literal.
+// merged gives the objects that the merge n may make, if each of its parts is known.
 func (f *finder) merged(n *node) ([]*node, bool) {
-	whole := branch(kindObject, n.at, "")
+	wholes := []*node{branch(kindObject, n.at, "")}
 	for _, part := range n.kids {
 		objects, known := f.containers(part)
-		if !known || len(objects) != 1 || objects[0].kind != kindObject {
+		if f.fuel -= len(wholes) * len(objects); !known || f.fuel < 0 {
 			return nil, false
 		}
-		whole.kids = append(whole.kids, objects[0].kids...)
+		var longer []*node
+		for _, object := range objects {
+			if object.kind != kindObject && object.kind != kindLiteral {
+				return nil, false
+			}
+			for _, whole := range wholes {
+				longer = append(longer, whole.with(slices.Concat(whole.kids, object.kids)...))
+			}
+		}
+		wholes = longer
 	}
-	return []*node{whole}, true
+	return wholes, true
 }
 
 func (f *finder) containers(n *node) ([]*node, bool) {

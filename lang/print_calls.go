@@ -3,6 +3,7 @@ package lang
 import (
 	"slices"
 
+	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 )
 
@@ -60,7 +61,7 @@ func (p *printer) call(n *node) {
 		name := callee.text
 		if n.optional {
 			name, args = "$callIf", slices.Insert(slices.Clone(args), 0, keyOf(callee))
-		} else if callee.kind == kindIndex || !isWord(name) || name[0] == '$' {
+		} else if callee.kind == kindIndex || !isWord(name) || name[0] == '$' || p.computesMethods && !js.IsMethod(name) && !callee.kids[0].builtin {
 			name, args = "$call", slices.Insert(slices.Clone(args), 0, keyOf(callee))
 		}
 		p.base(callee.kids[0])

@@ -116,6 +116,9 @@ func resolveExpression(c *compilation, expression ast.Expression) *node {
 }
 
 func (r *resolver) finish(n *node) *node {
+	if r.ownMethods["then"] {
+		r.adoptThenables(n)
+	}
 	if r.sequences {
 		r.linkGenerators()
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
+	"github.com/dop251/goja/token"
 
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -62,6 +63,10 @@ func (r *resolver) link(left ast.Expression, build func(*node) *node) *node {
 	optional, isOptional := left.(*ast.Optional)
 	if isOptional {
 		left = optional.Expression
+	}
+	if call, ok := left.(*ast.CallExpression); ok && len(call.ArgumentList) == 1 && r.isName(call.Callee, "Object") {
+		// A primitive has the members that its wrapper would.
+		left = &ast.BinaryExpression{Operator: token.COALESCE, Left: call.ArgumentList[0], Right: &ast.ObjectLiteral{LeftBrace: call.Idx0()}}
 	}
 	base := r.expression(left)
 	n := build(base)

@@ -32,7 +32,11 @@ func (r *resolver) expression(e ast.Expression) *node {
 	case *ast.RegExpLiteral:
 		return r.regExp(e)
 	case *ast.ArrayLiteral:
-		return r.branch(kindArray, e.LeftBracket, "", r.expressions(e.Value)...)
+		n := r.branch(kindArray, e.LeftBracket, "", r.expressions(e.Value)...)
+		if len(n.kids) == 2 && n.kids[1].kind == kindFunction && n.kids[0].kind != kindText && n.kids[0].kind != kindFunction {
+			r.computesMethods = true // It may be an entry for Object.fromEntries.
+		}
+		return n
 	case *ast.ObjectLiteral:
 		return r.object(e)
 	case *ast.SpreadElement:
@@ -342,6 +346,9 @@ func (r *resolver) assignment(e *ast.AssignExpression) *node {
 			return r.expression(dot) // It is a polyfill of what is here.
 		}
 	}
+	if n := r.bigIntToJSON(e); n != nil {
+		return n
+	}
 	place, operator := r.place(e.Left), ""
 	if e.Operator != token.ASSIGN {
 		operator = operatorOf(e.Operator)
@@ -350,8 +357,8 @@ func (r *resolver) assignment(e *ast.AssignExpression) *node {
 	if place.kind == kindMember || place.kind == kindIndex {
 		giveThis(value)
 	}
-	if place.kind == kindMember && value.kind == kindFunction {
-		r.ownMethod(r.text(place.at, place.text))
+	if (place.kind == kindMember || place.kind == kindIndex) && value.kind == kindFunction {
+		r.ownMethod(keyOf(place))
 	}
 	return assignment(place, operator, value)
 }

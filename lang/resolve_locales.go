@@ -13,29 +13,27 @@ func (r *resolver) checkLocale(callee *node, args []*node) {
 		return
 	}
 	if position, ok := js.LocaleArgument(callee.text); ok {
-		r.checkLocaleAt(callee, args, position)
+		r.checkLocaleAt(callee, callee.text, args, position)
 	} else if callee.text == "formatRange" {
 		r.checkRange(callee)
 	}
 }
 
-// checkRange checks the arguments with which the receiver of formatRange was made.
+// checkRange checks the arguments with which the receiver of formatRange was made, if the script shows them.
 func (r *resolver) checkRange(callee *node) {
 	r.afterwards = append(r.afterwards, func() {
 		made := callee.kids[0]
 		if made.kind == kindRef && made.binding.known() != nil {
 			made = made.binding.value
 		}
-		if made.is(kindForm, "new") && made.kids[0].is(kindMember, "DateTimeFormat") {
-			r.checkLocaleAt(callee, made.kids[1:], 0)
-		} else if !r.ownMethods[callee.text] {
-			r.refuse(callee.at, codeLocale, `format each end, and join them with " – "`, "formatRange is supported only on a constant that holds a new Intl.DateTimeFormat(…)")
+		if (made.is(kindForm, "new") || made.kind == kindCall) && made.kids[0].kind == kindMember && made.kids[0].kids[0].isGlobal("Intl") {
+			r.checkLocaleAt(callee, made.kids[0].text+".formatRange", made.kids[1:], 0)
 		}
 	})
 }
 
-// checkLocaleAt is [resolver.checkLocale] for the locale at that position among args.
-func (r *resolver) checkLocaleAt(callee *node, args []*node, position int) {
+// checkLocaleAt is [resolver.checkLocale] for the check of that name, and the locale at that position among args.
+func (r *resolver) checkLocaleAt(callee *node, name string, args []*node, position int) {
 	argument := func(i int) *node {
 		if i < len(args) {
 			return args[i]
@@ -53,7 +51,7 @@ func (r *resolver) checkLocaleAt(callee *node, args []*node, position int) {
 		choices, _ := possibleValues(argument(position + 1))
 		for _, locale := range locales {
 			for _, options := range append(choices, nil)[:max(len(choices), 1)] {
-				if err := js.CheckLocaleCall(callee.text, valueOf(locale), optionsOf(options)); err != nil {
+				if err := js.CheckLocaleCall(name, valueOf(locale), optionsOf(options)); err != nil {
 					r.refuse(callee.at, codeLocale, `build the text yourself if it must be exact, since another locale or option gives other results`, "%v", err)
 					return
 				}

@@ -163,7 +163,6 @@ func (r *resolver) nameAfter(key, value *node) {
 
 // ownMethod notes a key under which the script keeps a function.
 func (r *resolver) ownMethod(key *node) {
-	if r.ownMethods[key.text] = true; key.is(kindText, "then") {
-		r.refuse(key.at, codeUnsupported, "return a real promise, from an async function or new Promise", "an object with a then method is not supported")
-	}
+	r.ownMethods[key.text] = true
+	r.computesMethods = r.computesMethods || key.kind != kindText && !isWellKnown(key) && r.site == 0 && r.privateNameOf(key) == nil
 }

@@ -1,12 +1,14 @@
 package lang
 
 import (
+	"math/big"
 	"slices"
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 
 	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/text/lazy"
 )
 
 // A script has the prototypes of its own classes and functions. Of a built-in's, it can only take
@@ -103,6 +105,24 @@ func (r *resolver) checkDescriptors(callee, target, n *node, several bool) {
 	})
 }
 
+// bigIntToJSON resolves the statement BigInt.prototype.toJSON = function () { return this.toString() },
+// and gives nil for any other assignment.
+func (r *resolver) bigIntToJSON(e *ast.AssignExpression) *node {
+	place, isDot := e.Left.(*ast.DotExpression)
+	method, isFunction := e.Right.(*ast.FunctionLiteral)
+	if !isDot || !isFunction || place.Identifier.Name != "toJSON" || r.scope != r.top || !givesText().MatchString(method.Source) {
+		return nil
+	}
+	if owner, ok := place.Left.(*ast.DotExpression); !ok || owner.Identifier.Name != "prototype" || !r.isName(owner.Left, "BigInt") {
+		return nil
+	}
+	at := e.Idx0()
+	prototype := methodCall(r.outside(at, "Object", true), "getPrototypeOf", r.bigInt(at, new(big.Int)))
+	return assignment(r.branch(kindMember, at, "toJSON", prototype), "", r.outside(at, "String", true))
+}
+
+var givesText = lazy.Regexp(`^function\s*\w*\(\)\s*\{\s*return (this\.toString\(\)|String\(this\)|.\$\{this\}.);?\s*\}$`)
+
 // isPolyfill reports whether test holds only where a member of a built-in is missing that is here.
 func isPolyfill(test *node) bool {
 	switch {
@@ -138,6 +158,7 @@ func (r *resolver) proxy(at file.Idx, args []*node) *node {
 				"a Proxy needs a plain object as its target, and a handler with only get, set, has, deleteProperty and ownKeys")
 		}
 	})
+	r.computesMethods = true
 	return r.applied(at, "proxyOf", args...)
 }
 

@@ -60,7 +60,6 @@ cache[input.key] = 1; // want unsupported
 ---
 const shared = new SharedArrayBuffer(8); // want unsupported
 const o = { get size() { return 1; }, ...input }; // want unsupported
-const thenable = { then(resolve) { resolve(1); } }; // want unsupported
 await sleep(100); // want unsupported
 delete o; // want unsupported
 ---
@@ -97,9 +96,10 @@ class Named { static get name() { return "a"; } } // want unsupported
 require("util").inspect({}, { colors: true }); // want unsupported
 setInterval(() => {}, 5); // want unsupported
 new TextDecoder().decode(input.bytes, { stream: true }); // want unsupported
-new Intl.NumberFormat().formatRange(1, 2); // want unsupported-locale
-new Intl.DateTimeFormat("en", { second: "numeric" }).formatRange(1, 2); // want unsupported-locale
+new Intl.NumberFormat("en", { notation: "compact" }).formatRange(1, 2); // want unsupported-locale
 Symbol.hasInstance; // want unknown-method
+---
+new Intl.DateTimeFormat("en", { second: "numeric" }).formatRange(1, 2); // want unsupported-locale
 ---
 const a = 1;
 const a = 2; // want duplicate-name

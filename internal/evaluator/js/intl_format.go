@@ -37,6 +37,27 @@ func addNumberFormat() {
 	intlMethod(kind, "formatToParts", givesParts, func(r *Realm, f *locale.NumberFormat, args Args) Value {
 		return r.partsArray(f.Parts(r.toDecimal(args.At(0))))
 	})
+	addLocaleCheck("NumberFormat.formatRange", 0, func(_ *Realm, q locale.Request) (bool, error) {
+		f, err := locale.NewNumberFormat(q)
+		return true, cmp.Or(err, f.CheckRange())
+	})
+	intlMethod(kind, "formatRange", givesString, func(r *Realm, f *locale.NumberFormat, args Args) Value {
+		end := func(i int) locale.Decimal {
+			if IsUndefined(args.At(i)) {
+				panic(r.TypeError("Invalid start or end : undefined"))
+			}
+			v := r.ToPrimitive(args[i], HintNumber)
+			if !isBigInt(v) && math.IsNaN(r.ToNumber(v)) {
+				panic(r.RangeError("Invalid start or end : NaN"))
+			}
+			return r.toDecimal(v)
+		}
+		text, err := f.Range(end(0), end(1))
+		r.checkLocale(err)
+		r.Work(90)
+		r.Alloc(len(text))
+		return text
+	})
 }
 
 // toDecimal is Number(v), except that a string keeps all its digits.
@@ -68,7 +89,7 @@ func addDateFormat() {
 		r.checkLocale(err)
 		return r.partsArray(parts)
 	})
-	addLocaleCheck("formatRange", 0, func(r *Realm, q locale.Request) (bool, error) {
+	addLocaleCheck("DateTimeFormat.formatRange", 0, func(r *Realm, q locale.Request) (bool, error) {
 		f, err := dateFormat(locale.ShowsDateOrAsked)(r, q)
 		return true, cmp.Or(err, f.CheckRange())
 	})

@@ -96,7 +96,11 @@ func (e *jsonEncoder) prepare(holder Value, m *jsonMember) bool {
 func (r *Realm) toJSONMethod(v Value) *Function {
 	var found Value
 	switch v := v.(type) {
-	case string, float64, bool, nil, undefinedValue, *Exact, *BigInt:
+	case string, float64, bool, nil, undefinedValue, *Exact:
+	case *BigInt:
+		if r.bigIntsAsText {
+			return bigIntToJSON
+		}
 	case *Array:
 		if v.Props != nil {
 			found = r.Get(v, "toJSON")

@@ -27,11 +27,12 @@ func addLocaleCheck[F any](name string, argument int, build func(*Realm, locale.
 // options follow it.
 func LocaleArgument(name string) (index int, ok bool) {
 	check, ok := localeChecks[name]
-	return check.argument, ok && name != "formatRange" // Its check is of its receiver's arguments.
+	return check.argument, ok
 }
 
 // CheckLocaleCall says why a call could only end as unsupported, or gives nil. name is a method
-// such as "toLocaleDateString", or a constructor of Intl such as "NumberFormat"; for any other
+// such as "toLocaleDateString", or a constructor of Intl such as "NumberFormat", perhaps
+// followed by ".formatRange"; for any other
 // name the result is nil. tag is [Undefined] if absent. It, and any option, may be [Unknown]. The
 // key "..." stands for a spread, which may hold any option.
 func CheckLocaleCall(name string, tag Value, options map[string]Value) error {

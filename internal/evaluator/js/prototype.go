@@ -29,6 +29,7 @@ func (fn *Function) prototype(r *Realm) *Object {
 var builtinPrototypes func() map[*Function]*Object
 
 func init() {
+	bigIntToJSON.Call = func(r *Realm, this Value, _ Args) Value { return r.ToString(this) }
 	builtinPrototypes = sync.OnceValue(func() map[*Function]*Object {
 		all := map[*Function]*Object{}
 		add := func(class *Function) {
@@ -47,6 +48,10 @@ func init() {
 		return all
 	})
 }
+
+// bigIntToJSON is the one change to a built-in that a plan can make, by assigning String to the
+// toJSON of a BigInt's prototype.
+var bigIntToJSON = &Function{Name: "toJSON", builtin: true}
 
 func objectGetPrototypeOf(r *Realm, args Args) Value {
 	v := r.notNullish(args.At(0))

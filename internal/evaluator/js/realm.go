@@ -40,6 +40,8 @@ type Realm struct {
 	joining []*Array
 	// hasSources is set once a value remembers the text that it was read from.
 	hasSources bool
+	// bigIntsAsText is set once BigInt.prototype.toJSON is.
+	bigIntsAsText bool
 	// uniqueKeys counts the symbols, and the keys that [Realm.NewPrivateKey] has given.
 	uniqueKeys int
 

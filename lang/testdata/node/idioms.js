@@ -259,3 +259,11 @@ const account = new Account(), lazy = { a: 1 }, [made, name] = Twice.make();
 for (const key of ["b", "c"]) Object.defineProperty(lazy, key, { get: () => key + lazy.a, enumerable: key === "b" });
 account.sum = 2;
 return [made.hello(), made instanceof Twice, name, account, account.sum, account instanceof Account, account.constructor.name, await t.save(lazy), lazy.c];
+---
+class Query { n = 0; add(n) { this.n += n; return this; } then(resolve, reject) { return (this.n < 0 ? t.fail : t.echo)({ n: this.n }).then(resolve, reject); } }
+const query = n => new Query().add(n), later = async n => query(n), nested = { then: resolve => resolve(query(6)) };
+return [await query(1).add(1), await Promise.all([query(3), 4]), await later(5), await nested, await t.save({}).then(() => query(7)), await Promise.resolve(query(-1)).catch(e => e.message)];
+---
+const readers = Object.fromEntries(["One", "Two"].map(name => [`read${name}`, () => name])), { pathToFileURL, fileURLToPath } = require("url");
+readers["read" + "All"] = function () { return this.readOne() + this.readTwo(); };
+return [readers.readAll(), [null, "ab", { length: 1 }].map(v => Object(v).length), pathToFileURL("/a b/é#1/").href, fileURLToPath(new URL("../c%20d", pathToFileURL("/a/b/x")))];

@@ -26,6 +26,8 @@ type DateFormat struct {
 	template string
 	cycle    string
 	calendar string
+	// generic is the option timeZoneName, if it asks for a name that holds all year.
+	generic string
 
 	date                     dateSkeleton
 	clock                    clockSkeleton
@@ -68,10 +70,11 @@ func NewDateFormat(q Request, shows Shows, local *time.Location) (*DateFormat, e
 	if f.clock.hour != 0 && f.clock.second != 0 && !r.has("minute") {
 		r.fail(unsupported(`hours and seconds without minutes are not supported; add minute: "2-digit"`))
 	}
-	if o, _ := r.option("timeZoneName"); o.Text == "shortGeneric" || o.Text == "longGeneric" {
-		r.fail(unsupported("timeZoneName: %q is not supported; use one of %s", o.Text, strings.Join(zoneStyles, ", ")))
+	if o, _ := r.option("timeZoneName"); o.Text != "shortGeneric" && o.Text != "longGeneric" {
+		f.zoneStyle = r.index("timeZoneName", zoneStyles...)
+	} else if f.generic, f.zoneStyle = o.Text, slices.Index(zoneStyles, strings.TrimSuffix(o.Text, "Generic"))+1; f.locale.table != "en" {
+		r.fail(unsupported("timeZoneName: %q is supported only for en-US; use one of %s", o.Text, strings.Join(zoneStyles, ", ")))
 	}
-	f.zoneStyle = r.index("timeZoneName", zoneStyles...)
 	if f.dateStyle, f.timeStyle = r.index("dateStyle", dateStyles...), r.index("timeStyle", dateStyles...); f.isStyled() {
 		f.useStyles(r, shows)
 	} else {
@@ -212,7 +215,7 @@ func (f *DateFormat) fill(template string, t time.Time) (Parts, error) {
 			if isNamed(field) {
 				style = int(field[1] - '0')
 			}
-			name, err := f.locale.zoneName(t, zoneStyles[style-1])
+			name, err := f.locale.zoneName(t, cmp.Or(f.generic, zoneStyles[style-1]))
 			if parts.add(kind, name); err != nil {
 				failure = err
 			}
@@ -300,7 +303,9 @@ func (f *DateFormat) Settings() ([]Setting, error) {
 	if f.fraction > 0 {
 		settings = append(settings, Setting{"fractionalSecondDigits", f.fraction})
 	}
-	add("timeZoneName", zoneStyles, f.zoneStyle)
+	if add("timeZoneName", zoneStyles, f.zoneStyle); f.generic != "" {
+		settings[len(settings)-1].Value = f.generic
+	}
 	return settings, nil
 }
 

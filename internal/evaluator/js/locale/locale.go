@@ -157,6 +157,12 @@ func resolve(tags []string) (*locale, *Error) {
 		if l := load(tag, ""); l != nil {
 			return l, nil
 		}
+		// Node has no data for a tag that spells out the usual script, and falls back to its language.
+		if t, _ := splitTag(tag); t.Script != "" && t.Language != "zh" && load(t.Language, "") != nil {
+			if line, _ := factTable().find(t.Language); strings.HasPrefix(line, t.Language+"-"+t.Script) && strings.EqualFold(tag, t.String()) {
+				return load(t.Language, ""), nil
+			}
+		}
 		if tag != "default" {
 			return defaultLocale(), unsupportedLocale(tag)
 		}

@@ -68,7 +68,7 @@ func ZoneTitle(t time.Time) string {
 
 var zoneStyles = []string{"short", "long", "shortOffset", "longOffset"}
 
-// zoneName names t's zone in one of zoneStyles.
+// zoneName names t's zone in one of zoneStyles, or in a generic style.
 func (l *locale) zoneName(t time.Time, style string) (string, *Error) {
 	_, offset := t.Zone()
 	long := strings.HasPrefix(style, "long")
@@ -76,7 +76,11 @@ func (l *locale) zoneName(t time.Time, style string) (string, *Error) {
 		return l.offsetName(offset, long), nil
 	}
 	z, _ := findZone(t.Location().String())
+	if name, ok := factTable().find(style + " " + z.id); ok && t.Year() >= 2020 {
+		return name, nil
+	}
 	name, known := z.name(offset)
+	known = known && !strings.HasSuffix(style, "Generic")
 	key := "zone " + style + " " + name
 	local := l.get(key+" in "+z.id, key)
 	switch {

@@ -30,6 +30,11 @@ function trials(tag, seed, rounds) {
     let input = number();
     note(options, input, show(new Intl.NumberFormat(tag, options).formatToParts(input)));
 
+    options = { style: pick("decimal", "percent", "currency", "currency"), currency: options.currency, currencyDisplay: maybe("narrowSymbol", "code"), maximumFractionDigits: seldom(0) };
+    input = pick([number() || 0, number() || 0], [count(), count()], [3, 3]);
+    const isRanged = new Intl.Locale(tag).textInfo.direction === "ltr" && (input[0] >= 0 || Math.abs(input[0] - input[1]) > 2);
+    if (isRanged) note(options, input, new Intl.NumberFormat(`${tag}`, options).formatRange(...input));
+
     const clock = maybe({ hour: digits() }, { hour: digits(), minute: digits() }, { hour: digits(), minute: digits(), second: digits() });
     options = below(3) ? {
       weekday: maybe(width()), year: maybe(digits()), month: maybe(digits(), width()), day: maybe(digits()), ...clock,
@@ -96,6 +101,10 @@ function trials(tag, seed, rounds) {
   }
   const own = new Intl.Locale(tag);
   note("facts", "", [`${own.maximize()}`, `${own.maximize().minimize()}`, own.weekInfo, own.textInfo, own.timeZones, own.hourCycles, Intl.supportedValuesOf("currency").length]);
+  note("at its longest", "", [(1234567.5).toLocaleString(own.maximize()), new Date(1e12).toLocaleString(own.maximize(), { timeZone: "UTC" })]);
+  for (const timeZone of /^en(-US)?$/.test(tag) ? ["Europe/London", "Europe/Berlin", "Asia/Kolkata", "America/Los_Angeles", "UTC"] : []) {
+    note("generic", timeZone, ["shortGeneric", "longGeneric"].map((timeZoneName) => new Date(177e10).toLocaleString(`${tag}`, { timeZone, timeZoneName })));
+  }
   note("as a locale", "", [(1234.5).toLocaleString(new Intl.Locale(tag)), (1234.5).toLocaleString([new Intl.Locale(tag)])]);
   return lines.join("\n");
 }
