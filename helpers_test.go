@@ -20,6 +20,10 @@ func TestHelpersLast(t *testing.T) {
 		{`async function read(key) { return await kv.get({key}) } return 1`, `await Promise.all(["a", "b"].map(read))`, `["a0","b0"]`},
 		{"```ts\nconst typed = (x: number): number => x + 1; return 1\n```", `const n: number = typed(1); n`, "Result:\n2"},
 		{`function* upTo(n) { for (let i = 0; i < n; i++) yield i } 1`, `[...upTo(3)]`, "[0,1,2]"},
+		{`function* ids() { for (let i = 1; ; i++) yield i } 1`, `const it = ids(); it.next(); it.next().value`, "Result:\n2"},
+		{`import {setTimeout as sleep} from "timers/promises"; const qs = require("querystring"); 1`, `await sleep(1, qs.stringify({a: 1}))`, "a=1"},
+		{`const {EventEmitter} = require("events"); class Bus extends EventEmitter {} 1`, `new Bus().on("a", () => 1).emit("a")`, "true"},
+		{`class Stack extends Array { get top() { return this.at(-1) } } 1`, `Stack.of(1, 2).top`, "Result:\n2"},
 		{`const store = tools.kv, {get: fetch1} = kv; 1`, `[await store.get({key: "a"}), await fetch1({key: "b"})]`, `["a0","b0"]`},
 		{`import {basename} from "node:path"; const c = require("crypto"); const tag = p => basename(p) + c.createHash("md5").update(p).digest("hex")[0]; 1`, `tag("a/b")`, "ba"},
 		{`const s1 = () => 1, not = () => 2; 1`, `s1() + not()`, "Result:\n3"},
@@ -66,6 +70,16 @@ func TestHelpersLast(t *testing.T) {
 		{`class A { static n = 0; static next() { return ++this.n } } A.next()`, `A.n`, "a static method changes the class"},
 		{`class A { static all = [] } A.all.push(1)`, `A.all`, "static field"},
 		{`const g = 1`, `const f = key => kv.get({key}), g = f; await g("a")`, `g`, "was not kept"},
+
+		{`const tag = Symbol("a")`, `tag`, "was not kept"},
+		{`const o = {[Symbol.for("a")]: 1}`, `o`, "was not kept"},
+		{`const o = Object.defineProperty({}, "a", {value: 1})`, `o.a`, "was not kept"},
+		{`const o = Object.create({a: 1})`, `o.a`, "was not kept"},
+		{`const o = new Proxy({}, {get: () => 1})`, `o.a`, "was not kept"},
+		{`class L extends Array {} const l = L.of(1)`, `l`, "was not kept"},
+		{`function P() {} P.prototype.m = () => 1`, `new P().m()`, "changes a property of it"},
+		{`class A { static { A.n = 1 } } 1`, `A.n`, "was not kept"},
+		{`function* ids() { yield 1 } const it = ids(); it.next()`, `it.next()`, "was not kept"},
 
 		{`text("x")`, "to show a value, return it"},
 	} {

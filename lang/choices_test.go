@@ -161,13 +161,20 @@ func TestAThenMethodStopsTheRunWhereItWouldBeCalled(t *testing.T) {
 
 func TestEndlessRecursionEndsWithItsLimit(t *testing.T) {
 	for script, want := range map[string]string{
-		`async function f() { await t.echo({}); return f() } await f()`:                        "limit-depth",
-		`async function f() { try { await f() } catch { await t.save({}) } } await f()`:        "limit-depth",
-		`async function f() { await 0; await g() } async function g() { await f() } await f()`: "limit-depth",
-		`async function f() { await t.echo({}); await Promise.all([f(), f()]) } await f()`:     "limit-calls",
-		`const f = () => t.echo({}).then(f); await f()`:                                        "limit-calls",
-		`async function* g() { await t.echo({}); yield* g() } for await (const n of g());`:     "limit-depth",
-		`async function f(n) { await t.echo({}, { max: 3 }); await f() } await f()`:            "limit-passes",
+		`async function f() { await t.echo({}); return f() } await f()`:                                                        "limit-depth",
+		`async function f() { try { await f() } catch { await t.save({}) } } await f()`:                                        "limit-depth",
+		`async function f() { await 0; await g() } async function g() { await f() } await f()`:                                 "limit-depth",
+		`async function f() { await t.echo({}); await Promise.all([f(), f()]) } await f()`:                                     "limit-calls",
+		`const f = () => t.echo({}).then(f); await f()`:                                                                        "limit-calls",
+		`async function* g() { await t.echo({}); yield* g() } for await (const n of g());`:                                     "limit-depth",
+		`function* g() { yield* g() } g().next()`:                                                                              "limit-depth",
+		`const f = async self => { await t.echo({}); return self(self) }; await f(f)`:                                          "limit-depth",
+		`const p = new Proxy({}, { get: () => p.a }); return p.a`:                                                              "limit-depth",
+		`const o = { then(give) { t.echo({}).then(() => give(o)) } }; await o`:                                                 "limit-calls",
+		`function* g() { for (;;) yield 1 } const it = g(); it.next(); return [...it]`:                                         "limit-operations",
+		`require("crypto").pbkdf2Sync("a", "b", 1e9, 32, "sha256")`:                                                            "limit-operations",
+		`let a = [], b = []; for (let i = 0; i < 60; i++) a = [a, a], b = [b, b]; require("util").inspect(a, { depth: null })`: "limit-operations",
+		`async function f(n) { await t.echo({}, { max: 3 }); await f() } await f()`:                                            "limit-passes",
 	} {
 		if got, err := run(script); err != nil || !strings.HasPrefix(got.Error, want+":") {
 			t.Errorf("%s: got %q (%v), want %s", script, got.Error, err, want)

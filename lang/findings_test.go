@@ -25,7 +25,7 @@ func noneIsSure(t *testing.T, c chunk, valid *plan.Valid) {
 // for one that shows what filter makes of an async callback.
 func TestNoFindingIsSureOfAScriptThatIsRight(t *testing.T) {
 	for _, c := range slices.Concat(chunks(t, "testdata/accepted/*.js"), chunks(t, "testdata/node/*.js"),
-		generate((*generator).expressions), generate((*generator).script), generate((*generator).lanes)) {
+		generate((*generator).expressions), generate((*generator).script), generate((*generator).lanes), generate((*generator).steps), generate((*generator).objects)) {
 		if valid, err := compile(c.script); err == nil && !strings.Contains(c.script, ".filter(async") {
 			noneIsSure(t, c, valid)
 		}

@@ -20,6 +20,8 @@ type reach struct {
 	variables, assignable, functions, helpers, labels []string
 	// async allows await, loop allows break and continue, and pure forbids changing shared values.
 	async, loop, pure bool
+	// yields allows yield.
+	yields bool
 }
 
 func newGenerator(seed int) *generator {
@@ -45,6 +47,8 @@ var placeholder = regexp.MustCompile(`<[a-z]+>`)
 
 // fill replaces each placeholder of a template, from left to right.
 func (g *generator) fill(template string, depth int) string {
+	defer func(yields bool) { g.yields = yields }(g.yields)
+	g.yields = g.yields && !strings.Contains(template, "?.") && !strings.Contains(template, "tools[") // See spec/language.md.
 	return placeholder.ReplaceAllStringFunc(template, func(kind string) string {
 		switch kind {
 		case "<e>":
@@ -55,6 +59,9 @@ func (g *generator) fill(template string, depth int) string {
 			return g.pick(append([]string{"box.n", "box.k", "box[key]", "list[0]", "alias.n"}, g.assignable...)...)
 		case "<assign>":
 			return g.pick("=", "=", "+=", "-=", "??=", "||=", "&&=", "|=")
+		case "<final>":
+			g.yields = false
+			fallthrough
 		case "<block>":
 			return "{\n" + g.block(depth-1) + "}"
 		}
@@ -94,6 +101,8 @@ func (g *generator) expression(depth int) string {
 	case choice < 6 && !g.pure:
 		// What is stored is a primitive, so that no value comes to hold itself.
 		return g.fill(strings.ReplaceAll(g.pick(changingExpressions...), "<assign> <e>", "<assign> <e> + 1"), depth)
+	case choice > 8 && g.yields:
+		return g.fill(g.pick("yield <e>", "yield <e>", "yield", "yield* [<e>, <e>]", "yield* inner(<e>)"), depth)
 	case choice == 6 && len(g.functions) > 0:
 		return g.fill(g.pick(g.functions...)+g.pick("(<e>)", "(<e>, <e>)", "(...[<e>])"), depth)
 	case choice == 7 && len(g.helpers) > 0 && g.async:
@@ -121,7 +130,7 @@ func (g *generator) with(name string, depth int, change func()) string {
 
 func (g *generator) function(depth int, async bool) string {
 	param := g.name()
-	body := g.with(param, depth, func() { g.async, g.loop, g.labels = async, false, nil })
+	body := g.with(param, depth, func() { g.async, g.loop, g.labels, g.yields = async, false, nil, false })
 	return "(" + param + g.pick("", " = 4", ", ...more") + ") => " + body
 }
 
@@ -149,7 +158,7 @@ func (g *generator) statement(depth int) string {
 	case choice == 10:
 		return g.fill(g.pick("if (<e>) <block>", "if (<e>) <block> else <block>", "<block>"), depth)
 	case choice == 11:
-		return g.fill(g.pick("try <block> catch <block>", "try <block> finally <block>", "try <block> catch { } finally <block>"), depth)
+		return g.fill(g.pick("try <block> catch <block>", "try <block> finally <final>", "try <block> catch { } finally <final>"), depth)
 	case choice == 12:
 		return g.fill("switch (<e> % 3) { case 0: <block> case 1: <block> break; default: <block> case 2: <block> }", depth-1)
 	case choice == 13:
@@ -186,7 +195,7 @@ func (g *generator) statement(depth int) string {
 // recursion writes helpers that call themselves or each other, and a use of them.
 func (g *generator) recursion(param string, depth int) string {
 	g.names++
-	body := g.with(param, depth-1, func() { g.loop, g.labels = false, nil })
+	body := g.with(param, depth-1, func() { g.loop, g.labels, g.yields = false, nil, false })
 	shapes := []string{
 		"async function F(P) { BODY return P > 0 ? [P, await F(P - 1)] : t.echo({ P }); } await F(2);",
 		"const F = async P => { if (P > 0) for (const _k of [1, 2]) await G(P - _k); BODY }, G = P => t.save({ P }).then(() => F(P)); await F(1);",
@@ -201,7 +210,7 @@ func (g *generator) recursion(param string, depth int) string {
 // recursiveGenerator writes a generator that delegates to itself, and a loop over it, or over a value that holds it.
 func (g *generator) recursiveGenerator(element string, depth int) string {
 	g.names++
-	name, yielded := fmt.Sprint("g", g.names), g.fill("<e>", 0)
+	name, yielded := fmt.Sprint("g", g.names), g.expression(0)
 	body := g.with(element, depth-1, func() { g.loop = true })
 	source := g.pick("_(2)", "_(2)", "_(2)", "[_(1)][0]", "new class { *[Symbol.iterator]() { yield* _(1); } }",
 		"new class extends Set { add(v) { return super.add(typeof v); } }([..._(1), list])")
@@ -272,4 +281,55 @@ let big = 9007199254740993n, buffer = Buffer.from(bytes.buffer);
 		text += g.fill("try { "+statement+" } catch (e) { log.push(e.name); }\n", 2)
 	}
 	return text + "return [log.map(String), String(big), [...bytes], buffer, hash.digest('hex')];"
+}
+
+// steps writes a generator with any body, and steps it by hand.
+func (g *generator) steps() string {
+	g.async, g.yields = g.IntN(2) == 0, true
+	text := prelude + "function* inner(n) { try { return yield n; } finally { log.push('closed'); } }\n"
+	if g.async {
+		text += "async "
+	}
+	text += g.fill("function* outer() { <block> yield 0; <block> }\nconst stepped = outer();\n", 4)
+	for i := range 8 {
+		text += fmt.Sprintf("try { log.push(JSON.stringify(await stepped.%s)); } catch (e) { log.push(e.name); }\n",
+			g.pick(append(slices.Repeat([]string{fmt.Sprintf("next(%d)", i)}, 12), "return(5)", "throw(new RangeError('stop'))")...))
+	}
+	return text + "return [log, list, box, later.map(f => f())];"
+}
+
+var objectExpressions = []string{
+	"<o>[<key>]", "<o>[<key>] = <e>", "delete <o>[<key>]", "<key> in <o>", "Object.keys(<o>)", "{ ...plain, ...heir }[<key>]", "<o> instanceof Shape", "JSON.stringify(<o>)",
+	"Object.hasOwn(<o>, <key>)", "Reflect.get(<o>, <key>)", "Reflect.has(<o>, <key>)", "Reflect.ownKeys(plain).map(String).sort()", "Shape.prototype[<key>] = <e>",
+	"Object.defineProperty(plain, <key>, { value: <e>, configurable: true, writable: true })[<key>]", "<o>.area?.()", "Shape.prototype.area.call(<o>)",
+	"stack.push(<e>)", "stack.map(v => [v]).top", "stack.slice(<e>) instanceof Stack", "[...stack, <e>]", "Array.prototype.concat.call(stack, <e>)",
+	"[tag, <e>].indexOf(tag)", "`${[tag, <e>][<e> & 1]}`", "new Map([[tag, <e>]]).get(<key>)", "Symbol.for(String(<e>)).description", "<e> <op> amount", "`${amount}`",
+	"util.format('%s|%d|%j', <e>, <e>, <e>, <e>)", "util.inspect([<e>, { n: <e> }])", "util.isDeepStrictEqual(<e>, <e>)", "assert.equal(<e>, <e>)",
+	"assert.deepStrictEqual([<e>], [<e>])", "query.parse(query.stringify({ n: <e>, k: [<e>, <e>] }))", "await { then: give => give(<e>) }",
+	"(await t.echo({ stack, heir, v: <e> }))", "entries.next()", "new Intl.Locale(['de-AT', 'zh-Hant', 'sr', 'en_US'][<e> & 3]).maximize().baseName",
+	"Array.from(new Intl.Segmenter('en', { granularity: ['word', 'grapheme', 'sentence'][<e> & 3] }).segment(`Go. ${<e>}, ${<e>}`), part => part.segment)",
+	"String(<e>).localeCompare(<e>, 'en-u-kn')", "new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeZone: 'UTC' }).formatRange(0, (<e> & 63) * 864e6)",
+}
+
+// objects writes a script that works on symbols, prototypes and proxies, and with Node's modules and Intl.
+func (g *generator) objects() string {
+	g.pure = true
+	text := `const util = require("util"), assert = require("assert"), query = require("querystring");
+function Shape(n) { this.n = n; }
+Shape.prototype.area = function () { return this.n * 2; };
+class Stack extends Array { get top() { return this.at(-1); } }
+const log = [], tag = Symbol("tag"), plain = { n: 1, [tag]: 2 }, shape = new Shape(3), heir = Object.create(plain), stack = Stack.of(1);
+const proxy = new Proxy({ k: 1 }, { get: (target, key) => target[key] ?? (key === "n" ? 4 : undefined) }), entries = new Map([[1, 2]])[Symbol.iterator]();
+const amount = { [Symbol.toPrimitive]: hint => (hint === "string" ? "five" : 5) };
+`
+	for range 12 {
+		expression := regexp.MustCompile("<o>|<key>").ReplaceAllStringFunc(g.pick(objectExpressions...), func(kind string) string {
+			if kind == "<o>" {
+				return g.pick("plain", "shape", "heir", "proxy")
+			}
+			return g.pick("tag", "'n'", "'k'", "Symbol.for('k')")
+		})
+		text += g.fill("try { log.push(JSON.stringify("+expression+")); } catch (e) { log.push(e.name); }\n", 2)
+	}
+	return text + "return log;"
 }

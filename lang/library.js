@@ -16,7 +16,7 @@ const awaitingIteratorOf = (source, name) => {
     const step = iterator[how](sent);
     return Promise.resolve(step.value).then(value => ({ value, done: step.done }));
   });
-  return { next: settled("next"), return: settled("return"), throw: settled("throw") };
+  return { next: settled("next"), return: settled("return"), throw: settled("throw") ?? (error => Promise.reject(error)) };
 };
 
 // Gives the first elements of a sequence, or all if most is undefined. Any other value stays as it is.

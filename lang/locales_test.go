@@ -26,14 +26,18 @@ func TestLocaleFromDataAfterAWrite(t *testing.T) {
 		"await Promise.all(input.all.map(c =>\nt.send({ text: 'a'.localeCompare('b', c.locale) })))":                        {2},
 		"const money = (n, l) => n.toLocaleString(l);\nawait t.send({});\nreturn money(1, input.locale)":                    {1},
 		"const jobs = { go: c => t.send({ text: (1).toLocaleString(c.l) }) };\nfor (const c of input.all) await jobs.go(c)": {1},
+		"const mine = { l: 'de', ...input };\nawait t.send({});\nreturn (1).toLocaleString(mine.l)":                         {3},
 		"try { await t.send({}) } finally {\nnote((1).toLocaleString(input.locale)) }":                                      {2},
 
-		"await t.read({});\nreturn (1).toLocaleString(input.locale)":                                                         nil,
-		"await t.send({ text: (1).toLocaleString(input.locale) })":                                                           nil,
-		"const texts = input.all.map(c => (1).toLocaleString(c.locale));\nfor (const text of texts) await t.send({ text })":  nil,
-		"const money = l => (1).toLocaleString(l), text = money(input.l);\nawait t.send({ text });\nawait t.send({ text })":  nil,
-		"for (const l of ['de', 'hi-IN'])\nawait t.send({ text: (1).toLocaleString(l) })":                                    nil,
-		"if (input.a) { await t.send({}); note('a') }\nelse { await t.read({}); note((1).toLocaleString(input.locale)) }\n0": nil,
+		"await t.read({});\nreturn (1).toLocaleString(input.locale)":                                                                              nil,
+		"await t.send({ text: (1).toLocaleString(input.locale) })":                                                                                nil,
+		"const texts = input.all.map(c => (1).toLocaleString(c.locale));\nfor (const text of texts) await t.send({ text })":                       nil,
+		"const money = l => (1).toLocaleString(l), text = money(input.l);\nawait t.send({ text });\nawait t.send({ text })":                       nil,
+		"for (const l of ['de', 'hi-IN'])\nawait t.send({ text: (1).toLocaleString(l) })":                                                         nil,
+		"const rows = [{ l: 'de' }, { l: 'fr' }];\nawait t.send({});\nreturn (1).toLocaleString(rows.filter(r => r.l != input.l).find(r => r).l)": nil,
+		"const base = { l: 'de' }, mine = { ...base, n: 1 };\nawait t.send({});\nreturn (1).toLocaleString(mine.l)":                               nil,
+		"const by = { a: 'de', b: 'fr' };\nfor (const [, l] of Object.entries(by))\nawait t.send({ text: (1).toLocaleString(l) })":                nil,
+		"if (input.a) { await t.send({}); note('a') }\nelse { await t.read({}); note((1).toLocaleString(input.locale)) }\n0":                      nil,
 	} {
 		valid, err := lang.Compile(script, lang.Options{Tools: tools})
 		if err != nil {

@@ -152,5 +152,7 @@ func TestAgreesWithOtherEngines(t *testing.T) {
 	}
 	// goja lacks async generators and Node's modules, and errs on some of these.
 	t.Run("node/binary", func(t *testing.T) { agree(t, generate((*generator).binary), inNode, true) })
+	t.Run("node/steps", func(t *testing.T) { agree(t, generate((*generator).steps), inNode, true) })
+	t.Run("node/objects", func(t *testing.T) { agree(t, generate((*generator).objects), inNode, true) })
 	t.Run("node/written-for-node", func(t *testing.T) { agree(t, chunks(t, "testdata/node/*.js"), inNode, true) })
 }

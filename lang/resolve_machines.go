@@ -138,9 +138,17 @@ func (m *machine) spill(n *node, flat *[]*node) *node {
 	case n.kind == kindLogical && hasYield(n.kids[1]):
 		left := m.kept(m.spill(n.kids[0], flat), flat)
 		return m.spill(m.branch(kindConditional, at, "", needsRight(n.text, left), n.kids[1], left.with()), flat)
-	case n.kind == kindAssign && n.text != "" && n.kids[0].kind == kindRef && !isLogical(n.text):
-		return m.spill(assignment(n.kids[0], "", operation(n.text, n.kids[0].with(), n.kids[1])), flat)
-	case n.kind == kindAssign && n.text != "" || n.kind == kindCall && hasOptionalLink(n) && slices.ContainsFunc(n.kids[1:], hasYield) ||
+	case n.kind == kindAssign && n.text != "":
+		place, read := n.kids[0].with(), n.kids[0].with()
+		for _, part := range n.kids[0].kids {
+			part = m.kept(m.spill(part, flat), flat)
+			place.kids, read.kids = append(place.kids, part), append(read.kids, part.with(part.kids...))
+		}
+		if isLogical(n.text) {
+			return m.spill(m.branch(kindLogical, at, n.text, read, assignment(place, "", n.kids[1])), flat)
+		}
+		return m.spill(assignment(place, "", operation(n.text, read, n.kids[1])), flat)
+	case n.kind == kindCall && hasOptionalLink(n) && slices.ContainsFunc(n.kids[1:], hasYield) ||
 		n.kind == kindIndex && hasOptionalLink(n) && hasYield(n.kids[1]):
 		return m.refuseYield(n)
 	}

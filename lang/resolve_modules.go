@@ -94,6 +94,16 @@ func (r *resolver) moduleMember(object, key *node) *node {
 			object = held
 		}
 	}
+	if b := object.binding; object.kind == kindRef && (b.value != nil || len(b.given) > 0) {
+		// A variable that is no constant holds the module itself, which lacks the library's members.
+		held := b.value
+		if len(b.given) > 0 {
+			held = b.given[len(b.given)-1]
+		}
+		if held.isModule() && library()[held.text+"$"+key.text] != nil {
+			object = held
+		}
+	}
 	if object.isGlobal("crypto") && !hasMember("crypto", key.text) && hasMember("node$crypto", key.text) {
 		return r.refuse(key.at, codeImport, `start with const crypto = require("node:crypto")`, "the global crypto has no %s", key.text)
 	}

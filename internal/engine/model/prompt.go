@@ -79,7 +79,7 @@ const stale = issues.filter(i => i.stale);
 await Promise.all(stale.map(i => tools.github.closeIssue({ number: i.number })));
 return { closed: stale.length };
 
-- Write the body of an async function, in ordinary JavaScript with its built-ins. Import only crypto and path; no fetch or eval. Recursion and tools.server[name](args) work.
+- Write the body of an async function, in ordinary JavaScript with its built-ins. Node's crypto, path, util and such can be imported, but there is no fs, fetch or eval. Recursion and tools.server[name](args) work.
 - The whole script is checked first. If it is refused, nothing has run.
 - A JSON answer is already parsed; unchanged, it serves as its text too. A failed call throws.
 - Writes may need the user's approval, usually once for a whole script, so put them all in one. Until then the run is suspended: use wait, and never send the script again. A no throws an error named Declined.

@@ -136,7 +136,13 @@ func (s *Sketch) node(n tree.Node) js.Value {
 			sight.MayUse(s.key(p.Key))
 			values = append(values, s.value(p.Value))
 		}
-		return sight.Fresh(values...)
+		made := sight.Fresh(values...)
+		for i, p := range n.Properties { // A conversion may call these, and the placeholder does not know their keys.
+			if _, isMethod := p.Value.(*tree.Function); isMethod && (p.Key.Computed != nil || js.IsHook(p.Key.Name)) {
+				made = sight.Among(made, sight.MayCall(values[i], js.Inputs{This: made, More: made}))
+			}
+		}
+		return made
 	case *tree.Function:
 		return sight.Among(s.function(n))
 	case *tree.Unary:

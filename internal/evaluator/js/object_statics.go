@@ -156,10 +156,13 @@ func objectOwnNames(r *Realm, args Args) Value {
 			keys = v.Keys()
 		} else if v.traits != nil {
 			hidden := slices.DeleteFunc(v.traits.hidden.Keys(), func(key string) bool { return isPrivateKey(key) || isSymbolKey(key) })
-			if i := slices.Index(hidden, "stack"); i > 0 {
-				hidden = slices.Insert(slices.Delete(hidden, i, i+1), 0, "stack")
+			if i := slices.Index(hidden, "stack"); i >= 0 {
+				keys = slices.Concat([]string{"stack"}, slices.Delete(hidden, i, i+1), keys)
+			} else if slices.Contains(hidden, "constructor") {
+				keys = append(hidden, keys...)
+			} else {
+				keys = append(keys, hidden...)
 			}
-			keys = append(hidden, keys...)
 		}
 	case *Function:
 		panic(r.Unsupported("a function's own properties cannot be listed; keep such data in a plain object"))

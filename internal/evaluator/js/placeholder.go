@@ -167,7 +167,7 @@ func parts(v Value, visit func(part Value, hook bool)) (count int) {
 	var properties func(o *Object, hooks bool)
 	properties = func(o *Object, hooks bool) {
 		for key, part := range o.All() {
-			one(part, hooks || key == "toString" || key == "valueOf" || key == "toJSON" || key == toPrimitiveKey)
+			one(part, hooks || IsHook(key))
 		}
 		if o != nil && o.traits != nil {
 			properties(o.traits.hidden, hooks)
@@ -232,4 +232,9 @@ func parts(v Value, visit func(part Value, hook bool)) (count int) {
 		}
 	}
 	return count
+}
+
+// IsHook reports whether a conversion calls the method with that key.
+func IsHook(key string) bool {
+	return key == "toString" || key == "valueOf" || key == "toJSON" || key == toPrimitiveKey
 }

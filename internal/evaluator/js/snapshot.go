@@ -213,6 +213,8 @@ func (w *snapshotWriter) object(o *Object) {
 	_, looksTagged := o.Own(snapshotTag)
 	switch class, lock := o.Class(), Int(int(o.Lock)); {
 	case !w.fits(o.Len()):
+	case o.traits != nil && o.traits.partial != "":
+		w.refuse("a built-in")
 	case o.traits != nil && (o.traits.attributes != nil || slices.ContainsFunc(o.traits.hidden.Keys(), isSymbolKey)):
 		w.refuse("a property that has a symbol as its key, or is from Object.defineProperty")
 	case class != nil && globals[class.Name] == class:

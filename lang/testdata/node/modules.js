@@ -43,3 +43,8 @@ const controller = new AbortController(), { signal } = controller, log = [];
 signal.addEventListener("abort", event => log.push(event.type));
 try { for (const n of [1, 2, 3]) { signal.throwIfAborted(); if ((await t.echo({ n })).n === 2) controller.abort(); } } catch (e) { log.push(e.name, e.message); }
 return [log, signal.aborted];
+---
+var query = require("querystring");
+let util = require("util");
+function text(fields) { return query.stringify(fields); }
+return [text({ a: [1, 2] }), util.format("%d", 1), await util.promisify(done => done(null, 2))()];

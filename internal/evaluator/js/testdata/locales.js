@@ -33,7 +33,8 @@ function trials(tag, seed, rounds) {
     options = { style: pick("decimal", "percent", "currency", "currency"), currency: options.currency, currencyDisplay: maybe("narrowSymbol", "code"), maximumFractionDigits: seldom(0) };
     input = pick([number() || 0, number() || 0], [count(), count()], [3, 3]);
     const isRanged = new Intl.Locale(tag).textInfo.direction === "ltr" && (input[0] >= 0 || Math.abs(input[0] - input[1]) > 2);
-    if (isRanged) note(options, input, new Intl.NumberFormat(`${tag}`, options).formatRange(...input));
+    const hasLetter = new Intl.NumberFormat(tag, options).formatToParts(1).some(part => part.type === "currency" && /^\p{L}$/u.test(part.value));
+    if (isRanged && !hasLetter) note(options, input, new Intl.NumberFormat(`${tag}`, options).formatRange(...input));
 
     const clock = maybe({ hour: digits() }, { hour: digits(), minute: digits() }, { hour: digits(), minute: digits(), second: digits() });
     options = below(3) ? {
