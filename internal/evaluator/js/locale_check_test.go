@@ -27,7 +27,7 @@ func TestCheckLocaleCall(t *testing.T) {
 		{"localeCompare", "ja", options{"usage": "search"}, "may order differently"},
 		{"toLocaleString", Unknown, options{"era": "short"}, "era"},
 		{"toLocaleString", "en", options{"roundingIncrement": 5.0}, "roundingIncrement"},
-		{"DateTimeFormat", "en", options{"timeZoneName": "shortGeneric"}, "shortOffset"},
+		{"DateTimeFormat", "de", options{"timeZoneName": "shortGeneric"}, "shortOffset"},
 		{"NumberFormat", "en", options{"style": "unit", "unit": "byte-per-year"}, "byte-per-year"},
 	} {
 		err := CheckLocaleCall(c.name, c.locale, c.options)

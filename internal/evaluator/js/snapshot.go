@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // A snapshot is {"version":1,"value":V}. V is plain JSON where that says everything, and otherwise
@@ -144,7 +145,10 @@ func (w *snapshotWriter) tagged(tagAndOperands ...Value) {
 }
 
 func (w *snapshotWriter) reference(v Value) {
-	if path := builtinPath(v); path != "" {
+	if path := builtinPath(v); ModuleName(path) != "" && TypeOf(v) == "object" && !strings.Contains(path, ".") {
+		w.refuse("a module") // The compiler must see it, and a session keeps its declaration.
+		return
+	} else if path != "" {
 		w.tagged("builtin", path)
 		return
 	}
@@ -213,8 +217,6 @@ func (w *snapshotWriter) object(o *Object) {
 	_, looksTagged := o.Own(snapshotTag)
 	switch class, lock := o.Class(), Int(int(o.Lock)); {
 	case !w.fits(o.Len()):
-	case o.traits != nil && o.traits.partial != "":
-		w.refuse("a built-in")
 	case o.traits != nil && (o.traits.attributes != nil || slices.ContainsFunc(o.traits.hidden.Keys(), isSymbolKey)):
 		w.refuse("a property that has a symbol as its key, or is from Object.defineProperty")
 	case class != nil && globals[class.Name] == class:
