@@ -48,6 +48,9 @@ func (r *resolver) expression(e ast.Expression) *node {
 	case *ast.AssignExpression:
 		return r.assignment(e)
 	case *ast.ConditionalExpression:
+		if holds, known := r.detects(e.Test); known {
+			return r.detected(holds, e)
+		}
 		test := r.expression(e.Test)
 		return r.branch(kindConditional, test.at, "", test, r.expression(e.Consequent), r.expression(e.Alternate))
 	case *ast.SequenceExpression:
@@ -270,6 +273,9 @@ func (r *resolver) binary(e *ast.BinaryExpression) *node {
 		case token.STRICT_NOT_EQUAL:
 			return negation(r.isObject(id))
 		}
+	}
+	if holds, known := r.detects(e); known && !holds {
+		return r.literal(e.Idx0(), "false")
 	}
 	if call, ok := e.Right.(*ast.CallExpression); ok && e.Operator == token.IN && len(call.ArgumentList) == 1 && r.isName(call.Callee, "Object") {
 		return r.applied(e.Idx0(), "isInWrapped", r.expression(e.Left), r.expression(call.ArgumentList[0]))

@@ -107,6 +107,9 @@ func (r *resolver) moduleMember(object, key *node) *node {
 	if object.isGlobal("crypto") && !hasMember("crypto", key.text) && hasMember("node$crypto", key.text) {
 		return r.refuse(key.at, codeImport, `start with const crypto = require("node:crypto")`, "the global crypto has no %s", key.text)
 	}
+	if key.text == "custom" && object.is(kindMember, "inspect") && object.kids[0].isModule() {
+		return methodCall(r.outside(key.at, "Symbol", true), "for", r.text(key.at, "nodejs.util.inspect.custom"))
+	}
 	if !object.isModule() {
 		return nil
 	}

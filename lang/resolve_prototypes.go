@@ -93,14 +93,20 @@ func (r *resolver) checkDescriptors(callee, target, n *node, several bool) {
 			options := optionsOf(d)
 			return (options["get"] != nil || options["set"] != nil) && options["enumerable"] != nil && options["enumerable"] != false || options["..."] != nil
 		})
-		if target.kind == kindRef && target.binding.known() != nil {
-			target = target.binding.value
+		targets := []*node{target}
+		if target.kind == kindRef && target.binding.known() == nil && len(argumentsFor(target.binding)) > 1 {
+			targets = argumentsFor(target.binding)[1:]
 		}
-		switch none := r.branch(kindObject, target.at, ""); {
-		case lists && (target.kind == kindObject || target.is(kindForm, "merge")):
-			*target = *r.form(target.at, "accessors", target.with(target.kids...), none, none)
-		case target.builtin || lists && !target.is(kindMember, "prototype") && !target.is(kindForm, "accessors"):
-			r.refuse(callee.at, codeUnsupported, "write the getter in a class or an object literal, or give { value: … } in place", "this descriptor is not supported")
+		for _, target := range targets {
+			if target.kind == kindRef && target.binding.known() != nil {
+				target = target.binding.value
+			}
+			switch none := r.branch(kindObject, target.at, ""); {
+			case lists && (target.kind == kindObject || target.is(kindForm, "merge")):
+				*target = *r.form(target.at, "accessors", target.with(target.kids...), none, none)
+			case target.builtin || lists && !target.is(kindMember, "prototype") && !target.is(kindForm, "accessors"):
+				r.refuse(callee.at, codeUnsupported, "write the getter in a class or an object literal, or give { value: … } in place", "this descriptor is not supported")
+			}
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -35,6 +36,11 @@ func (r *resolver) single(s ast.Statement, labels []string) *node {
 	case *ast.BlockStatement:
 		return r.block(s.LeftBrace, s.List)
 	case *ast.IfStatement:
+		if holds, known := r.detects(s.Test); known && holds {
+			return r.body(s.Consequent)
+		} else if known {
+			return r.body(cmp.Or[ast.Statement](s.Alternate, &ast.EmptyStatement{Semicolon: s.Test.Idx0()}))
+		}
 		test, then := r.expression(s.Test), s.Consequent
 		if isPolyfill(test) {
 			then = &ast.EmptyStatement{Semicolon: s.Test.Idx0()}
@@ -52,6 +58,9 @@ func (r *resolver) single(s ast.Statement, labels []string) *node {
 			return r.leave(s.Return, undefined(s.Return))
 		}
 		value := r.expression(s.Argument)
+		if value.kind == kindFunction && !value.function.arrow {
+			giveThis(value) // It is a wrapper, made to stand in for a method.
+		}
 		if g := r.function.generator; g != nil && g.async {
 			value = r.branch(kindAwait, s.Return, "", value)
 		} else if g != nil && g.visit != nil { // No one sees the value, and a promise would pass for a wait of the generator's own.

@@ -10,7 +10,7 @@ import (
 // remarkSize is about the most bytes that one remark holds.
 const remarkSize = 10_000
 
-// An inspector shows values as Node's console does. It runs no script code.
+// An inspector shows values as Node's console does. It runs no script code, unless custom is set.
 type inspector struct {
 	r *Realm
 	// room is how many more bytes to show.
@@ -18,6 +18,8 @@ type inspector struct {
 	// These are the options of util.inspect. oneLine stands for compact: true.
 	depth, width, compact, items, characters int
 	sorted, oneLine                          bool
+	// custom lets an object show itself, with its method under util.inspect.custom.
+	custom bool
 	// open holds the objects being shown, and circular those found inside themselves.
 	open, circular []Value
 	// latest is the depth of the object that was opened last.
@@ -31,6 +33,16 @@ func newInspector(r *Realm, room int) *inspector {
 func (in *inspector) show(v Value) string {
 	if f := in.r.Foresight; f != nil && f.doubtOf(v) != doubtsPresence && f.Need(v, AtSurface) != nil {
 		return in.bare("<unknown>")
+	}
+	if in.custom && propertiesOf(v) != nil && TypeOf(v) == "object" && in.r.In(inspectKey, v) {
+		options := in.r.NewObject()
+		options.Put(in.r, "depth", Int(in.depth))
+		shown := in.r.Call(in.r.Callable(in.r.Get(v, inspectKey)), v, Int(in.depth-len(in.open)), options, in.r.Get(utilModule, "inspect"))
+		if text, ok := shown.(string); ok {
+			in.spend(text)
+			return strings.ReplaceAll(text, "\n", "\n"+strings.Repeat("  ", len(in.open)))
+		}
+		v = shown
 	}
 	var text string
 	switch v := v.(type) {

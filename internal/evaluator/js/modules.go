@@ -9,7 +9,7 @@ import (
 const modulePrefix = "node$"
 
 // Modules says, for a hint, which modules there are.
-const Modules = "node:crypto, path, util, assert, events, querystring, timers, buffer, url and perf_hooks"
+const Modules = "node:crypto, path, util, assert, events, querystring, timers, buffer, url, os and perf_hooks"
 
 // ModuleGlobal gives the name of the global that stands for a module, and reports whether there is one.
 func ModuleGlobal(specifier string) (string, bool) {
@@ -93,6 +93,7 @@ func init() {
 		return Number(float64(r.Now.Sub(r.Began)) / float64(time.Millisecond))
 	})
 	newModule("perf_hooks").export("performance")
+	newModule("os").constant("EOL", "\n")
 	// The compiler has the members of these in its library.
 	newModule("events")
 	newModule("querystring")

@@ -165,7 +165,14 @@ func objectOwnNames(r *Realm, args Args) Value {
 			}
 		}
 	case *Function:
-		panic(r.Unsupported("a function's own properties cannot be listed; keep such data in a plain object"))
+		if v.builtin {
+			panic(r.Unsupported("the properties of a built-in function cannot be listed"))
+		}
+		keys = []string{"length", "name"}
+		if v.Class != nil {
+			keys = append(keys, "prototype")
+		}
+		keys = append(keys, slices.DeleteFunc(v.Props.Keys(), func(key string) bool { return isPrivateKey(key) || slices.Contains(keys, key) })...)
 	}
 	return r.keyList(keys)
 }

@@ -236,5 +236,5 @@ func parts(v Value, visit func(part Value, hook bool)) (count int) {
 
 // IsHook reports whether a conversion calls the method with that key.
 func IsHook(key string) bool {
-	return key == "toString" || key == "valueOf" || key == "toJSON" || key == toPrimitiveKey
+	return key == "toString" || key == "valueOf" || key == "toJSON" || key == toPrimitiveKey || key == inspectKey
 }

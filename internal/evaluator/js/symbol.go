@@ -21,6 +21,7 @@ const (
 	toStringTagKey   = symbolMark + ":Symbol.toStringTag"
 	speciesKey       = symbolMark + ":Symbol.species"
 	registeredMark   = symbolMark + "for:"
+	inspectKey       = registeredMark + "nodejs.util.inspect.custom"
 )
 
 var symbolKind = newKind("Symbol")

@@ -15,10 +15,12 @@ func init() {
 	utilModule.static("isDeepStrictEqual", givesBoolean, func(r *Realm, args Args) Value { return r.deepEqual(args.At(0), args.At(1), true) })
 	utilModule.static("format", givesString, func(r *Realm, args Args) Value {
 		in := newInspector(r, inspectedSize)
+		in.custom = true
 		return in.whole(strings.Join(in.all(in.start(args)), " "))
 	})
 	utilModule.static("inspect", givesString, func(r *Realm, args Args) Value {
 		in := newInspector(r, inspectedSize)
+		in.custom = true
 		if options := args.At(1); IsObject(options) {
 			in.configure(options)
 		} else if len(args) > 2 {

@@ -267,3 +267,31 @@ return [await query(1).add(1), await Promise.all([query(3), 4]), await later(5),
 const readers = Object.fromEntries(["One", "Two"].map(name => [`read${name}`, () => name])), { pathToFileURL, fileURLToPath } = require("url");
 readers["read" + "All"] = function () { return this.readOne() + this.readTwo(); };
 return [readers.readAll(), [null, "ab", { length: 1 }].map(v => Object(v).length), pathToFileURL("/a b/é#1/").href, fileURLToPath(new URL("../c%20d", pathToFileURL("/a/b/x")))];
+---
+// Code for other places is left out.
+const day = typeof Temporal !== "undefined" ? Temporal.Now.plainDateISO() : "today";
+const encode = text => (typeof Buffer === "undefined" ? window.btoa(text) : Buffer.from(text).toString("base64"));
+if (typeof window != "undefined" && window.name) var place = document.title;
+else await t.save({ place });
+if (typeof Deno === "object") Deno.exit();
+const own = window => (typeof window === "undefined" ? 1 : 2);
+return [day, encode("a"), own(), own(0), typeof Bun !== "undefined" && Bun.version, typeof window === "undefined" ? await t.echo({}) : alert()];
+---
+// A decorator's wrapper uses the this of the method that it stands in for.
+const cached = f => { const seen = new WeakMap(); return function () { if (!seen.has(this)) seen.set(this, f.call(this)); return seen.get(this); }; };
+class Shop { load() { return t.echo({}); } }
+Shop.prototype.load = cached(Shop.prototype.load);
+const shop = new Shop();
+return [await shop.load(), await shop.load()];
+---
+// A deep freeze that meets functions, a getter that replaces itself, and an object that shows itself.
+const { inspect, format } = require("util");
+const deepFreeze = o => (Reflect.ownKeys(o).forEach(k => o[k] instanceof Object && deepFreeze(o[k])), Object.freeze(o));
+const policy = deepFreeze({ rules: [{ when: n => n > 1 }], ignore: /a/ });
+const lazy = (o, k, f) => Object.defineProperty(o, k, { configurable: true, enumerable: true, get() { const value = f(); Object.defineProperty(this, k, { value }); return value; } });
+const data = {};
+lazy(data, "a", () => t.echo({ a: 1 }));
+lazy(data, "b", () => 2);
+class Money { static of() {} static zero = 0; [inspect.custom]() { return "<5 EUR>"; } }
+const masked = { secret: 1, [Symbol.for("nodejs.util.inspect.custom")]: () => ({ secret: "***" }) };
+return [policy.rules[0].when(2), await data.a, await data.a, Object.keys(data), Object.getOwnPropertyNames(Money), inspect([new Money(), masked]), format("%O", masked)];

@@ -47,4 +47,4 @@ return [log, signal.aborted];
 var query = require("querystring");
 let util = require("util");
 function text(fields) { return query.stringify(fields); }
-return [text({ a: [1, 2] }), util.format("%d", 1), await util.promisify(done => done(null, 2))()];
+return [require("os").EOL, text({ a: [1, 2] }), util.format("%d", 1), await util.promisify(done => done(null, 2))()];
