@@ -129,6 +129,24 @@ func TestAHelperMeetsTheGateInEachScript(t *testing.T) {
 	equal(t, is(t, callplan.Failed)(e.Run(t.Context(), `await put("c")`, in)).Calls[0].Status, state.CallDeclined)
 }
 
+// Each answer comes in a new process, which finds all of this again by replay.
+func TestGeneratorsSymbolsAndProxiesOutliveAPause(t *testing.T) {
+	w, store := newWorld(), state.NewMemory()
+	result := is(t, callplan.Suspended)(w.engine(t, callplan.Config{Store: store}).Run(t.Context(), `
+		function Tally() {}
+		Tally.prototype.last = "";
+		const seen = Symbol("seen"), tally = new Tally(), counts = new Proxy({}, {get: (o, key) => o[key] ?? 0});
+		async function* writes() { for (let key = "a"; ; ) key = yield await kv.set({key, value: tally.last + ++counts[seen]}) }
+		const stepped = writes();
+		for (const key of ["a", "b"]) { await stepped.next(key); Tally.prototype.last = await kv.get({key: "b"}) }
+		return [counts[seen], (await stepped.return()).done]`, callplan.Options{}))
+	for result.Status == callplan.Suspended {
+		result = must(w.engine(t, callplan.Config{Store: store}).Answer(t.Context(), result.Run, yes))(t)
+	}
+	equal(t, string(is(t, callplan.Done)(result, nil).Output), "[2,true]")
+	equal(t, w.writes(), []string{"kv.set a 1", "kv.set b b02"})
+}
+
 func TestAHelperCarriesTheSourcesOfWhatItReads(t *testing.T) {
 	policy := approve.Policy{Rules: []approve.Rule{{Tool: "kv.set", When: `!("kv.get" in sources.value)`, Then: approve.Allow}}}
 	model := newWorld().engine(t, callplan.Config{Policy: policy}).Model("")

@@ -67,7 +67,7 @@ type surroundings struct {
 }
 
 func newResolver(c *compilation) *resolver {
-	r := &resolver{compilation: c, samples: map[*node]bool{}, constants: map[string]*binding{}, function: &function{async: true, exit: &target{}}}
+	r := &resolver{compilation: c, function: &function{async: true, exit: &target{}}}
 	r.generators = map[*ast.FunctionLiteral]*generator{}
 	r.function.scope = r.open()
 	return r

@@ -99,7 +99,7 @@ func (r *resolver) dot(e *ast.DotExpression) *node {
 	case *ast.DotExpression:
 		if id, ok := left.Left.(*ast.Identifier); ok && left.Identifier.Name == "prototype" && js.IsMethod(key.text) {
 			if sample := r.prototypeSample(id); sample != nil {
-				r.samples[sample] = true
+				r.noteSample(sample, true)
 				return r.property(sample, key)
 			}
 		}

@@ -65,6 +65,9 @@ func (r *resolver) linked(at file.Idx, name string) *node {
 	if r.constants[name] == nil {
 		defer func(s *scope, f *function) { r.scope, r.function = s, f }(r.scope, r.function)
 		r.scope, r.function = r.top, r.top.function
+		if r.constants == nil {
+			r.constants = map[string]*binding{}
+		}
 		b := r.add(r.top, "")
 		r.constants[name], b.constant, b.circular = b, true, true
 		declare := r.declaration(at, b, r.foreign(at, library()[name]))

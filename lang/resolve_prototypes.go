@@ -48,7 +48,7 @@ func (r *resolver) prototypeSample(id *ast.Identifier) *node {
 // builtinPrototype resolves Object.prototype and the like, which is refused unless [resolver.allowPrototypes] sees it.
 func (r *resolver) builtinPrototype(id *ast.Identifier, key *node) *node {
 	n := methodCall(r.outside(id.Idx, "Object", true), "getPrototypeOf", r.prototypeSample(id))
-	r.samples[n] = false
+	r.noteSample(n, false)
 	r.afterwards = append(r.afterwards, func() {
 		if !r.samples[n] {
 			r.refusePrototype(key.at)
@@ -63,6 +63,13 @@ func (r *resolver) allowPrototypes(nodes ...*node) {
 			r.samples[n] = true
 		}
 	}
+}
+
+func (r *resolver) noteSample(n *node, allowed bool) {
+	if r.samples == nil {
+		r.samples = map[*node]bool{}
+	}
+	r.samples[n] = allowed
 }
 
 // checkObjectFunction refuses a call of a function of Object that would end the run. args has at least three nodes.

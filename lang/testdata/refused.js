@@ -1,4 +1,4 @@
-await t.save({}); import os from "node:os"; // want import
+await t.save({}); import net from "node:net"; // want import
 ---
 const fs = require("fs"); // want import
 const page = await fetch("/page"); // want ambient-io

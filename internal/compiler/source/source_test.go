@@ -108,7 +108,7 @@ func TestShapesThatModelsSendRunOnce(t *testing.T) {
 }
 
 var refusals = []struct{ text, want, says string }{
-	{"await t.write({}); import os from \"node:os\"", "1:20 import", "tools.<server>.<tool>"},
+	{"await t.write({}); import fs from \"node:fs\"", "1:20 import", "tools.<server>.<tool>"},
 	{"import {\n a, b as c } from 'x' with { type: 'json' }\nimport * as d from 'y'; import 'z'", "1:1 import, 3:1 import, 3:25 import", "'y'"},
 	{"const fs = await import('fs'); import.meta.url", "1:18 import, 1:32 import", "cannot import"},
 	{"export const a = 1\nexport { a }\nexport * from 'b'", "1:1 export, 2:1 export, 3:1 export", "return the result"},
@@ -153,7 +153,7 @@ func TestRefusalsSayWhereAndWhatToWrite(t *testing.T) {
 }
 
 func TestTheRestOfAScriptWithImportsIsKept(t *testing.T) {
-	script, problems := Parse("const a = 1\nimport os from 'os'\n[a].length", 0)
+	script, problems := Parse("const a = 1\nimport fs from 'fs'\n[a].length", 0)
 	if len(problems) != 1 || script == nil || run(t, script) != "1" {
 		t.Errorf("got %v, %v", script, problems)
 	}

@@ -29,6 +29,9 @@ func ModuleName(global string) string {
 	return ""
 }
 
+// completedModules have members that only the compiler's library holds.
+var completedModules = []string{"node$buffer", "node$querystring", "node$timers$promises", "node$url", "node$util"}
+
 // GlobalName gives the name under which v is a global, or "".
 func GlobalName(v Value) string {
 	for name, global := range globals {

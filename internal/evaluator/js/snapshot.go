@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // A snapshot is {"version":1,"value":V}. V is plain JSON where that says everything, and otherwise
@@ -145,8 +144,8 @@ func (w *snapshotWriter) tagged(tagAndOperands ...Value) {
 }
 
 func (w *snapshotWriter) reference(v Value) {
-	if path := builtinPath(v); ModuleName(path) != "" && TypeOf(v) == "object" && !strings.Contains(path, ".") {
-		w.refuse("a module") // The compiler must see it, and a session keeps its declaration.
+	if path := builtinPath(v); slices.Contains(completedModules, path) {
+		w.refuse("a module") // A session keeps its declaration, which the compiler must see.
 		return
 	} else if path != "" {
 		w.tagged("builtin", path)
