@@ -31,9 +31,10 @@ type driver struct {
 	held     []heldQuestion
 	learned  []*learn.Tool // those whose shape has yet to be stored
 
-	// alarm is the time that await waits for, and panicked what a step on another goroutine panicked with.
-	alarm    time.Time
-	panicked any
+	// alarm is the time that await waits for.
+	alarm time.Time
+	// unwind is set once a step has panicked or called runtime.Goexit. It does the same to the goroutine that called drive.
+	unwind func()
 
 	restoring bool // the inbox has yet to be read
 	aborted   bool
@@ -171,7 +172,9 @@ func (d *driver) await() {
 	}
 	begun, grace := time.Now(), d.grace
 	<-d.lock
-	d.takeReplies()
+	if d.takeReply() { // One at a time, or a stream of them would keep this goroutine from the rest.
+		signal(d.tick)
+	}
 	d.startWorker()
 	var mail, abandoned bool
 	select {
@@ -183,8 +186,8 @@ func (d *driver) await() {
 	case <-due:
 	case <-aborted:
 	}
-	if d.lock <- struct{}{}; d.panicked != nil {
-		panic(d.panicked)
+	if d.lock <- struct{}{}; d.unwind != nil {
+		d.unwind()
 	}
 	if d.abandoned = d.abandoned || abandoned; mail {
 		d.readInbox()

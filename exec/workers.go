@@ -1,6 +1,9 @@
 package exec
 
 import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
 	"sync"
 
 	"github.com/callplan/callplan/internal/stack"
@@ -23,6 +26,7 @@ func (w *workers) add(to *[]*attempt, a *attempt) {
 	*to = append(*to, a)
 }
 
+// shift takes the first attempt off a list, or gives nil.
 func shift(list *[]*attempt) (first *attempt) {
 	switch all := *list; len(all) {
 	case 0:
@@ -72,7 +76,8 @@ func (d *driver) send(a *attempt) {
 	defer func() {
 		a.unlock()
 		d.workers.add(&d.workers.replied, a)
-		d.takeReplies()
+		for d.takeReply() {
+		}
 	}()
 	if a.ahead != nil {
 		_ = d.journal.Sync(d.lasting, a.durable) // in one commit with the write ahead; invoke reports a failure
@@ -83,24 +88,22 @@ func (d *driver) send(a *attempt) {
 	}
 }
 
-// takeReplies goes on with the run from each reply that has come. If another goroutine holds the
-// driver's lock, it leaves them to that one, which calls it in turn.
-func (d *driver) takeReplies() {
-	for {
-		var a *attempt
-		d.workers.mu.Lock()
-		if len(d.workers.replied) > 0 && d.tryLock() {
-			a = shift(&d.workers.replied)
-		}
-		d.workers.mu.Unlock()
-		if a == nil {
-			return
-		}
+// takeReply goes on with the run from the oldest reply, and reports whether it did. If another goroutine holds
+// the driver's lock it does nothing, since the replies are looked at again whenever the lock is given up.
+func (d *driver) takeReply() bool {
+	var a *attempt
+	d.workers.mu.Lock()
+	if len(d.workers.replied) > 0 && d.tryLock() {
+		a = shift(&d.workers.replied)
+	}
+	d.workers.mu.Unlock()
+	if a != nil {
 		d.step(func() {
 			d.finish(a, a.reply)
 			d.advance()
 		})
 	}
+	return a != nil
 }
 
 func (d *driver) tryLock() bool {
@@ -125,19 +128,24 @@ func (d *driver) post(change func()) (done bool) {
 }
 
 // step runs change, unless the drive is about to end, and gives up the lock. It wakes the goroutine that
-// called drive if that has something to do: to end the drive, to wait for a timer, or to pass on a panic.
+// called drive if that has something to do: to end the drive, to wait for a timer, or to unwind.
 func (d *driver) step(change func()) (done bool) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			d.panicked = cause
+			if fault, ok := cause.(runtime.Error); ok { // Its message alone does not say where it happened.
+				cause = fmt.Errorf("%w\n\n%s", fault, debug.Stack())
+			}
+			d.unwind = func() { panic(cause) }
 		}
-		if d.panicked != nil || d.flight.calls == 0 || !d.active() || !d.timers.next().Equal(d.alarm) {
+		if d.unwind != nil || d.flight.calls == 0 || !d.active() || !d.timers.next().Equal(d.alarm) {
 			signal(d.tick)
 		}
 		<-d.lock
 	}()
-	if done = d.panicked == nil && d.broken == nil && (d.ledger.Result == nil || d.flight.writes > 0); done {
+	if done = d.unwind == nil && d.broken == nil && (d.ledger.Result == nil || d.flight.writes > 0); done {
+		d.unwind = runtime.Goexit // unless change returns or panics
 		change()
+		d.unwind = nil
 	}
 	return done
 }

@@ -5,10 +5,13 @@ import (
 	"encoding/json"
 	"log/slog"
 	"runtime"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/callplan/callplan/approve"
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
 )
 
@@ -72,5 +75,50 @@ func TestAPanicOfTheHostReachesTheCaller(t *testing.T) {
 			}
 		}()
 		_, _ = w.runner().Run(w.t.Context(), w.request(`await t.read({ms: 1})`), exec.Options{})
+	})
+}
+
+// The hook makes each reply take longer to follow than the next takes to come, as a script that computes does.
+func TestABusyRunStillTellsOfItselfAndReadsItsAnswers(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.config.Policy.Hook = func(_ approve.Call, rules approve.Decision) approve.Decision {
+			time.Sleep(5 * time.Millisecond)
+			return rules
+		}
+		var told atomic.Int32
+		listen := func(e exec.Event) {
+			if e.Type == exec.EventRun {
+				told.Add(1)
+			}
+		}
+		finish := w.start(w.t.Context(), `let sent = false;
+			const poll = async () => { for (let n = 0; n < 100 && !sent; n++) await t.read({n, ms: 1}); return sent };
+			return await Promise.all([t.send({}).then(() => sent = true), poll(), poll(), poll()])`, exec.Options{Listen: listen}, named("busy"))
+		time.Sleep(time.Second)
+		if told.Load() < 3 {
+			t.Errorf("it told of itself %d times in a second", told.Load())
+		}
+		q := w.record("busy").Questions[0]
+		ok(t, w.runner().Answer(w.t.Context(), "busy", state.Answer{Key: q.Key, Binding: q.Binding, Choice: state.Allow}))
+		w.wantDone(finish(), "[true,true,true,true]")
+	})
+}
+
+func TestAHookThatExitsDoesNotLeaveTheRunHalfDone(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.config.Policy.Hook = func(call approve.Call, rules approve.Decision) approve.Decision {
+			if call.Tool.Name == "t.write" {
+				runtime.Goexit()
+			}
+			return rules
+		}
+		ended := make(chan struct{})
+		go func() {
+			defer close(ended)
+			result, err := w.runner().Run(w.t.Context(), w.request(`await t.read({ms: 1}); await t.write({})`), exec.Options{})
+			t.Errorf("the run went on, and gave %v, %v", describe(result), err)
+		}()
+		<-ended
+		w.wantCalls("t.write")
 	})
 }
