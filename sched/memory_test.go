@@ -111,6 +111,21 @@ func TestLimitIsCloseToTheRealHeap(t *testing.T) {
 	}
 }
 
+// Each small text is a part of a large one, and so are its keys.
+func TestParsedJSONKeepsNothingOnceItIsGarbage(t *testing.T) {
+	const limit = 8 << 20
+	m := machineFor(t, `for (let i = 0; i < 40; i++) JSON.parse(("x".repeat(1e6) + JSON.stringify({ ["k" + i]: 1, pad: "y".repeat(2000) })).slice(1e6));
+		await t.echo({})`, sched.Config{Memory: limit})
+	before := heapInUse()
+	if calls := m.Start(t.Context()); len(calls) != 1 {
+		t.Fatal(m.Result())
+	}
+	if kept := heapInUse() - before; kept > limit {
+		t.Errorf("the machine keeps %d MB", kept>>20)
+	}
+	runtime.KeepAlive(m)
+}
+
 func TestSavingVariablesStopsWithItsContext(t *testing.T) {
 	m := machineFor(t, `const rows = Array(1e5).fill("row"), count = rows.length`, sched.Config{})
 	drive(t, m, echo)

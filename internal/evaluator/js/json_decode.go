@@ -13,19 +13,43 @@ import (
 // DecodeJSON reads one JSON value. Keys keep their order, an integer beyond 2^53 becomes an
 // [*Exact], and bytes that are not UTF-8 become U+FFFD. The error is for bad syntax; a spent meter
 // is a panic, as everywhere.
-func (r *Realm) DecodeJSON(data []byte) (Value, error) { return r.parseJSON(r.decodeUTF8(data)) }
+func (r *Realm) DecodeJSON(data []byte) (Value, error) { return r.parseAnswer(r.decodeUTF8(data)) }
 
-func (r *Realm) parseJSON(text string) (Value, error) {
-	r.Work(len(text) >> 4)
-	r.share(text)
-	d := r.decoderFor(text)
-	d.r, d.text, d.at, d.err, d.mark = r, text, 0, nil, r.Hold(d.values[:cap(d.values)])
-	r.Hold(text)
+// maxSmallJSON is the length up to which a text is too short to repeat many words.
+const maxSmallJSON = 4096
+
+// parseAnswer gives all small texts one decoder, so that their objects share shapes. That keeps parts of the
+// texts, which the meter does not count. So it is not for a script's strings, which may be parts of large ones.
+func (r *Realm) parseAnswer(text string) (Value, error) {
+	if len(text) > maxSmallJSON {
+		return r.parseJSON(text)
+	}
+	if r.decoder == nil {
+		r.decoder = &jsonDecoder{values: make([]Value, 0, 16), keys: make([]string, 0, 16)}
+	}
+	d := r.decoder
 	defer func() {
-		r.Release(d.mark)
 		clear(d.values[:cap(d.values)])
+		clear(d.keys[:cap(d.keys)])
 		d.values, d.keys = d.values[:0], d.keys[:0]
 	}()
+	return d.parse(r, text)
+}
+
+func (r *Realm) parseJSON(text string) (Value, error) {
+	var d jsonDecoder
+	if len(text) > maxSmallJSON {
+		d.words = new([256]Value)
+	}
+	return d.parse(r, text)
+}
+
+func (d *jsonDecoder) parse(r *Realm, text string) (Value, error) {
+	r.Work(len(text) >> 4)
+	r.share(text)
+	d.r, d.text, d.at, d.err, d.mark = r, text, 0, nil, r.Hold(d.values[:cap(d.values)])
+	r.Hold(text)
+	defer r.Release(d.mark)
 	v := d.value()
 	if d.skipSpace(); d.at < len(text) {
 		d.failf("Unexpected non-whitespace character after JSON at position %d", d.position())
@@ -34,18 +58,6 @@ func (r *Realm) parseJSON(text string) (Value, error) {
 		return nil, d.err
 	}
 	return v, nil
-}
-
-// decoderFor gives the small texts of a realm one decoder, so that their objects share shapes. It keeps
-// parts of those texts, which the meter does not count, so a large text gets its own.
-func (r *Realm) decoderFor(text string) *jsonDecoder {
-	if len(text) > 4096 {
-		return &jsonDecoder{words: new([256]Value)}
-	}
-	if r.decoder == nil {
-		r.decoder = &jsonDecoder{values: make([]Value, 0, 16), keys: make([]string, 0, 16)}
-	}
-	return r.decoder
 }
 
 // A jsonDecoder reads text. Strings without escapes are slices of it.

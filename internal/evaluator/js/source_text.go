@@ -13,7 +13,7 @@ import (
 // DecodeText is [Realm.DecodeJSON] for text that is UTF-8. An object or an array remembers it.
 func (r *Realm) DecodeText(text string) (Value, error) {
 	r.Alloc(len(text) + objectSize)
-	v, err := r.parseJSON(text)
+	v, err := r.parseAnswer(text)
 	r.rememberText(v, text)
 	return v, err
 }
