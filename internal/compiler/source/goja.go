@@ -1,10 +1,11 @@
 package source
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"strings"
+	"time"
+	"unsafe"
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
@@ -44,12 +45,13 @@ func (t *tree) offset(idx file.Idx) int {
 type parsed struct {
 	program *ast.Program
 	err     error
+	stalled bool
 }
 
-func (t *tree) parse() *fault {
-	result, f := parseInTime(t.text)
-	if f != nil {
-		return f
+func (t *tree) parse(limit time.Duration) *fault {
+	result := parseWithGoja(t.text, limit)
+	if result.stalled {
+		return stalled
 	}
 	if list, ok := errors.AsType[parser.ErrorList](result.err); ok {
 		first := list[0] // the rest come from recovery
@@ -72,24 +74,44 @@ func (t *tree) parse() *fault {
 	return syntaxFault(0, "the brackets do not pair up", "")
 }
 
-func parseInTime(text []byte) (parsed, *fault) {
-	// Each arrow can at most double goja's work, so most scripts cannot take long.
-	const quickBytes = 4 << 20
-	if len(text) <= quickBytes>>bytes.Count(text, []byte("=>")) {
-		return parseWithGoja(text), nil
-	}
-	return withTimeout(func() parsed { return parseWithGoja(text) })
-}
+// stalled is the fault of a text that goja did not parse in time.
+var stalled = tooDeep(0, "the script takes too long to parse")
 
-func parseWithGoja(text []byte) (result parsed) {
+// parseWithGoja gives up after limit. While goja recovers from a syntax error, it may read the rest of the text again
+// from each "(" before an arrow. So each can double the time, and no guard knows all the broken scripts that do that.
+func parseWithGoja(text []byte, limit time.Duration) (result parsed) {
+	var files file.FileSet
+	var timer *time.Timer
 	defer func() {
 		if r := recover(); r != nil {
 			result.err = fmt.Errorf("the script cannot be parsed: %.100v", r)
 		}
+		result.stalled = timer != nil && !timer.Stop()
 	}()
-	// Without the option, a sourceMappingURL comment makes goja read a file.
-	result.program, result.err = parser.ParseFile(nil, "", text, 0, parser.WithDisableSourceMaps)
+	// goja applies its options once it has put its own copy of the text in files.
+	// Without this one, a sourceMappingURL comment makes it read a file.
+	option := andThen(parser.WithDisableSourceMaps, func() {
+		own := files.File(1).Source()
+		timer = time.AfterFunc(limit, func() { erase(own) })
+	})
+	result.program, result.err = parser.ParseFile(&files, "", text, 0, option)
 	return result
+}
+
+// andThen is generic because the type that goja's options take is not exported.
+func andThen[T any](first func(T), next func()) func(T) {
+	return func(value T) { first(value); next() }
+}
+
+// erase overwrites a text while goja is reading it, which is the only way to stop goja: it finds no more tokens,
+// and returns. The race is harmless, since the length stays, nothing else has the text, and the result is dropped.
+//
+//go:norace
+func erase(text string) {
+	bytes := unsafe.Slice(unsafe.StringData(text), len(text))
+	for i := range bytes {
+		bytes[i] = ' '
+	}
 }
 
 // expressionOf gives nil unless s is an expression statement.

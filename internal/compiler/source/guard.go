@@ -2,13 +2,12 @@ package source
 
 import (
 	"fmt"
-	"runtime"
 	"strings"
 	"time"
 )
 
 // Both parsers guess, and parse again when the guess was wrong. Each guess inside another doubles
-// the work, and neither parser can be interrupted, so these bounds are checked beforehand.
+// the work, so these bounds are checked beforehand. A timeout is only the last resort.
 const (
 	// maxParameterNesting bounds arrow functions in the parameters of arrow functions.
 	maxParameterNesting = 3
@@ -34,25 +33,23 @@ func tooDeep(offset int, message string) *fault {
 // needsTokens reports whether a pass over the tokens of a text could matter, if goja accepts it. It only counts and
 // searches, strings and comments included, which is many times quicker than a scan.
 func needsTokens(text string) bool {
-	// So few bytes, each read at most twice for each arrow, cannot stall goja.
-	const quickBytes = 1 << 20
-	arrows, parameterLists := 0, 0
+	parameterLists := 0
 	for before, after, found := strings.Cut(text, ">"); found; before, after, found = strings.Cut(after, ">") {
 		parameters, isArrow := strings.CutSuffix(before, "=")
 		if !isArrow {
 			if next := strings.TrimLeft(after, " "); next == "" || next[0] == '(' || next[0] == '/' || next[0] < ' ' || next[0] > '~' {
 				return true // Type arguments may end here.
 			}
-		} else if arrows++; strings.HasSuffix(strings.TrimRight(parameters, " "), ")") {
+		} else if strings.HasSuffix(strings.TrimRight(parameters, " "), ")") {
 			parameterLists++
 		}
 	}
 	count := func(part string) int { return strings.Count(text, part) }
 	colons := count(":")
-	return len(text) > quickBytes>>arrows || parameterLists > maxParameterNesting ||
+	return parameterLists > maxParameterNesting ||
 		count("(")+count("[")+count("{") > maxBrackets || colons*colons/2 > maxLabelClashes ||
 		count("port") > 0 && count("import")+count("export") > 0 ||
-		count("```")+count("///")+count("//*") > 0 // a fence, or a comment after a regular expression
+		count("```")+count("///")+count("//*")+count("/<!--") > 0 // a fence, or a comment after a regular expression
 }
 
 func guardJavaScript(tokens *tokenList) *fault {
@@ -224,14 +221,10 @@ func arrowFollows(tokens *tokenList, i int) bool {
 	return false
 }
 
-// withTimeout is the last resort against a slow shape that the guards do not know. It gives up on
-// parse, which is then left to end by itself.
+// withTimeout gives up on esbuild, which cannot be interrupted, and so is left to end by itself.
 func withTimeout[T any](parse func() T) (T, *fault) {
 	done := make(chan T, 1)
-	go func() {
-		growStack()
-		done <- parse()
-	}()
+	go func() { done <- parse() }()
 	timer := time.NewTimer(parseTimeout)
 	defer timer.Stop()
 	select {
@@ -239,15 +232,6 @@ func withTimeout[T any](parse func() T) (T, *fault) {
 		return result, nil
 	case <-timer.C:
 		var none T
-		return none, tooDeep(0, "the script takes too long to parse")
+		return none, stalled
 	}
-}
-
-// growStack makes room for a parser while the stack is still empty. Growing it in the middle of a
-// descent, step by step, costs more than parsing a small script.
-//
-//go:noinline
-func growStack() {
-	var room [48 << 10]byte
-	runtime.KeepAlive(&room)
 }

@@ -78,6 +78,25 @@ func TestAParserThatStallsIsGivenUp(t *testing.T) {
 	})
 }
 
+// In each, every level doubles the work of goja. The first two have brackets that do not pair up.
+func TestBrokenScriptsThatStallGojaGetTheirSyntaxError(t *testing.T) {
+	defer func(usual time.Duration) { parseTimeout = usual }(parseTimeout)
+	for _, text := range []string{
+		strings.Repeat("( ( ) ", 36) + "class => new await => a",
+		strings.Repeat("( ( ) ", 36) + "{ => async ` => function",
+		nest("[ () ", "a: () => ", "{} ]if ", 40),
+		nest("( (a) ", "async function => ", ")", 40),
+	} {
+		if !parseWithGoja([]byte(opening+text+closing), time.Millisecond).stalled {
+			t.Errorf("goja parsed %.30q in time", text)
+		}
+		parseTimeout = 800 * time.Millisecond
+		if _, problems := Parse(text, 0); len(problems) != 1 || problems[0].Code != codeSyntax {
+			t.Errorf("%.30q: %v", text, problems)
+		}
+	}
+}
+
 func BenchmarkCostly(b *testing.B) {
 	for name, c := range costly {
 		b.Run(name, func(b *testing.B) {
@@ -98,7 +117,7 @@ func BenchmarkEverydayScripts(b *testing.B) {
 	})
 	b.Run("goja", func(b *testing.B) {
 		for i := 0; b.Loop(); i++ {
-			parseWithGoja([]byte(opening + all[i%len(all)].Script + closing))
+			parseWithGoja([]byte(opening+all[i%len(all)].Script+closing), parseTimeout)
 		}
 	})
 }
@@ -142,7 +161,7 @@ func FuzzSkippedTokensWouldNotMatter(f *testing.F) {
 	for _, c := range refusals {
 		f.Add(c.text[:min(len(c.text), 200)])
 	}
-	for _, text := range append(corners(f), "/[", "f<T>\n(x)", "f<T> /**/ (x)", "/a//* */\nb", nest("(a=", "1", ")=>1", 4), nest("[", "", "]", 151)) {
+	for _, text := range append(corners(f), "/[", "f<T>\n(x)", "f<T> /**/ (x)", "/a//* */\nb", "/a/<!--\ng", nest("(a=", "1", ")=>1", 4), nest("[", "", "]", 151)) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -185,7 +185,7 @@ func (s *Script) Link(text, appendix string) bool {
 	// The padding puts each node where the script's tree expects one at that offset.
 	padding := int(s.tree.indexOf(len(text))) - 1 - len(opening)
 	t := &tree{text: slices.Concat(bytes.Repeat([]byte(" "), padding), []byte(opening+appendix+closing))}
-	if t.parse() != nil {
+	if t.parse(parseTimeout) != nil {
 		return false
 	}
 	if faults, ok := check(t); !ok || len(faults) > 0 {

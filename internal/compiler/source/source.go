@@ -172,7 +172,8 @@ func (s *Script) parse(text string) []fault {
 
 // parseUnguarded reports whether the script is faultless JavaScript that has no need of the passes over tokens.
 func (t *tree) parseUnguarded(script string) bool {
-	if needsTokens(script) || t.parse() != nil {
+	// A script that is slow to parse gets another try, after the guards.
+	if needsTokens(script) || t.parse(parseTimeout/16) != nil {
 		return false
 	}
 	faults, _ := check(t)
@@ -189,7 +190,7 @@ func parseEither(tokens *tokenList, code []byte) (*tree, *fault) {
 
 	if !hasTypeArguments(tokens) && !tokens.commentAfterRegExp {
 		t := &tree{text: slices.Concat([]byte(prefix), code, []byte(closing)), prefix: len(prefix)}
-		if f := t.parse(); f == nil || f.code == codeTooDeep {
+		if f := t.parse(parseTimeout); f == nil || f.code == codeTooDeep && f != stalled {
 			return t, f
 		}
 	}
@@ -203,7 +204,7 @@ func parseEither(tokens *tokenList, code []byte) (*tree, *fault) {
 	if f != nil {
 		return nil, f
 	}
-	return t, t.parse()
+	return t, t.parse(parseTimeout)
 }
 
 // intent gives the first line of prose in the comments before the code.
