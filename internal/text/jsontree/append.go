@@ -1,7 +1,6 @@
 package jsontree
 
 import (
-	"bytes"
 	"cmp"
 	"encoding"
 	"encoding/json"
@@ -10,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 	"unsafe"
 )
@@ -43,11 +41,12 @@ type field struct {
 	write writer
 }
 
-// An omission says when a field is left out. Most are if one word of them is zero, be it a number, a pointer or
-// a length, and an entry has dozens that are.
+// An omission says when a field is left out. A journal's entry has dozens of empty fields, so most are tested without a call.
 type omission struct {
+	// byWord leaves it out if the machine word at the offset word is zero. That is a number, a pointer or a length.
 	byWord bool
-	word   uint8 // its offset in the field
+	word   uint8
+	// byTest, if set, leaves it out when it reports true.
 	byTest func(unsafe.Pointer) bool
 }
 
@@ -113,7 +112,7 @@ func writerOf(t reflect.Type) writer {
 	case t == reflect.TypeFor[json.RawMessage]():
 		return plain(appendRaw)
 	case t == reflect.TypeFor[time.Time]():
-		return appendTime
+		return quoting(func(out []byte, p unsafe.Pointer) ([]byte, error) { return (*time.Time)(p).AppendText(out) })
 	case pointer.Implements(reflect.TypeFor[json.Marshaler]()), pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]()):
 	case kind == reflect.String:
 		return plain(AppendLiteral)
@@ -145,33 +144,6 @@ func writerOf(t reflect.Type) writer {
 		data, err := Encode(reflect.NewAt(t, p).Interface())
 		return append(out, data...), err
 	}
-}
-
-// A second is the text of a time in UTC, up to its fraction.
-type second struct {
-	unix int64
-	text [len(`"2006-01-02T15:04:05`)]byte
-}
-
-// lastSecond spares the calendar for times that follow each other closely, as those of a journal do.
-var lastSecond atomic.Pointer[second]
-
-func appendTime(out []byte, p unsafe.Pointer) (_ []byte, err error) {
-	t, last := (*time.Time)(p), lastSecond.Load()
-	if last == nil || t.Unix() != last.unix || t.Location() != time.UTC {
-		start := len(out)
-		if out, err = t.AppendText(append(out, '"')); err == nil && t.Location() == time.UTC && (last == nil || t.Unix() > last.unix) && time.Since(*t) > 0 {
-			lastSecond.Store(&second{t.Unix(), [len(second{}.text)]byte(out[start:])})
-		}
-		return append(out, '"'), err
-	}
-	out = append(out, last.text[:]...)
-	if t.Nanosecond() > 0 {
-		point := len(out)
-		out = bytes.TrimRight(strconv.AppendInt(out, int64(1e9+t.Nanosecond()), 10), "0")
-		out[point] = '.'
-	}
-	return append(out, `Z"`...), nil
 }
 
 func appendRaw(out, raw []byte) []byte {

@@ -57,20 +57,6 @@ func TestAppendAgreesWithEncodingJSON(t *testing.T) {
 	}
 }
 
-func TestAppendWritesTimesThatFollowEachOther(t *testing.T) {
-	var appender Appender[sample]
-	start := time.Now().Truncate(time.Second).Add(-time.Second)
-	for _, zone := range []*time.Location{time.UTC, time.FixedZone("", 3600), time.UTC} {
-		for _, later := range []time.Duration{0, 0, 1, 120, time.Millisecond, time.Second / 2, time.Second - 1, time.Second, -1, time.Hour} {
-			value := sample{At: start.Add(later).In(zone)}
-			want, _ := Encode(value)
-			if got, err := appender.Append(nil, &value); err != nil || string(got) != string(want) {
-				t.Errorf("got %s, %v\nwant %s", got, err, want)
-			}
-		}
-	}
-}
-
 func FuzzLiteral(f *testing.F) {
 	for _, seed := range []string{"", "plain/<>", "a\"b\\c\n\t\r\b\f", "\n\x00\x7f", "\"é\n", "\\u0041", "\u2028\xff"} {
 		f.Add(seed)
