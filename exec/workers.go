@@ -5,8 +5,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
-
-	"github.com/callplan/callplan/internal/stack"
 )
 
 // workers are the goroutines that call a drive's tools. One that has its reply goes on with the run
@@ -64,9 +62,23 @@ func (d *driver) serve() {
 		}
 		d.startWorker()
 		if first {
-			stack.Grow()
+			growStack()
 		}
 		d.send(a)
+	}
+}
+
+// never is a variable, so that the compiler keeps the code that it guards.
+var never bool
+
+// growStack makes a new goroutine's stack large in one step, while there is little on it. Left to grow in the
+// midst of a run, it is copied several times, which can cost more than a small script does.
+//
+//go:noinline
+func growStack() {
+	if never { // The frame is reserved all the same, and need not be cleared.
+		var frame [10 << 10]byte
+		runtime.KeepAlive(&frame)
 	}
 }
 

@@ -55,13 +55,8 @@ func (a *arena) free() {
 	a.taken.Truncate(0)
 	a.claimed.Truncate(0)
 	a.behind.Truncate(0)
-	a.reads, a.members = emptied(a.reads), emptied(a.members)
+	a.reads, a.members = lists.Emptied(a.reads), lists.Emptied(a.members)
 	arenas.Put(a)
-}
-
-func emptied[T any](items []T) []T {
-	clear(items)
-	return items[:0]
 }
 
 // reserve keeps every variable from hiding a name that the plan takes from outside.

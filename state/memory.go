@@ -12,7 +12,7 @@ import (
 // Memory is a [KV] that lasts as long as the process. Make one with [NewMemory].
 type Memory struct{ *table }
 
-// A table is behind a pointer so that a Memory can be compared.
+// A table is behind a pointer because Memory is promised to be a comparable type, and a map is not.
 type table struct {
 	mu    sync.RWMutex
 	items map[string]stored

@@ -15,7 +15,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
-	_ "time/tzdata"
+	_ "time/tzdata" // a run's zone must resolve on every machine that may resume it
 
 	"github.com/spf13/cobra"
 

@@ -1,5 +1,5 @@
 // Package lists has what package slices lacks: making one list from another, a [Slab] to cut lists from, and
-// [Names], a list to search. No function changes its input.
+// [Names], a list to search.
 package lists
 
 // Map gives what convert makes of each item. The result is never nil, so its JSON is never null.
@@ -33,4 +33,10 @@ func GroupBy[T any, K comparable](items []T, keyOf func(T) K) [][]T {
 		groups[index[key]] = append(groups[index[key]], item)
 	}
 	return groups
+}
+
+// Emptied gives the room of items for reuse. It zeroes them, so that they keep nothing alive.
+func Emptied[T any](items []T) []T {
+	clear(items)
+	return items[:0]
 }

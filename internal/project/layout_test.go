@@ -75,7 +75,7 @@ var layers = [][]string{
 	{"internal/evaluator/tree"},
 	{"internal/evaluator/js"},
 	{"internal/runid", "internal/text/schemas", "internal/text/observed", "internal/text/secret"},
-	{"internal/limits", "internal/stack", "internal/lists", "internal/timing", "internal/text/clip", "internal/text/jsontree", "internal/text/lazy", "internal/text/phrase", "internal/text/suggest", "internal/text/textfile", "internal/testkit/testenv"},
+	{"internal/limits", "internal/lists", "internal/timing", "internal/text/clip", "internal/text/jsontree", "internal/text/lazy", "internal/text/phrase", "internal/text/suggest", "internal/text/textfile", "internal/testkit/testenv"},
 }
 
 func layerOf(t *testing.T, path string) int {

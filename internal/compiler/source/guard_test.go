@@ -169,9 +169,12 @@ func FuzzSkippedTokensWouldNotMatter(f *testing.F) {
 			return
 		}
 		tokens, fault := new(scanner).scan(text)
-		// The guard takes (a = …) for parameters even with no arrow after it, where goja has nothing to read again.
-		if fault == nil && (!strings.Contains(text, "(") || strings.Count(text, ")=>") > maxParameterNesting) {
+		if fault == nil {
 			fault = guardJavaScript(tokens)
+			// The guard takes (a = …) for parameters even with no arrow after it, where goja has nothing to read again.
+			if fault != nil && fault.code == codeTooDeep && strings.Count(text, ")=>") <= maxParameterNesting {
+				fault = nil
+			}
 		}
 		if fault != nil || hasTypeArguments(tokens) || tokens.commentAfterRegExp {
 			t.Errorf("the tokens of %q matter: %v", text, fault)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
 )
 
@@ -29,9 +30,7 @@ func (r *Realm) parseAnswer(text string) (Value, error) {
 	}
 	d := r.decoder
 	defer func() {
-		clear(d.values[:cap(d.values)])
-		clear(d.keys[:cap(d.keys)])
-		d.values, d.keys = d.values[:0], d.keys[:0]
+		d.values, d.keys = lists.Emptied(d.values[:cap(d.values)]), lists.Emptied(d.keys[:cap(d.keys)])
 	}()
 	return d.parse(r, text)
 }

@@ -71,7 +71,7 @@ func (c *checker) free() {
 	c.room.shapes.Reset()
 	c.room.functions.Reset()
 	c.room.sources.Reset()
-	c.functions, c.path, c.visited = emptied(c.functions), emptied(c.path[:cap(c.path)]), emptied(c.visited[:cap(c.visited)])
+	c.functions, c.path, c.visited = lists.Emptied(c.functions), lists.Emptied(c.path[:cap(c.path)]), lists.Emptied(c.visited[:cap(c.visited)])
 	c.progress = progress{}
 	checkers.Put(c)
 }
@@ -117,11 +117,6 @@ func (t *table[K, V]) add(key K, value *V) *V {
 // Reset empties the table.
 func (t *table[K, V]) Reset() {
 	if len(t.keys) > 0 {
-		t.keys, t.values, t.index = emptied(t.keys), emptied(t.values), nil
+		t.keys, t.values, t.index = lists.Emptied(t.keys), lists.Emptied(t.values), nil
 	}
-}
-
-func emptied[T any](items []T) []T {
-	clear(items)
-	return items[:0]
 }

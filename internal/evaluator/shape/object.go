@@ -201,8 +201,8 @@ func (c *checker) escape(value shape) {
 		if o.escaped {
 			continue
 		}
-		// To what has been read of o, it matters only if the plan changes unknown values or has thenables.
 		o.escaped = true
+		// An earlier read of o must be judged again only if unknown code could now change o or await it.
 		c.stale = c.stale || o.readIn == c.pass && (len(c.changed.keys) > 0 || o.promise != nil || c.methods.has("then"))
 		c.escapeCell(&o.element)
 		c.escapeCell(&o.key)
