@@ -258,6 +258,33 @@ const global$Blob = class Blob {
 
 // Node's modules
 
+// Checks the list of what a function threw against a class, a pattern, a test or some properties.
+const checkThrown = (what, thrown, expected, message) => {
+  if (typeof expected === "string") message = expected, expected = undefined;
+  const error = thrown[0], fail = text => node$assert.fail(message ?? text);
+  if (!thrown.length) node$assert.fail("Missing expected " + what + (expected?.name ? " (" + expected.name + ")" : "") + (message ? ": " + message : "."));
+  if (expected instanceof RegExp) node$assert.match(String(error), expected, message);
+  else if (typeof expected !== "function") Object.entries(expected instanceof Error ? { ...expected, name: expected.name, message: expected.message } : expected ?? {})
+    .forEach(([key, value]) => (value instanceof RegExp ? value.test(error[key]) : node$util.isDeepStrictEqual(error[key], value)) || fail(`The error's ${key} is not as expected`));
+  else if (!/^[A-Z]/.test(expected.name)) expected(error) === true || fail("The validation function is expected to return \"true\"");
+  else if (!(error instanceof expected)) fail(`The error is expected to be an instance of "${expected.name}". Received "${error?.name}"\n\nError message:\n\n${error?.message}`);
+};
+
+const node$assert$throws = (f, expected, message) => {
+  const thrown = [];
+  try {
+    f();
+  } catch (error) {
+    thrown.push(error);
+  }
+  checkThrown("exception", thrown, expected, message);
+};
+
+const node$assert$rejects = async (f, expected, message) => checkThrown("rejection", await (typeof f === "function" ? f() : f).then(() => [], error => [error]), expected, message);
+
+const node$assert$strict$throws = node$assert$throws;
+const node$assert$strict$rejects = node$assert$rejects;
+
 const node$buffer$isUtf8 = bytes => Buffer.from(Buffer.from(bytes).toString()).equals(Buffer.from(bytes));
 
 const node$url$domainToASCII = domain => URL.parse("http://" + domain)?.hostname ?? "";

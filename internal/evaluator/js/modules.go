@@ -30,7 +30,7 @@ func ModuleName(global string) string {
 }
 
 // completedModules have members that only the compiler's library holds.
-var completedModules = []string{"node$buffer", "node$querystring", "node$timers$promises", "node$url", "node$util"}
+var completedModules = []string{"node$assert", "node$assert$strict", "node$buffer", "node$querystring", "node$timers$promises", "node$url", "node$util"}
 
 // GlobalName gives the name under which v is a global, or "".
 func GlobalName(v Value) string {

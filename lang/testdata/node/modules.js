@@ -48,3 +48,14 @@ var query = require("querystring");
 let util = require("util");
 function text(fields) { return query.stringify(fields); }
 return [require("os").EOL, text({ a: [1, 2] }), util.format("%d", 1), await util.promisify(done => done(null, 2))()];
+---
+const assert = require("assert"), { throws } = require("assert/strict"), results = [];
+class Bad extends Error {}
+const bad = () => { throw new Bad("no"); };
+for (const check of [
+  () => assert.throws(bad), () => throws(bad, Bad), () => assert.throws(bad, /no/), () => assert.throws(bad, { message: /n/ }), () => assert.throws(bad, e => e.message === "no"),
+  () => assert.throws(() => {}), () => assert.throws(() => {}, Bad, "why"), () => assert.throws(() => {}, "why"), () => assert.throws(bad, /yes/),
+  () => assert.throws(() => new Array(-1), TypeError), () => assert.throws(bad, { message: "yes" }, "why"),
+  () => assert.rejects(t.fail({}), Error), () => assert.rejects(async () => { await t.echo({}); }),
+]) try { results.push(await check()); } catch (e) { results.push([e.name, e.message]); }
+return results;
