@@ -19,6 +19,8 @@ const awaitingIteratorOf = (source, name) => {
   return { next: settled("next"), return: settled("return"), throw: settled("throw") ?? (error => Promise.reject(error)) };
 };
 
+const checkedStep = step => (typeof step === "object" ? step : $throw(new TypeError(`Iterator result ${step} is not an object`)));
+
 // Gives the first elements of a sequence, or all if most is undefined. Any other value stays as it is.
 const drained = (source, most) => {
   const method = source?.[Symbol.iterator];
@@ -26,6 +28,7 @@ const drained = (source, most) => {
   const iterator = source[Symbol.iterator](), all = [];
   while (all.length !== most) {
     const step = iterator.next();
+    if (typeof step !== "object") throw new TypeError(`Iterator result ${step} is not an object`);
     if (step.done) return all;
     all.push(step.value);
   }
@@ -121,7 +124,9 @@ const AsyncGenerator = class {
   #waiting = 0;
   constructor(body) { this.#resume = asyncResumer(body) }
   #queue(how, value) {
-    const run = () => this.#resume(how, value).finally(() => this.#waiting--);
+    const resumed = () => (how === "return" && value instanceof Promise
+      ? value.then(value => this.#resume(how, value), error => this.#resume("throw", error)) : this.#resume(how, value));
+    const run = () => resumed().finally(() => this.#waiting--);
     return (this.#last = this.#waiting++ ? this.#last.then(run, run) : run());
   }
   next(value) { return this.#queue("next", value) }
@@ -160,13 +165,15 @@ const keyOf = value => (typeof value === "symbol" ? value : `${value}`);
 
 const isInWrapped = (key, value) => (Object(value) === value ? key in value : value?.[key] !== undefined);
 
+const reflected = value => (Object(value) === value ? value : $throw(new TypeError("Reflect called on non-object")));
+
 const Reflect$apply = (f, self, list) => f.apply(self, list);
 const Reflect$construct = (Class, list) => new Class(...Array.from(list));
-const Reflect$deleteProperty = (object, key) => delete object[key];
-const Reflect$get = (object, key) => object[key];
-const Reflect$getPrototypeOf = object => Object.getPrototypeOf(object);
+const Reflect$deleteProperty = (object, key) => delete reflected(object)[key];
+const Reflect$get = (object, key) => reflected(object)[key];
+const Reflect$getPrototypeOf = object => Object.getPrototypeOf(reflected(object));
 const Reflect$has = (object, key) => key in object;
-const Reflect$ownKeys = object => Object.getOwnPropertyNames(object).concat(Object.getOwnPropertySymbols(object));
+const Reflect$ownKeys = object => Object.getOwnPropertyNames(reflected(object)).concat(Object.getOwnPropertySymbols(object));
 const Reflect$set = (object, key, value) => {
   "use strict";
   try {
@@ -190,7 +197,7 @@ const proxyOf = (target, handler) => {
         case "hasOwn": return Object.hasOwn(target, key);
         case "instanceof": return target instanceof key;
       }
-      const keys = Object.keys(target);
+      const keys = Object.keys(target).concat(Object.getOwnPropertySymbols(target).filter(key => ({}).propertyIsEnumerable.call(target, key)));
       return trap ? Array.from(trap.call(handler, target)).filter(key => keys.includes(key)) : keys;
     },
   }, {});
@@ -223,22 +230,38 @@ const global$setInterval = (f, ms, ...args) => {
 
 const global$clearInterval = timer => clearTimeout(typeof timer === "object" ? timer?.id : timer);
 
-const global$AbortController = class AbortController {
-  #listeners = [];
-  signal = {
-    aborted: false,
-    reason: undefined,
-    onabort: null,
-    throwIfAborted() { if (this.aborted) throw this.reason },
-    addEventListener: (type, listener) => { if (type === "abort" && !this.#listeners.includes(listener)) this.#listeners.push(listener) },
-    removeEventListener: (type, listener) => { this.#listeners = this.#listeners.filter(other => other !== listener) },
-  };
-  abort(reason = Object.assign(new Error("This operation was aborted"), { name: "AbortError", code: 20 })) {
-    const { signal } = this;
-    if (signal.aborted) return;
-    signal.aborted = true, signal.reason = reason;
-    [signal.onabort].concat(this.#listeners).forEach(listener => listener?.call(signal, { type: "abort", target: signal }));
+const DOMException = class DOMException extends Error {
+  get name() { return "AbortError" }
+  get code() { return 20 }
+};
+
+// A signal shows a state that its controller changes.
+const AbortSignal = class AbortSignal {
+  #state;
+  constructor(state) { this.#state = state }
+  get aborted() { return this.#state.reason !== undefined }
+  get reason() { return this.#state.reason }
+  get onabort() { return this.#state.onabort ?? null }
+  set onabort(listener) {
+    this.#state.onabort = listener;
+    this.addEventListener("abort", this.#state.handler ??= event => this.#state.onabort?.call(this, event));
   }
+  throwIfAborted() { if (this.aborted) throw this.reason }
+  addEventListener(type, listener) { if (type === "abort") this.#state.listeners.add(listener) }
+  removeEventListener(type, listener) { if (type === "abort") this.#state.listeners.delete(listener) }
+  get [Symbol.toStringTag]() { return "AbortSignal" }
+};
+
+const global$AbortController = class AbortController {
+  #state = { listeners: new Set() };
+  #signal = new AbortSignal(this.#state);
+  get signal() { return this.#signal }
+  abort(reason = new DOMException("This operation was aborted")) {
+    if (this.#signal.aborted) return;
+    this.#state.reason = reason;
+    this.#state.listeners.forEach(listener => listener?.call(this.#signal, { type: "abort", target: this.#signal }));
+  }
+  get [Symbol.toStringTag]() { return "AbortController" }
 };
 
 const global$Blob = class Blob {
@@ -247,16 +270,19 @@ const global$Blob = class Blob {
   constructor(parts = [], options) {
     const bytesOf = part => (ArrayBuffer.isView(part) ? new Uint8Array(part.buffer, part.byteOffset, part.byteLength) : Buffer.from(part instanceof ArrayBuffer ? part : String(part)));
     this.#bytes = Buffer.concat(Array.from(parts).map(part => (part instanceof Blob ? part.#bytes : bytesOf(part))));
-    this.#type = String(options?.type ?? "").toLowerCase();
+    this.#type = String(options?.type ?? "").replace(/^.*[^ -~].*$/s, "").toLowerCase();
   }
   get size() { return this.#bytes.length }
   get type() { return this.#type }
   slice(start, end, type) { return new Blob([this.#bytes.subarray(start, end)], { type }) }
   async text() { return new TextDecoder().decode(this.#bytes) }
   async arrayBuffer() { return new Uint8Array(this.#bytes).buffer }
+  get [Symbol.toStringTag]() { return "Blob" }
 };
 
 // Node's modules
+
+const extendsError = f => f === Error || typeof f === "function" && extendsError(Object.getPrototypeOf(f));
 
 // Checks the list of what a function threw against a class, a pattern, a test or some properties.
 const checkThrown = (what, thrown, expected, message) => {
@@ -266,11 +292,13 @@ const checkThrown = (what, thrown, expected, message) => {
   if (expected instanceof RegExp) node$assert.match(String(error), expected, message);
   else if (typeof expected !== "function") Object.entries(expected instanceof Error ? { ...expected, name: expected.name, message: expected.message } : expected ?? {})
     .forEach(([key, value]) => (value instanceof RegExp ? value.test(error[key]) : node$util.isDeepStrictEqual(error[key], value)) || fail(`The error's ${key} is not as expected`));
-  else if (!/^[A-Z]/.test(expected.name)) expected(error) === true || fail("The validation function is expected to return \"true\"");
-  else if (!(error instanceof expected)) fail(`The error is expected to be an instance of "${expected.name}". Received "${error?.name}"\n\nError message:\n\n${error?.message}`);
+  else if (error instanceof expected) return;
+  else if (!extendsError(expected)) expected(error) === true || fail("The validation function is expected to return \"true\"");
+  else fail(`The error is expected to be an instance of "${expected.name}". Received "${error?.name}"\n\nError message:\n\n${error?.message}`);
 };
 
 const node$assert$throws = (f, expected, message) => {
+  if (typeof f !== "function") throw new TypeError('The "fn" argument must be of type function');
   const thrown = [];
   try {
     f();
@@ -287,13 +315,13 @@ const node$assert$strict$rejects = node$assert$rejects;
 
 const node$buffer$isUtf8 = bytes => Buffer.from(Buffer.from(bytes).toString()).equals(Buffer.from(bytes));
 
-const node$url$domainToASCII = domain => URL.parse("http://" + domain)?.hostname ?? "";
-
 const node$url$pathToFileURL = path => new URL("file://" + node$path.resolve(path).replace(/[%?#\\\t\r\n]/g, encodeURIComponent) + (/[^/]\/+$/.test(path) ? "/" : ""));
 
 const node$url$fileURLToPath = url => {
-  const { protocol, pathname } = new URL(url);
+  const { protocol, host, pathname } = new URL(url);
   if (protocol !== "file:") throw new TypeError("The URL must be of scheme file");
+  if (host) throw new TypeError('File URL host must be "localhost" or empty on linux');
+  if (/%2f/i.test(pathname)) throw new TypeError("File URL path must not include encoded / characters");
   return decodeURIComponent(pathname);
 };
 
@@ -309,7 +337,7 @@ const node$util$promisify = f => (f === setTimeout ? node$timers$promises$setTim
 const node$querystring$escape = text => encodeURIComponent(text);
 const node$querystring$unescape = text => new URLSearchParams("=" + String(text).replace(/[+&]/g, encodeURIComponent)).get("");
 
-const node$querystring$stringify = (fields, separator, sign) => Object.entries(fields ?? {}).flatMap(([key, values]) => [values].flat().map(value => {
+const node$querystring$stringify = (fields, separator, sign) => Object.entries(typeof fields === "object" && fields || {}).flatMap(([key, values]) => [values].flat().map(value => {
   const isShown = Number.isFinite(value) || ["string", "bigint", "boolean"].includes(typeof value);
   return encodeURIComponent(key) + (sign || "=") + (isShown ? encodeURIComponent(value) : "");
 })).join(separator || "&");
@@ -332,27 +360,53 @@ const node$events$EventEmitter = class EventEmitter {
       if (name !== "error") emitter.once("error", reject);
     });
   }
-  #entries = [];
-  #of(name) { return this.#entries.filter(entry => entry.name === name) }
-  #drop(entry) { this.#entries = this.#entries.filter(other => other !== entry); return this }
-  on(name, listener) { this.#entries.push({ name, listener }); return this }
-  once(name, listener) { this.#entries.push({ name, listener, once: true }); return this }
-  prependListener(name, listener) { this.#entries.unshift({ name, listener }); return this }
-  off(name, listener) { return this.#drop(this.#of(name).findLast(entry => entry.listener === listener)) }
-  addListener(name, listener) { return this.on(name, listener) }
-  removeListener(name, listener) { return this.off(name, listener) }
-  removeAllListeners(name) { this.#entries = this.#entries.filter(entry => name !== undefined && entry.name !== name); return this }
-  listeners(name) { return this.#of(name).map(entry => entry.listener) }
+  _events = Object.create(null);
+  _eventsCount = 0;
+  _maxListeners;
+  #of(name) { return [this._events[name] ?? []].flat() }
+  #keep(name, listeners) {
+    if (listeners.length) this._events[name] = listeners.length > 1 ? listeners : listeners[0];
+    else delete this._events[name];
+    this._eventsCount = this.eventNames().length;
+    return this;
+  }
+  #add(name, listener, first) {
+    if (typeof listener !== "function") throw new TypeError('The "listener" argument must be of type function');
+    if (this._events.newListener) this.emit("newListener", name, listener.listener ?? listener);
+    return this.#keep(name, first ? [listener].concat(this.#of(name)) : this.#of(name).concat(listener));
+  }
+  on(name, listener) { return this.#add(name, listener) }
+  addListener(name, listener) { return this.#add(name, listener) }
+  prependListener(name, listener) { return this.#add(name, listener, true) }
+  once(name, listener) {
+    let fired;
+    const wrapper = (...args) => {
+      if (fired) return;
+      fired = true, this.removeListener(name, wrapper);
+      listener.apply(this, args);
+    };
+    return this.on(name, Object.assign(wrapper, { listener }));
+  }
+  off(name, listener) { return this.removeListener(name, listener) }
+  removeListener(name, listener) {
+    const all = this.#of(name), at = all.findLastIndex(other => other === listener || other.listener === listener);
+    if (at < 0) return this;
+    this.#keep(name, all.toSpliced(at, 1));
+    if (this._events.removeListener) this.emit("removeListener", name, all[at].listener ?? listener);
+    return this;
+  }
+  removeAllListeners(...names) {
+    (names.length ? [names[0]] : this.eventNames()).forEach(name => this.#of(name).reverse().forEach(listener => this.removeListener(name, listener)));
+    return this;
+  }
+  listeners(name) { return this.#of(name).map(listener => listener.listener ?? listener) }
   listenerCount(name) { return this.#of(name).length }
-  eventNames() { return Array.from(new Set(this.#entries.map(entry => entry.name))) }
-  setMaxListeners() { return this }
+  eventNames() { return Reflect$ownKeys(this._events) }
+  setMaxListeners(most) { this._maxListeners = most; return this }
   emit(name, ...args) {
-    const entries = this.#of(name);
-    if (name === "error" && !entries.length) throw args[0] instanceof Error ? args[0] : new Error("Unhandled error. (" + node$util.inspect(args[0]) + ")");
-    entries.forEach(entry => {
-      if (entry.once) this.#drop(entry);
-      entry.listener.apply(this, args);
-    });
-    return entries.length > 0;
+    const listeners = this.#of(name);
+    if (name === "error" && !listeners.length) throw args[0] instanceof Error ? args[0] : new Error("Unhandled error. (" + node$util.inspect(args[0]) + ")");
+    listeners.forEach(listener => listener.apply(this, args));
+    return listeners.length > 0;
   }
 };

@@ -26,6 +26,8 @@ type resolver struct {
 	plainFunctions, constructed []*node
 	// asksForPrototype is set if the text "prototype" is an argument, as of hasOwnProperty.
 	asksForPrototype bool
+	// hasProxy is set if the script makes a Proxy.
+	hasProxy bool
 	// prelude declares the first argument of each tagged template, and constants, which are from the library.
 	prelude   []*node
 	constants map[string]*binding
@@ -130,6 +132,11 @@ func (r *resolver) finish(n *node) *node {
 		r.machines[i].build()
 	}
 	return n
+}
+
+// atLast runs check after those in afterwards that the script itself gave rise to.
+func (r *resolver) atLast(check func()) {
+	r.afterwards = append(r.afterwards, func() { r.afterwards = append(r.afterwards, check) })
 }
 
 // open starts a scope inside the current one. Pair it with [resolver.close].

@@ -207,6 +207,7 @@ func (r *resolver) call(at file.Idx, callee *node, args []*node) *node {
 	if callee.kind == kindRef {
 		callee.binding.called++
 		callee.binding.calls = append(callee.binding.calls, n)
+		r.checkLibraryCall(callee, args)
 	}
 	callback := callbackAt(name)
 	for i, arg := range args {
@@ -219,6 +220,9 @@ func (r *resolver) call(at file.Idx, callee *node, args []*node) *node {
 		if arg.kind == kindFunction && !callee.start().builtin && !js.IsMethod(name) && callee.start().kind != kindTool {
 			giveThis(arg) // The script's own code calls it, and decides its this.
 		}
+	}
+	if callee.isGlobal("clearTimeout") && r.site == 0 {
+		r.clearIntervals(callee)
 	}
 	r.checkLocale(callee, args)
 	r.checkBuiltin(callee, args, false)

@@ -101,6 +101,9 @@ func (r *resolver) classDeclaration(e *ast.ClassLiteral, b *binding) (statements
 	statements = append(statements, r.define(e.Class, b, func() *node {
 		n := r.form(e.Class, "class", r.text(e.Class, b.name), parent, r.constructor(e.Class, constructor))
 		n.kids = append(n.kids, r.methods(e.Class, methods)...)
+		if class.parent != nil && class.parent.value.isGlobal("Array") && slices.ContainsFunc(n.kids[3].kids, isIteratorKey) {
+			r.refuse(e.Class, codeUnsupported, "keep the array in a field", "a class that extends Array cannot have an iterator of its own")
+		}
 		if staticAccessors != nil {
 			n.kids = append(append(n.kids, r.literal(e.Class, "false")), r.staticAccessors(e.Class, staticAccessors)...)
 		}

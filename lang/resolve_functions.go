@@ -22,12 +22,17 @@ func (r *resolver) enter(at file.Idx, f *function, params *ast.ParameterList, bo
 		r.gatherOptional(n, 0, f.arguments)
 	} else if required := slices.IndexFunc(params.List, func(b *ast.Binding) bool { return b.Initializer != nil }); required >= 0 {
 		r.afterwards = append(r.afterwards, func() {
-			if n.kind == kindFunction && f.generator == nil && r.readsArity() && (f.binding == nil || f.binding.uses > f.binding.called) {
+			if n.kind == kindFunction && f.generator == nil && r.mayBeMeasured(f) {
 				r.gatherOptional(n, required, r.add(f.scope, ""))
 			}
 		})
 	}
 	return n
+}
+
+// mayBeMeasured reports whether the script may read the length of f. One that is only called is out of reach.
+func (r *resolver) mayBeMeasured(f *function) bool {
+	return (f.binding == nil || f.binding.uses > f.binding.called) && r.readsArity()
 }
 
 // readsArity reports whether the script reads the length of something that is a function.

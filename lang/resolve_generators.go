@@ -271,7 +271,8 @@ func (r *resolver) collected(n *node) *node {
 func (r *resolver) drains(callee *node) bool {
 	switch name := callee.text; {
 	case callee.kind == kindMember && callee.kids[0].builtin:
-		return slices.Contains([]string{"from", "fromEntries", "groupBy", "all", "allSettled", "any", "race"}, name) && !callee.kids[0].isGlobal("Iterator")
+		return slices.Contains([]string{"from", "fromEntries", "groupBy", "all", "allSettled", "any", "race"}, name) &&
+			!callee.kids[0].isGlobal("Iterator") && !callee.kids[0].isGlobal("Buffer")
 	case callee.kind == kindMember:
 		return r.sequences && !r.ownMethods[name] && (name == "from" || name == "format" && r.mentions("ListFormat"))
 	default:

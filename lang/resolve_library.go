@@ -11,6 +11,7 @@ import (
 	"github.com/dop251/goja/file"
 
 	"github.com/callplan/callplan/internal/compiler/source"
+	"github.com/callplan/callplan/internal/text/phrase"
 )
 
 //go:embed library.js
@@ -38,13 +39,42 @@ var libraryGlobals = []string{"AbortController", "Blob", "clearInterval", "setIm
 
 func (r *resolver) libraryGlobal(at file.Idx, name string) *node {
 	if name == "setInterval" {
-		r.afterwards = append(r.afterwards, func() {
+		r.atLast(func() {
 			if r.constants["global$clearInterval"] == nil {
 				r.refuse(at, codeUnsupported, "stop it with clearInterval, or write a loop that waits with "+useSleep, "nothing stops this interval")
 			}
 		})
 	}
 	return r.linked(at, "global$"+name)
+}
+
+// checkLibraryCall refuses the arguments that one of the library's functions would pass over, such as options.
+func (r *resolver) checkLibraryCall(callee *node, args []*node) {
+	b := callee.binding
+	if r.site != 0 || !r.isLinked(b) || b.value.kind != kindFunction || b.value.function.rest != nil {
+		return
+	}
+	if most := len(b.value.function.params); len(args) > most {
+		r.afterwards = append(r.afterwards, func() {
+			if !r.passesReceiver(b, args) {
+				r.refuse(callee.at, codeUnsupported, "leave the others out", "this function takes only %s here", phrase.Count(most, "argument"))
+			}
+		})
+	}
+}
+
+// isLinked reports whether b is a constant of the library.
+func (r *resolver) isLinked(b *binding) bool {
+	return len(r.constants) > 0 && b.name == "" && slices.Contains(slices.Collect(maps.Values(r.constants)), b)
+}
+
+// clearIntervals lets the clearTimeout that callee is stop an interval too, if the script has one.
+func (r *resolver) clearIntervals(callee *node) {
+	r.afterwards = append(r.afterwards, func() {
+		if r.constants["global$setInterval"] != nil {
+			*callee = *r.linked(callee.at, "global$clearInterval")
+		}
+	})
 }
 
 // libraryMembers lists the members that the library adds to a global or a module.

@@ -3,6 +3,9 @@ package lang
 import (
 	"slices"
 	"strconv"
+
+	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/lists"
 )
 
 // A machine is the body of a generator that is a value. It becomes a function that returns at each
@@ -153,6 +156,7 @@ func (m *machine) spill(n *node, flat *[]*node) *node {
 		return m.refuseYield(n)
 	}
 	n = n.with(slices.Clone(n.kids)...)
+	var this []*node
 	for i, kid := range n.kids {
 		n.kids[i] = m.spill(kid, flat)
 		switch kid = n.kids[i]; {
@@ -161,11 +165,32 @@ func (m *machine) spill(n *node, flat *[]*node) *node {
 			for j, part := range kid.kids { // It stays a place, or a method.
 				kid.kids[j] = m.kept(part, flat)
 			}
+			if n.kind == kindCall && !isConstant(kid.start()) {
+				this = m.lookUp(n, flat)
+			}
+		case n.is(kindForm, "text") || n.is(kindForm, "merge"): // It is turned into text, or copied, at once.
+			n.kids[i] = m.kept(n.with(kid), flat)
 		default:
 			n.kids[i] = m.kept(kid, flat)
 		}
 	}
+	if this != nil {
+		n.kids = slices.Insert(n.kids, 1, this...)
+	}
 	return n
+}
+
+// lookUp reads the method of a call now, before its arguments yield. Unless only a built-in has that
+// name, the call goes through what was read, and lookUp gives the receiver to put before the arguments.
+func (m *machine) lookUp(call *node, flat *[]*node) []*node {
+	method := call.kids[0]
+	copies := lists.Map(method.kids, func(part *node) *node { return part.with(part.kids...) })
+	found := m.kept(method.with(copies...), flat)
+	if method.kind == kindMember && js.IsMethod(method.text) && !m.ownMethods[method.text] {
+		return nil
+	}
+	call.kids[0] = m.branch(kindMember, method.at, "call", found)
+	return method.kids[:1]
 }
 
 // kept gives a node for the value that n has now.

@@ -107,6 +107,13 @@ func (r *resolver) moduleMember(object, key *node) *node {
 	if object.isGlobal("crypto") && !hasMember("crypto", key.text) && hasMember("node$crypto", key.text) {
 		return r.refuse(key.at, codeImport, `start with const crypto = require("node:crypto")`, "the global crypto has no %s", key.text)
 	}
+	if object.kind == kindRef && object.binding == r.constants["node$events$EventEmitter"] {
+		if key.text == "EventEmitter" || key.text == "default" {
+			return object
+		} else if key.text != "once" {
+			return r.refuse(key.at, codeImport, "write a class that extends EventEmitter, and listen with on", "node:events has no member %q here", key.text)
+		}
+	}
 	if key.text == "custom" && object.is(kindMember, "inspect") && object.kids[0].isModule() {
 		return methodCall(r.outside(key.at, "Symbol", true), "for", r.text(key.at, "nodejs.util.inspect.custom"))
 	}

@@ -1,14 +1,8 @@
 package lang
 
 import (
-	"math/big"
-	"slices"
-
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
-
-	"github.com/callplan/callplan/internal/evaluator/js"
-	"github.com/callplan/callplan/internal/text/lazy"
 )
 
 // A script has the prototypes of its own classes and functions. Of a built-in's, it can only take
@@ -87,8 +81,8 @@ func (r *resolver) checkObjectFunction(callee *node, args []*node) {
 }
 
 // checkDescriptors refuses a descriptor for a property of target, or with several an object of them,
-// that may make an enumerable getter or setter. Only a prototype or an object literal can have one,
-// and that literal then becomes an object with accessors.
+// that may make a getter or a setter. An object literal can have one, and then becomes an object
+// with accessors. So can a prototype, unless it is enumerable.
 func (r *resolver) checkDescriptors(callee, target, n *node, several bool) {
 	r.afterwards = append(r.afterwards, func() {
 		f := &finder{fuel: 2000}
@@ -96,10 +90,13 @@ func (r *resolver) checkDescriptors(callee, target, n *node, several bool) {
 		if several {
 			descriptors, known = f.parts(n, nil)
 		}
-		lists := !known || slices.ContainsFunc(descriptors, func(d *node) bool {
+		computes, lists := !known, false
+		for _, d := range descriptors {
 			options := optionsOf(d)
-			return (options["get"] != nil || options["set"] != nil) && options["enumerable"] != nil && options["enumerable"] != false || options["..."] != nil
-		})
+			if options["get"] != nil || options["set"] != nil || options["..."] != nil {
+				computes, lists = true, lists || options["enumerable"] == true
+			}
+		}
 		targets := []*node{target}
 		if target.kind == kindRef && target.binding.known() == nil && len(argumentsFor(target.binding)) > 1 {
 			targets = argumentsFor(target.binding)[1:]
@@ -109,90 +106,11 @@ func (r *resolver) checkDescriptors(callee, target, n *node, several bool) {
 				target = target.binding.value
 			}
 			switch none := r.branch(kindObject, target.at, ""); {
-			case lists && (target.kind == kindObject || target.is(kindForm, "merge")):
+			case computes && (target.kind == kindObject || target.is(kindForm, "merge")):
 				*target = *r.form(target.at, "accessors", target.with(target.kids...), none, none)
-			case target.builtin || lists && !target.is(kindMember, "prototype") && !target.is(kindForm, "accessors"):
+			case target.builtin || computes && (lists || !target.is(kindMember, "prototype")) && !target.is(kindForm, "accessors"):
 				r.refuse(callee.at, codeUnsupported, "write the getter in a class or an object literal, or give { value: … } in place", "this descriptor is not supported")
 			}
 		}
 	})
-}
-
-// bigIntToJSON resolves the statement BigInt.prototype.toJSON = function () { return this.toString() },
-// and gives nil for any other assignment.
-func (r *resolver) bigIntToJSON(e *ast.AssignExpression) *node {
-	place, isDot := e.Left.(*ast.DotExpression)
-	method, isFunction := e.Right.(*ast.FunctionLiteral)
-	if !isDot || !isFunction || place.Identifier.Name != "toJSON" || r.scope != r.top || !givesText().MatchString(method.Source) {
-		return nil
-	}
-	if owner, ok := place.Left.(*ast.DotExpression); !ok || owner.Identifier.Name != "prototype" || !r.isName(owner.Left, "BigInt") {
-		return nil
-	}
-	at := e.Idx0()
-	prototype := methodCall(r.outside(at, "Object", true), "getPrototypeOf", r.bigInt(at, new(big.Int)))
-	return assignment(r.branch(kindMember, at, "toJSON", prototype), "", r.outside(at, "String", true))
-}
-
-var givesText = lazy.Regexp(`^function\s*\w*\(\)\s*\{\s*return (this\.toString\(\)|String\(this\)|.\$\{this\}.);?\s*\}$`)
-
-// isPolyfill reports whether test holds only where a member of a built-in is missing that is here.
-func isPolyfill(test *node) bool {
-	switch {
-	case test.is(kindUnary, "!"):
-		return isPresent(test.kids[0])
-	case test.is(kindBinary, "!=") && test.kids[0].is(kindForm, "typeof"):
-		return isPresent(test.kids[0].kids[0]) && test.kids[1].is(kindText, "function")
-	}
-	return false
-}
-
-// isPresent reports whether n is a function such as Object.groupBy or Array.prototype.at.
-func isPresent(n *node) bool {
-	if n.kind != kindMember {
-		return false
-	}
-	object := n.kids[0]
-	return object.builtin && js.StaticTraits(object.text, n.text) != nil ||
-		object.kind == kindArray && len(object.kids) == 0 && js.ArrayKind.Methods[n.text] != nil || object.is(kindText, "") && js.StringKind.Methods[n.text] != nil
-}
-
-// proxy resolves new Proxy(target, handler), if the script shows that a proxy of the library's will do.
-func (r *resolver) proxy(at file.Idx, args []*node) *node {
-	r.afterwards = append(r.afterwards, func() {
-		handlers, known := possibleValues(args[1])
-		for _, handler := range handlers {
-			for trap := range optionsOf(handler) {
-				known = known && slices.Contains([]string{"get", "set", "has", "deleteProperty", "ownKeys"}, trap)
-			}
-		}
-		if !known || !isOrdinary(args[0], 8) {
-			r.refuse(at, codePrototype, "write a function or a class that does the work, or use a Map",
-				"a Proxy needs a plain object as its target, and a handler with only get, set, has, deleteProperty and ownKeys")
-		}
-	})
-	r.computesMethods = true
-	return r.applied(at, "proxyOf", args...)
-}
-
-// isOrdinary reports whether n is surely a plain object, an instance of a class that extends nothing,
-// or a group of tools. It follows that many variables.
-func isOrdinary(n *node, depth int) bool {
-	switch object, name, _ := n.method(); {
-	case depth == 0 || n.kind == kindRef && n.binding.assigned:
-		return false
-	case n.kind == kindRef && n.binding.value != nil:
-		return isOrdinary(n.binding.value, depth-1)
-	case n.kind == kindRef:
-		args := argumentsFor(n.binding)
-		return args != nil && !slices.ContainsFunc(args[1:], func(arg *node) bool { return !isOrdinary(arg, depth-1) })
-	case n.is(kindForm, "new") && n.kids[0].kind == kindRef && n.kids[0].binding.known() != nil:
-		class := classOf(n.kids[0].binding.value)
-		return class != nil && class.kids[1].is(kindLiteral, "undefined")
-	case n.is(kindLogical, "default"):
-		return isOrdinary(n.kids[0], depth) && isOrdinary(n.kids[1], depth)
-	case object.isGlobal("Object"):
-		return name == "create" || name == "fromEntries"
-	}
-	return n.kind == kindObject || n.is(kindForm, "merge") || n.kind == kindTool || isTool(n) && n.kind == kindMember && n.kids[0].is(kindTool, "")
 }

@@ -111,7 +111,7 @@ func (r *resolver) stepped(n *node, awaits bool) *node {
 		return result
 	}
 	r.open()
-	step, declareStep := r.temporary(call("next"))
+	step, declareStep := r.temporary(r.applied(at, "checkedStep", call("next")))
 	field := func(name string) *node { return r.branch(kindMember, at, name, r.use(at, step)) }
 	done := r.onlyIf(field("done"), &node{kind: kindJump, at: at, text: "break", target: n.target, kids: []*node{absent}})
 	n.binding.among = nil

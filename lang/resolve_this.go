@@ -126,7 +126,7 @@ func (r *resolver) arguments(at file.Idx) *node {
 			tied := !strict && len(params) > 0 && (list.changes > 0 || list.uses > list.viewed && slices.ContainsFunc(params, isAssigned))
 			if missing, _ := missingGlobal("arguments"); list.uses > list.listed {
 				r.refuse(at, missing.code, missing.hint, "arguments can only be indexed, spread or copied")
-			} else if tied || len(params) > 0 && r.readsArity() {
+			} else if tied || len(params) > 0 && r.mayBeMeasured(f) {
 				r.refuse(at, missing.code, missing.hint, "arguments is not available where a parameter is assigned, or a function's length is read")
 			}
 		})

@@ -85,7 +85,8 @@ func (m *Machine) messageOf(thrown js.Value, fromCall bool) (message string) {
 	const longest = 64 << 10
 	r := m.realm
 	if r.Try(func() {
-		switch {
+		switch message = js.WithheldMessage(thrown); {
+		case message != "":
 		case r.IsError(thrown) && (fromCall || r.Get(thrown, "name") == "Error"):
 			message = r.ToString(r.Get(thrown, "message"))
 		case r.IsError(thrown) || !js.IsObject(thrown):

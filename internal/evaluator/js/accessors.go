@@ -51,27 +51,6 @@ func (o *accessorObject) delete(r *Realm, key string) bool {
 	return r.Delete(o.data, key) && r.Delete(o.getters, key) && r.Delete(o.setters, key)
 }
 
-// An object with a getter under this key is a proxy. That getter is called in place of each
-// operation, with the operation's name and its operands.
-const proxyKey = registeredMark + "callplan.proxy"
-
-func (o *accessorObject) isProxy() bool {
-	_, ok := o.getters.Own(proxyKey)
-	return ok
-}
-
-func asProxy(v Value) *accessorObject {
-	if o, ok := v.(*accessorObject); ok && o.isProxy() {
-		return o
-	}
-	return nil
-}
-
-func (o *accessorObject) trap(r *Realm, operation ...Value) Value {
-	handler, _ := o.getters.Own(proxyKey)
-	return r.forward(r.Callable(handler), o, operation)
-}
-
 // withoutAccessors gives what holds v's keys, which can be looked at without running a getter. A proxy stays.
 func withoutAccessors(v Value) Value {
 	if o, ok := v.(*accessorObject); ok && !o.isProxy() {

@@ -12,6 +12,8 @@ func init() {
 	mapper := Callback{At: 1, Params: passing(anElement, aNumber), This: true, Blind: true}
 	statics := globalConstructor("Array", Traits{Gives: ofArguments, Makes: ofArguments}, constructArray, constructArray)
 	statics.static("isArray", givesBoolean.looking(AtSurface), func(_ *Realm, args Args) Value { return KindOf(args.At(0)) == ArrayKind })
+	isArray, _ := statics.Own("isArray")
+	arrayStatics["isArray"] = isArray.(*Function)
 	inheritable(statics, "of", gives(listOf(anArgument)).looking(NotAtAll), func(r *Realm, args Args) Value { return r.NewArray(slices.Clone(args)) })
 	inheritable(statics, "from", gives(listOf(oneOf(anElement, returned))).calling(mapper).looking(AtSurface, AtSurface, NotAtAll).taking(NotAtAll), arrayFrom)
 
@@ -34,7 +36,12 @@ func init() {
 	method(ArrayKind, "join", givesString, func(r *Realm, a *Array, args Args) Value {
 		return r.join(a, r.stringOr(args.At(0), ","), nil)
 	})
-	method(ArrayKind, "toString", givesString, func(r *Realm, a *Array, _ Args) Value { return r.listToString(a) })
+	method(ArrayKind, "toString", givesString, func(r *Realm, a *Array, _ Args) Value {
+		if a.Props != nil { // It may have a join of its own.
+			return r.invoke(a, "join")
+		}
+		return r.listToString(a)
+	})
 	method(ArrayKind, "toLocaleString", givesString, func(r *Realm, a *Array, args Args) Value {
 		return r.join(a, ",", func(v Value) Value { return r.invoke(v, "toLocaleString", args...) })
 	})

@@ -51,7 +51,7 @@ func (r *Realm) fill(made Value, list *Array, exact bool) Value {
 	return a
 }
 
-// arrayStatics are Array.from and Array.of, as a class that extends Array inherits them.
+// arrayStatics are the functions of Array, as a class that extends Array inherits them.
 var arrayStatics = map[string]*Function{}
 
 // inheritable adds a static function of Array that makes an array.
@@ -73,4 +73,11 @@ func (a *Array) writableProps(r *Realm) *Object {
 		a.Props.Stamp = a.Stamp
 	}
 	return a.Props
+}
+
+// extendsArray reports whether the instances of fn are arrays.
+func (fn *Function) extendsArray() bool { return fn.Class != nil && fn.Class.array }
+
+func (r *Realm) unsupportedArrayIterator() *Halt {
+	return r.Unsupported("an array cannot have an iterator of its own; keep the array in a field")
 }

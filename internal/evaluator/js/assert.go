@@ -30,6 +30,7 @@ func addAssert() {
 			this.Put(r, name, option(name))
 		}
 	}
+	addAssertionMessage(assertionError.Class)
 	same := func(r *Realm, a, b Value) bool { return objectIs(r, Args{a, b}) == true }
 	loose := func(r *Realm, a, b Value) bool { return r.LooseEqual(a, b) || r.SameValueZero(a, b) }
 	deep := func(r *Realm, a, b Value) bool { return r.deepEqual(a, b, true) }
@@ -61,7 +62,11 @@ func addAssert() {
 func newAssert(module string, assertions map[string]assertion) *Function {
 	ok := func(r *Realm, args Args) Value {
 		if !Truthy(args.At(0)) {
-			panic(r.failedAssertion("==", args.At(0), true, args.At(1), "The expression evaluated to a falsy value"))
+			thrown := r.failedAssertion("==", args.At(0), true, args.At(1), "The expression evaluated to a falsy value")
+			if IsNullish(args.At(1)) { // Node quotes the source.
+				r.withholdMessage(thrown.Value)
+			}
+			panic(thrown)
 		}
 		return Undefined
 	}
@@ -92,7 +97,11 @@ func newAssert(module string, assertions map[string]assertion) *Function {
 			if own, ok := message.(string); ok {
 				message = own + details
 			}
-			panic(r.failedAssertion(operator, actual, expected, message, a.message+details))
+			thrown := r.failedAssertion(operator, actual, expected, message, a.message+details)
+			if !r.IsError(message) && (strings.Contains(got+wanted, "\n") || got == wanted) {
+				r.withholdMessage(thrown.Value)
+			}
+			panic(thrown)
 		})
 	}
 	return assert

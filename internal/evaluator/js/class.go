@@ -23,10 +23,14 @@ func (r *Realm) NewClass(name string, parent, init Value, methods, getters, sett
 	if class.Class.array = parent == globals["Array"]; !class.Class.array && !IsUndefined(parent) && parent != globals["Object"] {
 		class.Class.Parent = r.asClass(parent)
 		class.Class.array = class.Class.Parent.Class.array
+		class.Class.Parent.noteHeir()
 	}
 	class.Construct = func(r *Realm, args Args) Value {
 		var this Value = r.NewInstance(class)
-		if class.Class.instantiated = true; class.Class.array {
+		if class.noteHeir(); class.Class.array {
+			if isSequence(this) {
+				panic(r.unsupportedArrayIterator())
+			}
 			a := r.NewArray(nil)
 			a.Props, this = this.(*Object), a
 		}

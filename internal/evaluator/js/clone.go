@@ -37,11 +37,12 @@ func (c *cloner) clone(v Value) Value {
 // copy notes v's copy before it fills it.
 func (c *cloner) copy(v Value) {
 	r := c.r
+	r.checkUntagged(v, "structuredClone")
 	switch v := v.(type) {
 	case *Array:
 		c.copyArray(v)
 	case *Object:
-		if r.IsError(v) {
+		if r.isNativeError(v) {
 			c.copyError(v)
 		} else {
 			c.copyObject(v)

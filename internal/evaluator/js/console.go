@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/callplan/callplan/internal/text/phrase"
 )
 
 func init() {
@@ -125,6 +127,9 @@ func (in *inspector) placeholder(letter byte, v Value) string {
 	if isBigInt(v) && (letter == 'd' || letter == 'i') {
 		return in.show(v)
 	}
+	if letter == 'o' && in.custom && IsObject(v) {
+		panic(r.Unsupported("%%o of util.format shows hidden properties, which is not supported; use %%O"))
+	}
 	switch letter {
 	case 's':
 		if o, ok := v.(*Object); ok {
@@ -191,7 +196,7 @@ func (r *Realm) tableText(data, only Value) string {
 		table.headings = append(table.headings, valueHeading)
 	}
 	if left := len(keys) - len(table.rows); left > 0 {
-		return table.draw(in) + "\n... " + counted(left, "more row")
+		return table.draw(in) + "\n... " + phrase.Count(left, "more row")
 	}
 	return table.draw(in)
 }

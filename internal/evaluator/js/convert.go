@@ -45,7 +45,7 @@ func (r *Realm) ToPrimitive(v Value, hint Hint) Value {
 	}
 	r.Enter()
 	defer r.Leave()
-	if o := propertiesOf(v); o != nil && o.traits != nil {
+	if mayHaveSymbols(v) {
 		if convert := r.Get(v, toPrimitiveKey); !IsNullish(convert) {
 			if result := r.Call(convert, v, [...]string{"default", "number", "string"}[hint]); !IsObject(result) {
 				r.Hold(result)

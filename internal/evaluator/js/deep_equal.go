@@ -28,7 +28,10 @@ func (c *comparison) equal(a, b Value) bool {
 		return true
 	case TypeOf(a) == "function" || KindOf(a) != KindOf(b) || r.IsError(a) != r.IsError(b):
 		return false
-	case c.strict && (classOf(a) != classOf(b) || propertiesOf(a).isBare() != propertiesOf(b).isBare()):
+	}
+	r.checkPlain(a, "a deep comparison")
+	r.checkPlain(b, "a deep comparison")
+	if c.strict && (propertiesOf(a).isBare() != propertiesOf(b).isBare() || classOf(a) != classOf(b) && r.prototypeOf(a) != r.prototypeOf(b)) {
 		return false
 	}
 	r.Enter()
@@ -47,7 +50,9 @@ func (c *comparison) sameContents(a, b Value) bool {
 	r := c.r
 	switch a := a.(type) {
 	case *Object, *accessorObject:
-		return !r.IsError(a) || r.errorText(a) == r.errorText(b)
+		return !r.IsError(a) || !slices.ContainsFunc([]string{"name", "message", "cause", "errors"}, func(key string) bool {
+			return !c.equal(r.Get(a, key), r.Get(b, key))
+		})
 	case *Array:
 		return len(a.Items) == len(b.(*Array).Items)
 	case *Date:
@@ -68,9 +73,13 @@ func (c *comparison) sameContents(a, b Value) bool {
 
 func (c *comparison) sameProperties(a, b Value) bool {
 	r := c.r
-	keys := r.CopiedKeys(a)
-	return len(keys) == len(r.CopiedKeys(b)) && !slices.ContainsFunc(keys, func(key string) bool {
-		return !r.HasOwn(b, key) || !c.equal(r.Get(a, key), r.Get(b, key))
+	keysOf := r.OwnKeys
+	if c.strict {
+		keysOf = r.CopiedKeys
+	}
+	keys := keysOf(a)
+	return len(keys) == len(keysOf(b)) && !slices.ContainsFunc(keys, func(key string) bool {
+		return !r.HasOwn(b, key) || propertiesOf(b).is(key, unlisted) || !c.equal(r.Get(a, key), r.Get(b, key))
 	})
 }
 

@@ -66,6 +66,11 @@ func (r *Realm) errorText(e Value) string {
 // IsError reports whether v is an instance of Error.
 func (r *Realm) IsError(v Value) bool { return r.InstanceOf(v, ErrorClass) }
 
+// isNativeError is [Realm.IsError], but for an object that only has Error's prototype.
+func (r *Realm) isNativeError(v Value) bool {
+	return classOf(v) != nil && !classOf(v).Class.callable && r.IsError(v)
+}
+
 // NewError gives an error of the built-in kind name. For any other name it gives an Error that
 // has that name.
 func (r *Realm) NewError(name, message string) *Object {

@@ -10,6 +10,8 @@ type Foresight struct {
 	notes map[Value]*note
 	// caller describes the Go code that is running, on behalf of which functions are called.
 	caller caller
+	// metPrototype is set once a skim has asked for a prototype. A doubt of a class may then be one of that.
+	metPrototype bool
 
 	// The rest is for a skim. cause is the key that it gives to the placeholders that it makes.
 	cause       string
@@ -190,11 +192,11 @@ func (f *Foresight) Get(v, key Value) (result Value) {
 	if p == nil {
 		p, _ = key.(*Placeholder)
 	}
-	if level := f.doubtOf(v); p == nil && level >= doubtsKeys {
+	if level, cause := f.doubtAndCause(v); p == nil && level >= doubtsKeys {
 		if found, ok := f.peek(v, f.r.ToKey(key)); ok {
 			return found
 		}
-		p = &Placeholder{Key: f.notes[storageOf(v)].key}
+		p = &Placeholder{Key: cause}
 	} else if u, ok := v.(*URL); ok && p == nil {
 		p = f.surface(u)
 	}
@@ -308,7 +310,7 @@ func (f *Foresight) Merge(o *Object, source Value) {
 	for _, key := range f.r.CopiedKeys(source) {
 		v, _ := source.(*Object).Own(key)
 		if !IsPlaceholder(v) {
-			f.Define(o, key, v)
+			f.Define(o, keyValue(key), v)
 			continue
 		}
 		f.Skim(p, func() Value {

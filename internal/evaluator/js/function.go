@@ -130,7 +130,7 @@ func (fn *Function) inherited(r *Realm, key string) (Value, bool) {
 			break
 		}
 	}
-	if maker := arrayStatics[key]; maker != nil && fn.Class != nil && fn.Class.array {
+	if maker := arrayStatics[key]; maker != nil && fn.extendsArray() {
 		return maker, true
 	}
 	r.checkCaller(key)

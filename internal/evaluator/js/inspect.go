@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/callplan/callplan/internal/text/phrase"
 )
 
 // remarkSize is about the most bytes that one remark holds.
@@ -34,7 +36,7 @@ func (in *inspector) show(v Value) string {
 	if f := in.r.Foresight; f != nil && f.doubtOf(v) != doubtsPresence && f.Need(v, AtSurface) != nil {
 		return in.bare("<unknown>")
 	}
-	if in.custom && propertiesOf(v) != nil && TypeOf(v) == "object" && in.r.In(inspectKey, v) {
+	if in.custom && propertiesOf(v) != nil && asProxy(v) == nil && TypeOf(v) == "object" && in.r.In(Symbol(inspectKey), v) {
 		options := in.r.NewObject()
 		options.Put(in.r, "depth", Int(in.depth))
 		shown := in.r.Call(in.r.Callable(in.r.Get(v, inspectKey)), v, Int(in.depth-len(in.open)), options, in.r.Get(utilModule, "inspect"))
@@ -43,6 +45,9 @@ func (in *inspector) show(v Value) string {
 			return strings.ReplaceAll(text, "\n", "\n"+strings.Repeat("  ", len(in.open)))
 		}
 		v = shown
+	}
+	if in.custom {
+		in.r.checkPlain(v, "util.inspect")
 	}
 	var text string
 	switch v := v.(type) {
@@ -91,14 +96,14 @@ func (in *inspector) cut(s string) string {
 	for room > 0 && s[room]&0xc0 == 0x80 {
 		room--
 	}
-	return s[:room] + "... " + counted(in.r.Length(s)-CountUnits(s[:room]), "more character")
+	return s[:room] + "... " + phrase.Count(in.r.Length(s)-CountUnits(s[:room]), "more character")
 }
 
 // text shows a string, and a long one line by line.
 func (in *inspector) text(s string) string {
 	r, more := in.r, ""
 	if left := r.Length(s) - max(in.characters, 0); left > 0 {
-		s, more = r.Substring(s, 0, max(in.characters, 0)), "... "+counted(left, "more character")
+		s, more = r.Substring(s, 0, max(in.characters, 0)), "... "+phrase.Count(left, "more character")
 	}
 	indent := 2 * len(in.open)
 	if n := r.Length(s); n <= 16 || n <= in.width-indent-4 || len(s) > in.room {
@@ -154,7 +159,7 @@ func showBytes(data []byte, most int) string {
 	if len(data) <= most {
 		return fmt.Sprintf("% x", data)
 	}
-	return fmt.Sprintf("% x ... %s", data[:most], counted(len(data)-most, "more byte"))
+	return fmt.Sprintf("% x ... %s", data[:most], phrase.Count(len(data)-most, "more byte"))
 }
 
 // view shows a typed array or a DataView.
@@ -298,7 +303,7 @@ func (in *inspector) properties(o *Object, owner *accessorObject) (items []strin
 	}
 	for key, v := range o.All() {
 		if in.room <= 0 {
-			return append(items, "... "+counted(o.Len()-len(items), "more key"))
+			return append(items, "... "+phrase.Count(o.Len()-len(items), "more key"))
 		}
 		name := key
 		if len(key) > remarkSize || !isIdentifier(key) {
@@ -325,14 +330,14 @@ func (in *inspector) elements(list []Value, total int) inspection {
 		}
 		box.numbers = box.numbers && (TypeOf(list[start]) == "number" || isBigInt(list[start]))
 		if in.r.Work((i - start) >> 4); i > start {
-			box.items = append(box.items, "<"+counted(i-start, "empty item")+">")
+			box.items = append(box.items, "<"+phrase.Count(i-start, "empty item")+">")
 			continue
 		}
 		box.items = append(box.items, in.show(list[i]))
 		i++
 	}
 	if box.columned = len(box.items); i < total {
-		box.items = append(box.items, "... "+counted(total-i, "more item"))
+		box.items = append(box.items, "... "+phrase.Count(total-i, "more item"))
 	}
 	return box
 }
@@ -340,7 +345,7 @@ func (in *inspector) elements(list []Value, total int) inspection {
 func (in *inspector) entries(c collection) (items []string) {
 	for key, value := range c.contents().all(in.r) {
 		if len(items) == in.items || in.room <= 0 {
-			return append(items, "... "+counted(c.contents().size-len(items), "more item"))
+			return append(items, "... "+phrase.Count(c.contents().size-len(items), "more item"))
 		}
 		item := in.show(key)
 		if c.Kind() == mapKind {

@@ -15,6 +15,8 @@ type formatter interface {
 type intlObject struct {
 	kind      *Kind
 	formatter formatter
+	// extended is set if the tag has an extension.
+	extended bool
 	// bound is the format or compare function, once it has been read.
 	bound *Function
 }
@@ -31,7 +33,12 @@ func intlClass[F formatter](name string, callable bool, build func(*Realm, local
 	kind := newKind("Intl." + name)
 	construct := func(r *Realm, args Args) Value {
 		r.Alloc(formatterSize)
-		return &intlObject{kind: kind, formatter: newFormatter(r, kind.Name, args, build)}
+		o := &intlObject{kind: kind}
+		o.formatter = newFormatter(r, kind.Name, args, func(r *Realm, q locale.Request) (F, error) {
+			o.extended = q.HasExtension()
+			return build(r, q)
+		})
+		return o
 	}
 	call, traits := construct, Traits{Gives: instanceOf(kind), Makes: instanceOf(kind)}
 	if !callable {
@@ -40,8 +47,11 @@ func intlClass[F formatter](name string, callable bool, build func(*Realm, local
 	class := newConstructor(kind.Name, traits, call, construct)
 	intl.constant(name, class)
 	addTagList(class.Props, "supportedLocalesOf", 2, locale.Supported)
-	intlMethod(kind, "resolvedOptions", gives(dictionaryOf(oneOf(aString, aNumber, aBoolean, listOf(aString)))), func(r *Realm, f F, _ Args) Value {
-		settings, err := f.Settings()
+	method(kind, "resolvedOptions", gives(dictionaryOf(oneOf(aString, aNumber, aBoolean, listOf(aString)))), func(r *Realm, o *intlObject, _ Args) Value {
+		if r.checkReceiver(o, kind, "resolvedOptions"); o.extended {
+			panic(r.Unsupported("resolvedOptions is not available for a tag with an extension; give options in its place"))
+		}
+		settings, err := o.formatter.Settings()
 		r.checkLocale(err)
 		return r.settingsObject(settings)
 	})
@@ -49,12 +59,16 @@ func intlClass[F formatter](name string, callable bool, build func(*Realm, local
 	return kind
 }
 
+func (r *Realm) checkReceiver(o *intlObject, kind *Kind, method string) {
+	if o.kind != kind {
+		panic(r.TypeError("Method %s.prototype.%s called on incompatible receiver %s", kind.Name, method, r.Brief(o)))
+	}
+}
+
 // intlMethod adds a method to one of Intl's kinds.
 func intlMethod[F formatter](kind *Kind, name string, traits Traits, call func(r *Realm, f F, args Args) Value) {
 	method(kind, name, traits, func(r *Realm, o *intlObject, args Args) Value {
-		if o.kind != kind {
-			panic(r.TypeError("Method %s.prototype.%s called on incompatible receiver %s", kind.Name, name, r.Brief(o)))
-		}
+		r.checkReceiver(o, kind, name)
 		return call(r, o.formatter.(F), args)
 	})
 }

@@ -46,6 +46,10 @@ func (r *Realm) lookup(v Value, key string) (Value, bool) {
 		if found, ok := r.Inherited(classOf(v), v, key); ok {
 			return found, true
 		}
+	case *BigInt:
+		if key == "toJSON" && r.bigIntsAsText {
+			return bigIntToJSON, true
+		}
 	}
 	kind := KindOf(v)
 	if fn, ok := kind.Methods[key]; ok {
@@ -74,7 +78,7 @@ func (fn *Function) parent() *Function {
 // Inherited reads what class, which may be nil, and its parents give an instance under key.
 func (r *Realm) Inherited(class *Function, this Value, key string) (Value, bool) {
 	for ; class != nil; class = class.parent() {
-		if key == "constructor" && !class.Class.exposed {
+		if key == "constructor" && class.Class.prototype == nil {
 			return class, true
 		}
 		if get, ok := class.Class.Getters.Own(key); ok {
@@ -300,7 +304,7 @@ func (r *Realm) setInherited(v Value, key string, item Value) (took, decided boo
 			return false, true
 		}
 		if methods := class.Class.Methods; methods != nil && r.HasOwn(methods, key) {
-			return false, !class.builtin && methods.Lock == Frozen && methods.Stamp != Stamp{} || methods.is(key, readOnly)
+			return false, !class.builtin && methods.Lock == Frozen && !methods.isShared() || methods.is(key, readOnly)
 		}
 	}
 	return false, false
@@ -321,6 +325,9 @@ func (r *Realm) setOnArray(a *Array, key string, item Value) bool {
 		}
 		a.Resize(r, int(n))
 		return true
+	}
+	if key == iteratorKey {
+		panic(r.unsupportedArrayIterator())
 	}
 	if !r.HasOwn(a, key) {
 		if took, decided := r.setInherited(a, key, item); decided {
@@ -343,6 +350,7 @@ func (r *Realm) Delete(v Value, key string) bool {
 		if v.is(key, permanent) {
 			return false
 		}
+		r.checkOwnProperties(v, key)
 		r.Touch(v.Stamp)
 		v.remove(r, key)
 		if v.traits != nil {
@@ -401,7 +409,7 @@ func (r *Realm) OwnKeys(v Value) []string {
 			return slices.DeleteFunc(v.Props.Keys(), func(key string) bool { return isPrivateKey(key) || v.Props.is(key, unlisted) })
 		}
 	case *accessorObject:
-		r.each(v.trap(r, "ownKeys"), func(key Value) { keys = append(keys, r.ToKey(key)) })
+		return slices.DeleteFunc(v.proxyKeys(r), isSymbolKey)
 	case *Promise:
 		return v.props.Keys()
 	case *View:
@@ -431,7 +439,7 @@ func (r *Realm) InstanceOf(v, constructor Value) bool {
 			return false
 		}
 		for class := o.traits.class; class != nil; class = class.parent() {
-			if class == fn {
+			if class == fn || fn.Class != nil && fn.Class.prototype != nil && class.Class.prototype == fn.Class.prototype {
 				return true
 			}
 		}

@@ -143,6 +143,9 @@ func (o *Object) ownTraits() *traits {
 // isBare reports whether o, which may be nil, inherits nothing.
 func (o *Object) isBare() bool { return o != nil && o.traits != nil && o.traits.bare }
 
+// isShared reports whether o is a built-in, such as console, which all realms have in common.
+func (o *Object) isShared() bool { return o.Lock == Frozen && o.Stamp == Stamp{} }
+
 const objectSize = 56
 
 // NewObject gives an empty object.

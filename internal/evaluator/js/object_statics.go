@@ -20,6 +20,7 @@ func init() {
 	statics.static("entries", gives(listOf(pairOf(aString, aValue))).looking(AtSurface).taking(NotAtAll), lister(func(r *Realm, key string, v Value) Value { return r.pair(key, v) }))
 	statics.static("getOwnPropertyNames", gives(listOf(aString)), objectOwnNames)
 	statics.static("getOwnPropertySymbols", gives(listOf(result(FormSymbol))), func(r *Realm, args Args) Value {
+		r.checkNotProxy(args.At(0), "Object.getOwnPropertySymbols")
 		var keys []string
 		if o := propertiesOf(r.notNullish(args.At(0))); o != nil && o.traits != nil {
 			keys = slices.DeleteFunc(o.traits.hidden.Keys(), func(key string) bool { return !isSymbolKey(key) })
@@ -27,33 +28,39 @@ func init() {
 		return r.keyList(keys)
 	})
 	changesFirst := gives(theSubject).changing(ChangesFirstArgument)
-	statics.static("getPrototypeOf", gives(anything).looking(AtSurface), objectGetPrototypeOf)
+	statics.static("getPrototypeOf", gives(anything).looking(AtSurface), func(r *Realm, args Args) Value { return r.prototypeOf(args.At(0)) })
 	statics.static("setPrototypeOf", changesFirst.looking(AtSurface), objectSetPrototypeOf)
-	statics.static("defineProperty", changesFirst.looking(AtSurface), objectDefineProperty)
+	statics.static("defineProperty", changesFirst.looking(AtSurface, Deeply), objectDefineProperty)
 	statics.static("defineProperties", changesFirst.looking(AtSurface, Deeply), objectDefineProperties)
 	statics.static("fromEntries", gives(dictionaryOf(propertyOf(anElement, "1"))).looking(AtEntryKeys), objectFromEntries)
 	statics.static("groupBy", gives(dictionaryOf(listOf(anElement))).calling(grouper).looking(AtSurface), objectGroupBy)
 	statics.static("create", gives(recordOf(nil)), objectCreate)
 	statics.static("is", givesBoolean, objectIs)
-	statics.static("hasOwn", givesBoolean.looking(AtSurface), func(r *Realm, args Args) Value {
-		return r.HasOwn(r.notNullish(args.At(0)), r.ToKey(args.At(1)))
-	})
+	statics.static("hasOwn", givesBoolean.looking(AtSurface), func(r *Realm, args Args) Value { return hasOwnProperty(r, args.At(0), args.From(1)) })
 	statics.static("assign", changesFirst.looking(AtSurface), objectAssign)
 	addLock(statics, NotExtensible, "preventExtensions", "isExtensible")
 	addLock(statics, Sealed, "seal", "isSealed")
 	addLock(statics, Frozen, "freeze", "isFrozen")
 
-	ObjectKind.add("hasOwnProperty", givesBoolean.looking(), func(r *Realm, this Value, args Args) Value {
-		return r.HasOwn(r.notNullish(this), r.ToKey(args.At(0)))
-	})
+	ObjectKind.add("hasOwnProperty", givesBoolean.looking(), hasOwnProperty)
 	ObjectKind.add("propertyIsEnumerable", givesBoolean, func(r *Realm, this Value, args Args) Value {
-		return slices.Contains(r.OwnKeys(r.notNullish(this)), r.ToKey(args.At(0)))
+		r.checkNotProxy(this, "propertyIsEnumerable")
+		return slices.Contains(r.CopiedKeys(r.notNullish(this)), r.ToKey(args.At(0)))
 	})
 	ObjectKind.add("toString", givesString, func(r *Realm, this Value, _ Args) Value { return "[object " + r.tagOf(this) + "]" })
 	ObjectKind.add("toLocaleString", gives(anything), func(r *Realm, this Value, _ Args) Value {
 		return r.forward(r.Callable(r.Get(r.notNullish(this), "toString")), this, nil)
 	})
 	ObjectKind.add("valueOf", gives(theSubject).looking(), func(r *Realm, this Value, _ Args) Value { return constructObject(r, Args{r.notNullish(this)}) })
+}
+
+func hasOwnProperty(r *Realm, this Value, args Args) Value {
+	o, key := r.notNullish(this), r.ToKey(args.At(0))
+	if r.HasOwn(o, key) {
+		return true
+	}
+	r.checkOwnProperties(o, key)
+	return false
 }
 
 func (r *Realm) notNullish(v Value) Value {
@@ -72,7 +79,9 @@ func (r *Realm) ToKey(v Value) string {
 	mark := r.Mark()
 	key := r.ToString(v)
 	r.Release(mark)
-	r.Work(len(key) >> 6)
+	if r.Work(len(key) >> 6); isSymbolKey(key) {
+		panic(r.Unsupported("a property's name cannot start with U+FDD1; keep such keys in a Map"))
+	}
 	return key
 }
 
@@ -92,12 +101,12 @@ func (r *Realm) tagOf(v Value) string {
 	case *hasher:
 		return "Object"
 	}
-	if o := propertiesOf(v); o != nil && o.traits != nil {
+	if mayHaveSymbols(v) {
 		if tag, ok := r.Get(v, toStringTagKey).(string); ok {
 			return tag
 		}
 	}
-	if r.IsError(v) {
+	if r.isNativeError(v) {
 		return "Error"
 	}
 	return cmp.Or(namespaceName(v), KindOf(v).Name)
@@ -145,24 +154,28 @@ func lister(item func(r *Realm, key string, v Value) Value) func(*Realm, Args) V
 
 func objectOwnNames(r *Realm, args Args) Value {
 	source := r.notNullish(args.At(0))
+	r.checkNotProxy(source, "Object.getOwnPropertyNames")
+	r.checkOwnProperties(source)
 	keys := r.OwnKeys(source)
-	switch v := source.(type) {
+	if TypeOf(source) != "function" && len(keys) > 0 && propertiesOf(source).hasUnlisted() {
+		panic(r.Unsupported("the order of defined properties among the others is not kept; use Object.keys"))
+	}
+	switch v := withoutAccessors(source).(type) {
 	case string:
 		keys = append(keys, "length")
 	case *Array:
-		keys = slices.Insert(keys, len(keys)-len(v.Props.Keys()), "length")
+		keys = append(slices.Insert(keys, len(keys)-len(v.Props.Keys()), "length"), v.Props.hiddenNames()...)
 	case *Object:
-		if namespaceName(v) != "" {
+		hidden := v.hiddenNames()
+		switch i := slices.Index(hidden, "stack"); {
+		case namespaceName(v) != "":
 			keys = v.Keys()
-		} else if v.traits != nil {
-			hidden := slices.DeleteFunc(v.traits.hidden.Keys(), func(key string) bool { return isPrivateKey(key) || isSymbolKey(key) })
-			if i := slices.Index(hidden, "stack"); i >= 0 {
-				keys = slices.Concat([]string{"stack"}, slices.Delete(hidden, i, i+1), keys)
-			} else if slices.Contains(hidden, "constructor") {
-				keys = append(hidden, keys...)
-			} else {
-				keys = append(keys, hidden...)
-			}
+		case i >= 0:
+			keys = slices.Concat([]string{"stack"}, slices.Delete(hidden, i, i+1), keys)
+		case slices.Contains(hidden, "constructor"):
+			keys = append(hidden, keys...)
+		default:
+			keys = append(keys, hidden...)
 		}
 	case *Function:
 		if v.builtin {
@@ -280,6 +293,7 @@ func addLock(statics *Object, lock Lock, setName, testName string) {
 			panic(r.TypeError("Cannot freeze array buffer views with elements"))
 		}
 		properties := args.At(0)
+		r.checkNotProxy(properties, "Object."+setName)
 		if fn, ok := properties.(*Function); ok && !fn.builtin {
 			properties = fn.writableProps(r)
 		}
@@ -294,10 +308,14 @@ func addLock(statics *Object, lock Lock, setName, testName string) {
 		return args.At(0)
 	})
 	statics.static(testName, givesBoolean, func(r *Realm, args Args) Value {
+		r.checkNotProxy(args.At(0), "Object."+testName)
 		locked := true
 		if held, _, empty := lockOf(args.At(0)); namespaceName(args.At(0)) != "" {
 			locked = false // Here they are frozen, but a script cannot tell.
 		} else if held != nil {
+			if o := propertiesOf(args[0]); Open < *held && *held < lock && o != nil && o.traits != nil && o.traits.attributes != nil {
+				panic(r.Unsupported("Object.%s cannot look at defined properties; freeze the object", testName))
+			}
 			locked = *held >= lock || *held > Open && empty
 		} else if fn, ok := args.At(0).(*Function); ok && !fn.builtin {
 			locked = fn.Props != nil && fn.Props.Lock >= lock

@@ -118,8 +118,8 @@ func (f *Foresight) surface(v Value) (found *Placeholder) {
 			}
 		})
 	}
-	if n := f.notes[storageOf(v)]; n != nil && n.doubt > 0 {
-		return &Placeholder{Key: n.key}
+	if level, cause := f.doubtAndCause(v); level > 0 {
+		return &Placeholder{Key: cause}
 	}
 	return found
 }
@@ -192,6 +192,7 @@ func parts(v Value, visit func(part Value, hook bool)) (count int) {
 		properties(v.setters, true)
 	case *Function:
 		if properties(v.Props, false); v.Class != nil && !v.builtin {
+			one(v.Class.prototype, false)
 			properties(v.Class.Methods, false)
 			properties(v.Class.Getters, true)
 			properties(v.Class.Setters, true)

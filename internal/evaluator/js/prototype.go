@@ -9,27 +9,34 @@ import (
 // object of its methods, and one that is assigned takes that object's place.
 
 // prototype gives fn.prototype, for a class or a built-in constructor.
-func (fn *Function) prototype(r *Realm) *Object {
+func (fn *Function) prototype(r *Realm) Value {
 	if fn.builtin {
 		return builtinPrototypes()[fn]
 	}
-	if c := fn.Class; !c.exposed {
+	if c := fn.Class; c.prototype == nil {
 		p := r.NewInstance(c.Parent)
 		p.Stamp, p.traits.prototypeOf = fn.Props.Stamp, fn
 		p.Hide(r, "constructor", fn)
 		for _, key := range r.CopiedKeys(c.Methods) {
 			p.Hide(r, key, r.Get(c.Methods, key))
 		}
-		c.Methods, c.exposed = p, true
+		c.Methods, c.prototype = p, p
 	}
-	return fn.Class.Methods
+	return fn.Class.prototype
+}
+
+// noteHeir records that an object inherits from the prototype of fn, which then cannot be replaced.
+func (fn *Function) noteHeir() {
+	if !fn.builtin {
+		fn.Class.inherited = true
+	}
 }
 
 // builtinPrototypes can be compared, and asked for their constructor and their methods.
 var builtinPrototypes func() map[*Function]*Object
 
 func init() {
-	bigIntToJSON.Call = func(r *Realm, this Value, _ Args) Value { return r.ToString(this) }
+	bigIntToJSON = builtin("toJSON", givesString, func(r *Realm, this Value, _ Args) Value { return r.ToString(this) })
 	builtinPrototypes = sync.OnceValue(func() map[*Function]*Object {
 		all := map[*Function]*Object{}
 		add := func(class *Function) {
@@ -51,33 +58,58 @@ func init() {
 
 // bigIntToJSON is the one change to a built-in that a plan can make, by assigning String to the
 // toJSON of a BigInt's prototype.
-var bigIntToJSON = &Function{Name: "toJSON", builtin: true}
+var bigIntToJSON *Function
 
-func objectGetPrototypeOf(r *Realm, args Args) Value {
-	v := r.notNullish(args.At(0))
-	if o, ok := v.(*Object); ok && (o.isBare() || prototypeOwner(o) == globals["Object"]) {
+// prototypeOf is Object.getPrototypeOf.
+func (r *Realm) prototypeOf(v Value) Value {
+	r.checkNotProxy(r.notNullish(v), "Object.getPrototypeOf")
+	class, owner := classOf(v), prototypeOwner(v)
+	fn, isFunction := v.(*Function)
+	switch {
+	case propertiesOf(v).isBare() || owner == globals["Object"]:
 		return nil
-	}
-	if class := classOf(v); class != nil {
-		return class.prototype(r)
-	}
-	if fn, ok := v.(*Function); ok && fn.parent() != nil && !fn.Class.callable {
+	case class != nil:
+	case owner != nil && owner.builtin && owner.parent() != nil:
+		class = owner.parent()
+	case owner != nil && owner.extendsArray():
+		class = globals["Array"].(*Function)
+	case !isFunction:
+		class, _ = globals[KindOf(v).Name].(*Function)
+	case fn.parent() != nil && !fn.Class.callable:
 		return fn.parent()
-	} else if ok {
-		return functionConstructor.prototype(r)
+	case fn.extendsArray():
+		return globals["Array"]
+	default:
+		class = functionConstructor
 	}
-	if class, ok := globals[KindOf(v).Name].(*Function); ok {
-		return class.prototype(r)
+	if class == nil {
+		panic(r.Unsupported("the prototype of a %s is not available; test it with instanceof", KindOf(v).Name))
 	}
-	panic(r.Unsupported("the prototype of a %s is not available; test it with instanceof", KindOf(v).Name))
+	return class.prototype(r)
 }
 
 // prototypeOwner gives the class or the function whose prototype v is, or nil.
 func prototypeOwner(v Value) *Function {
-	if o, ok := v.(*Object); ok && o.traits != nil {
+	if o, ok := withoutAccessors(v).(*Object); ok && o.traits != nil {
 		return o.traits.prototypeOf
 	}
 	return nil
+}
+
+// checkOwnProperties stops the run if v is a prototype that lacks one of those keys, or with none
+// any key, as its own: a built-in's has no properties, and a class keeps its accessors to itself.
+func (r *Realm) checkOwnProperties(v Value, keys ...string) {
+	o, _ := v.(*Object)
+	owner := prototypeOwner(v)
+	if o == nil || owner == nil {
+		return
+	}
+	lacks := func(accessors *Object) bool {
+		return slices.ContainsFunc(accessors.Keys(), func(key string) bool { return keys == nil || slices.Contains(keys, key) })
+	}
+	if owner.builtin || lacks(owner.Class.Getters) || lacks(owner.Class.Setters) {
+		panic(r.Unsupported("the getters, setters and built-in methods of a prototype cannot be listed or changed; name what you need"))
+	}
 }
 
 // inheritsFrom gives the class whose members o, which may be nil, has. A prototype has the getters and setters of its own.
@@ -95,14 +127,17 @@ func (o *Object) inheritsFrom() *Function {
 func (fn *Function) setPrototype(r *Realm, v Value) {
 	c, parent := fn.Class, prototypeOwner(v)
 	methods, ok := withoutAccessors(v).(*Object)
-	if r.Touch(fn.Props.Stamp); !ok || c.instantiated {
-		panic(r.Unsupported("a prototype must be an object, and be set before the first instance is made; write a class"))
+	if r.Touch(fn.Props.Stamp); !ok || c.inherited || methods.isBare() || parent == nil && methods.isShared() {
+		panic(r.Unsupported("a prototype must be an ordinary object, and be set before anything inherits from it; write a class"))
+	}
+	if prototypeOwner(c.prototype) == fn {
+		c.Methods.traits.prototypeOf, parent = nil, prototypeOwner(v)
 	}
 	if parent == nil {
 		parent, methods.ownTraits().prototypeOf = methods.Class(), fn
 	}
 	fn.reparent(r, parent)
-	c.Methods, c.exposed = methods, true
+	c.Methods, c.prototype, c.Getters, c.Setters = methods, v, nil, nil
 	if o, ok := v.(*accessorObject); ok {
 		c.Getters, c.Setters = o.getters, o.setters
 	}
@@ -118,19 +153,25 @@ func (fn *Function) reparent(r *Realm, parent *Function) {
 			panic(r.Unsupported("an object cannot inherit from the prototype of %s here; write a class", above.Name))
 		}
 	}
-	fn.Class.Parent = parent
+	if fn.Class.Parent = parent; parent != nil {
+		parent.noteHeir()
+	}
 }
 
 func objectSetPrototypeOf(r *Realm, args Args) Value {
 	o, class := propertiesOf(args.At(0)), prototypeOwner(args.At(1))
-	if o == nil || o.Lock != Open || class == nil || class.Class == nil || TypeOf(args[0]) == "function" {
+	_, isObject := args.At(0).(*Object)
+	_, isArray := args.At(0).(*Array)
+	if o == nil || o.Lock != Open || class == nil || class.Class == nil || isObject == class.Class.array || !isObject && !isArray {
 		panic(r.Unsupported("Object.setPrototypeOf takes only an object and the prototype of a class; write a class"))
 	}
 	r.Touch(o.Stamp)
 	if owner := prototypeOwner(o); owner != nil {
 		owner.reparent(r, class)
 	}
-	o.ownTraits().class = class
+	class.noteHeir()
+	traits := o.ownTraits()
+	traits.class, traits.bare = class, false
 	return args[0]
 }
 
@@ -139,11 +180,11 @@ func (r *Realm) KeysIn(source Value) Value {
 	keys := r.OwnKeys(source)
 	own := len(keys)
 	for class := classOf(source); class != nil; class = class.parent() {
-		if !class.Class.exposed {
+		if class.Class.prototype == nil {
 			continue
 		}
 		for _, key := range r.OwnKeys(class.Class.Methods) {
-			if r.Work(len(keys) >> 3); !slices.Contains(keys, key) {
+			if r.Work(len(keys) >> 3); !slices.Contains(keys, key) && !r.HasOwn(source, key) {
 				keys = append(keys, key)
 			}
 		}

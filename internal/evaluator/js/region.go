@@ -197,12 +197,33 @@ func (f *Foresight) raise(v Value, level doubt) {
 }
 
 func (f *Foresight) doubtOf(v Value) doubt {
-	if isReference(v) {
-		if n := f.notes[storageOf(v)]; n != nil {
-			return n.doubt
-		}
+	level, _ := f.doubtAndCause(v)
+	return level
+}
+
+// doubtAndCause also gives the key of the call that the doubt depends on. An object whose prototype
+// is in doubt may have any property besides its own.
+func (f *Foresight) doubtAndCause(v Value) (level doubt, cause string) {
+	if !isReference(v) {
+		return 0, ""
 	}
-	return 0
+	if n := f.notes[storageOf(v)]; n != nil {
+		level, cause = n.doubt, n.key
+	}
+	for class := classOf(v); class != nil && level < doubtsKeys; class = class.parent() {
+		n := f.notes[class.Class.prototype]
+		if (n == nil || n.doubt == 0) && (f.metPrototype || class.Class.callable) {
+			n = f.notes[class]
+		}
+		if n == nil || n.doubt == 0 {
+			continue
+		}
+		if _, ok := v.(*Object); ok {
+			return doubtsKeys, n.key
+		}
+		return doubtsAll, n.key
+	}
+	return level, cause
 }
 
 // apply makes a change to v, or to every object that v may be.

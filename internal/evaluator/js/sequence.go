@@ -25,3 +25,10 @@ func isSequence(v Value) bool {
 func (r *Realm) unsupportedSequence() *Halt {
 	return r.Unsupported("this built-in cannot take a generator or an iterable of the script's own; spread it into a list first")
 }
+
+// checkPlain adds sequences to [Realm.checkUntagged]. An instance of a class that extends Map or Set is one.
+func (r *Realm) checkPlain(v Value, builtin string) {
+	if r.checkUntagged(v, builtin); isSequence(v) {
+		panic(r.unsupportedSequence())
+	}
+}

@@ -188,6 +188,7 @@ func (f *Foresight) MayGet(v, key Value) Value {
 		return Hole
 	}
 	if name, ok := f.nameOf(key); ok {
+		f.metPrototype = f.metPrototype || name == "prototype"
 		if found, ok := f.peek(v, name); ok {
 			return found
 		}
@@ -229,6 +230,9 @@ func (f *Foresight) maySetProperty(v Value, name string, item Value, deletes boo
 	defer f.Stored(v, item)
 	switch i, isIndex := arrayIndex(name); v := v.(type) {
 	case *Object:
+		if prototypeOwner(v) != nil { // Built-ins look for methods in its heirs without asking.
+			f.doubt(v, doubtsAll)
+		}
 		f.maySetOwn(v, name, item, deletes)
 	case *Array:
 		switch {

@@ -100,6 +100,7 @@ func (f *Foresight) mayCallNamesakes(name string, in Inputs) Value {
 func (f *Foresight) mayCallBuiltin(name string, traits *Traits, in Inputs) Value {
 	var data, callbacks []Value
 	subject := in.This
+	f.metPrototype = f.metPrototype || name == "getPrototypeOf"
 	if !slices.Contains(Methods(name), traits) {
 		subject = in.At(0)
 	} else if data = append(data, subject); traits == TraitsOf(FunctionKind.Methods[name]) {

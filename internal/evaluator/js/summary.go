@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/callplan/callplan/internal/text/phrase"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 func Summarize(v Value) string {
 	switch v := v.(type) {
 	case string:
-		return "string of " + counted(CountUnits(v), "character")
+		return "string of " + phrase.Count(CountUnits(v), "character")
 	case *Array:
 		return "array of " + summarizeItems(len(v.Items), v.Items[:min(len(v.Items), summarySample)])
 	case *Map:
@@ -34,16 +36,9 @@ func Summarize(v Value) string {
 		if fields := fieldsOf([]Value{v}); fields != "" || v.Class() != nil {
 			return typeName(v) + fields
 		}
-		return "object with " + counted(v.Len(), "key")
+		return "object with " + phrase.Count(v.Len(), "key")
 	}
 	return typeName(v)
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
 
 func (t *hashTable) sample() (keys, values []Value) {
@@ -89,9 +84,9 @@ func summarizeItems(n int, sample []Value) string {
 	case n == 0:
 		return "0 items"
 	case strings.Contains(types, "|") || IsNullish(sample[0]) || isHole(sample[0]):
-		return counted(n, "item") + " (" + types + ")" + fieldsOf(sample)
+		return phrase.Count(n, "item") + " (" + types + ")" + fieldsOf(sample)
 	default:
-		return counted(n, types) + fieldsOf(sample)
+		return phrase.Count(n, types) + fieldsOf(sample)
 	}
 }
 

@@ -103,11 +103,20 @@ func (o *Object) symbols() iter.Seq2[string, Value] {
 
 // CopiedKeys lists the keys that a spread copies: [Realm.OwnKeys], and then the symbols.
 func (r *Realm) CopiedKeys(v Value) []string {
+	if o := asProxy(v); o != nil {
+		return o.proxyKeys(r)
+	}
 	keys := r.OwnKeys(v)
 	for key := range propertiesOf(v).symbols() {
 		keys = append(keys, key)
 	}
 	return keys
+}
+
+// mayHaveSymbols reports whether it is worth asking v for a symbol that the language gives a meaning.
+func mayHaveSymbols(v Value) bool {
+	o := propertiesOf(v)
+	return o != nil && (o.traits != nil || asProxy(v) != nil)
 }
 
 // propertiesOf gives the object that holds the named properties of v, or nil.

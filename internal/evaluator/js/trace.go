@@ -45,7 +45,7 @@ func (fn *Function) Trace(t *Tracer) {
 	t.Add(fn.Holds)
 	t.Add(fn.Props)
 	if c := fn.Class; c != nil {
-		t.Add([]Value{c.Parent, c.Methods, c.Getters, c.Setters, c.StaticGetters, c.StaticSetters})
+		t.Add([]Value{c.Parent, c.Methods, c.Getters, c.Setters, c.StaticGetters, c.StaticSetters, c.prototype})
 	}
 }
 

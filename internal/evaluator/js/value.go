@@ -143,8 +143,10 @@ type Class struct {
 	Init func(r *Realm, this *Object, args Args)
 	// array marks a class that extends Array, and callable a plain function.
 	array, callable bool
-	// exposed is set once Methods is a prototype that the script holds, and instantiated once there is an instance.
-	exposed, instantiated bool
+	// inherited is set once an object inherits from it.
+	inherited bool
+	// prototype is nil until the script holds it. Methods then has its properties.
+	prototype Value
 }
 
 // TypeOf is the typeof operator.

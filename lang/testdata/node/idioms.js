@@ -254,7 +254,9 @@ return [counter.add(), "toString" in bare, bare, key(1, "a"), Object.values(deep
 ---
 const mixin = Base => class extends Base { hello() { return super.hello?.() ?? "first"; } static make() { return new this(); } };
 class Twice extends mixin(mixin(Object)) { static make() { return [super.make(), this.name]; } }
-function Account() { let sum = 1; Object.defineProperty(this, "sum", { get: () => sum, set(n) { sum += n; } }); }
+function Account() {}
+let sum = 1;
+Object.defineProperty(Account.prototype, "sum", { get: () => sum, set(n) { sum += n; } });
 const account = new Account(), lazy = { a: 1 }, [made, name] = Twice.make();
 for (const key of ["b", "c"]) Object.defineProperty(lazy, key, { get: () => key + lazy.a, enumerable: key === "b" });
 account.sum = 2;
@@ -295,3 +297,7 @@ lazy(data, "b", () => 2);
 class Money { static of() {} static zero = 0; [inspect.custom]() { return "<5 EUR>"; } }
 const masked = { secret: 1, [Symbol.for("nodejs.util.inspect.custom")]: () => ({ secret: "***" }) };
 return [policy.rules[0].when(2), await data.a, await data.a, Object.keys(data), Object.getOwnPropertyNames(Money), inspect([new Money(), masked]), format("%O", masked)];
+---
+class Cart { items() {} }
+function count(first) { return arguments.length; }
+return [count(1, 2), (await t.echo({ items: [1] })).items.length];

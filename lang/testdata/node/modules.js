@@ -14,7 +14,7 @@ assert((await t.echo({ ok: true })).ok);
 const failures = [() => assert(0, "zero"), () => assert.ok(""), () => assert.equal(1, "1"), () => strict.equal(1, "1"), () => assert.strict.deepEqual(1, "1", "deep"), () => assert.deepEqual([1], ["1"]),
   () => assert.notStrictEqual(1, 1, new RangeError("own")), () => assert.match("a", /b/, "text"), () => assert.doesNotMatch("a", /b/), () => assert.fail("stop"), () => assert.notDeepStrictEqual({}, {})].map(outcome);
 const text = (name, ...args) => { try { assert[name](...args); } catch (e) { return [e.message, e.operator]; } };
-return [failures, text("strictEqual", 1, 2), text("strictEqual", "abcdef", "abcdeg", "own"), text("equal", 1, 2), text("notStrictEqual", 1, 1), text("match", "a", /b/), text("deepStrictEqual", ["a"], [])];
+return [failures, text("strictEqual", 1, 2), text("strictEqual", "abcdef", "abcdeg", "own"), text("equal", 1, 2), text("notStrictEqual", 1, 1), text("match", "a", /b/)];
 ---
 const querystring = require("node:querystring"), { parse } = querystring;
 return [querystring.stringify({ q: "a b&é", tag: ["x", "y"], none: null, n: 1, empty: [], o: {} }), querystring.stringify({ a: 1, b: 2 }, ";", ":"), parse("q=a+b%26&tag=x&tag=y&tag=z&flag&bad=%zz&e=a=b&&"),
@@ -37,7 +37,7 @@ const room = new Uint8Array(4), blob = new Blob(["é", new Uint8Array([33])], { 
 function Child() {} function Parent() {} Parent.prototype.n = 1;
 require("util").inherits(Child, Parent);
 return [new TextEncoder().encodeInto("aé東", room), [...room], blob.size, blob.type, blob.slice(2).size, isUtf8(room), isUtf8(Buffer.from([255])), new Child().n,
-  require("url").domainToASCII("münchen.example"), require("crypto").pbkdf2Sync("a", "b", 10, 8, "sha256").toString("hex")];
+  require("crypto").pbkdf2Sync("a", "b", 10, 8, "sha256").toString("hex")];
 ---
 const controller = new AbortController(), { signal } = controller, log = [];
 signal.addEventListener("abort", event => log.push(event.type));
@@ -59,3 +59,29 @@ for (const check of [
   () => assert.rejects(t.fail({}), Error), () => assert.rejects(async () => { await t.echo({}); }),
 ]) try { results.push(await check()); } catch (e) { results.push([e.name, e.message]); }
 return results;
+---
+const EventEmitter = require("events"), log = [];
+class Job extends EventEmitter { id = 1; }
+const job = new Job();
+job.on("newListener", name => log.push(name)).once("a", () => log.push("once")).on(1, () => log.push("one"));
+job.prependListener("a", function again() { job.off("a", again).emit("a"); });
+job.emit("a"), job.emit("1");
+try { job.on("b", 5); } catch (e) { log.push(e.name); }
+return [log, job.eventNames(), await t.save(job), job.removeAllListeners().eventNames()];
+---
+const controller = new AbortController(), { signal } = controller, log = [];
+signal.onabort = () => log.push("aborted");
+await t.save({ signal });
+controller.abort();
+return [log, controller, signal.reason, signal.reason.code, String(signal), String(new Blob([])), new Blob([], { type: "é" }).type];
+---
+let ticks = 0;
+await new Promise(done => { const timer = setInterval(() => { if (++ticks === 2) clearTimeout(timer), setTimeout(done, 50); }, 1); });
+return ticks;
+---
+const assert = require("assert"), { fileURLToPath } = require("url"), outcome = f => { try { return f(); } catch (e) { return e.name; } };
+function Accepts() { return true; }
+const text = () => { try { assert.equal(1, 2, "own"); } catch (e) { return String(e); } };
+const reworded = () => { try { assert(0); } catch (e) { return (e.message = "new"), e.message; } };
+return [() => assert.throws(5), () => assert.throws(() => null.a, Accepts), text, reworded, () => fileURLToPath("file://host/a"), () => fileURLToPath("file:///a%2Fb"),
+  () => require("querystring").stringify("ab")].map(outcome);

@@ -112,3 +112,31 @@ const watched = new Proxy({ n: 1, _hidden: 2 }, {
 watched.n += 1, watched.m = 3, delete watched.m;
 const api = new Proxy(tools.t, { get: (server, name) => async args => (log.push(name), server[name](args)) });
 return [counts.c, { ...counts }, Object.entries(counts), await api.echo(watched), "_hidden" in watched, Object.hasOwn(watched, "n"), Object.keys(watched), log];
+---
+// A descriptor changes only what it names, and nothing of a property that is not configurable.
+const after = (o, ...descriptors) => { try { descriptors.forEach(d => d(o)); return [o.a, o, Object.hasOwn(o, "a"), delete o.a]; } catch (e) { return e.name; } };
+const fixed = () => Object.defineProperty({}, "a", { value: 1 }), computed = () => Object.defineProperty({}, "a", { get: () => 1, configurable: true });
+return [after(fixed(), o => Object.defineProperty(o, "a", { enumerable: true })), after(fixed(), o => Object.defineProperty(o, "a", { writable: true })),
+  after(fixed(), o => Object.defineProperty(o, "a", { value: 1 })), after(Object.freeze({ a: 1 }), o => Object.defineProperty(o, "a", { enumerable: false })),
+  after(computed()), after(computed(), o => Object.defineProperty(o, "a", { value: 2 }), o => o.a++), after(Object.defineProperty({}, "a", { get: () => 1, enumerable: true })),
+  after({ get a() { return 1; } }, o => Object.defineProperty(o, "a", { enumerable: false })), after(0, () => Object.defineProperty({}, "a", { value: 1, get() {} })),
+  Object.getOwnPropertyNames(computed()), Object.getPrototypeOf(computed()) === Object.prototype];
+---
+const { isDeepStrictEqual: same } = require("util"), clone = o => Object.assign(Object.create(Object.getPrototypeOf(o)), o), keys = [];
+class Point { x = 1; }
+class Rows extends Array { join() { return "rows"; } }
+function First() {} function Second() {} function Failure() { this.message = "no"; }
+const shared = { get a() { return 1; } }, heir = Object.defineProperty(Object.create({ a: 1 }), "a", { value: 2 }), bare = Object.setPrototypeOf(Object.create(null), Point.prototype);
+First.prototype = Second.prototype = shared;
+Failure.prototype = Object.create(Error.prototype);
+for (const key in heir) keys.push(key);
+return [same(clone(new Point()), new Point()), same(clone({ a: 1 }), { a: 1 }), same(new Error("a", { cause: 1 }), new Error("a", { cause: 2 })),
+  same({ a: 1 }, Object.defineProperty({ b: 1 }, "a", { value: 1 })), new Second() instanceof First, new First() instanceof Second, Object.getPrototypeOf(new First()) === shared,
+  keys, bare instanceof Point, {}.toString.call(new Failure()), structuredClone(new Failure()), `${Rows.of(1)}`, Rows.isArray([]), Object.getPrototypeOf(Rows) === Array,
+  Object.getPrototypeOf(Rows.prototype) === Array.prototype, Object.getPrototypeOf(Object.getPrototypeOf(new TypeError())) === Error.prototype];
+---
+const mark = Symbol("mark"), asked = [], proxy = new Proxy({ a: 1, [mark]: 2 }, { get: (target, key, receiver) => (asked.push(String(key)), Reflect.get(target, key, receiver)) });
+await proxy;
+asked.push(`${proxy}`);
+try { Reflect.get("text", "length"); } catch (e) { asked.push(e.name); }
+return [{ ...proxy }[mark], Object.keys(proxy), asked, { [mark]: 1 }.propertyIsEnumerable(mark)];

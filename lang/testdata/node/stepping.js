@@ -102,3 +102,16 @@ return [out, [...new Cycle(1).values()], new Intl.ListFormat("en").format(new Cy
 function* first() { yield arguments.length; yield arguments[1]; }
 function* second(a, b = 2) { yield [a, b, ...arguments]; }
 return [...first(1, 2), ...second(1)];
+---
+// What stands before a yield is looked up, turned into text or copied before it.
+const log = [], list = [1], row = { a: 1 }, service = { send(v) { log.push(["old", v, this === service]); }, push() { log.push("old"); } };
+function* steps() { service.send(yield); service.push(yield); log.push(`${list}${yield}`, { ...row, b: yield }); row.none.trim(yield); }
+const it = steps(), changes = [() => (service.send = null), () => (service.push = null), () => list.push(2), () => row.a++];
+try { it.next(); for (const change of changes) change(), it.next(0); } catch (e) { log.push(e.name); }
+return log;
+---
+async function* one() { yield 1; }
+const it = one(), names = ["a"];
+await it.next();
+try { for (const name of { [Symbol.iterator]: () => ({ next: () => names.shift() }) }) await t.save({ name }); } catch (e) { names.push(e.name); }
+return [await it.return(t.echo({ n: 1 })), names];

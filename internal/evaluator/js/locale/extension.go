@@ -11,6 +11,11 @@ var extensionKeys = map[string]string{
 	"ca": "calendar", "co": "collation", "hc": "hourCycle", "kf": "caseFirst", "kn": "numeric", "nu": "numberingSystem",
 }
 
+// HasExtension reports whether the tag that counts has a -u- extension.
+func (q Request) HasExtension() bool {
+	return len(q.Locales) > 0 && strings.Contains(strings.ToLower(q.Locales[0]), "-u-")
+}
+
 // withExtension takes the extension off the first tag, and lets it supply the options that are not given.
 func (q Request) withExtension() Request {
 	if len(q.Locales) == 0 || isMalformed(q.Locales[0]) {
