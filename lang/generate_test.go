@@ -300,7 +300,7 @@ func (g *generator) steps() string {
 
 var objectExpressions = []string{
 	"<o>[<key>]", "<o>[<key>] = <e>", "delete <o>[<key>]", "<key> in <o>", "Object.keys(<o>)", "{ ...plain, ...heir }[<key>]", "<o> instanceof Shape", "JSON.stringify(<o>)",
-	"Object.hasOwn(<o>, <key>)", "Reflect.get(<o>, <key>)", "Reflect.has(<o>, <key>)", "Reflect.ownKeys(plain).map(String).sort()", "Shape.prototype[<key>] = <e>",
+	"Object.hasOwn(<o>, <key>)", "Reflect.get(<o>, <key>)", "Reflect.has(<o>, <key>)", "Reflect.ownKeys(shape).map(String)", "Shape.prototype[<key>] = <e>",
 	"Object.defineProperty(plain, <key>, { value: <e>, configurable: true, writable: true })[<key>]", "<o>.area?.()", "Shape.prototype.area.call(<o>)",
 	"stack.push(<e>)", "stack.map(v => [v]).top", "stack.slice(<e>) instanceof Stack", "[...stack, <e>]", "Array.prototype.concat.call(stack, <e>)",
 	"[tag, <e>].indexOf(tag)", "`${[tag, <e>][<e> & 1]}`", "new Map([[tag, <e>]]).get(<key>)", "Symbol.for(String(<e>)).description", "<e> <op> amount", "`${amount}`",

@@ -54,3 +54,27 @@ func TestBigIntsAreTextOnlyInTheRunThatAsks(t *testing.T) {
 		t.Errorf("the next run gave %s %s (%v)", got.Output, got.Error, err)
 	}
 }
+
+func TestClearTimeoutStopsAnInterval(t *testing.T) {
+	got, err := run(`let ticks = 0;
+		await new Promise(done => { const timer = setInterval(() => { if (++ticks === 2) clearTimeout(timer), setTimeout(done, 50) }, 1) });
+		return ticks`)
+	if err != nil || got.Output != "2" {
+		t.Errorf("got %s %s (%v), want 2", got.Output, got.Error, err)
+	}
+}
+
+// The first release refuses a class with a seventh argument, and would run any other without these features.
+func TestAClassIsMarkedWhereAnOlderProgramWouldMisreadIt(t *testing.T) {
+	for script, want := range map[string]bool{
+		`class A {} return new A()`: false, `class A {} return A.prototype`: true, `class A extends Array {} return new A()`: true,
+	} {
+		valid, err := compile(script)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if text, _ := valid.Plan().Encode(); strings.Contains(string(text), "{}, false)") != want {
+			t.Errorf("%s gives %s", script, text)
+		}
+	}
+}

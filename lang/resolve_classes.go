@@ -106,6 +106,8 @@ func (r *resolver) classDeclaration(e *ast.ClassLiteral, b *binding) (statements
 		}
 		if staticAccessors != nil {
 			n.kids = append(append(n.kids, r.literal(e.Class, "false")), r.staticAccessors(e.Class, staticAccessors)...)
+		} else {
+			r.afterwards = append(r.afterwards, func() { r.markClass(n, class.parent) })
 		}
 		return n
 	}))
@@ -113,6 +115,14 @@ func (r *resolver) classDeclaration(e *ast.ClassLiteral, b *binding) (statements
 		statements = append(statements, r.static(element, b))
 	}
 	return statements
+}
+
+// markClass spells out the flag of the class n, if the script needs what classes did not have in the first
+// release. That release then refuses the plan, where it would read no prototype, or stop halfway.
+func (r *resolver) markClass(n *node, parent *binding) {
+	if parent != nil && (parent.value.isGlobal("Array") || parent.value.isGlobal("Object")) || r.mentions("prototype") {
+		n.kids = append(n.kids, r.literal(n.at, "false"))
+	}
 }
 
 // keyOfElement gives the key of a member of a class, or nil for a static block.

@@ -151,10 +151,10 @@ async function page(n = 0) { await t.echo({ n }); if (n < 2) await page(n + 1); 
 class Point { get x() { return 1; } }
 new Proxy(new Point(), {}); // want prototype
 Reflect.get(input, "a", {}); // want unsupported
-Reflect.construct(Point, [], Object); // want unsupported
-require("timers/promises").setTimeout(1, 0, { signal: input.signal }); // want unsupported
 require("querystring").parse("a=1", null, null, { maxKeys: 1 }); // want unsupported
 function Bus() { require("events").call(this); } // want import
 function Account() { Object.defineProperty(this, "sum", { get: () => 1 }); } // want unsupported
 class Rows extends Array { *[Symbol.iterator]() {} } // want unsupported
 BigInt.prototype.toJSON = function () { return "${this}"; }; // want prototype
+---
+require("timers/promises").setTimeout(1, 0, { signal: input.signal }); // want unsupported

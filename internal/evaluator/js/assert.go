@@ -19,11 +19,15 @@ type assertion struct {
 
 func addAssert() {
 	assertionError = newErrorClass("AssertionError", ErrorClass)
-	made := recordOf([]string{"name", "message", "stack", "generatedMessage", "code", "actual", "expected", "operator"}, aString, aString, aString, aBoolean, aString, anything, anything, anything)
-	*assertionError.traits = Traits{Gives: made, Makes: made}
+	*assertionError.traits = Traits{Gives: anything, Makes: anything}
 	assertionError.Class.Init = func(r *Realm, this *Object, args Args) {
 		option := func(name string) Value { return r.Get(args.At(0), name) }
-		initError(r, this, Args{option("message")})
+		if message := option("message"); IsNullish(message) { // Node makes one of the other options.
+			initError(r, this, Args{"Failed"})
+			r.withholdMessage(this)
+		} else {
+			initError(r, this, Args{message})
+		}
 		this.Put(r, "generatedMessage", false)
 		this.Put(r, "code", "ERR_ASSERTION")
 		for _, name := range []string{"actual", "expected", "operator"} {

@@ -75,10 +75,6 @@ await t.save({ signal });
 controller.abort();
 return [log, controller, signal.reason, signal.reason.code, String(signal), String(new Blob([])), new Blob([], { type: "é" }).type];
 ---
-let ticks = 0;
-await new Promise(done => { const timer = setInterval(() => { if (++ticks === 2) clearTimeout(timer), setTimeout(done, 50); }, 1); });
-return ticks;
----
 const assert = require("assert"), { fileURLToPath } = require("url"), outcome = f => { try { return f(); } catch (e) { return e.name; } };
 function Accepts() { return true; }
 const text = () => { try { assert.equal(1, 2, "own"); } catch (e) { return String(e); } };
