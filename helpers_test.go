@@ -78,6 +78,10 @@ func TestHelpersLast(t *testing.T) {
 		{`const o = new Proxy({}, {get: () => 1})`, `o.a`, "was not kept"},
 		{`class L extends Array {} const l = L.of(1)`, `l`, "was not kept"},
 		{`function P() {} P.prototype.m = () => 1`, `new P().m()`, "changes a property of it"},
+		{`class A {} const mix = C => { C.prototype.k = 1 }; mix(A)`, `new A().k`, "may change its prototype"},
+		{`class A {} Object.getPrototypeOf(new A()).k = 1`, `new A().k`, "may change its prototype"},
+		{`function A() {} function B() {} require("util").inherits(A, B)`, `new A() instanceof B`, "may change its prototype"},
+		{`class A { m() {} } const p = A.prototype`, `p.m`, "it holds a prototype"},
 		{`class A { static { A.n = 1 } } 1`, `A.n`, "was not kept"},
 		{`function* ids() { yield 1 } const it = ids(); it.next()`, `it.next()`, "was not kept"},
 

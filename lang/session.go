@@ -209,7 +209,11 @@ func (k *linker) leave(c *compilation, script *node) *node {
 		}
 	}
 	if len(k.helpers) > 0 {
-		script.contains(func(n *node) bool { k.noteChange(n, top); return false })
+		script.contains(func(n *node) bool {
+			k.noteChange(n, top)
+			k.notePrototypes(n, top)
+			return false
+		})
 	}
 	return script
 }
@@ -241,6 +245,29 @@ func (k *linker) noteChange(n *node, top *scope) {
 		return
 	}
 	k.spoil(tree.PlanName(b.name), reason)
+}
+
+// notePrototypes takes the source from each helper whose prototype n may take hold of, and so change.
+func (k *linker) notePrototypes(n *node, top *scope) {
+	for _, kid := range n.kids {
+		object, method, args := kid.method()
+		var owner *binding
+		switch {
+		case n.kind == kindBinary: // It is only compared.
+			return
+		case kid.is(kindMember, "prototype"):
+			if b := kid.kids[0].binding; kid.kids[0].kind == kindRef && b.known() != nil && (b.value.kind == kindFunction || classOf(b.value) != nil) {
+				owner = b
+			}
+		case method != "getPrototypeOf" || !object.isGlobal("Object") || len(args) == 0:
+			continue
+		}
+		for _, b := range top.bindings {
+			if name := tree.PlanName(b.name); (b == owner || owner == nil && b.uses > b.called) && k.helpers[name].Reason == "" {
+				k.spoil(name, "the script may change its prototype; write all its members in a class")
+			}
+		}
+	}
 }
 
 // isVar reports whether b was declared with var, which gives it its first value by an assignment.

@@ -218,6 +218,8 @@ func (w *snapshotWriter) object(o *Object) {
 	case !w.fits(o.Len()):
 	case o.traits != nil && (o.traits.attributes != nil || slices.ContainsFunc(o.traits.hidden.Keys(), isSymbolKey)):
 		w.refuse("a property that has a symbol as its key, or is from Object.defineProperty")
+	case prototypeOwner(o) != nil && o.traits.hidden != nil:
+		w.refuse("a prototype")
 	case class != nil && globals[class.Name] == class:
 		w.tagged("error", lock, flatProperties(o), class.Name, flatProperties(o.traits.hidden))
 	case class != nil:
