@@ -229,7 +229,7 @@ func (m *machine) stands(n *node, after int) *node {
 
 // resumable rewrites a statement, so that it can be entered on the way to one of its yields.
 func (m *machine) resumable(n *node) {
-	at, first := n.at, m.yields
+	at := n.at
 	switch {
 	case !hasYield(n):
 	case isYield(n):
@@ -251,7 +251,7 @@ func (m *machine) resumable(n *node) {
 		m.resumable(n.kids[0])
 	case n.kind == kindTry:
 		m.resumable(n.kids[0])
-		if first = m.yields; hasYield(n.kids[1]) { // The way into a handler is a throw.
+		if first := m.yields; hasYield(n.kids[1]) { // The way into a handler is a throw.
 			caught, scope := n.binding, n.scope
 			n.scope = m.open()
 			n.binding, m.scope = m.add(n.scope, ""), m.scope.parent

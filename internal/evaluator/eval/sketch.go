@@ -138,7 +138,7 @@ func (s *Sketch) node(n tree.Node) js.Value {
 		}
 		made := sight.Fresh(values...)
 		for i, p := range n.Properties { // A conversion may call these, and the placeholder does not know their keys.
-			if _, isMethod := p.Value.(*tree.Function); isMethod && p.Key.Computed != nil || js.IsHook(p.Key.Name) {
+			if _, isMethod := p.Value.(*tree.Function); isMethod && p.Computed != nil || js.IsHook(p.Name) {
 				made = sight.Among(made, sight.MayCall(values[i], js.Inputs{This: made, More: made}))
 			}
 		}
