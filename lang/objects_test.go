@@ -19,7 +19,7 @@ func TestWhatWouldDifferFromNodeStopsTheRun(t *testing.T) {
 		`Object.getOwnPropertyNames(Object.assign(Object.defineProperty({}, "a", {}), { b: 1 }))`,
 		`Object.defineProperty(Object.defineProperty({ a: 1, b: 2 }, "a", { enumerable: false }), "a", { enumerable: true })`,
 		`Object.isFrozen(Object.preventExtensions(Object.defineProperty({}, "a", { writable: true })))`,
-		`const list = []; list[Symbol.iterator] = one`, `Object.fromEntries([["\ufdd1", 1]])`,
+		`const list = []; list[Symbol.iterator] = one`,
 		`try { assert(0) } catch (e) { return e.message }`, `try { assert.deepStrictEqual({ a: 1 }, { a: 2 }) } catch (e) { return String(e) }`,
 		`new Intl.NumberFormat("de-u-nu-latn").resolvedOptions()`,
 		// Each of these would change what all runs share.

@@ -116,10 +116,10 @@ func objectDefineProperty(r *Realm, args Args) Value {
 	isLocked := exists && old.attribute&permanent != 0
 	switch {
 	case !exists && o.Lock != Open:
-		panic(r.TypeError("Cannot define property %s, object is not extensible", spelling(key)))
+		panic(r.TypeError("Cannot define property %s, object is not extensible", key))
 	case isLocked && (p.computed || old.computed || p.attribute|readOnly != old.attribute|readOnly ||
 		old.attribute&readOnly != 0 && (p.attribute&readOnly == 0 || !r.SameValueZero(old.value, p.value))):
-		panic(r.TypeError("Cannot redefine property: %s", spelling(key)))
+		panic(r.TypeError("Cannot redefine property: %s", key))
 	case exists && old.attribute&^p.attribute&unlisted != 0 && o.Len() > 0:
 		panic(r.Unsupported("a property cannot become enumerable beside others; delete it, and assign it"))
 	}

@@ -99,6 +99,11 @@ func Origin(v Value) (line int, call string) {
 
 // Errorf gives the exception for an error called name. The caller panics with it.
 func (r *Realm) Errorf(name, format string, args ...any) *Throw {
+	for i, arg := range args {
+		if key, ok := arg.(string); ok { // The mark of a key must not get into a string.
+			args[i] = spelling(key)
+		}
+	}
 	return r.Throw(r.NewError(name, fmt.Sprintf(format, args...)))
 }
 

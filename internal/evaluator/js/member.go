@@ -11,7 +11,7 @@ func (r *Realm) Get(v Value, key string) Value {
 		return found
 	}
 	if isPrivateKey(key) {
-		panic(r.TypeError("Cannot read private member %s from an object whose class did not declare it", spelling(key)))
+		panic(r.TypeError("Cannot read private member %s from an object whose class did not declare it", key))
 	}
 	return Undefined
 }
@@ -123,7 +123,7 @@ func (r *Realm) own(v Value, key string) (Value, bool) {
 	case *Promise:
 		return v.props.Own(key)
 	case nil, undefinedValue:
-		panic(r.TypeError("Cannot read properties of %s (reading '%s')", r.ToString(v), spelling(key)))
+		panic(r.TypeError("Cannot read properties of %s (reading '%s')", r.ToString(v), key))
 	}
 	return nil, false
 }
@@ -244,7 +244,7 @@ func (r *Realm) Set(v Value, key string, item Value) bool {
 			panic(r.Unsupported("a %s cannot take the property %q; keep it in a plain object", v.Kind().Name, key))
 		}
 	case nil, undefinedValue:
-		panic(r.TypeError("Cannot set properties of %s (setting '%s')", r.ToString(v), spelling(key)))
+		panic(r.TypeError("Cannot set properties of %s (setting '%s')", r.ToString(v), key))
 	}
 	return false
 }

@@ -79,9 +79,7 @@ func (r *Realm) ToKey(v Value) string {
 	mark := r.Mark()
 	key := r.ToString(v)
 	r.Release(mark)
-	if r.Work(len(key) >> 6); isSymbolKey(key) {
-		panic(r.Unsupported("a property's name cannot start with U+FDD1; keep such keys in a Map"))
-	}
+	r.Work(len(key) >> 6)
 	return key
 }
 

@@ -5,13 +5,13 @@ import (
 	"strings"
 )
 
-// privateMark starts the key of a class's private member. Unicode sets it aside for a program's own use.
-const privateMark = "\ufdd0"
+// privateMark starts the key of a class's private member. Like [symbolMark], it is in no string.
+const privateMark = "\xfe"
 
 // NewPrivateKey gives a key for the private member name, such as "#count", that equals no other.
-func (r *Realm) NewPrivateKey(name string) string {
+func (r *Realm) NewPrivateKey(name string) Symbol {
 	r.uniqueKeys++
-	return r.Concat(privateMark+strconv.Itoa(r.uniqueKeys)+":", name)
+	return Symbol(r.Concat(privateMark+strconv.Itoa(r.uniqueKeys)+":", name))
 }
 
 func isPrivateKey(key string) bool { return strings.HasPrefix(key, privateMark) }
@@ -45,5 +45,5 @@ func (r *Realm) setPrivate(v Value, key string, item Value) {
 			return
 		}
 	}
-	panic(r.TypeError("Cannot write private member %s to an object whose class did not declare it", spelling(key)))
+	panic(r.TypeError("Cannot write private member %s to an object whose class did not declare it", key))
 }

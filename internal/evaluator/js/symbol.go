@@ -10,8 +10,8 @@ import (
 // description, if it has one. An object keeps the properties under such keys with its hidden ones.
 type Symbol string
 
-// symbolMark is set aside by Unicode for a program's own use.
-const symbolMark = "\ufdd1"
+// symbolMark is a byte that no string holds, so no data can pass for a symbol.
+const symbolMark = "\xff"
 
 // The keys of the symbols that the language gives a meaning, and the start of those of Symbol.for.
 const (
@@ -81,7 +81,7 @@ func (r *Realm) describe(v Value) string {
 
 // keyValue undoes [Realm.ToKey].
 func keyValue(key string) Value {
-	if isSymbolKey(key) {
+	if isSymbolKey(key) || isPrivateKey(key) {
 		return Symbol(key)
 	}
 	return key

@@ -24,3 +24,14 @@ class Money {
 }
 const m = new Money(), plain = { get [Symbol.toStringTag]() { return "Plain"; }, n: 1 }, two = { [Symbol.toPrimitive]: () => 2 };
 return [`${m}`, +m, m + "", m > 4, m[check](), Money[check], Object.prototype.toString.call(m), String(plain), two * 2, `${two}`, m];
+---
+const keys = ["\ufdd01:#a", "\ufdd1:Symbol.toStringTag", "\u00ff:Symbol.toStringTag", "\u00fe1:#a"];
+const data = await t.echo(Object.fromEntries(keys.map(key => [key, "x"]))), copy = { a: 1, ...data };
+for (const key of keys) copy[key] += "y";
+return [copy, Reflect.ownKeys(copy).map(key => typeof key), String(copy)];
+---
+"use strict";
+const s = Symbol("é"), frozen = Object.freeze({ [s]: 1 });
+return [() => { frozen[s] = 2 }, () => { delete frozen[s] }, () => { frozen[Symbol("n")] = 1 }, () => undefined[s], () => { null[s] = 1 }].map(attempt => {
+  try { attempt() } catch (e) { return e.message }
+});
