@@ -85,8 +85,12 @@ func TestRestartedServer(t *testing.T) {
 		t.Errorf("after a restart: %s, %v", got, err)
 	}
 	h.Close()
-	_, _ = call(t.Context(), set, "t.first", `{}`) // which may yet meet the old connection
-	if _, err := call(t.Context(), set, "t.first", `{}`); !errors.Is(err, tool.ErrNotSent) {
+	// A call may yet meet one of the old connections, and is then in doubt.
+	_, err := call(t.Context(), set, "t.first", `{}`)
+	for tries := 0; errors.Is(err, tool.ErrUncertain) && tries < 5; tries++ {
+		_, err = call(t.Context(), set, "t.first", `{}`)
+	}
+	if !errors.Is(err, tool.ErrNotSent) {
 		t.Errorf("with nothing listening: %v", err)
 	}
 }
