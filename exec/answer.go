@@ -101,18 +101,20 @@ func (r *Runner) Cancel(ctx context.Context, id, by string) (*Result, error) {
 		return nil, err
 	}
 	deadline := time.Now().Add(r.config.Lease + 2*abortGrace)
-	for pause := time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
-		result, err := r.driveHere(ctx, id, Options{})
-		if err != nil {
+	var result *Result
+	for range timing.Polls(ctx, time.Millisecond, 200*time.Millisecond) {
+		var err error
+		if result, err = r.driveHere(ctx, id, Options{}); err != nil {
 			return result, err
 		}
 		if result.Status.Finished() {
 			return result, r.cancelJobs(ctx, result.Jobs, by)
 		}
-		if time.Now().After(deadline) || !timing.Sleep(ctx, pause) {
-			return result, nil
+		if time.Now().After(deadline) {
+			break
 		}
 	}
+	return result, nil
 }
 
 func (r *Runner) post(ctx context.Context, id string, compose func(*state.Record) ([]state.Entry, error)) error {

@@ -124,7 +124,7 @@ func (d *driver) join(c *call) {
 // each reading of the record to inspect, whose error it returns.
 func (r *Runner) awaitJob(ctx context.Context, id string, inspect func(*state.Record) error) (*state.Record, error) {
 	nudged := time.Now()
-	for pause := time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
+	for range timing.Polls(ctx, time.Millisecond, 200*time.Millisecond) {
 		job, err := r.store.Load(ctx, id)
 		if err == nil {
 			err = inspect(job)
@@ -147,10 +147,8 @@ func (r *Runner) awaitJob(ctx context.Context, id string, inspect func(*state.Re
 				_ = r.Start(ctx, id) // it is tried again in a second
 			}
 		}
-		if !timing.Sleep(ctx, pause) {
-			return nil, ctx.Err()
-		}
 	}
+	return nil, ctx.Err()
 }
 
 func (d *driver) joined(c *call, id string, job *state.Record, err error) {
