@@ -221,25 +221,21 @@ func (g *Gate) byTaint(f *facts, d Decision) Decision {
 	if !f.hints.OpenWorld || len(untrusted) == 0 {
 		return d
 	}
-	name := f.Tool.Name
-	reason := "this session has seen untrusted content from " + phrase.Few(untrusted, mostNamed) + ", and " + name
-	grounds := prefixed(groundTaint, untrusted)
+	name, harm := f.Tool.Name, " writes to the outside world"
 	var carried []string
 	if f.hints.ReadOnly {
 		if carried = g.fromOtherServers(f); len(carried) == 0 {
 			return d
 		}
-		reason += " would send out data from " + phrase.Few(carried, mostNamed)
-		grounds = append(grounds, prefixed(groundCarries, carried)...)
-	} else {
-		reason += " writes to the outside world"
+		harm = " would send out data from " + phrase.Few(carried, mostNamed)
 	}
+	grounds := append(prefixed(groundTaint, untrusted), prefixed(groundCarries, carried)...)
 	// An "always" for a tool is not undone by that tool's own answers.
-	others := slices.DeleteFunc(slices.Clone(grounds), func(ground string) bool { return ground == groundTaint+name })
-	if g.waived(f, append(others, groundDefault)...) {
+	isOwn := func(ground string) bool { return ground == groundTaint+name }
+	if len(f.history.Always[name]) > 0 && g.waived(f, append(slices.DeleteFunc(slices.Clone(grounds), isOwn), groundDefault)...) {
 		return d
 	}
-	d = d.asking(CodeTaint, reason, grounds...)
+	d = d.asking(CodeTaint, "this session has seen untrusted content from "+phrase.Few(untrusted, mostNamed)+", and "+name+harm, grounds...)
 	d.Sources = union(untrusted, carried)
 	return d
 }

@@ -60,6 +60,17 @@ func (b *budget) exceededBy(request *sched.Call) *state.Failure {
 	return nil
 }
 
+// exceededByAnswer gives the failure of an answer that would take the run past a limit, or nil.
+func (b *budget) exceededByAnswer(c *call, r *reply) *state.Failure {
+	switch size := r.answerBytes(c.request.Raw); {
+	case size > b.limits.ResultBytes:
+		return failureAt(&c.request, CodeResult, "the answer of %s takes %d bytes, over the limit of %d; ask for less in one call", c.Tool, size, b.limits.ResultBytes)
+	case !b.hasRoom(size + snapshotBytes(r.after)):
+		return b.outOfRoom(&c.request)
+	}
+	return nil
+}
+
 func (b *budget) outOfWaits(request *sched.Call) *state.Failure {
 	return failureAt(request, CodeWaits, "the run reached its limit of %d timers, events and polls; wait less often, and for longer", b.limits.Waits)
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"unicode/utf8"
 
 	"github.com/callplan/callplan/internal/text/jsontree"
 )
@@ -23,7 +22,7 @@ func canonical(data json.RawMessage) []byte {
 		return data
 	}
 	// Decoding makes every unpaired surrogate U+FFFD, so those that differ need their own text.
-	if bytes.ContainsRune(sorted, utf8.RuneError) {
+	if bytes.Contains(sorted, []byte("\uFFFD")) {
 		var compact, escaped bytes.Buffer
 		_ = json.Compact(&compact, data) // it has just been read
 		json.HTMLEscape(&escaped, compact.Bytes())
@@ -39,7 +38,7 @@ func sameJSON(a, b json.RawMessage) bool {
 
 // digest gives the first 128 bits of the SHA-256 of the labels, each followed by NUL, and the data.
 func digest(data []byte, labels ...string) string {
-	var room [1024]byte
+	var room [512]byte
 	text := room[:0]
 	for _, label := range labels {
 		text = append(append(text, label...), 0)

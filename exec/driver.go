@@ -158,7 +158,10 @@ func (d *driver) await() {
 	waitsForOthers := d.flight.calls == 0 && (d.ledger.Waiting() > 0 || d.flight.joins > 0 || d.queue.length > 0)
 	if waitsForOthers {
 		d.clock.pause()
-		defer d.clock.resume()
+		defer func(begun time.Time) {
+			d.timers.lingered += time.Since(begun)
+			d.clock.resume()
+		}(time.Now())
 	}
 	var due <-chan time.Time
 	if d.alarm = d.timers.next(); !d.alarm.IsZero() && d.active() {
@@ -170,7 +173,7 @@ func (d *driver) await() {
 	if !d.aborted {
 		aborted = d.work.Done()
 	}
-	begun, grace := time.Now(), d.grace
+	grace := d.grace
 	<-d.lock
 	if d.takeReply() { // One at a time, or a stream of them would keep this goroutine from the rest.
 		signal(d.tick)
@@ -194,9 +197,6 @@ func (d *driver) await() {
 	}
 	if d.hasNews() {
 		d.announceRun(d.run, d.standing(state.Running))
-	}
-	if waitsForOthers {
-		d.timers.lingered += time.Since(begun)
 	}
 }
 

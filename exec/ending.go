@@ -19,7 +19,8 @@ const abortGrace = 2 * time.Second
 func (d *driver) end(result *state.Result, others ...state.Entry) {
 	if d.ledger.Result == nil {
 		d.record(d.trail.takeLast()...)
-		others = append(others, state.Entry{Kind: state.Ended, Previews: d.previewPlanned(), Time: now(), Result: result})
+		ended := state.Entry{Kind: state.Ended, Previews: d.previewPlanned(), Time: now(), Result: result}
+		others = append(append(make([]state.Entry, 0, 2), others...), ended)
 	}
 	d.record(others...)
 	d.stopReads()

@@ -40,12 +40,13 @@ func (r *run) asShown(c *call, t *tool.Tool) bool {
 }
 
 func (r *run) question(request sched.Call, round int, q state.Question) state.Entry {
-	if t, mounted := r.runner.Tools().Lookup(request.Tool); mounted && q.Kind != state.Event && r.servers.changed(t) {
+	c := r.calls[request.Key]
+	if t := r.toolOf(c); t != nil && q.Kind != state.Event && r.servers.changed(t) {
 		warnOfServer(&q, t)
 	}
 	q.Tool, q.Binding, q.Reason = request.Tool, r.binding(request, round), cut(q.Reason, mostErrorText)
 	at := now()
-	r.calls[request.Key].withTerms(&q, at)
+	c.withTerms(&q, at)
 	return state.Entry{Kind: state.Asked, Time: at, Key: request.Key, Question: &q}
 }
 

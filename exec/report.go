@@ -31,7 +31,7 @@ func (d *driver) takeReports(c *call, request *tool.Call) {
 		})
 	}
 	request.Warn = func(text string) { d.post(func() { d.warn(c, text) }) }
-	server := d.runner.mount.Load().serverOf(name)
+	server := d.serverFor(c)
 	known := d.processes[server]
 	request.Reached = func(process string) {
 		if !slices.Contains(known, process) {

@@ -36,7 +36,9 @@ func (d *driver) conclude(a *attempt, r reply) {
 	case r.malformed && a.write:
 		d.doubt(c, errNotJSON("the tool's answer").Error())
 	case r.malformed:
-		d.record(d.from(c, failed(c.Key, state.CallFailed, CodeInvalidAnswer, errNotJSON("the answer of "+c.Tool).Error())))
+		outcome := failed(c.Key, state.CallFailed, CodeInvalidAnswer, errNotJSON("the answer of "+c.Tool).Error())
+		d.attribute(&outcome, c)
+		d.record(outcome)
 	case r.err == nil:
 		d.succeed(c, r, false)
 	case finishes:
@@ -58,30 +60,29 @@ func (d *driver) conclude(a *attempt, r reply) {
 
 // succeed journals an answer, unless it is past a bound. If last is set, it is the run's result.
 func (d *driver) succeed(c *call, r reply, last bool) {
-	done := d.from(c, state.Entry{Kind: state.Settled, Time: now(), Key: c.Key, Status: state.CallDone})
-	switch size := r.answerBytes(c.request.Raw); {
-	case size > d.limits.ResultBytes:
-		d.fail(failureAt(&c.request, CodeResult, "the answer of %s takes %d bytes, over the limit of %d; ask for less in one call", c.Tool, size, d.limits.ResultBytes), lost(c, done))
-	case !d.hasRoom(size + snapshotBytes(r.after)):
-		d.fail(d.outOfRoom(&c.request), lost(c, done))
+	done := []state.Entry{{Kind: state.Settled, Time: now(), Key: c.Key, Status: state.CallDone}}
+	d.attribute(&done[0], c)
+	switch failure := d.exceededByAnswer(c, &r); {
+	case failure != nil:
+		lose(&done[0], c)
+		d.fail(failure, done...)
 	case last:
-		done.Value = r.value
-		d.end(&state.Result{Status: state.Done, Output: r.value}, done)
+		done[0].Value = r.value
+		d.end(&state.Result{Status: state.Done, Output: r.value}, done...)
 	default:
-		done.Value, done.After = r.value, r.after
-		d.keepExtras(c, r, &done)
+		done[0].Value, done[0].After = r.value, r.after
+		d.keepExtras(c, r, &done[0])
 		d.learnFrom(c, r.value)
-		d.record(done)
+		d.record(done...)
 	}
 }
 
-// lost gives the outcome of a call whose answer cannot be kept. A write was still done, but a read
+// lose corrects the outcome of a call whose answer cannot be kept. A write was still done, but a read
 // was of no use, and must not be reused by a run that mends this one.
-func lost(c *call, done state.Entry) state.Entry {
+func lose(done *state.Entry, c *call) {
 	if c.ReadOnly {
 		done.Status, done.Error = state.CallFailed, &state.Failure{Code: CodeResult, Message: "the answer was too large to keep"}
 	}
-	return done
 }
 
 // failure gives the outcome of an attempt whose handler returned err.
@@ -93,7 +94,8 @@ func (d *driver) failure(a *attempt, err error) state.Entry {
 	if code := outcome.Error.Code; code != CodePanic && code != CodeServerError && !ownAnswer(a.ctx, err) {
 		outcome.Error.Code = CodeNoAnswer
 	}
-	return d.from(a.call, outcome)
+	d.attribute(&outcome, a.call)
+	return outcome
 }
 
 func (d *driver) parkTool(c *call, park *tool.Park) {
@@ -121,8 +123,7 @@ func (d *driver) parkTool(c *call, park *tool.Park) {
 	}
 }
 
-// from marks an outcome as the tool's own words, which may be untrusted.
-func (r *run) from(c *call, outcome state.Entry) state.Entry {
+// attribute marks an outcome as the own words of the call's tool, which may be untrusted.
+func (r *run) attribute(outcome *state.Entry, c *call) {
 	outcome.Untrusted, outcome.Process = r.runner.mount.Load().marksOf(c.Tool), c.process
-	return outcome
 }

@@ -205,7 +205,7 @@ func (d *decoder) is(v *jsontree.Value, kind jsontree.Kind, name string) bool {
 	if v.Kind() == kind {
 		return true
 	}
-	hint := "write " + string(kind)
+	hint := "write " + kind.String()
 	switch {
 	case v.Kind() == jsontree.Null && v.Key != "" && v.Key != "steps":
 		hint += ", or leave the key out"

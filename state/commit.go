@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"time"
 
 	"github.com/callplan/callplan/internal/timing"
@@ -38,9 +39,10 @@ func (j *Journal) commit(ctx context.Context, c change) error {
 
 func (j *Journal) commitLocked(ctx context.Context, c change) error {
 	now := time.Now().Round(0).UTC()
-	next := j.head
+	j.next = j.head
+	next := &j.next
 	j.mu.Lock()
-	entries, length, err := j.pending, j.appended, j.err
+	s, length, err := j.scratch(), j.appended, j.err
 	changes := j.questions.changes
 	j.pending, j.questions.changes = nil, nil
 	next.Standing = Standing{Status: Running, Updated: now, Worked: j.worked, Progress: j.progress}
@@ -56,24 +58,15 @@ func (j *Journal) commitLocked(ctx context.Context, c change) error {
 		next.Shared = length
 	}
 	next.Commits++
-	var origin []byte
-	if j.version == Absent {
-		origin, err = encodeOrigin(j.origin)
-		err = storeError(j.origin.ID, err)
-	}
-	var writes []Write
-	if err == nil {
-		writes, err = j.writes(&next, origin, entries, changes, c)
-	}
-	if err == nil {
-		err = j.apply(ctx, writes, next.Read, c)
+	if err = storeError(j.origin.ID, j.compose(s, changes, c)); err == nil {
+		err = j.apply(ctx, s.writes, next.Read, c)
 	}
 
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if errors.Is(err, ErrUnread) {
-		if j.pending = append(entries, j.pending...); len(entries) > 0 {
-			j.pending[0] = ','
+		if later := j.scratch(); len(s.entries) > 0 {
+			later.entries = slices.Concat([]byte(","), s.entries[1:], later.entries)
 		}
 		j.questions.changes = append(changes, j.questions.changes...)
 		return err
@@ -81,9 +74,8 @@ func (j *Journal) commitLocked(ctx context.Context, c change) error {
 	if j.err = cmp.Or(j.err, err); err != nil {
 		return err
 	}
-	returnBuffer(origin)
-	returnBuffer(entries)
-	j.head, j.indexed = next, true
+	s.free()
+	j.head, j.indexed = *next, true
 	j.durable, j.shared, j.renewed = length, next.Shared, now
 	if c.release != nil {
 		j.err = errReleased
@@ -91,51 +83,55 @@ func (j *Journal) commitLocked(ctx context.Context, c change) error {
 	return nil
 }
 
-// writes gives the writes of a commit, with the head last, and brings next up to date with them.
-func (j *Journal) writes(next *head, origin, entries []byte, changes []questionChange, c change) ([]Write, error) {
-	id := j.origin.ID
-	writes := append(make([]Write, 0, 6), c.extra...)
-	if origin != nil {
+// compose lists the writes of a commit in s, with the head last, and brings j.next up to date with them.
+func (j *Journal) compose(s *scratch, changes []questionChange, c change) error {
+	id, next := j.origin.ID, &j.next
+	if s.writes = append(s.writes, c.extra...); j.version == Absent {
+		origin, err := s.encodeOrigin(j.origin)
+		if err != nil {
+			return err
+		}
 		next.Sum = crc32.ChecksumIEEE(origin)
-		writes = append(writes, Put(originKey(id), origin))
-		if j.mends() {
-			writes = append(writes, Put(mendedKey(j.origin.Mends), []byte(id)).If(Absent))
+		if s.writes = append(s.writes, Put(originKey(id), origin)); j.mends() {
+			s.writes = append(s.writes, Put(mendedKey(j.origin.Mends), []byte(id)).If(Absent))
 		}
 	}
-	if len(entries) > 0 {
-		page := append(entries, ']')
+	if len(s.entries) > 0 {
+		page := append(s.entries, ']')
 		page[0] = '['
-		writes = append(writes, Put(pageKey(id, next.Pages), page))
+		s.writes = append(s.writes, Put(pageKey(id, next.Pages), page))
 		next.Pages, next.Sum = next.Pages+1, crc32.Update(next.Sum, crc32.IEEETable, page)
 	}
-	writes, err := j.appendListing(writes, next, changes, c)
-	if err != nil {
-		return nil, storeError(id, err)
+	if err := j.composeListing(s, changes, c); err != nil {
+		return err
 	}
 	if c.ifRead {
-		writes = append(writes, Check(inboxKey(id, next.Read), Absent))
+		s.writes = append(s.writes, Check(inboxKey(id, next.Read), Absent))
 	}
-	value, err := encodeHead(next)
-	return append(writes, Put(headKey(id), value).If(j.version)), storeError(id, err)
+	value, err := encodeIn(s, &headJSON, next)
+	s.writes = append(s.writes, Put(j.headKey, value).If(j.version))
+	return err
 }
 
-// appendListing adds what queries and readers of events see of a commit.
-func (j *Journal) appendListing(writes []Write, next *head, changes []questionChange, c change) ([]Write, error) {
+// composeListing adds what queries and readers of events see of a commit.
+func (j *Journal) composeListing(s *scratch, changes []questionChange, c change) error {
+	next := &j.next
 	relist, ends := c.release != nil || !j.indexed, next.Status.Finished() && !j.head.Status.Finished()
 	if !relist && len(changes) == 0 {
-		return writes, nil
+		return nil
 	}
-	summary := summaryOf(j.origin, next.Standing, c.questions)
-	line, err := encodeSummary(&summary)
+	s.summary = summaryOf(j.origin, next.Standing, c.questions)
+	line, err := encodeIn(s, &summaryJSON, &s.summary)
 	if relist && err == nil {
-		writes = appendIndex(writes, &summary, line, j.version == Absent, c.mail)
+		s.writes = appendIndex(s.writes, &s.summary, line, j.version == Absent, c.mail)
 	}
 	if !ends && len(changes) == 0 || err != nil {
-		return writes, err
+		return err
 	}
 	next.Noted = max(next.Updated.UnixMicro(), next.Noted+1, 1)
-	note, err := outboxWrite(summary.Run, next.Noted, line, changes)
-	return append(writes, note), err
+	note, err := outboxWrite(j.origin.ID, next.Noted, line, changes)
+	s.writes = append(s.writes, note)
+	return err
 }
 
 func (j *Journal) mends() bool { return validID(j.origin.Mends) && !j.origin.DryRun }
@@ -224,20 +220,17 @@ func (j *Journal) get(ctx context.Context, key string) (item Item, err error) {
 }
 
 // retry rides out a store that fails for a moment, and gives up on one that hangs.
-func (j *Journal) retry(ctx context.Context, attempt func(context.Context) error) error {
+func (j *Journal) retry(ctx context.Context, attempt func(context.Context) error) (err error) {
 	if _, neverFails := j.store.kv.(*Memory); neverFails {
 		return attempt(ctx)
 	}
 	ctx, cancel := context.WithTimeout(ctx, max(3*j.lease, 30*time.Second))
 	defer cancel()
 	begun := time.Now()
-	for pause := 2 * time.Millisecond; ; pause = min(2*pause, 500*time.Millisecond) {
-		err := attempt(ctx)
-		if err == nil || errors.Is(err, ErrConflict) || time.Since(begun) > j.lease/2 {
-			return err
-		}
-		if !timing.Sleep(ctx, pause) {
-			return err
+	for range timing.Polls(ctx, 2*time.Millisecond, 500*time.Millisecond) {
+		if err = attempt(ctx); err == nil || errors.Is(err, ErrConflict) || time.Since(begun) > j.lease/2 {
+			break
 		}
 	}
+	return err
 }

@@ -65,7 +65,7 @@ const (
 	counterKey   = "event/last"
 )
 
-func logKey(number uint64) string { return logPrefix + hexDigits(number, 16) }
+func logKey(number uint64) string { return numbered(logPrefix, number, 16, "") }
 
 // eventsPrefix holds an empty key for each of a run's events, so that they can be deleted with it.
 func eventsPrefix(id string) string { return runPrefix(id) + "event/" }
@@ -123,7 +123,7 @@ func (c questionChange) event() RunEvent {
 // outboxWrite stores a note: the run's line, and then the changes to its questions, if there are any. A line
 // with a final status tells of the run's end.
 func outboxWrite(id string, stamp int64, line []byte, changes []questionChange) (Write, error) {
-	key := orderedKey(outboxPrefix, stamp, id)
+	key := numbered(outboxPrefix, uint64(stamp), 16, "/"+id)
 	if len(changes) == 0 {
 		return Put(key, line), nil
 	}
@@ -173,7 +173,7 @@ func (s *Store) numberEvents(ctx context.Context) (more bool, err error) {
 			if err != nil {
 				return false, err
 			}
-			writes = append(writes, Put(logKey(last), value), Put(eventsPrefix(event.Run)+hexDigits(last, 16), nil))
+			writes = append(writes, Put(logKey(last), value), Put(numbered(eventsPrefix(event.Run), last, 16, ""), nil))
 		}
 	}
 	_, err = s.kv.Commit(ctx, append(writes, Put(counterKey, strconv.AppendUint(nil, last, 10)).If(counter.Version))...)

@@ -36,17 +36,7 @@ const (
 func position(id string, created time.Time) string { return indexKey("", id, created) }
 
 func indexKey(prefix, id string, created time.Time) string {
-	return orderedKey(prefix, math.MaxInt64-max(0, created.UnixMicro()), id)
-}
-
-// orderedKey gives a key that sorts by a number that is not negative, and then by a run's id. Every run
-// needs two, so it allocates only once.
-func orderedKey(prefix string, n int64, id string) string {
-	var digits [16]byte
-	for i := len(digits) - 1; i >= 0; i, n = i-1, n>>4 {
-		digits[i] = "0123456789abcdef"[n&15]
-	}
-	return prefix + string(digits[:]) + "/" + id
+	return numbered(prefix, uint64(math.MaxInt64-max(0, created.UnixMicro())), 16, "/"+id)
 }
 
 func statusPrefix(status Status) string { return "by/status/" + string(status) + "/" }
@@ -104,7 +94,7 @@ func markIndexed(line []byte) []byte {
 
 // openWrite stores the copy of an unfinished run's line.
 func openWrite(s *Summary) (Write, error) {
-	line, err := encodeSummary(s)
+	line, err := summaryJSON.Append(nil, s)
 	return Put(indexKey(openPrefix, s.Run, s.Created), line), err
 }
 

@@ -32,13 +32,13 @@ type Journal struct {
 
 	// committing is full for the length of a commit, and guards the fields below it.
 	committing chan struct{}
-	head       head
+	head, next head // next is that of the commit under way
+	headKey    string
 	version    Version
 	indexed    bool // the list of runs says "running"
 
 	mu       sync.Mutex // guards the fields below it
-	pending  []byte     // the entries that are not stored, each after a comma
-	encoding Entry      // a copy, so that the entries given to Append can stay on its caller's stack
+	pending  *scratch   // nil until the next commit has entries
 	appended int        // entries in all, pending or not
 	durable  int
 	format   int // the version that the entries need
@@ -59,7 +59,7 @@ func (s *Store) Begin(origin *Origin, lease time.Duration) *Journal {
 		lease = 10 * time.Second
 	}
 	j := &Journal{store: s, origin: origin, lease: lease, committing: make(chan struct{}, 1)}
-	j.head = head{Version: origin.version(), Owner: newOwner()}
+	j.head, j.headKey = head{Version: origin.version(), Owner: newOwner()}, headKey(origin.ID)
 	if !validID(origin.ID) {
 		j.err = fmt.Errorf(`run %q: an id is 1 to 128 letters, digits, "-" and "_"`, origin.ID)
 	}
@@ -109,19 +109,25 @@ func (s *Store) Acquire(ctx context.Context, id string, lease time.Duration, acc
 func (j *Journal) Append(entries ...Entry) int {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.pending == nil {
-		j.pending = takeBuffer()
-	}
-	for _, j.encoding = range entries {
-		j.questions.apply(&j.encoding)
-		j.encoding.Texts = packTexts(&j.encoding)
+	s := j.scratch()
+	for _, s.encoding = range entries {
+		j.questions.apply(&s.encoding)
+		s.encoding.Texts = packTexts(&s.encoding)
 		var err error
-		if j.pending, err = entryJSON.Append(append(j.pending, ','), &j.encoding); err != nil {
+		if s.entries, err = entryJSON.Append(append(s.entries, ','), &s.encoding); err != nil {
 			j.err = cmp.Or(j.err, storeError(j.origin.ID, err))
 		}
 	}
 	j.appended, j.format = j.appended+len(entries), max(j.format, versionOf(entries))
 	return j.appended
+}
+
+// scratch gives that of the next commit. The caller holds j.mu.
+func (j *Journal) scratch() *scratch {
+	if j.pending == nil {
+		j.pending = scratches.Get().(*scratch)
+	}
+	return j.pending
 }
 
 // Report sets the work time and, unless it is nil, the progress that the next commit stores.

@@ -29,7 +29,7 @@ func (s *Store) Resolve(ctx context.Context, id string, compose func(*Record) ([
 		}
 		put := Put(pageKey(id, h.Pages), page)
 		h.Version, h.Commits, h.Pages, h.Sum = LatestRecordVersion, h.Commits+1, h.Pages+1, crc32.Update(h.Sum, crc32.IEEETable, page)
-		value, err := encodeHead(&h)
+		value, err := headJSON.Append(nil, &h)
 		if err == nil {
 			_, err = s.kv.Commit(ctx, put, Put(headKey(id), value).If(version))
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"iter"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/callplan/callplan/internal/text/jsontree"
@@ -52,13 +51,14 @@ func headKey(id string) string         { return "run/" + id + "/head" }
 func originKey(id string) string       { return "run/" + id + "/origin" }
 func replyKey(id string) string        { return "run/" + id + "/reply" }
 func mendedKey(id string) string       { return "run/" + id + "/mended" }
-func pageKey(id string, n int) string  { return "run/" + id + "/page/" + hexDigits(uint64(n), 8) }
-func inboxKey(id string, n int) string { return "run/" + id + "/inbox/" + hexDigits(uint64(n), 8) }
+func pageKey(id string, n int) string  { return numbered(runPrefix(id)+"page/", uint64(n), 8, "") }
+func inboxKey(id string, n int) string { return numbered(runPrefix(id)+"inbox/", uint64(n), 8, "") }
 
-// hexDigits pads with zeros, so that keys sort as their numbers do.
-func hexDigits(n uint64, width int) string {
-	digits := strconv.FormatUint(n, 16)
-	return strings.Repeat("0", max(0, width-len(digits))) + digits
+// numbered gives a key with n in hexadecimal, padded with zeros so that keys sort as their numbers do.
+func numbered(prefix string, n uint64, width int, suffix string) string {
+	var room [16]byte
+	digits := strconv.AppendUint(room[:0], n, 16)
+	return prefix + "0000000000000000"[:max(0, width-len(digits))] + string(digits) + suffix
 }
 
 // A Summary is a run's line in a listing, as of when it last started, paused or ended.
@@ -230,7 +230,7 @@ func (s *Store) Post(ctx context.Context, id string, compose func(*Record) ([]En
 			writes = append(writes, Check(originKey(id), origin.Version)) // so that the message does not outlast the run
 		case versionOf(entries) > h.Version:
 			h.Version = versionOf(entries)
-			raised, err := encodeHead(&h)
+			raised, err := headJSON.Append(nil, &h)
 			if err != nil {
 				return storeError(id, err)
 			}

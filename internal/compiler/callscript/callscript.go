@@ -71,7 +71,7 @@ func (im *importer) report(offset int, code, hint, format string, args ...any) {
 func (im *importer) member(object *jsontree.Value, key string, kind jsontree.Kind) *jsontree.Value {
 	v := object.Member(key)
 	if v != nil && v.Kind() != kind {
-		im.report(v.Offset, "wrong-type", "write "+string(kind), "%q must be %s, not %s", key, kind, v.Kind())
+		im.report(v.Offset, "wrong-type", "write "+kind.String(), "%q must be %s, not %s", key, kind, v.Kind())
 		return nil
 	}
 	return v

@@ -1,9 +1,11 @@
 package jsontree
 
 import (
+	"bytes"
 	"cmp"
 	"encoding"
 	"encoding/json"
+	"math/bits"
 	"reflect"
 	"slices"
 	"strconv"
@@ -19,7 +21,7 @@ import (
 // The zero value is ready, and safe for concurrent use.
 type Appender[T any] struct {
 	once   sync.Once
-	layout layout
+	layout *layout
 }
 
 // Append appends value to out.
@@ -31,34 +33,39 @@ func (a *Appender[T]) Append(out []byte, value *T) ([]byte, error) {
 // A writer appends the value at p.
 type writer func(out []byte, p unsafe.Pointer) ([]byte, error)
 
-// A layout lists the fields that a struct's JSON has.
-type layout []field
+// A layout lists the fields that a struct's JSON has, of which there may be 64.
+type layout struct {
+	fields []field
+	// probes has one for each field. A journal's entry has dozens of empty fields, which are so passed over without a branch.
+	probes []probe
+	// kept has a bit for each field that its probe cannot rule out.
+	kept uint64
+}
 
 type field struct {
 	label  string // `,"name":`
 	offset uintptr
-	omission
-	write writer
+	// isEmpty, if set, leaves the field out when it reports true.
+	isEmpty func(unsafe.Pointer) bool
+	write   writer
 }
 
-// An omission says when a field is left out. A journal's entry has dozens of empty fields, so most are tested without a call.
-type omission struct {
-	// byWord leaves it out if the machine word at the offset word is zero. That is a number, a pointer or a length.
-	byWord bool
-	word   uint8
-	// byTest, if set, leaves it out when it reports true.
-	byTest func(unsafe.Pointer) bool
-}
+// A probe leaves a field out if some bits of the machine word at an offset are all zero. They are those of a
+// number, a flag, a pointer or a length.
+type probe struct{ offset, bits uintptr }
 
-func (l layout) append(out []byte, p unsafe.Pointer) (_ []byte, err error) {
-	start := len(out)
-	for i := range l {
-		f, at := &l[i], unsafe.Add(p, l[i].offset)
-		if f.byWord && *(*uintptr)(unsafe.Add(at, f.word)) == 0 || f.byTest != nil && f.byTest(at) {
-			continue
-		}
-		if out, err = f.write(append(out, f.label...), at); err != nil {
-			return nil, err
+func (l *layout) append(out []byte, p unsafe.Pointer) (_ []byte, err error) {
+	start, present := len(out), l.kept
+	for i, probe := range l.probes {
+		word := uint64(*(*uintptr)(unsafe.Add(p, probe.offset)) & probe.bits)
+		present |= (word | -word) >> 63 << (i & 63)
+	}
+	for ; present != 0; present &= present - 1 {
+		f := &l.fields[bits.TrailingZeros64(present)]
+		if at := unsafe.Add(p, f.offset); f.isEmpty == nil || !f.isEmpty(at) {
+			if out, err = f.write(append(out, f.label...), at); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if len(out) == start {
@@ -69,53 +76,75 @@ func (l layout) append(out []byte, p unsafe.Pointer) (_ []byte, err error) {
 }
 
 // layoutOf reads a struct's tags. An embedded field must be a struct, and no two fields may share a name.
-func layoutOf(t reflect.Type) (l layout) {
-	for f := range t.Fields() {
-		tag := strings.Split(f.Tag.Get("json"), ",")
-		switch {
-		case f.Anonymous && tag[0] == "":
-			for _, inner := range layoutOf(f.Type) {
-				inner.offset += f.Offset
-				l = append(l, inner)
-			}
-		case f.IsExported() && tag[0] != "-":
-			l = append(l, field{"," + Literal(cmp.Or(tag[0], f.Name)) + ":", f.Offset, omissionOf(f.Type, tag[1:]), writerOf(f.Type)})
-			if last := &l[len(l)-1]; slices.Contains(tag[1:], "string") {
-				last.write = quoting(last.write)
-			}
-		}
+func layoutOf(t reflect.Type) *layout {
+	l := &layout{}
+	if l.add(t, 0); len(l.fields) > 64 {
+		panic("jsontree: too many fields in " + t.String())
+	}
+	if t.Align() < int(wordSize) { // it has no whole words to probe
+		l.probes, l.kept = nil, 1<<len(l.fields)-1
 	}
 	return l
 }
 
-func omissionOf(t reflect.Type, options []string) omission {
-	const length = uint8(unsafe.Sizeof(uintptr(0))) // where a string and a slice have theirs
+const wordSize = unsafe.Sizeof(uintptr(0))
+
+// add adds the fields of a struct that starts at base.
+func (l *layout) add(t reflect.Type, base uintptr) {
+	for f := range t.Fields() {
+		tag := strings.Split(f.Tag.Get("json"), ",")
+		switch {
+		case f.Anonymous && tag[0] == "":
+			l.add(f.Type, base+f.Offset)
+		case f.IsExported() && tag[0] != "-":
+			added := field{label: "," + Literal(cmp.Or(tag[0], f.Name)) + ":", offset: base + f.Offset, write: writerOf(f.Type)}
+			if slices.Contains(tag[1:], "string") {
+				added.write = quoting(added.write)
+			}
+			found := added.omitAs(f.Type, tag[1:])
+			if found.bits == 0 {
+				l.kept |= 1 << len(l.fields)
+			}
+			l.fields, l.probes = append(l.fields, added), append(l.probes, found)
+		}
+	}
+}
+
+// omitAs sets f.isEmpty as a tag's options ask, and gives the field's probe, which has no bits if none will do.
+func (f *field) omitAs(t reflect.Type, options []string) probe {
 	switch kind, empty := t.Kind(), slices.Contains(options, "omitempty"); {
 	case !slices.Contains(options, "omitzero") && (!empty || kind == reflect.Struct):
-		return omission{}
 	case t == reflect.TypeFor[time.Time]():
-		return omission{byTest: func(p unsafe.Pointer) bool { return (*time.Time)(p).IsZero() }}
+		f.isEmpty = func(p unsafe.Pointer) bool { return (*time.Time)(p).IsZero() }
 	case kind == reflect.Bool:
-		return omission{byTest: func(p unsafe.Pointer) bool { return !*(*bool)(p) }}
+		f.isEmpty = func(p unsafe.Pointer) bool { return !*(*bool)(p) }
+		var flag uintptr
+		(*[wordSize]byte)(unsafe.Pointer(&flag))[f.offset%wordSize] = 0xff
+		return probe{f.offset - f.offset%wordSize, flag}
 	case kind == reflect.String, kind == reflect.Slice && empty:
-		return omission{byWord: true, word: length}
-	case kind == reflect.Int, kind == reflect.Pointer, kind == reflect.Slice:
-		return omission{byWord: true}
+		return probe{f.offset + wordSize, ^uintptr(0)}
 	case kind == reflect.Map && empty:
-		return omission{byWord: true, byTest: func(p unsafe.Pointer) bool { return reflect.NewAt(t, p).Elem().Len() == 0 }}
+		f.isEmpty = func(p unsafe.Pointer) bool { return reflect.NewAt(t, p).Elem().Len() == 0 }
+		fallthrough
+	case kind == reflect.Int, kind == reflect.Pointer, kind == reflect.Slice:
+		return probe{f.offset, ^uintptr(0)}
+	case kind == reflect.Int64:
+		f.isEmpty = func(p unsafe.Pointer) bool { return *(*int64)(p) == 0 }
+	default:
+		f.isEmpty = func(p unsafe.Pointer) bool { return reflect.NewAt(t, p).Elem().IsZero() }
 	}
-	return omission{byTest: func(p unsafe.Pointer) bool { return reflect.NewAt(t, p).Elem().IsZero() }}
+	return probe{}
 }
 
 func writerOf(t reflect.Type) writer {
 	switch kind, pointer := t.Kind(), reflect.PointerTo(t); {
 	case t == reflect.TypeFor[json.RawMessage]():
-		return plain(appendRaw)
+		return appendRaw
 	case t == reflect.TypeFor[time.Time]():
-		return quoting(func(out []byte, p unsafe.Pointer) ([]byte, error) { return (*time.Time)(p).AppendText(out) })
+		return appendTime
 	case pointer.Implements(reflect.TypeFor[json.Marshaler]()), pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]()):
 	case kind == reflect.String:
-		return plain(AppendLiteral)
+		return func(out []byte, p unsafe.Pointer) ([]byte, error) { return AppendLiteral(out, *(*string)(p)), nil }
 	case kind == reflect.Bool:
 		return plain(strconv.AppendBool)
 	case kind == reflect.Int:
@@ -127,7 +156,7 @@ func writerOf(t reflect.Type) writer {
 	case kind == reflect.Uint64:
 		return plain(func(out []byte, n uint64) []byte { return strconv.AppendUint(out, n, 10) })
 	case kind == reflect.Struct: // It may hold a list of itself, so its layout is looked up late.
-		fields := sync.OnceValue(func() layout { return layoutOf(t) })
+		fields := sync.OnceValue(func() *layout { return layoutOf(t) })
 		return func(out []byte, p unsafe.Pointer) ([]byte, error) { return fields().append(out, p) }
 	case kind == reflect.Pointer:
 		write := writerOf(t.Elem())
@@ -146,11 +175,40 @@ func writerOf(t reflect.Type) writer {
 	}
 }
 
-func appendRaw(out, raw []byte) []byte {
-	if len(raw) == 0 {
-		return append(out, "null"...)
+func appendRaw(out []byte, p unsafe.Pointer) ([]byte, error) {
+	if raw := *(*[]byte)(p); len(raw) > 0 {
+		return append(out, raw...), nil
 	}
-	return append(out, raw...)
+	return append(out, "null"...), nil
+}
+
+// appendTime is [time.Time.MarshalJSON], which takes three times as long.
+func appendTime(out []byte, p unsafe.Pointer) ([]byte, error) {
+	t := (*time.Time)(p)
+	year, month, day := t.Date()
+	if t.Location() != time.UTC || year < 1970 || year > 9999 {
+		out, err := t.AppendText(append(out, '"'))
+		return append(out, '"'), err
+	}
+	second, nano := uint(t.Unix()%(24*3600)), uint(t.Nanosecond())
+	out = append(out, `"yyyy-mm-ddThh:mm:ss.nnnnnnnnn`...)
+	text := (*[30]byte)(out[len(out)-30:])
+	put := func(at int, n uint) { text[at], text[at+1] = byte('0'+n/10%10), byte('0'+n%10) }
+	put(1, uint(year)/100)
+	put(3, uint(year))
+	put(6, uint(month))
+	put(9, uint(day))
+	put(12, second/3600)
+	put(15, second/60%60)
+	put(18, second%60)
+	for at := 28; at > 20; at, nano = at-2, nano/100 {
+		put(at, nano)
+	}
+	text[21] = byte('0' + nano)
+	for out[len(out)-1] == '0' {
+		out = out[:len(out)-1]
+	}
+	return append(bytes.TrimSuffix(out, []byte(".")), 'Z', '"'), nil
 }
 
 func plain[T any](write func([]byte, T) []byte) writer {

@@ -3,6 +3,7 @@ package jsontree
 import (
 	"encoding/json"
 	"math"
+	"math/rand/v2"
 	"net/netip"
 	"testing"
 	"time"
@@ -86,3 +87,17 @@ func TestPlainPrefixStopsAtEachByteThatNeedsAnEscape(t *testing.T) {
 		}
 	}
 }
+
+func TestAppendSpellsTimesAsEncodingJSONDoes(t *testing.T) {
+	chance := rand.New(rand.NewPCG(1, 2))
+	for i := range 20_000 {
+		unit := int64(math.Pow10(i % 10))
+		value := sample{At: time.Unix(chance.Int64N(255e9)-2e9, chance.Int64N(1e9)/unit*unit).In([]*time.Location{time.UTC, time.UTC, time.FixedZone("", 3600)}[i%3])}
+		want, _ := Encode(value)
+		if got, _ := samples.Append(nil, &value); string(got) != string(want) {
+			t.Fatalf("got %s\nwant %s", got, want)
+		}
+	}
+}
+
+var samples Appender[sample]

@@ -22,43 +22,38 @@ type Value struct {
 	Children  []*Value
 }
 
-// A Kind is the type of a value, as a message would name it.
-type Kind string
+// A Kind is the type of a value.
+type Kind uint8
 
 // The kinds.
 const (
-	Object  Kind = "an object"
-	List    Kind = "a list"
-	String  Kind = "a string"
-	Boolean Kind = "true or false"
-	Null    Kind = "null"
-	Number  Kind = "a number"
-	Absent  Kind = ""
+	Number Kind = iota
+	Object
+	List
+	String
+	Boolean
+	Null
+	Absent
 	// Pending is the kind of a Value with no Text, which holds the place of one that is not known yet.
-	Pending Kind = "not known yet"
+	Pending
 )
+
+// String names the kind as a message would.
+func (k Kind) String() string {
+	return [...]string{"a number", "an object", "a list", "a string", "true or false", "null", "", "not known yet"}[k]
+}
+
+var kindByFirstByte = [256]Kind{'{': Object, '[': List, '"': String, 't': Boolean, 'f': Boolean, 'n': Null}
 
 // Kind gives the value's type.
 func (v *Value) Kind() Kind {
-	if v == nil {
+	switch {
+	case v == nil:
 		return Absent
-	}
-	if v.Text == "" {
+	case v.Text == "":
 		return Pending
 	}
-	switch v.Text[0] {
-	case '{':
-		return Object
-	case '[':
-		return List
-	case '"':
-		return String
-	case 't', 'f':
-		return Boolean
-	case 'n':
-		return Null
-	}
-	return Number
+	return kindByFirstByte[v.Text[0]]
 }
 
 func (v *Value) opensWith(first byte) bool { return v != nil && v.Text != "" && v.Text[0] == first }

@@ -10,7 +10,7 @@ import (
 
 // Rewrite gives v as compact JSON, with each part that is not a list or an object as leaf gives it.
 func (v *Value) Rewrite(leaf func(*Value) string) string {
-	return string(style{leaf: func(out []byte, v *Value) []byte { return append(out, leaf(v)...) }, text: appendQuoted}.append(nil, v))
+	return string(style{leaf: leaf}.append(nil, v))
 }
 
 // ReplaceStrings gives data with the JSON that replace gives in place of each string value. Where that is
@@ -34,19 +34,18 @@ func (v *Value) Compact(sorted bool) []byte {
 	if v == nil {
 		return nil
 	}
-	return style{text: AppendLiteral, sorted: sorted}.append(nil, v)
+	return style{sorted: sorted}.append(nil, v)
 }
 
 // Canonical gives v as encoding/json writes it once it has been decoded, with numbers as they stand.
 func (v *Value) Canonical() []byte {
-	return style{text: appendQuoted, sorted: true}.append(make([]byte, 0, len(v.Text)+16), v)
+	return escapeHTML(style{sorted: true}.append(make([]byte, 0, len(v.Text)), v))
 }
 
 // A style says how to write the parts of a tree.
 type style struct {
-	// text writes a key or a string, and leaf, if set, all that is not a list or an object.
-	text   func(out []byte, text string) []byte
-	leaf   func(out []byte, v *Value) []byte
+	// leaf, if set, gives all that is not a list or an object.
+	leaf   func(*Value) string
 	sorted bool
 }
 
@@ -55,9 +54,9 @@ func (s style) append(out []byte, v *Value) []byte {
 	switch {
 	case kind == Object || kind == List:
 	case s.leaf != nil:
-		return s.leaf(out, v)
+		return append(out, s.leaf(v)...)
 	case kind == String:
-		return s.text(out, v.Unquoted)
+		return AppendLiteral(out, v.Unquoted)
 	default:
 		return append(out, v.Text...)
 	}
@@ -70,8 +69,10 @@ func (s style) append(out []byte, v *Value) []byte {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		if kind == Object {
-			out = append(s.text(out, child.Key), ':')
+		if kind == Object && s.leaf != nil {
+			out = append(append(out, Quote(child.Key)...), ':')
+		} else if kind == Object {
+			out = append(AppendLiteral(out, child.Key), ':')
 		}
 		out = s.append(out, child)
 	}
@@ -88,15 +89,15 @@ func Encode(value any) ([]byte, error) {
 }
 
 // Quote gives text as a JSON string.
-func Quote(text string) string { return string(appendQuoted(make([]byte, 0, 64), text)) }
+func Quote(text string) string { return string(escapeHTML(AppendLiteral(make([]byte, 0, 64), text))) }
 
-func appendQuoted(out []byte, text string) []byte {
-	start := len(out)
-	if out = AppendLiteral(out, text); bytes.ContainsAny(out[start:], "<>&") {
-		quoted, _ := json.Marshal(text) // cannot fail
-		return append(out[:start], quoted...)
+func escapeHTML(data []byte) []byte {
+	if bytes.IndexByte(data, '<') < 0 && bytes.IndexByte(data, '>') < 0 && bytes.IndexByte(data, '&') < 0 {
+		return data
 	}
-	return out
+	var escaped bytes.Buffer
+	json.HTMLEscape(&escaped, data)
+	return escaped.Bytes()
 }
 
 // Literal is [Quote], except that "<", ">" and "&" stand as they are. It suits text for people.
