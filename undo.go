@@ -88,6 +88,8 @@ type UndoOptions struct {
 	// OutOfOrder puts a change back even though a later change to the same thing has not been. Each
 	// is still checked for a conflict.
 	OutOfOrder bool
+	// DryRun only lists the changes, as [Engine.Changes] does, with Owner and Keys applied. The run need not have ended.
+	DryRun bool
 }
 
 // Undo puts back the writes of a finished run, newest first, by the inverses that their tools declare.
@@ -103,7 +105,7 @@ func (e *Engine) Undo(ctx context.Context, run string, options UndoOptions) (*Re
 		if err != nil {
 			return nil, err
 		}
-		if !h.Record.Status.Finished() {
+		if !h.Record.Status.Finished() && !options.DryRun {
 			return nil, fmt.Errorf("run %q: %w; answer it or cancel it first", run, ErrUnfinished)
 		}
 		for _, key := range options.Keys {
@@ -112,6 +114,9 @@ func (e *Engine) Undo(ctx context.Context, run string, options UndoOptions) (*Re
 			}
 		}
 		switch more, covers := h.Compare(options.Keys); {
+		case options.DryRun:
+			isOther := func(c Change) bool { return len(options.Keys) > 0 && !slices.Contains(options.Keys, c.Key) }
+			return &Result{Status: Done, DryRun: true, Changes: slices.DeleteFunc(changesOf(h), isOther)}, nil
 		case !more && h.Unfinished != "" && (!covers || !e.asksOfFormerServer(ctx, h.Unfinished)):
 			return e.finishUndo(ctx, h.Unfinished, options.Yes && covers)
 		case !more && h.Unfinished == "":

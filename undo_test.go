@@ -79,6 +79,20 @@ func TestUndoOneChange(t *testing.T) {
 	equal(t, w.writes(), []string{"kv.set b b0", "kv.set c c0", "kv.set a a0"})
 }
 
+func TestADryUndoOnlyListsTheChanges(t *testing.T) {
+	w := newWorld()
+	e := w.engine(t, callplan.Config{})
+	run := is(t, callplan.Done)(e.Run(t.Context(), threeWrites, callplan.Options{Yes: true, Owner: "ana"})).Run
+	w.calls()
+	all := is(t, callplan.Done)(e.Undo(t.Context(), run, callplan.UndoOptions{DryRun: true, Yes: true, Owner: "ana"}))
+	equal(t, statuses(all.Changes), "undoable, undoable, undoable")
+	one := is(t, callplan.Done)(e.Undo(t.Context(), run, callplan.UndoOptions{DryRun: true, Keys: []string{all.Changes[1].Key}}))
+	equal(t, one, &callplan.Result{Status: callplan.Done, DryRun: true, Changes: all.Changes[1:2]})
+	errorIs(t, callplan.ErrNoChange)(e.Undo(t.Context(), run, callplan.UndoOptions{DryRun: true, Keys: []string{"other"}}))
+	errorIs(t, state.ErrNotFound)(e.Undo(t.Context(), run, callplan.UndoOptions{DryRun: true, Owner: "ben"}))
+	equal(t, len(w.calls()), 0)
+}
+
 func TestChangesSayWhatCannotBeUndone(t *testing.T) {
 	w, e, run := changed(t, callplan.Config{}, `await mail.send({key: "x"}); await kv.set({key: "audit", value: "1"}); await kv.get({key: "a"})`)
 	var reasons []string
@@ -211,6 +225,7 @@ func TestUndoWaitsForTheRunToEnd(t *testing.T) {
 	e := newWorld().engine(t, callplan.Config{})
 	paused := is(t, callplan.Suspended)(e.Run(t.Context(), threeWrites, none))
 	errorIs(t, callplan.ErrUnfinished)(e.Undo(t.Context(), paused.Run, undoAll))
+	is(t, callplan.Done)(e.Undo(t.Context(), paused.Run, callplan.UndoOptions{DryRun: true}))
 }
 
 func TestUndoOfAsManyCallsAsARunMayMake(t *testing.T) {

@@ -227,10 +227,7 @@ func (l *lowerer) call(n *node, id string) *node {
 // saveMethod saves the receiver and the key of a method. JavaScript reads the method before the
 // arguments, so a receiver that may be null is checked now.
 func (l *lowerer) saveMethod(callee *node) *node {
-	object := callee.kids[0]
-	if object.kind == kindRef && object.binding.known() != nil {
-		object = object.binding.value
-	}
+	object := callee.kids[0].seenThrough()
 	certain := object.builtin || object.kind == kindArray || object.kind == kindObject || object.is(kindForm, "new")
 	parts := slices.Clone(callee.kids)
 	for i := range parts {

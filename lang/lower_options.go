@@ -49,7 +49,7 @@ func optionOf(options *node, name string) *node {
 func mayPassOptions(call *node) bool {
 	callee, args := call.kids[0], call.kids[1:]
 	if len(args) < 2 && !slices.ContainsFunc(args, (*node).isSpread) || callee.builtin || callee.kind == kindMember && callee.kids[0].builtin ||
-		callee.kind == kindRef && callee.binding.known() != nil && callee.binding.value.kind == kindFunction {
+		callee.kind == kindRef && callee.seenThrough().kind == kindFunction {
 		return false
 	}
 	return len(args) < 2 || callee.is(kindMember, "bind") || slices.ContainsFunc(args, (*node).isSpread) ||

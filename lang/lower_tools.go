@@ -45,10 +45,7 @@ const optionsHint = `pass one object of arguments, and then if needed { reason: 
 
 func (d *draft) callOptions(options *node) {
 	l := d.l
-	if options.kind == kindRef && options.binding.known() != nil {
-		options = options.binding.value
-	}
-	if options.kind != kindObject {
+	if options = options.seenThrough(); options.kind != kindObject {
 		l.refuse(options.start().at, codeOption, optionsHint, "a call's second argument must be an object literal of options")
 		return
 	}

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -87,8 +88,8 @@ func (r *resolver) checkBuiltin(callee *node, args []*node, constructs bool) {
 		r.refuse(callee.at, codeGenerator, "call the method on the generator itself, or spread it into a list", "Iterator.from cannot take a generator or an iterable of the script's own")
 	case callee.text == "inspect" && len(args) > 1 && args[1].kind == kindObject:
 		options := optionsOf(args[1])
-		for name, v := range options {
-			if v != false && !slices.Contains(js.InspectOptions, name) || name == "compact" && v == true && options["breakLength"] != js.ParseNumber("Infinity") {
+		for _, name := range slices.Sorted(maps.Keys(options)) {
+			if v := options[name]; v != false && !slices.Contains(js.InspectOptions, name) || name == "compact" && v == true && options["breakLength"] != js.ParseNumber("Infinity") {
 				r.refuse(callee.at, codeUnsupported, "leave it out, or use JSON.stringify", "this value of the option %s of util.inspect is not supported", name)
 			}
 		}
@@ -98,12 +99,9 @@ func (r *resolver) checkBuiltin(callee *node, args []*node, constructs bool) {
 // checkProperty refuses a change to a built-in, or to a property that its instances do not have.
 func (r *resolver) checkProperty(place *node) {
 	const hint = "keep the value in a variable or a plain object of your own"
-	object := place.kids[0]
+	holder := place.kids[0]
 	r.afterwards = append(r.afterwards, func() {
-		if object.kind == kindRef && object.binding.known() != nil {
-			object = object.binding.value
-		}
-		switch {
+		switch object := holder.seenThrough(); {
 		case r.samples[object]:
 			r.refusePrototype(place.at)
 		case object.builtin:

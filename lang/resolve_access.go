@@ -1,7 +1,6 @@
 package lang
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/dop251/goja/ast"
@@ -70,7 +69,7 @@ func (r *resolver) link(left ast.Expression, build func(*node) *node) *node {
 	}
 	base := r.expression(left)
 	n := build(base)
-	if base.refused || base.kind == kindRef && base.binding.known() != nil && base.binding.value.refused {
+	if base.refused || base.seenThrough().refused {
 		return remains(base, n.kids[min(1, len(n.kids)):])
 	}
 	n.optional = isOptional
@@ -247,7 +246,7 @@ func (r *resolver) noteCallback(object *node, name string, callback *node) {
 			callback.function.callback = !r.ownMethods[name]
 		} else if b := callback.binding; callback.kind == kindRef {
 			b.kept = b.kept || r.ownMethods[name]
-			callback = cmp.Or(b.known(), callback)
+			callback = callback.seenThrough()
 		}
 		f := callback.function
 		blind := f != nil && len(f.params) <= listAt && f.rest == nil || callback.start().builtin || callback.start().kind == kindTool

@@ -218,7 +218,7 @@ func (r *resolver) superclass(e ast.Expression) *node {
 	}
 	checked := r.branch(kindLogical, parent.at, "default", parent, r.throw(parent.at, "TypeError", "Class extends value undefined is not a constructor or null"))
 	r.afterwards = append(r.afterwards, func() {
-		if parent.kind == kindRef && parent.binding.known() != nil && (classOf(parent.binding.value) != nil || parent.binding.value.kind == kindFunction) {
+		if parent.namesFunction() {
 			*checked = *parent
 		}
 	})

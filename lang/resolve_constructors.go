@@ -155,9 +155,7 @@ func (r *resolver) makeConstructors() {
 	anyMay := r.asksForPrototype || r.mentions("prototype")
 	sure := map[*node]bool{}
 	for _, class := range r.constructed {
-		if class.kind == kindRef && class.binding.known() != nil {
-			class = class.binding.value
-		}
+		class = class.seenThrough()
 		sure[class] = true
 		anyMay = anyMay || class.kind != kindFunction && classOf(class) == nil
 	}

@@ -51,7 +51,7 @@ func (r *resolver) libraryGlobal(at file.Idx, name string) *node {
 // checkLibraryCall refuses the arguments that one of the library's functions would pass over, such as options.
 func (r *resolver) checkLibraryCall(callee *node, args []*node) {
 	b := callee.binding
-	if r.site != 0 || !r.isLinked(b) || b.value.kind != kindFunction || b.value.function.rest != nil {
+	if r.site != 0 || !b.linked || b.value.kind != kindFunction || b.value.function.rest != nil {
 		return
 	}
 	if most := len(b.value.function.params); len(args) > most {
@@ -61,11 +61,6 @@ func (r *resolver) checkLibraryCall(callee *node, args []*node) {
 			}
 		})
 	}
-}
-
-// isLinked reports whether b is a constant of the library.
-func (r *resolver) isLinked(b *binding) bool {
-	return len(r.constants) > 0 && b.name == "" && slices.Contains(slices.Collect(maps.Values(r.constants)), b)
 }
 
 // clearIntervals lets the clearTimeout that callee is stop an interval too, if the script has one.
@@ -99,7 +94,7 @@ func (r *resolver) linked(at file.Idx, name string) *node {
 			r.constants = map[string]*binding{}
 		}
 		b := r.add(r.top, "")
-		r.constants[name], b.constant, b.circular = b, true, true
+		r.constants[name], b.constant, b.circular, b.linked = b, true, true, true
 		declare := r.declaration(at, b, r.foreign(at, library()[name]))
 		r.prelude = append(r.prelude, declare)
 	}

@@ -22,10 +22,7 @@ func (r *resolver) checkLocale(callee *node, args []*node) {
 // checkRange checks the arguments with which the receiver of formatRange was made, if the script shows them.
 func (r *resolver) checkRange(callee *node) {
 	r.afterwards = append(r.afterwards, func() {
-		made := callee.kids[0]
-		if made.kind == kindRef && made.binding.known() != nil {
-			made = made.binding.value
-		}
+		made := callee.kids[0].seenThrough()
 		if (made.is(kindForm, "new") || made.kind == kindCall) && made.kids[0].kind == kindMember && made.kids[0].kids[0].isGlobal("Intl") {
 			r.checkLocaleAt(callee, made.kids[0].text+".formatRange", made.kids[1:], 0)
 		}
@@ -62,10 +59,7 @@ func (r *resolver) checkLocaleAt(callee *node, name string, args []*node, positi
 
 // branchesOf lists what n chooses among, so that a literal is checked even if it stands beside data.
 func branchesOf(n *node) []*node {
-	if n.kind == kindRef && n.binding.known() != nil {
-		n = n.binding.value
-	}
-	switch n.kind {
+	switch n = n.seenThrough(); n.kind {
 	case kindConditional:
 		return n.kids[1:]
 	case kindLogical:

@@ -102,9 +102,7 @@ func (r *resolver) checkDescriptors(callee, target, n *node, several bool) {
 			targets = argumentsFor(target.binding)[1:]
 		}
 		for _, target := range targets {
-			if target.kind == kindRef && target.binding.known() != nil {
-				target = target.binding.value
-			}
+			target = target.seenThrough()
 			switch none := r.branch(kindObject, target.at, ""); {
 			case computes && (target.kind == kindObject || target.is(kindForm, "merge")):
 				*target = *r.form(target.at, "accessors", target.with(target.kids...), none, none)

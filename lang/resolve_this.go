@@ -1,7 +1,6 @@
 package lang
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/dop251/goja/file"
@@ -100,9 +99,7 @@ func (r *resolver) checkBorrower(method, receiver, callback *node) {
 	}
 	r.afterwards = append(r.afterwards, func() {
 		values, _ := possibleValues(receiver)
-		if callback.kind == kindRef {
-			callback = cmp.Or(callback.binding.known(), callback)
-		}
+		callback = callback.seenThrough()
 		f, at := callback.function, slices.IndexFunc(traits.Params, func(p *js.Result) bool { return p.Form == js.FormSubject })
 		if f != nil && at >= 0 && at < len(f.params) && f.params[at].uses > f.params[at].listed &&
 			slices.ContainsFunc(values, func(n *node) bool { return n.kind == kindText }) {

@@ -256,8 +256,8 @@ func (k *linker) notePrototypes(n *node, top *scope) {
 		case n.kind == kindBinary: // It is only compared.
 			return
 		case kid.is(kindMember, "prototype"):
-			if b := kid.kids[0].binding; kid.kids[0].kind == kindRef && b.known() != nil && (b.value.kind == kindFunction || classOf(b.value) != nil) {
-				owner = b
+			if kid.kids[0].namesFunction() {
+				owner = kid.kids[0].binding
 			}
 		case method != "getPrototypeOf" || !object.isGlobal("Object") || len(args) == 0:
 			continue

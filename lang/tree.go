@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/dop251/goja/file"
@@ -173,6 +174,8 @@ type binding struct {
 	captured, circular bool
 	// fresh marks a parameter whose value no one else has: a rest list, or a constructor's this.
 	fresh bool
+	// linked marks a constant of the library.
+	linked bool
 	// ownName marks the name that a class has for itself.
 	ownName bool
 	// guessed marks the first parameter of the script's wrapper, which is taken to be the tools.
@@ -213,6 +216,20 @@ func (b *binding) known() *node {
 		return nil
 	}
 	return b.value
+}
+
+// seenThrough gives the value of n if it is a variable that always has the same, and otherwise n.
+func (n *node) seenThrough() *node {
+	if n.kind == kindRef {
+		return cmp.Or(n.binding.known(), n)
+	}
+	return n
+}
+
+// namesFunction reports whether n is a variable that is always one function or class.
+func (n *node) namesFunction() bool {
+	value := n.seenThrough()
+	return value != n && (value.kind == kindFunction || classOf(value) != nil)
 }
 
 // A function is what a function node has besides its body.

@@ -143,20 +143,17 @@ func protectNumbers(args []string) []string {
 
 // carryFlags makes the commands that are suggested find the same config and store from any folder.
 func (a *app) carryFlags() {
-	absolute := func(path string) string {
-		if whole, err := filepath.Abs(path); err == nil && !strings.HasPrefix(path, "~") {
-			return whole
-		}
-		return path
-	}
 	flags := ""
-	if a.configPath != "" {
-		flags += " --config " + terminal.Quote(absolute(a.configPath))
+	if path := a.configPath; path != "" {
+		if whole, err := filepath.Abs(path); err == nil && path[0] != '~' {
+			path = whole
+		}
+		flags += " --config " + terminal.Quote(path)
 	}
 	if stores.Shared(a.storeLocation) {
 		flags += " --store " + terminal.Quote(withoutPassword(a.storeLocation))
 	} else if a.storeLocation != "" {
-		flags += " --store " + terminal.Quote(absolute(a.storeLocation))
+		flags += " --store " + terminal.Quote(stores.Absolute(a.storeLocation))
 	}
 	if a.namespace != "" {
 		flags += " --namespace " + terminal.Quote(a.namespace)
