@@ -266,7 +266,14 @@ func (r *resolver) loopStart(start ast.ForLoopInitializer, t *target) []*node {
 	case *ast.ForLoopInitializerLexicalDecl:
 		r.predeclare(&start.LexicalDeclaration)
 		t.carried = slices.Clone(r.scope.bindings)
-		return r.statement(nil, &start.LexicalDeclaration)
+		statements := r.statement(nil, &start.LexicalDeclaration)
+		for i, first := range t.carried {
+			if first.captured && !first.constant { // A function made here does not see what the passes do to it.
+				first.visible, t.carried[i] = false, r.add(r.scope, first.name)
+				statements = append(statements, r.declaration(start.Idx0(), t.carried[i], r.use(start.Idx0(), first)))
+			}
+		}
+		return statements
 	}
 	return nil
 }

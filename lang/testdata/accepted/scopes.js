@@ -39,6 +39,19 @@ const pure = [];
 for (let i = 0; i < 3; i++) pure.push(() => i++);
 return [seen.map(f => f()), pure.map(f => f() + f())];
 ---
+// A function in a loop's head keeps the variables as they were before the first pass.
+const seen = [];
+for (let i = 0, first = () => i, bump = () => i += 10; i < 3; i++) { bump(); seen.push([i, first(), await t.echo({ i })]); }
+function pure() {
+  const got = [];
+  for (let [x, probe = () => x] = ["before"], n = 0; n < 2 && (x = "pass " + n); n++) got.push(probe, () => x);
+  return got.map(f => f());
+}
+function* steps() { for (let i = 0, first = () => i; i < 2; i++) yield [i, first()]; }
+const walk = steps();
+for (let i = 1, above = [0, 1, 2, 3].filter(n => n > i).length; i <= above; i++) await t.save({ i, above });
+return [seen, pure(), walk.next().value, walk.next().value];
+---
 const lanes = [];
 for (let i = 0; i < 3; i++) lanes.push((async () => { await t.echo({ i }); return t.save({ i }); })());
 return Promise.all(lanes);
