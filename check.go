@@ -55,16 +55,21 @@ func (e *Engine) Forecast(name string) Forecast {
 // Check compiles a source as [Engine.Compile] does, and calls nothing. The Result is [Invalid], with
 // every problem, or [Valid], with the warnings and an [Analysis]. See also [Options.Strict].
 func (e *Engine) Check(ctx context.Context, source string, options Options) (*Result, error) {
-	linked, from, err := e.compile(ctx, readable(source), options)
+	from, err := e.startingPoint(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	r, limits := e.registry.Load(), options.Limits.Or(e.limits()) // once, so that the analysis has the tools that the plan does
+	linked, err := compile(r, readable(source), from.session, limits)
 	if err != nil {
 		return refusal(err)
 	}
-	r, valid := e.registry.Load(), linked.Plan
+	valid := linked.Plan
 	findings := e.findings(ctx, linked, from, options)
 	if refused := refusalFor(findings, options); options.Strict && refused != nil {
 		return refused, nil
 	}
-	analysis := analyze(r, valid, options.Limits.Or(e.limits()).Calls)
+	analysis := analyze(r, valid, limits.Calls)
 	forecastQuestions(r, valid, analysis, from.history())
 	return &Result{Status: Valid, Title: valid.Plan().Intent, Warnings: findings, Analysis: analysis}, nil
 }

@@ -287,6 +287,25 @@ func TestSweepAndPrune(t *testing.T) {
 	})
 }
 
+func TestACheckSeesOneSetOfTools(t *testing.T) {
+	e := newWorld().engine(t, callplan.Config{})
+	sets := []*tool.Set{e.Tools(), must(tool.NewSet())(t)}
+	ctx, stop := context.WithCancel(t.Context())
+	var swapping sync.WaitGroup
+	defer swapping.Wait()
+	defer stop()
+	swapping.Go(func() {
+		for i := 0; ctx.Err() == nil; i++ {
+			_ = e.SetTools(sets[i%2])
+		}
+	})
+	for range 500 {
+		if result := must(e.Check(ctx, `await kv.set({key: "a", value: "b"})`, none))(t); result.Status == callplan.Valid {
+			equal(t, len(result.Analysis.Tools), 1)
+		}
+	}
+}
+
 func TestSetTools(t *testing.T) {
 	w := newWorld()
 	e := w.engine(t, callplan.Config{Scripts: []callplan.ScriptTool{{Name: "my.copy", Source: copyScript}}})

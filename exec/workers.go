@@ -72,7 +72,8 @@ func (d *driver) serve() {
 var never bool
 
 // growStack makes a new goroutine's stack large in one step, while there is little on it. Left to grow in the
-// midst of a run, it is copied several times, which can cost more than a small script does.
+// midst of a run, it is copied several times, which can cost more than a small script does. It comes to 16 KB,
+// and the way from a reply through the gate to the next call only just fits: each copy of a [state.Entry] takes 0.5 KB.
 //
 //go:noinline
 func growStack() {

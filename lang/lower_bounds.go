@@ -67,13 +67,13 @@ func (l *lowerer) passesOf(loop *node) int {
 		return 0
 	}
 	counter := update.kids[0].binding
-	if counter == nil || test.kids[0].binding != counter || !slices.Contains(loop.target.carried, counter) {
+	if counter == nil || counter.start == nil || test.kids[0].binding != counter || !slices.Contains(loop.target.carried, counter) {
 		return 0
 	}
 	changes := func(n *node) bool {
 		return n != update && (n.kind == kindAssign || n.kind == kindChange) && n.kids[0].binding == counter
 	}
-	first, firstKnown := countOf(l.constantOf(counter.value))
+	first, firstKnown := countOf(l.constantOf(counter.start))
 	last, lastKnown := countOf(l.constantOf(test.kids[1]))
 	if !firstKnown || !lastKnown || loop.contains(changes) || l.acts(loop.kids[0]) {
 		return 0

@@ -240,6 +240,7 @@ func (r *resolver) loop(s ast.Statement, t *target) *node {
 	case *ast.ForStatement:
 		r.open()
 		statements := r.loopStart(s.Initializer, t)
+		capturedInHead := slices.DeleteFunc(slices.Clone(t.carried), func(b *binding) bool { return !b.captured })
 		test, update := r.literal(s.For, "true"), absent
 		if s.Test != nil {
 			test = r.expression(s.Test)
@@ -248,6 +249,11 @@ func (r *resolver) loop(s ast.Statement, t *target) *node {
 			update = r.expression(s.Update)
 		}
 		loop := &node{kind: kindWhile, at: s.For, target: t, kids: []*node{test, update, body(s.Body)}}
+		for _, b := range capturedInHead {
+			if b.assigned {
+				statements = r.detachHead(statements, b)
+			}
+		}
 		return r.close(s.For, append(statements, loop)...)
 	case *ast.ForInStatement:
 		return r.forOf(s.For, s.Into, r.form(s.For, "keysIn", r.head(s.Into, s.Source)), false, t, func() *node { return body(s.Body) })
@@ -266,16 +272,35 @@ func (r *resolver) loopStart(start ast.ForLoopInitializer, t *target) []*node {
 	case *ast.ForLoopInitializerLexicalDecl:
 		r.predeclare(&start.LexicalDeclaration)
 		t.carried = slices.Clone(r.scope.bindings)
-		statements := r.statement(nil, &start.LexicalDeclaration)
-		for i, first := range t.carried {
-			if first.captured && !first.constant { // A function made here does not see what the passes do to it.
-				first.visible, t.carried[i] = false, r.add(r.scope, first.name)
-				statements = append(statements, r.declaration(start.Idx0(), t.carried[i], r.use(start.Idx0(), first)))
-			}
+		head := r.statement(nil, &start.LexicalDeclaration)
+		for _, b := range t.carried {
+			b.start = b.known()
 		}
-		return statements
+		return head
 	}
 	return nil
+}
+
+// detachHead gives the head of a for loop a variable of its own in place of b, which then starts as a copy.
+// A function that is made in the head does not see what the passes do to b, nor they what it does.
+func (r *resolver) detachHead(head []*node, b *binding) []*node {
+	first := r.add(b.scope, "")
+	index := first.index
+	*first = *b
+	first.index, first.visible = index, false
+	for _, statement := range head {
+		statement.contains(func(n *node) bool {
+			if n.binding == b {
+				n.binding = first
+			}
+			if n.kind == kindFunction && n.function.binding == b {
+				n.function.binding = first
+			}
+			return false
+		})
+	}
+	at := head[len(head)-1].at
+	return append(head, r.declaration(at, b, r.use(at, first)))
 }
 
 func (r *resolver) forOf(at file.Idx, into ast.ForInto, list *node, awaits bool, t *target, body func() *node) *node {

@@ -166,6 +166,8 @@ type binding struct {
 	// value is what a declaration gives it, or nil.
 	value *node
 
+	// start is the value of a for loop's variable in the first pass, unless the loop's head changes it.
+	start *node
 	// visible marks a variable that the script declared, and so can name.
 	visible bool
 	// lexical marks a let, a const or a class, which cannot be used before it has its value.

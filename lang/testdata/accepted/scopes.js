@@ -52,6 +52,16 @@ const walk = steps();
 for (let i = 1, above = [0, 1, 2, 3].filter(n => n > i).length; i <= above; i++) await t.save({ i, above });
 return [seen, pure(), walk.next().value, walk.next().value];
 ---
+// A variable of the head that never changes is still known for what it is.
+const out = [];
+for (let i = 0, Point = function (a) { this.a = a; }, make = () => new Point(9); i < 2; i++) out.push(make().a);
+for (let i = 0, options = { reason: "why" }, why = () => options.reason; i < 2; i++) out.push(why(), await t.echo({ i }, options));
+return out;
+---
+// The head may move the counter, and so lengthen the loop.
+for (let i = 5, reset = (i = 0); i < 7; i++) await t.echo({ i, reset });
+for (let i = 5, reset = [0].map(n => i = n); i < 7; i++) await t.save({ i, reset });
+---
 const lanes = [];
 for (let i = 0; i < 3; i++) lanes.push((async () => { await t.echo({ i }); return t.save({ i }); })());
 return Promise.all(lanes);
