@@ -113,10 +113,11 @@ func (e *Engine) Undo(ctx context.Context, run string, options UndoOptions) (*Re
 				return nil, fmt.Errorf("run %q: %w: %q; give the key of a write that was made", run, ErrNoChange, key)
 			}
 		}
-		switch more, covers := h.Compare(options.Keys); {
-		case options.DryRun:
+		if options.DryRun {
 			isOther := func(c Change) bool { return len(options.Keys) > 0 && !slices.Contains(options.Keys, c.Key) }
 			return &Result{Status: Done, DryRun: true, Changes: slices.DeleteFunc(changesOf(h), isOther)}, nil
+		}
+		switch more, covers := h.Compare(options.Keys); {
 		case !more && h.Unfinished != "" && (!covers || !e.asksOfFormerServer(ctx, h.Unfinished)):
 			return e.finishUndo(ctx, h.Unfinished, options.Yes && covers)
 		case !more && h.Unfinished == "":

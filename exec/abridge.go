@@ -5,19 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/jsontree"
 )
 
 // cut is [clip.Text] for what is stored, which must be valid UTF-8.
-func cut(text string, most int) string {
-	if text = clip.Text(text, most); utf8.ValidString(text) { // which is far quicker
-		return text
-	}
-	return strings.ToValidUTF8(text, "\uFFFD")
-}
+func cut(text string, most int) string { return strings.ToValidUTF8(clip.Text(text, most), "\uFFFD") }
 
 // abridge shortens valid JSON to about so many characters by cutting its strings, lists and objects.
 func abridge(data json.RawMessage, most int) json.RawMessage {

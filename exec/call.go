@@ -69,32 +69,12 @@ type call struct {
 	// canonical is the arguments as a binding takes them, once one was needed.
 	canonical []byte
 	bound     bound
-	// tool is what the mount foundIn has under the call's name, or nil.
-	tool    *tool.Tool
-	foundIn *mount
 	// checkedBy is the mount whose schema the arguments have met.
 	checkedBy *mount
 	retried   bool
 	busy      bool   // it is queued, or in flight
 	group     string // the serial group that it is queued in
 	early     *prefetch
-}
-
-// toolOf gives a call's tool as it is mounted now, or nil.
-func (r *run) toolOf(c *call) *tool.Tool {
-	if m := r.runner.mount.Load(); c.foundIn != m {
-		c.tool, _ = m.tools.Lookup(c.request.Tool)
-		c.foundIn = m
-	}
-	return c.tool
-}
-
-// serverFor names the server of a call's tool. One that is not mounted stands for itself.
-func (r *run) serverFor(c *call) string {
-	if t := r.toolOf(c); t != nil {
-		return serverOf(t)
-	}
-	return c.Tool
 }
 
 // refusal gives the outcome of a call to which a person said no.

@@ -26,7 +26,7 @@ type queue struct {
 func (d *driver) enqueue(c *call) {
 	q := &d.queue
 	q.length, c.busy = q.length+1, true
-	if t := d.toolOf(c); t != nil && !c.ReadOnly && c.Job == "" && t.Serial != "" {
+	if t, mounted := d.runner.Tools().Lookup(c.Tool); mounted && !c.ReadOnly && c.Job == "" && t.Serial != "" {
 		if q.behind == nil {
 			q.behind = map[string][]*call{}
 		}
@@ -102,7 +102,7 @@ type attempt struct {
 // meanwhile leaves no doubt.
 func (d *driver) launch(a *attempt) {
 	d.flight.calls++
-	a.ahead, a.own = d.flight.departures.join(d.serverFor(a.call), !a.call.ReadOnly)
+	a.ahead, a.own = d.flight.departures.join(d.runner.mount.Load().serverOf(a.call.Tool), !a.call.ReadOnly)
 	if a.write = !a.call.ReadOnly && a.call.Job == ""; a.write {
 		d.flight.writes++
 		a.ctx = d.work

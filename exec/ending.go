@@ -19,8 +19,7 @@ const abortGrace = 2 * time.Second
 func (d *driver) end(result *state.Result, others ...state.Entry) {
 	if d.ledger.Result == nil {
 		d.record(d.trail.takeLast()...)
-		ended := state.Entry{Kind: state.Ended, Previews: d.previewPlanned(), Time: now(), Result: result}
-		others = append(append(make([]state.Entry, 0, 2), others...), ended)
+		others = append(others, state.Entry{Kind: state.Ended, Previews: d.previewPlanned(), Time: now(), Result: result})
 	}
 	d.record(others...)
 	d.stopReads()

@@ -108,7 +108,7 @@ func (d *driver) proceed(c *call) {
 		d.record(state.Entry{Kind: state.Settled, Time: now(), Key: c.Key, Status: state.CallDone, Value: c.reply.Value})
 	case d.machine == nil || d.ledger.Result != nil:
 	case c.Job != "" && c.Attempts > 0:
-		_, own := d.flight.departures.join(d.serverFor(c), !c.ReadOnly)
+		_, own := d.flight.departures.join(d.runner.mount.Load().serverOf(c.Tool), !c.ReadOnly)
 		d.followJob(c, own)
 	case hasOutcome(c.earlier):
 		d.mend.inOrder(c, func() { d.record(reusedOutcome(c)) })
@@ -166,7 +166,8 @@ func (d *driver) turnAway(c *call, outcome state.Entry) {
 
 // recover deals with an attempt that has no outcome. Only a call that is safe to repeat is repeated.
 func (d *driver) recover(c *call, cause string) {
-	if t := d.toolOf(c); !c.ReadOnly && (t == nil || !t.EffectiveHints().Idempotent || c.retried) {
+	t, mounted := d.runner.Tools().Lookup(c.Tool)
+	if !c.ReadOnly && (!mounted || !t.EffectiveHints().Idempotent || c.retried) {
 		d.doubt(c, cause)
 		return
 	}

@@ -59,6 +59,13 @@ func (m *mount) readOnly(name string) bool {
 	return mounted && t.EffectiveHints().ReadOnly
 }
 
+func (m *mount) serverOf(name string) string {
+	if t, mounted := m.tools.Lookup(name); mounted {
+		return serverOf(t)
+	}
+	return name
+}
+
 // marksOf gives the marks that a tool's answers leave. One that has gone is taken at its worst.
 func (m *mount) marksOf(name string) []string {
 	if t, mounted := m.tools.Lookup(name); !mounted {

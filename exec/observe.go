@@ -144,8 +144,8 @@ func (o *observer) announceRun(r *run, standing state.Standing) {
 	if o.metrics != nil && standing.Status.Finished() {
 		o.metrics.ended(o.ctx, standing, r.ledger.Result)
 	}
+	o.announced, o.changed = time.Now(), false
 	for _, f := range o.feeds {
-		o.announced, o.changed = time.Now(), false
 		f.send(nil, new(runEvent(r.origin, standing, &r.ledger)))
 	}
 }

@@ -40,13 +40,12 @@ func (r *run) asShown(c *call, t *tool.Tool) bool {
 }
 
 func (r *run) question(request sched.Call, round int, q state.Question) state.Entry {
-	c := r.calls[request.Key]
-	if t := r.toolOf(c); t != nil && q.Kind != state.Event && r.servers.changed(t) {
+	if t, mounted := r.runner.Tools().Lookup(request.Tool); mounted && q.Kind != state.Event && r.servers.changed(t) {
 		warnOfServer(&q, t)
 	}
 	q.Tool, q.Binding, q.Reason = request.Tool, r.binding(request, round), cut(q.Reason, mostErrorText)
 	at := now()
-	c.withTerms(&q, at)
+	r.calls[request.Key].withTerms(&q, at)
 	return state.Entry{Kind: state.Asked, Time: at, Key: request.Key, Question: &q}
 }
 

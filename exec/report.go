@@ -31,7 +31,7 @@ func (d *driver) takeReports(c *call, request *tool.Call) {
 		})
 	}
 	request.Warn = func(text string) { d.post(func() { d.warn(c, text) }) }
-	server := d.serverFor(c)
+	server := d.runner.mount.Load().serverOf(name)
 	known := d.processes[server]
 	request.Reached = func(process string) {
 		if !slices.Contains(known, process) {

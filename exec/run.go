@@ -178,7 +178,7 @@ func (r *run) applySettled(c *call, e *state.Entry) {
 		r.outlookStale = r.outlookStale || e.Status != state.CallDone
 	}
 	if e.Process != "" {
-		r.noteProcess(r.serverFor(c), e.Process)
+		r.noteProcess(r.runner.mount.Load().serverOf(c.Tool), e.Process)
 	}
 	if c.Job != "" && c.Attempts == 0 {
 		r.unstartedJobs--
@@ -207,47 +207,40 @@ func (r *run) recount(c *call, e *state.Entry) {
 
 // remember tells the gate's history of an answer or an outcome, if it is unshared.
 func (r *run) remember(c *call, e *state.Entry, unshared bool) {
-	question := c.decision
-	closes := e.Kind == state.Answered && c.asked == state.Approval || e.Kind == state.Settled && question != nil
-	if closes {
-		c.decision = nil
+	var question approve.Decision
+	closes := e.Kind == state.Answered && c.asked == state.Approval || e.Kind == state.Settled && c.decision != nil
+	if closes && c.decision != nil {
+		question, c.decision = *c.decision, nil
 	}
 	// The breaker counts only the calls that were made.
 	made := e.Kind == state.Settled && c.unanswered && e.Status != state.CallUncertain && r.ledger.Result == nil
-	if !unshared {
+	if !unshared || !closes && !made && len(e.Untrusted) == 0 {
 		return
 	}
-	history, t := r.admission.history, r.toolOf(c)
+	history, name := r.admission.history, c.Tool
+	t, mounted := r.runner.Tools().Lookup(name)
 	if closes {
-		r.rememberAnswer(c, cmp.Or(question, &noDecision), e.Answer)
+		choice := state.Deny
+		if e.Answer != nil {
+			choice = e.Answer.Choice
+		}
+		if choice == state.Always && mounted && r.asShown(c, t) {
+			given := state.Permit{By: e.Answer.By, Time: e.Answer.Time, Run: r.origin.ID, Key: c.Key}
+			history.note(func(h *approve.History) {
+				h.Bind(t)
+				h.Credit(name, question, given)
+			})
+		} else if choice == state.Always {
+			choice = state.Allow
+		}
+		history.note(func(h *approve.History) { h.Answer(name, question, choice) })
 	}
 	history.bringIn(e.Untrusted)
 	switch failed, at, args := e.Status != state.CallDone, e.Time, c.Args; {
-	case !made || t == nil:
+	case !made || !mounted:
 	case failed && c.ReadOnly && isOwnAnswer(e.Error):
 		history.note(func(h *approve.History) { h.SettleRefusal(t, args, at) })
 	default:
 		history.note(func(h *approve.History) { h.Settle(t, failed, at) })
 	}
-}
-
-// noDecision stands for that of a question which the gate did not raise.
-var noDecision approve.Decision
-
-// rememberAnswer tells the gate's history that a question has closed. No answer counts as a no.
-func (r *run) rememberAnswer(c *call, question *approve.Decision, answer *state.Answer) {
-	history, name, choice := r.admission.history, c.Tool, state.Deny
-	if answer != nil {
-		choice = answer.Choice
-	}
-	if t := r.toolOf(c); choice == state.Always && t != nil && r.asShown(c, t) {
-		given := state.Permit{By: answer.By, Time: answer.Time, Run: r.origin.ID, Key: c.Key}
-		history.note(func(h *approve.History) {
-			h.Bind(t)
-			h.Credit(name, *question, given)
-		})
-	} else if choice == state.Always {
-		choice = state.Allow
-	}
-	history.note(func(h *approve.History) { h.Answer(name, *question, choice) })
 }

@@ -18,10 +18,6 @@ import (
 // copyVariables gives the run its own copy of what it needs from its session. With those that
 // it has already, the variables may take half of its memory, and no longer to read than its work time.
 func (r *Runner) copyVariables(ctx context.Context, o *state.Origin, names []string) error {
-	if o.Session == "" && len(names) == 0 {
-		o.Variables = nil
-		return nil
-	}
 	limits := o.Limits.Or(state.Limits{})
 	room := limits.Memory / 2
 	for _, v := range o.Variables {

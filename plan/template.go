@@ -94,9 +94,7 @@ func constantOf(text string) js.Value {
 }
 
 // isWellFormed reports whether jsontree has surely read text as JavaScript would.
-func isWellFormed(text string) bool {
-	return utf8.ValidString(text) && !strings.Contains(text, "\uFFFD")
-}
+func isWellFormed(text string) bool { return !strings.ContainsRune(text, utf8.RuneError) }
 
 func stringOf(v *jsontree.Value) string {
 	if isWellFormed(v.Unquoted) {

@@ -39,8 +39,7 @@ func (j *Journal) commit(ctx context.Context, c change) error {
 
 func (j *Journal) commitLocked(ctx context.Context, c change) error {
 	now := time.Now().Round(0).UTC()
-	j.next = j.head
-	next := &j.next
+	next := j.head
 	j.mu.Lock()
 	s, length, err := j.scratch(), j.appended, j.err
 	changes := j.questions.changes
@@ -58,7 +57,7 @@ func (j *Journal) commitLocked(ctx context.Context, c change) error {
 		next.Shared = length
 	}
 	next.Commits++
-	if err = storeError(j.origin.ID, j.compose(s, changes, c)); err == nil {
+	if err = storeError(j.origin.ID, j.compose(s, &next, changes, c)); err == nil {
 		err = j.apply(ctx, s.writes, next.Read, c)
 	}
 
@@ -75,7 +74,7 @@ func (j *Journal) commitLocked(ctx context.Context, c change) error {
 		return err
 	}
 	s.free()
-	j.head, j.indexed = *next, true
+	j.head, j.indexed = next, true
 	j.durable, j.shared, j.renewed = length, next.Shared, now
 	if c.release != nil {
 		j.err = errReleased
@@ -83,9 +82,9 @@ func (j *Journal) commitLocked(ctx context.Context, c change) error {
 	return nil
 }
 
-// compose lists the writes of a commit in s, with the head last, and brings j.next up to date with them.
-func (j *Journal) compose(s *scratch, changes []questionChange, c change) error {
-	id, next := j.origin.ID, &j.next
+// compose lists the writes of a commit in s, with the head last, and brings next up to date with them.
+func (j *Journal) compose(s *scratch, next *head, changes []questionChange, c change) error {
+	id := j.origin.ID
 	if s.writes = append(s.writes, c.extra...); j.version == Absent {
 		origin, err := s.encodeOrigin(j.origin)
 		if err != nil {
@@ -102,28 +101,27 @@ func (j *Journal) compose(s *scratch, changes []questionChange, c change) error 
 		s.writes = append(s.writes, Put(pageKey(id, next.Pages), page))
 		next.Pages, next.Sum = next.Pages+1, crc32.Update(next.Sum, crc32.IEEETable, page)
 	}
-	if err := j.composeListing(s, changes, c); err != nil {
+	if err := j.composeListing(s, next, changes, c); err != nil {
 		return err
 	}
 	if c.ifRead {
 		s.writes = append(s.writes, Check(inboxKey(id, next.Read), Absent))
 	}
 	value, err := encodeIn(s, &headJSON, next)
-	s.writes = append(s.writes, Put(j.headKey, value).If(j.version))
+	s.writes = append(s.writes, Put(headKey(id), value).If(j.version))
 	return err
 }
 
 // composeListing adds what queries and readers of events see of a commit.
-func (j *Journal) composeListing(s *scratch, changes []questionChange, c change) error {
-	next := &j.next
+func (j *Journal) composeListing(s *scratch, next *head, changes []questionChange, c change) error {
 	relist, ends := c.release != nil || !j.indexed, next.Status.Finished() && !j.head.Status.Finished()
 	if !relist && len(changes) == 0 {
 		return nil
 	}
-	s.summary = summaryOf(j.origin, next.Standing, c.questions)
-	line, err := encodeIn(s, &summaryJSON, &s.summary)
+	summary := summaryOf(j.origin, next.Standing, c.questions)
+	line, err := encodeIn(s, &summaryJSON, &summary)
 	if relist && err == nil {
-		s.writes = appendIndex(s.writes, &s.summary, line, j.version == Absent, c.mail)
+		s.writes = appendIndex(s.writes, &summary, line, j.version == Absent, c.mail)
 	}
 	if !ends && len(changes) == 0 || err != nil {
 		return err

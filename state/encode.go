@@ -16,7 +16,6 @@ type scratch struct {
 	// entries holds those that are not stored, each after a comma, and text the other values.
 	entries, text []byte
 	writes        []Write
-	summary       Summary
 	// encoding is a copy of an entry, so that those given to [Journal.Append] can stay on its caller's stack.
 	encoding Entry
 }

@@ -32,8 +32,7 @@ type Journal struct {
 
 	// committing is full for the length of a commit, and guards the fields below it.
 	committing chan struct{}
-	head, next head // next is that of the commit under way
-	headKey    string
+	head       head
 	version    Version
 	indexed    bool // the list of runs says "running"
 
@@ -59,7 +58,7 @@ func (s *Store) Begin(origin *Origin, lease time.Duration) *Journal {
 		lease = 10 * time.Second
 	}
 	j := &Journal{store: s, origin: origin, lease: lease, committing: make(chan struct{}, 1)}
-	j.head, j.headKey = head{Version: origin.version(), Owner: newOwner()}, headKey(origin.ID)
+	j.head = head{Version: origin.version(), Owner: newOwner()}
 	if !validID(origin.ID) {
 		j.err = fmt.Errorf(`run %q: an id is 1 to 128 letters, digits, "-" and "_"`, origin.ID)
 	}

@@ -1,7 +1,6 @@
 package jsontree
 
 import (
-	"bytes"
 	"cmp"
 	"encoding"
 	"encoding/json"
@@ -141,7 +140,7 @@ func writerOf(t reflect.Type) writer {
 	case t == reflect.TypeFor[json.RawMessage]():
 		return appendRaw
 	case t == reflect.TypeFor[time.Time]():
-		return appendTime
+		return quoting(func(out []byte, p unsafe.Pointer) ([]byte, error) { return (*time.Time)(p).AppendText(out) })
 	case pointer.Implements(reflect.TypeFor[json.Marshaler]()), pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]()):
 	case kind == reflect.String:
 		return func(out []byte, p unsafe.Pointer) ([]byte, error) { return AppendLiteral(out, *(*string)(p)), nil }
@@ -180,35 +179,6 @@ func appendRaw(out []byte, p unsafe.Pointer) ([]byte, error) {
 		return append(out, raw...), nil
 	}
 	return append(out, "null"...), nil
-}
-
-// appendTime is [time.Time.MarshalJSON], which takes three times as long.
-func appendTime(out []byte, p unsafe.Pointer) ([]byte, error) {
-	t := (*time.Time)(p)
-	year, month, day := t.Date()
-	if t.Location() != time.UTC || year < 1970 || year > 9999 {
-		out, err := t.AppendText(append(out, '"'))
-		return append(out, '"'), err
-	}
-	second, nano := uint(t.Unix()%(24*3600)), uint(t.Nanosecond())
-	out = append(out, `"yyyy-mm-ddThh:mm:ss.nnnnnnnnn`...)
-	text := (*[30]byte)(out[len(out)-30:])
-	put := func(at int, n uint) { text[at], text[at+1] = byte('0'+n/10%10), byte('0'+n%10) }
-	put(1, uint(year)/100)
-	put(3, uint(year))
-	put(6, uint(month))
-	put(9, uint(day))
-	put(12, second/3600)
-	put(15, second/60%60)
-	put(18, second%60)
-	for at := 28; at > 20; at, nano = at-2, nano/100 {
-		put(at, nano)
-	}
-	text[21] = byte('0' + nano)
-	for out[len(out)-1] == '0' {
-		out = out[:len(out)-1]
-	}
-	return append(bytes.TrimSuffix(out, []byte(".")), 'Z', '"'), nil
 }
 
 func plain[T any](write func([]byte, T) []byte) writer {
