@@ -5,6 +5,13 @@
 // A script reaches a$b as a.b, and global$a as a. The file is read a second time, with async and await out of their
 // comments, and that reading gives asyncName for each name.
 
+// Keys
+
+const propertyKey = key => (typeof key === "symbol" ? key : `${key}`);
+
+// Gives an index past the end of so many arguments a key that is no index.
+const argumentKey = (count, key) => (typeof key !== "symbol" && key >= count ? "past " + key : key);
+
 // Iteration
 
 const iteratorOf = (source, name) => (typeof source?.[Symbol.iterator] === "function" ? source[Symbol.iterator]() : $throw(new TypeError(name + " is not iterable")));

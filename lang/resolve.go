@@ -33,6 +33,8 @@ type resolver struct {
 	constants map[string]*binding
 	// wantsOwnNames is set if the variable of a class is assigned.
 	wantsOwnNames bool
+	// computesKeys is set if a pattern has a computed key.
+	computesKeys bool
 	// samples holds what stands for the prototypes of built-ins, and is true where the script may use that.
 	samples map[*node]bool
 	// generators holds the generators that have a name.
@@ -90,6 +92,8 @@ func resolve(c *compilation, body []ast.Statement) *node {
 		c.sequences = true
 	case r.wantsOwnNames && !c.ownNames:
 		c.ownNames = true
+	case r.computesKeys && (c.ownMethods["toString"] || c.ownMethods["toPrimitive"]) && !c.convertsKeys:
+		c.convertsKeys = true // Only such a method can tell when, and how often, a key becomes text.
 	default:
 		return script
 	}
@@ -151,6 +155,13 @@ func (r *resolver) close(at file.Idx, statements ...*node) *node {
 	block := r.branch(kindBlock, at, "")
 	block.kids, block.scope, r.scope = statements, r.scope, r.scope.parent
 	return block
+}
+
+// goBackTo makes s the current scope, with its function, until restore is called.
+func (r *resolver) goBackTo(s *scope) (restore func()) {
+	scope, function := r.scope, r.function
+	r.scope, r.function = s, s.function
+	return func() { r.scope, r.function = scope, function }
 }
 
 // add gives s a variable, which a script can name unless name is empty.

@@ -137,7 +137,7 @@ func (r *resolver) property(object, key *node) *node {
 	}
 	r.symbolMember(key, -1)
 	if key.kind != kindText || !js.IsASCII(key.text) && !tree.IsIdentifier(key.text) {
-		return r.branch(kindIndex, key.at, "", object, key)
+		return r.keepLength(r.branch(kindIndex, key.at, "", object, key))
 	}
 	n := r.branch(kindMember, key.at, key.text, object)
 	r.members = append(r.members, n)
@@ -175,7 +175,7 @@ func (r *resolver) call(at file.Idx, callee *node, args []*node) *node {
 		return r.applied(at, "encodeInto", append([]*node{callee.kids[0]}, args...)...)
 	}
 	if callee.is(kindMember, "stringify") && len(args) > 0 && args[0].kind == kindRef && args[0].binding.name == "arguments" {
-		args[0] = r.form(at, "merge", asSequence(args[0]))
+		args[0] = r.argumentsAsObject(args[0])
 	}
 	isFrom := callee.is(kindMember, "from") && callee.kids[0].isGlobal("Array")
 	switch {

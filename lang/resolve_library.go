@@ -88,8 +88,7 @@ func (r *resolver) linked(at file.Idx, name string) *node {
 		return r.foreign(at, library()[name])
 	}
 	if r.constants[name] == nil {
-		defer func(s *scope, f *function) { r.scope, r.function = s, f }(r.scope, r.function)
-		r.scope, r.function = r.top, r.top.function
+		defer r.goBackTo(r.top)()
 		if r.constants == nil {
 			r.constants = map[string]*binding{}
 		}

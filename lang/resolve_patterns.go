@@ -223,6 +223,9 @@ func (r *resolver) unpackObject(list []*node, p *ast.ObjectPattern, value *node,
 			continue
 		}
 		if key.kind != kindText {
+			if r.computesKeys = true; r.convertsKeys && !isWellKnown(key) {
+				key = r.applied(key.at, "propertyKey", key)
+			}
 			var read func() *node
 			list, read = r.hold(list, key)
 			key = read()

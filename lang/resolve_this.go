@@ -131,6 +131,32 @@ func (r *resolver) arguments(at file.Idx) *node {
 	return r.use(at, f.arguments)
 }
 
+// argumentsAsObject gives a plain object with the elements of list, which is a use of arguments.
+func (r *resolver) argumentsAsObject(list *node) *node {
+	r.afterwards = append(r.afterwards, func() {
+		if missing, _ := missingGlobal("arguments"); list.binding.changes > 0 {
+			r.refuse(list.at, missing.code, missing.hint, "arguments cannot be both set and written as JSON")
+		}
+	})
+	return r.form(list.at, "merge", asSequence(list))
+}
+
+// keepLength gives index. If it is into arguments that the script sets, one past their end must not lengthen the list.
+func (r *resolver) keepLength(index *node) *node {
+	list := index.kids[0].binding
+	if index.kids[0].kind != kindRef || list != list.scope.function.arguments {
+		return index
+	}
+	scope := r.scope
+	r.afterwards = append(r.afterwards, func() {
+		if list.changes > 0 {
+			defer r.goBackTo(scope)()
+			index.kids[1] = r.applied(index.at, "argumentKey", r.branch(kindMember, index.at, "length", asSequence(r.use(index.at, list))), index.kids[1])
+		}
+	})
+	return index
+}
+
 // newTarget resolves new.target, which a class's constructor knows before it calls super.
 func (r *resolver) newTarget(at file.Idx) *node {
 	f := r.function.owner()

@@ -50,6 +50,7 @@ Array.prototype.every.call("ab", (c, i, all) => typeof all === "object"); // wan
 [1].forEach(function (n) { this.total += n; }); // want this
 function first(a) { a = 1; return arguments[0]; } // want unsupported
 function key() { return Array.isArray(arguments); } // want unsupported
+function saved() { arguments[1] = 0; return JSON.stringify(arguments); } // want unsupported
 ---
 Math.clamp = n => n; // want prototype
 const child = Object.setPrototypeOf({}, { a: 1 }); // want prototype

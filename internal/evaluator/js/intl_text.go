@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 	"golang.org/x/text/unicode/norm"
 
@@ -28,25 +27,21 @@ func init() {
 		return r.collate(newFormatter(r, "String.prototype.localeCompare", args[1:], collator), text, other)
 	})
 
-	addLocaleCase("toLocaleUpperCase", "toUpperCase", cases.Upper)
-	addLocaleCase("toLocaleLowerCase", "toLowerCase", cases.Lower)
+	addLocaleCase("toLocaleUpperCase", upperCase)
+	addLocaleCase("toLocaleLowerCase", lowerCase)
 	stringMethod("normalize", givesString, normalize)
 }
 
-func addLocaleCase(name, general string, caser func(language.Tag, ...cases.Option) cases.Caser) {
-	casing := requestOnly(locale.Request.Casing)
-	addLocaleCheck(name, 0, casing)
+func addLocaleCase(name string, to casing) {
+	rulesOf := requestOnly(locale.Request.Casing)
+	addLocaleCheck(name, 0, rulesOf)
 	stringMethod(name, givesString, func(r *Realm, text string, args Args) Value {
-		rules := newFormatter(r, name, args[:min(len(args), 1)], casing)
-		if rules == language.Und {
-			return r.Call(StringKind.Methods[general], text)
-		}
-		r.Work(len(text))
-		r.Alloc(3 * len(text))
-		if rules == language.Greek && general == "toUpperCase" && keepsGreekMarks(text) {
+		rules := newFormatter(r, name, args[:min(len(args), 1)], rulesOf)
+		changed := r.changeCase(text, to, rules)
+		if rules == language.Greek && name == "toLocaleUpperCase" && keepsGreekMarks(text) {
 			panic(r.Unsupported("Greek capitals that keep a diaeresis or an accent are not supported; toUpperCase() works, but keeps every accent"))
 		}
-		return caser(rules).String(text)
+		return changed
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 )
 
@@ -250,8 +249,8 @@ func addStringBuilders() {
 	})
 	stringMethod("padStart", givesString, func(r *Realm, s string, args Args) Value { return r.Concat(r.padding(s, args), s) })
 	stringMethod("padEnd", givesString, func(r *Realm, s string, args Args) Value { return r.Concat(s, r.padding(s, args)) })
-	stringMethod("toLowerCase", givesString, func(r *Realm, s string, _ Args) Value { return r.changeCase(s, strings.ToLower, cases.Lower) })
-	stringMethod("toUpperCase", givesString, func(r *Realm, s string, _ Args) Value { return r.changeCase(s, strings.ToUpper, cases.Upper) })
+	stringMethod("toLowerCase", givesString, func(r *Realm, s string, _ Args) Value { return r.changeCase(s, lowerCase, language.Und) })
+	stringMethod("toUpperCase", givesString, func(r *Realm, s string, _ Args) Value { return r.changeCase(s, upperCase, language.Und) })
 	stringMethod("isWellFormed", givesBoolean, func(r *Realm, s string, _ Args) Value {
 		r.Work(len(s) >> 4)
 		return utf8.ValidString(s)
@@ -285,17 +284,6 @@ func (r *Realm) padding(s string, args Args) string {
 	}
 	n := r.Length(filler)
 	return r.Concat(r.repeat(filler, missing/n), r.Substring(filler, 0, missing%n))
-}
-
-func (r *Realm) changeCase(s string, ascii func(string) string, full func(language.Tag, ...cases.Option) cases.Caser) string {
-	if IsASCII(s) {
-		r.Alloc(len(s))
-		return ascii(s)
-	}
-	// One character can become three.
-	r.Alloc(3 * len(s))
-	r.Work(len(s) >> 2)
-	return full(language.Und).String(s)
 }
 
 func stringFromCharCode(r *Realm, args Args) Value {

@@ -301,3 +301,20 @@ return [policy.rules[0].when(2), await data.a, await data.a, Object.keys(data), 
 class Cart { items() {} }
 function count(first) { return arguments.length; }
 return [count(1, 2), (await t.echo({ items: [1] })).items.length];
+---
+function grow() { arguments[arguments.length] = 9; arguments[0] *= 2; return [arguments.length, [...arguments], arguments[1]]; }
+function carry() { "use strict"; let i = 0; for (const value of arguments) arguments[++i] = value; return [i, arguments[2]]; }
+async function late() { arguments[(await t.echo({ at: 2 })).at] = 5; (() => arguments[2]++)(); return [arguments.length, arguments[2], delete arguments[2], arguments[2]]; }
+function* stepped() { arguments[3] = yield 1; yield [arguments.length, arguments[3]]; }
+const steps = stepped(0);
+return [grow(1), carry(1, 2), await late(1), steps.next(), steps.next(7)];
+---
+const log = [], key = name => ({ toString() { log.push(name); return name; } });
+({ [key("source")]: (log.push("target"), {})[key("place")] } = {});
+const { [key("a")]: a, ...rest } = { a: 1, b: 2 };
+return [log, a, rest];
+---
+class Counter { n = 0; [Symbol.toPrimitive]() { return "k" + this.n++; } }
+const key = new Counter(), own = Symbol("own");
+const split = ({ [key]: first, [own]: second, [0]: third, ...rest }) => [first, second, third, rest];
+return [split({ k0: 0, k1: 1, [own]: 2 }), split({ k0: 0, k1: 1, 0: 3 })];
