@@ -120,8 +120,8 @@ type compilation struct {
 	namedEarly bool
 	// ownNames is set for a further pass, in which each class has a name of its own besides its variable.
 	ownNames bool
-	// convertsKeys is set for a further pass, in which a pattern makes each computed key text at once.
-	convertsKeys bool
+	// objectKeys is set for a further pass, and holds the computed keys that may run the script's code to become text.
+	objectKeys map[ast.Expression]bool
 	// sequences is set for the second pass over a script that needs them. The others are what the
 	// first pass found out for it.
 	sequences, extendsCollection bool

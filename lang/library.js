@@ -7,10 +7,10 @@
 
 // Keys
 
-const propertyKey = key => (typeof key === "symbol" ? key : `${key}`);
+const propertyKey = key => (Object(key) === key ? (holder => Object.keys(holder)[0] ?? Object.getOwnPropertySymbols(holder)[0])({ [key]: 0 }) : key);
 
 // Gives an index past the end of so many arguments a key that is no index.
-const argumentKey = (count, key) => (typeof key !== "symbol" && key >= count ? "past " + key : key);
+const argumentKey = (count, key) => (typeof key !== "symbol" && `${key}` >= count ? "past " + key : key);
 
 // Iteration
 

@@ -16,9 +16,17 @@ func (l *lowerer) textsOf(n *node) (texts []string, known bool) {
 	if l.uses == nil {
 		l.uses = indexUses(l.root)
 	}
-	f := &finder{uses: l.uses, ownMethods: l.ownMethods, fuel: 5000}
+	f := &finder{uses: l.uses, compilation: l.compilation, fuel: textsFuel}
+	texts, known = f.texts(n)
+	l.spend(n.at, textsFuel-f.fuel)
+	return texts, known
+}
+
+// textsFuel bounds the search for the texts of one key.
+const textsFuel = 5000
+
+func (f *finder) texts(n *node) (texts []string, known bool) {
 	literals, known := f.literals(n)
-	l.spend(n.at, 5000-f.fuel)
 	for _, literal := range literals {
 		switch {
 		case literal.kind == kindArray || literal.kind == kindObject || literal.kind == kindFunction:
@@ -64,10 +72,10 @@ func indexUses(root *node) *uses {
 
 // A finder follows a value back to the literals that it may be. Its fuel bounds the search.
 type finder struct {
-	// uses is nil for one that does not look for changes.
+	// uses and compilation are nil for one that does not look for changes.
 	*uses
-	ownMethods map[string]bool
-	fuel       int
+	*compilation
+	fuel int
 	// open holds the variables being followed, to which a recursive helper comes back. A nil stands
 	// where the search went on to a value's container.
 	open []*binding
@@ -90,7 +98,7 @@ func (f *finder) literalsOf(n *node) ([]*node, bool) {
 	case n.kind == kindText || n.kind == kindLiteral || n.kind == kindFunction:
 		return []*node{n}, true
 	case n.kind == kindArray || n.kind == kindObject:
-		return []*node{n}, f.uses == nil || f.parents[n] == nil || !f.leaks(n, 1)
+		return []*node{n}, f.stays(n, 1)
 	case n.kind == kindConditional:
 		return f.literals(n.kids[1:]...)
 	case n.kind == kindLogical || n.kind == kindChain:
@@ -102,10 +110,14 @@ func (f *finder) literalsOf(n *node) ([]*node, bool) {
 		return f.variable(n.binding)
 	case n.kind == kindMember || n.kind == kindIndex:
 		return f.parts(n.kids[0], keyOf(n))
-	case object.isGlobal("Object") && len(args) == 1:
-		return f.listed(name, args[0])
+	case object.isGlobal("Object") && len(args) == 1 && name == "freeze":
+		return f.containers(args[0])
+	case object.isGlobal("Object") && len(args) == 1 && listLevels[name] > 0:
+		lists, known := f.listed(name, args[0])
+		return lists, known && f.stays(n, listLevels[name])
 	case n.is(kindForm, "merge"):
-		return f.merged(n)
+		objects, known := f.merged(n)
+		return objects, known && f.stays(n, 1)
 	case name == "find" || name == "at":
 		return f.parts(object, nil)
 	case name == "filter" || name == "slice":
@@ -215,23 +227,28 @@ func (f *finder) parts(n, key *node) ([]*node, bool) {
 // unordered marks a list whose element may stand at any position.
 const unordered = "unordered"
 
+// listLevels says how many levels of new lists each of these functions of Object makes.
+var listLevels = map[string]int{"keys": 1, "values": 1, "entries": 2}
+
 // listed gives what the function of Object with that name makes of n.
 func (f *finder) listed(name string, n *node) ([]*node, bool) {
 	objects, known := f.containers(n)
-	if name == "freeze" {
-		return objects, known
-	}
 	var lists []*node
 	for _, object := range objects {
+		if object.kind != kindObject && object.kind != kindLiteral {
+			return nil, false
+		}
 		for pair := range slices.Chunk(object.kids, 2) {
-			if object.kind != kindObject {
-				return nil, false
-			}
 			element := map[string]*node{"keys": pair[0], "values": pair[1], "entries": branch(kindArray, 0, "", pair...)}[name]
-			lists, known = append(lists, branch(kindArray, 0, unordered, element)), known && element != nil
+			lists = append(lists, branch(kindArray, 0, unordered, element))
 		}
 	}
 	return lists, known
+}
+
+// stays reports whether nothing changes the lists or objects that n makes, which are levels deep.
+func (f *finder) stays(n *node, levels int) bool {
+	return f.uses == nil || f.parents[n] == nil || !f.leaks(n, levels)
 }
 
 // leaks reports whether the script may change a literal that lies levels deep in the value of n,
@@ -279,10 +296,26 @@ func (f *finder) partLeaks(member *node, levels int) bool {
 		if f.ownMethods[name] || member.kind == kindIndex || js.IsMutator(name) {
 			return true
 		}
-		if name == "includes" || name == "indexOf" || name == "join" {
+		switch name {
+		case "includes", "indexOf", "join":
 			return f.conversionsRunCode()
+		case "slice":
+			return f.leaks(user, levels)
+		case "filter":
+			if f.leaks(user, levels) {
+				return true
+			}
+		case "at":
+			return f.leaks(user, levels-1)
+		case "find":
+			if f.leaks(user, levels-1) {
+				return true
+			}
+		case "map", "flatMap", "forEach":
+		default:
+			return true
 		}
-		if name != "map" && name != "flatMap" && name != "forEach" || len(args) != 1 || args[0].kind != kindFunction {
+		if len(args) != 1 || args[0].kind != kindFunction {
 			return true
 		}
 		callback := args[0].function
@@ -291,7 +324,10 @@ func (f *finder) partLeaks(member *node, levels int) bool {
 	return f.leaks(member, levels-1)
 }
 
-// conversionsRunCode reports whether making a text or a number of a value may run a method that changes it.
-func (f *finder) conversionsRunCode() bool {
-	return f.ownMethods["toString"] || f.ownMethods["valueOf"] || f.ownMethods["toPrimitive"]
+// conversions names the methods by which an object becomes a text or a number.
+var conversions = []string{"toString", "valueOf", "toPrimitive"}
+
+// conversionsRunCode reports whether making a text or a number of a value may run a method of the script's own.
+func (c *compilation) conversionsRunCode() bool {
+	return slices.ContainsFunc(conversions, func(name string) bool { return c.ownMethods[name] })
 }

@@ -33,8 +33,8 @@ type resolver struct {
 	constants map[string]*binding
 	// wantsOwnNames is set if the variable of a class is assigned.
 	wantsOwnNames bool
-	// computesKeys is set if a pattern has a computed key.
-	computesKeys bool
+	// computedKeys lists those of patterns and object literals.
+	computedKeys []computedKey
 	// samples holds what stands for the prototypes of built-ins, and is true where the script may use that.
 	samples map[*node]bool
 	// generators holds the generators that have a name.
@@ -92,8 +92,7 @@ func resolve(c *compilation, body []ast.Statement) *node {
 		c.sequences = true
 	case r.wantsOwnNames && !c.ownNames:
 		c.ownNames = true
-	case r.computesKeys && (c.ownMethods["toString"] || c.ownMethods["toPrimitive"]) && !c.convertsKeys:
-		c.convertsKeys = true // Only such a method can tell when, and how often, a key becomes text.
+	case r.findObjectKeys(script):
 	default:
 		return script
 	}
@@ -118,7 +117,11 @@ func isExpression(last *node, body []ast.Statement) bool {
 func resolveExpression(c *compilation, expression ast.Expression) *node {
 	r := newResolver(c)
 	r.isExpression = true
-	return r.finish(r.expression(expression))
+	n := r.finish(r.expression(expression))
+	if len(c.problems) == 0 && r.findObjectKeys(n) {
+		return resolveExpression(c, expression)
+	}
+	return n
 }
 
 func (r *resolver) finish(n *node) *node {

@@ -174,7 +174,7 @@ func (r *resolver) call(at file.Idx, callee *node, args []*node) *node {
 	if callee.is(kindMember, "encodeInto") && !r.ownMethods[callee.text] {
 		return r.applied(at, "encodeInto", append([]*node{callee.kids[0]}, args...)...)
 	}
-	if callee.is(kindMember, "stringify") && len(args) > 0 && args[0].kind == kindRef && args[0].binding.name == "arguments" {
+	if callee.is(kindMember, "stringify") && len(args) > 0 && isArguments(args[0]) {
 		args[0] = r.argumentsAsObject(args[0])
 	}
 	isFrom := callee.is(kindMember, "from") && callee.kids[0].isGlobal("Array")

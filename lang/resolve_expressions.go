@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -362,9 +363,9 @@ func (r *resolver) assignment(e *ast.AssignExpression) *node {
 	value := r.expression(e.Right)
 	if place.kind == kindMember || place.kind == kindIndex {
 		giveThis(value)
-	}
-	if (place.kind == kindMember || place.kind == kindIndex) && value.kind == kindFunction {
-		r.ownMethod(keyOf(place))
+		if value.kind == kindFunction || slices.Contains(conversions, place.text) {
+			r.ownMethod(keyOf(place))
+		}
 	}
 	return assignment(place, operator, value)
 }

@@ -26,6 +26,41 @@ func (r *resolver) key(key ast.Expression, computed bool) *node {
 	return n
 }
 
+// A computedKey is a key in brackets, as it is written and as it is resolved.
+type computedKey struct {
+	written  ast.Expression
+	resolved *node
+}
+
+// propertyKey resolves the key of p. One that may be an object with a conversion of the script's own
+// becomes text once, and before the value.
+func (r *resolver) propertyKey(p *ast.PropertyKeyed) *node {
+	key := r.key(p.Key, p.Computed)
+	if r.objectKeys[p.Key] {
+		return r.applied(key.at, "propertyKey", key)
+	}
+	if key.kind != kindText && !isWellKnown(key) && r.site == 0 {
+		r.computedKeys = append(r.computedKeys, computedKey{p.Key, key})
+	}
+	return key
+}
+
+// findObjectKeys sets objectKeys, and reports whether root must be resolved again for them. It leaves
+// out a key whose texts are known, which then still tells which tool or property is meant.
+func (r *resolver) findObjectKeys(root *node) bool {
+	if r.objectKeys != nil || len(r.computedKeys) == 0 || !r.conversionsRunCode() {
+		return false
+	}
+	r.objectKeys = map[ast.Expression]bool{}
+	uses := indexUses(root)
+	for _, key := range r.computedKeys {
+		if _, known := (&finder{uses: uses, compilation: r.compilation, fuel: textsFuel}).texts(key.resolved); !known {
+			r.objectKeys[key.written] = true
+		}
+	}
+	return len(r.objectKeys) > 0
+}
+
 // object resolves an object literal.
 func (r *resolver) object(e *ast.ObjectLiteral) *node {
 	if i := slices.IndexFunc(e.Value, isNullPrototype); i >= 0 && !slices.ContainsFunc(e.Value, isAccessor) {
@@ -107,7 +142,7 @@ func (r *resolver) properties(e *ast.ObjectLiteral) *node {
 			key := r.text(p.Name.Idx, p.Name.Name.String())
 			current.kids = append(current.kids, key, r.member(key, r.identifier(&p.Name)))
 		case *ast.PropertyKeyed:
-			key := r.key(p.Key, p.Computed)
+			key := r.propertyKey(p)
 			current.kids = append(current.kids, key, r.propertyValue(p, key))
 		case *ast.SpreadElement:
 			if len(current.kids) > 0 {
@@ -146,7 +181,7 @@ func (r *resolver) member(key, value *node) *node {
 	r.noteGenerator(key, value)
 	giveThis(value)
 	r.nameAfter(key, value)
-	if value.kind == kindFunction || value.kind == kindRef && value.binding.value != nil && value.binding.value.kind == kindFunction {
+	if slices.Contains(conversions, key.text) || value.kind == kindFunction || value.kind == kindRef && value.binding.value != nil && value.binding.value.kind == kindFunction {
 		r.ownMethod(key)
 	}
 	return value

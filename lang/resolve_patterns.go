@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/token"
 
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -77,7 +78,7 @@ func (r *resolver) place(target ast.Expression) *node {
 			n.kids[0].binding.viewed--
 			n.kids[0].binding.listed--
 		}
-		if r.symbolMember(keyOf(n), 1); n.kids[0].kind == kindRef && n.kids[0].binding.name == "arguments" {
+		if r.symbolMember(keyOf(n), 1); isArguments(n.kids[0]) {
 			n.kids[0].binding.changes++
 		}
 		if private := r.privateNameOf(keyOf(n)); private != nil && private.method {
@@ -217,14 +218,14 @@ func (r *resolver) unpackObject(list []*node, p *ast.ObjectPattern, value *node,
 		case *ast.PropertyShort:
 			key, pattern, fallback = r.text(property.Name.Idx, property.Name.Name.String()), &property.Name, property.Initializer
 		case *ast.PropertyKeyed:
-			key, pattern = r.key(property.Key, property.Computed), property.Value
+			key, pattern = r.propertyKey(property), property.Value
 		default:
 			r.refuse(property.Idx0(), codeSyntax, "put ...rest last", "this pattern is not valid")
 			continue
 		}
 		if key.kind != kindText {
-			if r.computesKeys = true; r.convertsKeys && !isWellKnown(key) {
-				key = r.applied(key.at, "propertyKey", key)
+			if len(taken) == 1 && !isTool(value) && key.contains(hasEffect) { // A null throws before its first key is worked out.
+				list = append(list, r.throwIfNullish(key.at, source))
 			}
 			var read func() *node
 			list, read = r.hold(list, key)
@@ -236,9 +237,18 @@ func (r *resolver) unpackObject(list []*node, p *ast.ObjectPattern, value *node,
 	if p.Rest != nil {
 		list = r.unpack(list, p.Rest, r.form(p.Rest.Idx0(), "omit", taken...), bind)
 	} else if len(p.Properties) == 0 {
-		list = append(list, r.branch(kindLogical, p.LeftBrace, "??", source(), r.form(p.LeftBrace, "omit", source()))) // That throws.
+		list = append(list, r.throwIfNullish(p.LeftBrace, source))
 	}
 	return list
+}
+
+func (r *resolver) throwIfNullish(at file.Idx, source func() *node) *node {
+	return r.branch(kindLogical, at, "??", source(), r.form(at, "omit", source()))
+}
+
+// hasEffect reports whether n itself, apart from its kids, may call, wait or change something.
+func hasEffect(n *node) bool {
+	return n.kind == kindCall || n.kind == kindAwait || n.kind == kindAssign || n.kind == kindChange || isYield(n)
 }
 
 func (r *resolver) unpackArray(list []*node, p *ast.ArrayPattern, value *node, bind binder) []*node {

@@ -251,7 +251,7 @@ func (r *resolver) loop(s ast.Statement, t *target) *node {
 		loop := &node{kind: kindWhile, at: s.For, target: t, kids: []*node{test, update, body(s.Body)}}
 		for _, b := range capturedInHead {
 			if b.assigned {
-				statements = r.detachHead(statements, b)
+				statements = r.detachHead(statements, loop, b)
 			}
 		}
 		return r.close(s.For, append(statements, loop)...)
@@ -283,7 +283,7 @@ func (r *resolver) loopStart(start ast.ForLoopInitializer, t *target) []*node {
 
 // detachHead gives the head of a for loop a variable of its own in place of b, which then starts as a copy.
 // A function that is made in the head does not see what the passes do to b, nor they what it does.
-func (r *resolver) detachHead(head []*node, b *binding) []*node {
+func (r *resolver) detachHead(head []*node, loop *node, b *binding) []*node {
 	first := r.add(b.scope, "")
 	index := first.index
 	*first = *b
@@ -299,8 +299,16 @@ func (r *resolver) detachHead(head []*node, b *binding) []*node {
 			return false
 		})
 	}
+	loop.contains(func(n *node) bool {
+		if n.kind == kindErrors && n.binding == b { // The error belongs to the call in the head.
+			n.binding = first
+		}
+		return false
+	})
 	at := head[len(head)-1].at
-	return append(head, r.declaration(at, b, r.use(at, first)))
+	copied := r.declaration(at, b, r.use(at, first))
+	b.value = first.value // The passes that ask what b may be do not follow a copy.
+	return append(head, copied)
 }
 
 func (r *resolver) forOf(at file.Idx, into ast.ForInto, list *node, awaits bool, t *target, body func() *node) *node {

@@ -90,8 +90,8 @@ func keepThis(callee *node, optional bool) *node {
 	return method
 }
 
-// checkBorrower refuses Array.prototype.map.call(text, callback) and the like, if the callback looks at
-// its list as a whole. That would be a wrapper object.
+// checkBorrower refuses Array.prototype.map.call(list, callback) and the like, if the callback could tell
+// that its list is no array, but a wrapper object for a text, or arguments.
 func (r *resolver) checkBorrower(method, receiver, callback *node) {
 	traits := js.Named(method.text).Callback(js.CallsNow)
 	if method.kind != kindMember || traits == nil {
@@ -101,9 +101,18 @@ func (r *resolver) checkBorrower(method, receiver, callback *node) {
 		values, _ := possibleValues(receiver)
 		callback = callback.seenThrough()
 		f, at := callback.function, slices.IndexFunc(traits.Params, func(p *js.Result) bool { return p.Form == js.FormSubject })
-		if f != nil && at >= 0 && at < len(f.params) && f.params[at].uses > f.params[at].listed &&
-			slices.ContainsFunc(values, func(n *node) bool { return n.kind == kindText }) {
+		if f == nil || at < 0 || at >= len(f.params) || f.params[at].uses == 0 {
+			return
+		}
+		list := f.params[at]
+		whole := list.uses > list.listed
+		sets := func(n *node) bool {
+			return (n.kind == kindAssign || n.kind == kindChange) && n.kids[0].start().binding == list
+		}
+		if whole && slices.ContainsFunc(values, func(n *node) bool { return n.kind == kindText }) {
 			r.refuse(method.at, codeUnsupported, "make an array first: text.split(\"\")", "the callback would get a wrapper object for the text, which is not supported")
+		} else if isArguments(receiver) && (whole || receiver.binding.changes > 0 || callback.contains(sets)) {
+			r.refuse(method.at, codeUnsupported, "make an array first: [...arguments]", "the callback would get arguments itself, which is not supported")
 		}
 	})
 }
@@ -131,6 +140,11 @@ func (r *resolver) arguments(at file.Idx) *node {
 	return r.use(at, f.arguments)
 }
 
+// isArguments reports whether n is a function's arguments, and not a variable that the script gave that name.
+func isArguments(n *node) bool {
+	return n.kind == kindRef && n.binding == n.binding.scope.function.arguments
+}
+
 // argumentsAsObject gives a plain object with the elements of list, which is a use of arguments.
 func (r *resolver) argumentsAsObject(list *node) *node {
 	r.afterwards = append(r.afterwards, func() {
@@ -143,16 +157,20 @@ func (r *resolver) argumentsAsObject(list *node) *node {
 
 // keepLength gives index. If it is into arguments that the script sets, one past their end must not lengthen the list.
 func (r *resolver) keepLength(index *node) *node {
-	list := index.kids[0].binding
-	if index.kids[0].kind != kindRef || list != list.scope.function.arguments {
+	if !isArguments(index.kids[0]) {
 		return index
 	}
-	scope := r.scope
+	list, scope := index.kids[0].binding, r.scope
 	r.afterwards = append(r.afterwards, func() {
-		if list.changes > 0 {
-			defer r.goBackTo(scope)()
-			index.kids[1] = r.applied(index.at, "argumentKey", r.branch(kindMember, index.at, "length", asSequence(r.use(index.at, list))), index.kids[1])
+		if list.changes == 0 {
+			return
 		}
+		defer r.goBackTo(scope)()
+		key, count := index.kids[1], r.branch(kindMember, index.at, "length", asSequence(r.use(index.at, list)))
+		if r.conversionsRunCode() {
+			key = r.applied(index.at, "propertyKey", key)
+		}
+		index.kids[1] = r.applied(index.at, "argumentKey", count, key)
 	})
 	return index
 }

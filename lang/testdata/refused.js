@@ -51,6 +51,11 @@ Array.prototype.every.call("ab", (c, i, all) => typeof all === "object"); // wan
 function first(a) { a = 1; return arguments[0]; } // want unsupported
 function key() { return Array.isArray(arguments); } // want unsupported
 function saved() { arguments[1] = 0; return JSON.stringify(arguments); } // want unsupported
+function set() { [].forEach.call(arguments, (value, i, all) => { all[i + 1] = value; }); } // want unsupported
+---
+function read() { arguments[1] = 0; return [].map.call(arguments, (value, i, all) => all[1]); } // want unsupported
+---
+function lists() { return [].map.call(arguments, (value, i, all) => Array.isArray(all)); } // want unsupported
 ---
 Math.clamp = n => n; // want prototype
 const child = Object.setPrototypeOf({}, { a: 1 }); // want prototype

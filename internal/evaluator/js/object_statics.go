@@ -72,15 +72,15 @@ func (r *Realm) notNullish(v Value) Value {
 
 // ToKey converts v to a property's name, and pays for looking it up.
 func (r *Realm) ToKey(v Value) string {
-	if s, ok := v.(Symbol); ok {
-		r.Work(len(s) >> 6)
-		return string(s)
-	}
 	mark := r.Mark()
-	key := r.ToString(v)
+	v = r.ToPrimitive(v, HintString)
+	key, isSymbol := v.(Symbol)
+	if !isSymbol {
+		key = Symbol(r.ToString(v))
+	}
 	r.Release(mark)
 	r.Work(len(key) >> 6)
-	return key
+	return string(key)
 }
 
 // tagOf gives the X of "[object X]".

@@ -58,6 +58,10 @@ for (let i = 0, Point = function (a) { this.a = a; }, make = () => new Point(9);
 for (let i = 0, options = { reason: "why" }, why = () => options.reason; i < 2; i++) out.push(why(), await t.echo({ i }, options));
 return out;
 ---
+const sizes = [];
+for (let self = (a, b = 1) => self; self; self = null) sizes.push(self.length);
+return sizes;
+---
 // The head may move the counter, and so lengthen the loop.
 for (let i = 5, reset = (i = 0); i < 7; i++) await t.echo({ i, reset });
 for (let i = 5, reset = [0].map(n => i = n); i < 7; i++) await t.save({ i, reset });

@@ -59,3 +59,11 @@ const n = (await t.echo({n:"echo"})).n; return [await Promise.all([1,2].map(v =>
 ---
 const table = { name: "echo", toString() { this.name = "save"; return "" } };
 return [`${table}`, await t[table.name]({ a: 1 })];
+---
+// The script changes what a built-in or a spread has made.
+const bare = Object.create(null), filled = Object.fromEntries([]), merged = { ...null };
+const names = Object.keys({ echo: 1 }), rows = Object.entries({ echo: 1 });
+bare.tool = filled.tool = merged.tool = rows[0][0] = "save";
+names.push("save");
+for (const name of names) await t[name]({ name });
+return [await t[bare.tool]({}), await t[filled.tool]({}), await t[merged.tool]({}), await t[rows[0][0]]({})];

@@ -318,3 +318,33 @@ class Counter { n = 0; [Symbol.toPrimitive]() { return "k" + this.n++; } }
 const key = new Counter(), own = Symbol("own");
 const split = ({ [key]: first, [own]: second, [0]: third, ...rest }) => [first, second, third, rest];
 return [split({ k0: 0, k1: 1, [own]: 2 }), split({ k0: 0, k1: 1, 0: 3 })];
+---
+// A variable may be named arguments, as a part of a tool call is.
+const written = ({ name, arguments }) => JSON.stringify(arguments);
+function tagged(arguments) { arguments.tag = 1; return JSON.stringify(arguments); }
+return [written({ arguments: "text" }), written({ arguments: [1] }), tagged({ a: 1 })];
+---
+const log = [], first = { toString() { log.push("text"); return "0"; }, valueOf() { log.push("number"); return 7; } };
+function set() { arguments[first] = 5; arguments[null] = 6; return [arguments[0], arguments["nu" + "ll"], arguments.length]; }
+function before() { return [].map.call(arguments, (value, i, all) => all[i - 1] ?? all.length); }
+return [set(1), log, before(5, 6)];
+---
+let n = 0;
+const counting = () => () => "k" + n++, { [{ toString: counting() }]: first, ...rest } = { k0: 0, k1: 1 };
+return [first, rest, n];
+---
+let n = 0;
+const key = Object.create(null), next = () => "k" + n++, keys = ["a"], got = [];
+key.valueOf = next;
+keys.push(key);
+for (const name of keys) { const { [name]: value, ...rest } = { a: 1, k0: 2 }; got.push(value, rest); }
+return [got, { [key]: await t.echo({ n }), [key]: n }];
+---
+const own = Symbol("own"), key = { [Symbol.toPrimitive]: () => own }, holder = { [key]: 1 }, { [key]: value, ...rest } = holder;
+return [holder[own], holder[key], value, own in rest];
+---
+// A pattern that is given null throws before it works out a key.
+let n = 0;
+try { const { [(await t.save({})).key]: value } = null; } catch (e) { await t.echo({ name: e.name }); }
+try { const { [n++]: value } = undefined; } catch {}
+return n;
