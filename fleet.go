@@ -28,7 +28,7 @@ func (e *Engine) handOver(ctx context.Context, run string) (*Result, error) {
 	}
 	watch := watcher{listen: listenerOf(ctx)}
 	deadline := time.Now().Add(pickupTimeout)
-	for range polls(ctx) {
+	for range timing.StorePolls(ctx) {
 		if err := watch.look(lasting, e.store, run); err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/timing"
 	"github.com/callplan/callplan/state"
 )
 
@@ -134,7 +135,7 @@ func (e *Engine) describeJobs(ctx context.Context, jobs []exec.Job) {
 	waiting, stop := context.WithTimeout(ctx, gateWait)
 	defer stop()
 	for i := range jobs {
-		for range polls(waiting) {
+		for range timing.StorePolls(waiting) {
 			record, err := e.runner.Load(ctx, jobs[i].Run)
 			if err != nil {
 				break

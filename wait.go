@@ -16,7 +16,7 @@ func (e *Engine) Wait(ctx context.Context, run string) (*Result, error) {
 		return result, err
 	}
 	var nudged time.Time
-	for range polls(ctx) {
+	for range timing.StorePolls(ctx) {
 		standing, err := e.store.Standing(lasting, run)
 		if err != nil {
 			return nil, err
@@ -39,8 +39,3 @@ func (e *Engine) Wait(ctx context.Context, run string) (*Result, error) {
 // ended or is suspended. Call it before the process exits. If ctx ends first they are cancelled,
 // unless the cause is [exec.ErrDrain].
 func (e *Engine) WaitJobs(ctx context.Context) error { return e.runner.WaitJobs(ctx) }
-
-// polls paces a wait on the store.
-func polls(ctx context.Context) func(yield func() bool) {
-	return timing.Polls(ctx, time.Millisecond, 200*time.Millisecond)
-}

@@ -15,6 +15,7 @@ import (
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/vm"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/lazy"
 )
 
@@ -108,7 +109,7 @@ func (c *condition) Visit(node *ast.Node) {
 		object, isName := n.Node.(*ast.IdentifierNode)
 		property, isText := n.Property.(*ast.StringNode)
 		if isName && isText && (object.Value == "args" || object.Value == "sources") {
-			c.arguments = union(c.arguments, []string{property.Value})
+			c.arguments = lists.Union(c.arguments, []string{property.Value})
 		}
 		if isName && isText && object.Value == "args" {
 			c.read, c.loose = append(c.read, property.Value), c.loose-1
@@ -225,11 +226,4 @@ func convertNumbers(value any) any {
 		return f
 	}
 	return value
-}
-
-// union returns the sorted names that are in any of the lists.
-func union(lists ...[]string) []string {
-	all := slices.Concat(lists...)
-	slices.Sort(all)
-	return slices.Compact(all)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"sync"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
 )
@@ -78,14 +79,14 @@ func (f *facts) arguments() (map[string]any, error) {
 // sourcesOf lists the tools that may have shaped one argument. What the model has been shown may
 // have shaped anything that it wrote since.
 func (f *facts) sourcesOf(argument string) []string {
-	return union(f.Sources[argument], f.Sources["*"], f.history.Shown)
+	return lists.Union(f.Sources[argument], f.Sources["*"], f.history.Shown)
 }
 
 // allSources lists the tools that may have shaped any argument.
 func (f *facts) allSources() []string {
 	all := f.history.Shown
 	for _, names := range f.Sources {
-		all = union(all, names)
+		all = lists.Union(all, names)
 	}
 	return all
 }

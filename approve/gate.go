@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/tool"
 )
@@ -236,7 +237,7 @@ func (g *Gate) byTaint(f *facts, d Decision) Decision {
 		return d
 	}
 	d = d.asking(CodeTaint, "this session has seen untrusted content from "+phrase.Few(untrusted, mostNamed)+", and "+name+harm, grounds...)
-	d.Sources = union(untrusted, carried)
+	d.Sources = lists.Union(untrusted, carried)
 	return d
 }
 
@@ -248,11 +249,7 @@ func (g *Gate) fromOtherServers(f *facts) []string {
 }
 
 func prefixed(prefix string, names []string) []string {
-	all := make([]string, len(names))
-	for i, name := range names {
-		all[i] = prefix + name
-	}
-	return all
+	return lists.Map(names, func(name string) string { return prefix + name })
 }
 
 // mostNamed is how many tools a reason names.

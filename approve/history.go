@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
 )
@@ -93,14 +94,14 @@ func (h *History) Answer(name string, question Decision, choice state.Choice) {
 		return
 	}
 	// The person waives only what they were told.
-	waived := slices.DeleteFunc(union(h.Always[name], question.Grounds, []string{groundDefault}), neverWaived)
-	set(&h.Always, name, waived)
+	waived := slices.DeleteFunc(lists.Union(h.Always[name], question.Grounds, []string{groundDefault}), neverWaived)
+	lists.Put(&h.Always, name, waived)
 }
 
 // Credit notes who gave the [state.Always] that [History.Answer] takes, for [Decision.Permit].
 func (h *History) Credit(name string, question Decision, given state.Permit) {
-	for _, ground := range slices.DeleteFunc(union(question.Grounds, []string{groundDefault}), neverWaived) {
-		set(&h.Given, givenKey(name, ground), given)
+	for _, ground := range slices.DeleteFunc(lists.Union(question.Grounds, []string{groundDefault}), neverWaived) {
+		lists.Put(&h.Given, givenKey(name, ground), given)
 	}
 }
 
@@ -113,7 +114,7 @@ func (h *History) Bind(t *tool.Tool) {
 	if bound := h.boundTo(t.Name); bound != "" && bound != definition {
 		waived = nil
 	}
-	set(&h.Always, t.Name, union(waived, []string{definition}))
+	lists.Put(&h.Always, t.Name, lists.Union(waived, []string{definition}))
 }
 
 // boundTo gives the definition for which a tool's grounds were waived, or "" if that is not known.
@@ -158,13 +159,13 @@ func (h *History) fail(name, call string, at time.Time) {
 	if was := h.Failing[name]; was.Call == call {
 		streak.Failures += was.Failures
 	}
-	set(&h.Failing, name, streak)
+	lists.Put(&h.Failing, name, streak)
 }
 
 // Taint marks the session as having seen untrusted content from the named source.
 func (h *History) Taint(source string) {
 	if !slices.Contains(h.Untrusted, source) {
-		h.Untrusted = union(h.Untrusted, []string{source})
+		h.Untrusted = lists.Union(h.Untrusted, []string{source})
 	}
 }
 
@@ -182,7 +183,7 @@ func (h *History) count(key string) {
 	}
 	c := h.Counts[key]
 	c.Calls++
-	set(&h.Counts, key, c)
+	lists.Put(&h.Counts, key, c)
 }
 
 // update changes a count, unless it has been forgotten.
@@ -200,11 +201,4 @@ func (d Decision) patternKeys(yield func(string) bool) {
 			return
 		}
 	}
-}
-
-func set[V any](m *map[string]V, key string, value V) {
-	if *m == nil {
-		*m = map[string]V{}
-	}
-	(*m)[key] = value
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/tool"
 )
 
@@ -63,7 +64,7 @@ func (g *Gate) Warnings() []string {
 			}
 		}
 		if r.total != nil {
-			arguments = union(arguments, r.total.arguments)
+			arguments = lists.Union(arguments, r.total.arguments)
 		}
 		for _, argument := range arguments {
 			if len(tools) > 0 && !slices.ContainsFunc(tools, func(t tool.Tool) bool { return mayTake(t, argument) }) {

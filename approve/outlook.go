@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/tool"
 )
 
@@ -43,7 +44,7 @@ func (g *Gate) MayAsk(uses []Use, history *History) [][]string {
 		}
 	}
 	codes, worst := make([][]string, len(uses)), *history
-	all := union(history.Untrusted, tainting)
+	all := lists.Union(history.Untrusted, tainting)
 	for i, use := range uses {
 		// A tool's own answer comes too late for its only call.
 		if worst.Untrusted = all; use.Calls < 2 && !slices.Contains(history.Untrusted, use.Tool.Name) {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/callplan/callplan/internal/lists"
 )
 
 // Amounts gives what a call adds to each running total, as [Decision.Amounts] does.
@@ -25,7 +27,7 @@ func (g *Gate) Amounts(call Call) map[string]float64 {
 func (h *History) Add(amounts map[string]float64, times float64) {
 	for key, amount := range amounts {
 		if total := plus(h.Totals[key], times*amount); total > 0 {
-			set(&h.Totals, key, total)
+			lists.Put(&h.Totals, key, total)
 			h.dropOldPeriods(key)
 		} else {
 			delete(h.Totals, key)
@@ -90,7 +92,7 @@ func (r *rule) passesCap(f *facts) (bool, error) {
 	if r.Per != "" {
 		key += r.Per + periodMark + periods[r.Per](f.Time.UTC())
 	}
-	set(&f.amounts, key, amount)
+	lists.Put(&f.amounts, key, amount)
 	switch {
 	case !f.again:
 		f.total = plus(f.history.Totals[key], amount)

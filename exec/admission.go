@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/evaluator/flow"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
@@ -153,13 +155,13 @@ func (a *admission) hasDataFromBeyond(m *mount, t *tool.Tool) bool {
 // sources gives, for each argument of a step, the tools whose answers may have shaped it. One that has
 // not answered yet has shaped nothing.
 func (a *admission) sources(step string) map[string][]string {
-	sources := map[string][]string{"*": union(a.origin.Untrusted, a.origin.Sources)}
+	sources := map[string][]string{"*": lists.Union(a.origin.Untrusted, a.origin.Sources)}
 	for argument, names := range a.plan.Sources(step) {
 		for _, name := range names {
-			if variable, ok := strings.CutPrefix(name, "$var:"); ok {
-				sources[argument] = union(sources[argument], a.origin.Variables[variable].Sources)
+			if variable, ok := strings.CutPrefix(name, flow.VariablePrefix); ok {
+				sources[argument] = lists.Union(sources[argument], a.origin.Variables[variable].Sources)
 			} else if slices.Contains(a.answered, name) {
-				sources[argument] = union(sources[argument], []string{name})
+				sources[argument] = lists.Union(sources[argument], []string{name})
 			}
 		}
 	}
@@ -168,7 +170,7 @@ func (a *admission) sources(step string) map[string][]string {
 
 // allSources gives the tools whose answers may have shaped any argument of a step.
 func (a *admission) allSources(step string) []string {
-	return union(slices.Collect(maps.Values(a.sources(step)))...)
+	return lists.Union(slices.Collect(maps.Values(a.sources(step)))...)
 }
 
 // hear notes that the script has seen an answer of the tool.
@@ -180,15 +182,5 @@ func (a *admission) hear(name string) {
 
 // decline notes a person's no, so that the same call is not put to them again.
 func (a *admission) decline(c *state.Call, message string) {
-	if a.declined == nil {
-		a.declined = map[string]string{}
-	}
-	a.declined[hashOf(c.Tool, scriptArgs(c))] = message
-}
-
-// union gives the sorted names that are in any of the lists.
-func union(lists ...[]string) []string {
-	all := slices.Concat(lists...)
-	slices.Sort(all)
-	return slices.Compact(all)
+	lists.Put(&a.declined, hashOf(c.Tool, scriptArgs(c)), message)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
@@ -108,28 +109,17 @@ func withNulls(data json.RawMessage, pointers []string) json.RawMessage {
 		return data
 	}
 	for _, pointer := range pointers {
-		keys := pointerKeys(pointer)
-		value := valueAt(tree, keys)
-		if last := len(keys) - 1; value == nil && valueAt(tree, keys[:last]).Kind() == jsontree.Object {
-			parent := valueAt(tree, keys[:last])
-			value = &jsontree.Value{Key: keys[last]}
+		last := max(strings.LastIndexByte(pointer, '/'), 0)
+		value, parent := tree.At(pointer), tree.At(pointer[:last])
+		if value == nil && parent.Kind() == jsontree.Object {
+			value = &jsontree.Value{Key: jsontree.PointerKeys(pointer[last:])[0]}
 			parent.Children = append(parent.Children, value)
 		}
 		if value != nil {
 			*value = jsontree.Value{Key: value.Key, Text: "null"}
 		}
 	}
-	return []byte(tree.Rewrite(func(leaf *jsontree.Value) string { return leaf.Text }))
-}
-
-var pointerEscapes, pointerUnescapes = strings.NewReplacer("~", "~0", "/", "~1"), strings.NewReplacer("~1", "/", "~0", "~")
-
-func pointerKeys(pointer string) []string {
-	keys := strings.Split(pointer, "/")[1:]
-	for i, key := range keys {
-		keys[i] = pointerUnescapes.Replace(key)
-	}
-	return keys
+	return tree.Encode()
 }
 
 func pointersOf(request sched.Call) (pointers []string) {
@@ -142,9 +132,9 @@ func pointersOf(request sched.Call) (pointers []string) {
 // argumentsAt names the arguments that hold the pointers, or gives "*" for all.
 func argumentsAt(pointers []string) (names []string) {
 	for _, pointer := range pointers {
-		names = append(names, append(pointerKeys(pointer), "*")[0])
+		names = append(names, append(jsontree.PointerKeys(pointer), "*")[0])
 	}
-	return union(names)
+	return lists.Union(names)
 }
 
 // definitionOf is what an answer in advance is tied to, besides the call.
@@ -195,10 +185,7 @@ type waiver struct {
 func (r *run) waive(c *call, a *state.Answer) {
 	m := r.runner.mount.Load()
 	if t, mounted := m.tools.Lookup(c.Tool); mounted && c.decision != nil && r.asShown(c, t) {
-		if r.waivers == nil {
-			r.waivers = map[string][]waiver{}
-		}
-		r.waivers[c.Tool] = append(r.waivers[c.Tool], waiver{a, m.definitionOf(t), c.decision.Reasons(), r.length})
+		lists.Put(&r.waivers, c.Tool, append(r.waivers[c.Tool], waiver{a, m.definitionOf(t), c.decision.Reasons(), r.length}))
 	}
 }
 

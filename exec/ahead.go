@@ -6,6 +6,7 @@ import (
 	"log/slog"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/tool"
 )
@@ -49,11 +50,11 @@ func (d *driver) readAhead() {
 	var marks []string
 	for i, left := len(d.ledger.Calls)-1, d.flight.calls; i >= 0 && left > 0; i-- {
 		if c := d.ledger.Calls[i]; c.Order == 0 {
-			marks, left = union(marks, m.marksOf(c.Tool)), left-1
+			marks, left = lists.Union(marks, m.marksOf(c.Tool)), left-1
 		}
 	}
 	marked := func(history approve.History) approve.History {
-		history.Untrusted = union(history.Untrusted, marks)
+		history.Untrusted = lists.Union(history.Untrusted, marks)
 		return history
 	}
 	for _, request := range d.machine.Ahead(d.work, m.readOnly, d.limits.Concurrency) {
@@ -72,7 +73,7 @@ func (d *driver) readAhead() {
 			room--
 			d.prefetch(r.tool, request)
 		}
-		marks = union(marks, m.marksOf(request.Tool))
+		marks = lists.Union(marks, m.marksOf(request.Tool))
 	}
 }
 
@@ -80,10 +81,7 @@ func (d *driver) prefetch(t *tool.Tool, request sched.Call) {
 	a := &d.ahead
 	ctx, cancel := context.WithCancel(d.reads)
 	p := &prefetch{request: request, cancel: cancel}
-	if a.byKey == nil {
-		a.byKey = map[string]*prefetch{}
-	}
-	a.byKey[request.Key] = p
+	lists.Put(&a.byKey, request.Key, p)
 	a.flying++
 	d.log(slog.LevelDebug, "read ahead", slog.String("key", request.Key), slog.String("tool", request.Tool))
 	go func() {

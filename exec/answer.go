@@ -102,7 +102,7 @@ func (r *Runner) Cancel(ctx context.Context, id, by string) (*Result, error) {
 	}
 	deadline := time.Now().Add(r.config.Lease + 2*abortGrace)
 	var result *Result
-	for range timing.Polls(ctx, time.Millisecond, 200*time.Millisecond) {
+	for range timing.StorePolls(ctx) {
 		var err error
 		if result, err = r.driveHere(ctx, id, Options{}); err != nil {
 			return result, err

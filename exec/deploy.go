@@ -3,9 +3,9 @@ package exec
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 )
@@ -84,8 +84,7 @@ func (r *Runner) validateRest(ctx context.Context, record *state.Record, decoded
 	for i := 0; i < len(open) && record.Result == nil; i++ {
 		waiting = append(waiting, open[i].Step)
 	}
-	slices.Sort(waiting)
-	toCome := graph.Of(valid).ToCome(slices.Compact(waiting), issued)
+	toCome := graph.Of(valid).ToCome(lists.Union(waiting), issued)
 	env.Unchecked = func(step string) bool { return !toCome[step] }
 	return plan.Validate(decoded, env)
 }

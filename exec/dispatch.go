@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
 )
@@ -27,15 +28,12 @@ func (d *driver) enqueue(c *call) {
 	q := &d.queue
 	q.length, c.busy = q.length+1, true
 	if t, mounted := d.runner.Tools().Lookup(c.Tool); mounted && !c.ReadOnly && c.Job == "" && t.Serial != "" {
-		if q.behind == nil {
-			q.behind = map[string][]*call{}
-		}
 		c.group = t.Serial
 		if waiting, busy := q.behind[c.group]; busy {
 			q.behind[c.group] = append(waiting, c)
 			return
 		}
-		q.behind[c.group] = nil
+		lists.Put(&q.behind, c.group, nil)
 	}
 	q.ready = append(q.ready, c)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/secret"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/sched"
@@ -266,6 +267,6 @@ func (l *look) admit(call sched.Call) forthcoming {
 }
 
 func (l *look) approve(call sched.Call, decision approve.Decision) {
-	l.patterns = union(l.patterns, decision.SharedReasons())
+	l.patterns = lists.Union(l.patterns, decision.SharedReasons())
 	l.admission.history.note(func(h *approve.History) { h.Answer(call.Tool, decision, state.Allow) })
 }

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
@@ -84,7 +85,7 @@ func (r *lookReads) read(m *mount, t *tool.Tool, call sched.Call, hash string) f
 				outcome.Error.Code, outcome.Error.Detail = declared.Code, declared.Detail
 			}
 		}
-		r.marks = union(r.marks, m.marksOf(call.Tool))
+		r.marks = lists.Union(r.marks, m.marksOf(call.Tool))
 		return outcome, true
 	}
 }

@@ -116,8 +116,8 @@ func (l *look) blankWhatVaries(ctx context.Context) {
 		if !sameJSON(call.Args, row.Args) {
 			ours, theirs := jsontree.Read(row.Args), jsontree.Read(call.Args)
 			for _, pointer := range differences(ours, theirs, "") {
-				if keys := pointerKeys(pointer); pointer != "" && !slices.Contains(row.Unknown, pointer) {
-					addUnknown(row, pointer, formBetween(valueAt(ours, keys), valueAt(theirs, keys)), clockOrChance)
+				if pointer != "" && !slices.Contains(row.Unknown, pointer) {
+					addUnknown(row, pointer, formBetween(ours.At(pointer), theirs.At(pointer)), clockOrChance)
 				}
 			}
 			row.Args = withNulls(row.Args, row.Unknown)
@@ -164,11 +164,11 @@ func differences(a, b *jsontree.Value, at string) (pointers []string) {
 		return []string{at}
 	default:
 		for i, child := range a.Children {
-			key := pointerEscapes.Replace(child.Key)
+			key := child.Key
 			if a.Kind() == jsontree.List {
 				key = strconv.Itoa(i)
 			}
-			pointers = append(pointers, differences(child, b.Children[i], at+"/"+key)...)
+			pointers = append(pointers, differences(child, b.Children[i], jsontree.PointerTo(at, key))...)
 		}
 	}
 	return pointers

@@ -2,7 +2,6 @@ package exec
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/callplan/callplan/internal/text/jsontree"
@@ -91,23 +90,11 @@ func hasForm(value *jsontree.Value, form state.Form) bool {
 func hasForms(args []byte, row *state.Foreseen) bool {
 	tree := jsontree.Read(args)
 	for i, form := range row.Basis.Forms {
-		if i >= len(row.Unknown) || !hasForm(valueAt(tree, pointerKeys(row.Unknown[i])), form) {
+		if i >= len(row.Unknown) || !hasForm(tree.At(row.Unknown[i]), form) {
 			return false
 		}
 	}
 	return true
-}
-
-// valueAt gives nil if there is no value down that path.
-func valueAt(value *jsontree.Value, keys []string) *jsontree.Value {
-	for _, key := range keys {
-		if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(value.Items()) {
-			value = value.Items()[i]
-		} else {
-			value = value.Member(key)
-		}
-	}
-	return value
 }
 
 // describeForm says where an unknown will come from, with the text that is known around it.

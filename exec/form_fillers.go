@@ -28,7 +28,7 @@ func (r *run) filledAsForeseen(c *call, t *tool.Tool) bool {
 	row.Basis = &state.Basis{Step: row.Basis.Step, Forms: slices.Clone(row.Basis.Forms)}
 	for i, form := range row.Basis.Forms {
 		if len(form.Fillers) > 0 {
-			row.Basis.Forms[i].Trusted = r.holdsFillers(valueAt(args, pointerKeys(row.Unknown[i])), form)
+			row.Basis.Forms[i].Trusted = r.holdsFillers(args.At(row.Unknown[i]), form)
 		}
 	}
 	return !r.admission.hidesUntrusted(&row)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/state"
 )
 
@@ -220,10 +221,8 @@ func (h *history) shareWith(publish func(*state.Session), commit func(edit func(
 			}
 			if held := last(&merged); held == nil {
 				delete(session.Held, h.run)
-			} else if session.Held == nil {
-				session.Held = map[string]json.RawMessage{h.run: held}
 			} else {
-				session.Held[h.run] = held
+				lists.Put(&session.Held, h.run, held)
 			}
 			if publish != nil {
 				publish(session)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
@@ -64,7 +65,7 @@ func marksOf(record *state.Record) []string {
 	marks := record.Untrusted
 	for _, e := range record.Journal {
 		if len(e.Untrusted) > 0 {
-			marks = union(marks, e.Untrusted)
+			marks = lists.Union(marks, e.Untrusted)
 		}
 	}
 	return marks

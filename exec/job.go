@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/runid"
 	"github.com/callplan/callplan/internal/timing"
 	"github.com/callplan/callplan/plan"
@@ -124,7 +125,7 @@ func (d *driver) join(c *call) {
 // each reading of the record to inspect, whose error it returns.
 func (r *Runner) awaitJob(ctx context.Context, id string, inspect func(*state.Record) error) (*state.Record, error) {
 	nudged := time.Now()
-	for range timing.Polls(ctx, time.Millisecond, 200*time.Millisecond) {
+	for range timing.StorePolls(ctx) {
 		job, err := r.store.Load(ctx, id)
 		if err == nil {
 			err = inspect(job)
@@ -175,7 +176,7 @@ func jobOutcome(key string, job *state.Record) state.Entry {
 		outcome = failed(key, state.CallFailed, CodeJobFailed, failure.Message)
 	}
 	for _, e := range job.Journal {
-		outcome.Untrusted = union(outcome.Untrusted, e.Untrusted)
+		outcome.Untrusted = lists.Union(outcome.Untrusted, e.Untrusted)
 		switch {
 		case e.Kind != state.Settled || e.Error == nil:
 		case e.Status == state.CallUncertain:

@@ -3,6 +3,8 @@ package exec
 import (
 	"context"
 	"sync"
+
+	"github.com/callplan/callplan/internal/lists"
 )
 
 // A departure is a write on its way to its server. The run's later calls to that server wait for it,
@@ -45,11 +47,8 @@ func (d *departures) join(server string, write bool) (ahead, own *departure) {
 		}
 	}
 	if write {
-		if *d == nil {
-			*d = departures{}
-		}
 		own = &departure{sent: make(chan struct{})}
-		(*d)[server] = own
+		lists.Put(d, server, own)
 	}
 	return ahead, own
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
 )
@@ -63,9 +64,6 @@ func (r *run) noteProcess(server, process string) bool {
 	if slices.Contains(r.processes[server], process) {
 		return false
 	}
-	if r.processes == nil {
-		r.processes = map[string][]string{}
-	}
-	r.processes[server] = append(slices.Clip(r.processes[server]), process)
+	lists.Put(&r.processes, server, append(slices.Clip(r.processes[server]), process))
 	return true
 }

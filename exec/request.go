@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 )
@@ -105,7 +106,7 @@ func (r *Runner) originOf(ctx context.Context, request Request) (*state.Origin, 
 	o.Limits, o.DryRun, o.Yes, o.Undoes = request.Limits.Or(*r.limits.Load()), request.DryRun, request.Yes, request.Undoes
 	o.Helpers, o.Warnings = request.Helpers, request.Warnings
 	o.Foresight = o.DryRun && r.foresight.Load()
-	o.Sources, o.Servers = union(o.Sources, request.Sources), servers(o.Servers).bind(request.Plan, r.mount.Load())
+	o.Sources, o.Servers = lists.Union(o.Sources, request.Sources), servers(o.Servers).bind(request.Plan, r.mount.Load())
 	o.Clock, o.ClockStopped = cmp.Or(request.Now.UTC(), o.Clock, o.Created), o.ClockStopped || !request.Now.IsZero()
 	o.Zone = cmp.Or(zoneName(request.Zone, cmp.Or(request.Now, o.Created)), o.Zone)
 	if _, err := zoneOf(o.Zone); err != nil {

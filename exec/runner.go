@@ -23,6 +23,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/limits"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
 )
@@ -128,7 +129,7 @@ func New(config Config) (*Runner, error) {
 	if config.Logger == nil {
 		config.Logger = slog.New(slog.DiscardHandler)
 	}
-	config.Lease = cmp.Or(max(config.Lease, 0), 10*time.Second)
+	config.Lease = cmp.Or(max(config.Lease, 0), limits.Lease)
 	config.Expiry = cmp.Or(config.Expiry, 30*24*time.Hour)
 	config.Linger = cmp.Or(config.Linger, 30*time.Second)
 	r := &Runner{

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/secret"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
@@ -43,7 +44,7 @@ func (c *call) secrets() secrets {
 
 // passedTo gives the secrets of a call whose arguments were made from those that hold s. own names its tool's.
 func (s secrets) passedTo(args []byte, own []string) secrets {
-	return secrets{secret.Join(args, s.args), union(own, s.paths, secret.Quoting(args, s.args, s.paths))}
+	return secrets{secret.Join(args, s.args), lists.Union(own, s.paths, secret.Quoting(args, s.args, s.paths))}
 }
 
 func (s secrets) scrub(text string) string      { return secret.Scrub(text, s.args, s.paths) }

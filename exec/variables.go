@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 )
@@ -39,7 +40,7 @@ func (r *Runner) copyVariables(ctx context.Context, o *state.Origin, names []str
 			return fmt.Errorf("the plan reads %s, which is not a variable of session %q", name, o.Session)
 		}
 	}
-	o.Variables, o.Untrusted = variables, union(o.Untrusted, session.Untrusted)
+	o.Variables, o.Untrusted = variables, lists.Union(o.Untrusted, session.Untrusted)
 	return nil
 }
 
@@ -54,9 +55,9 @@ func (d *driver) published() func(*state.Session) {
 	if _, fixed := d.machine.Result(); !fixed {
 		return nil
 	}
-	sources := union(d.origin.Untrusted, d.origin.Sources, d.admission.answered)
+	sources := lists.Union(d.origin.Untrusted, d.origin.Sources, d.admission.answered)
 	for _, read := range d.origin.Variables {
-		sources = union(sources, read.Sources)
+		sources = lists.Union(sources, read.Sources)
 	}
 	sources = slices.DeleteFunc(sources, func(name string) bool { return name == sched.Join })
 	kept := d.keepResult()
@@ -71,7 +72,7 @@ func (d *driver) published() func(*state.Session) {
 	for name, saved := range left {
 		v := state.Variable{Value: saved.Value, Summary: saved.Summary, Shape: saved.Shape, Job: saved.Job, Run: d.origin.ID, Sources: sources, Published: at}
 		if c := d.calls[v.Job]; c != nil {
-			v.Job, v.Sources = c.Job, union(sources, []string{c.Tool})
+			v.Job, v.Sources = c.Job, lists.Union(sources, []string{c.Tool})
 		}
 		variables[name] = v
 	}

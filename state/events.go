@@ -86,17 +86,10 @@ type questionChange struct {
 	answer   *Answer
 }
 
-func (l *questionLog) opened(key string, q *Question) {
-	if l.open == nil {
-		l.open = map[string]*Question{}
-	}
-	l.open[key] = q
-}
-
 func (l *questionLog) apply(e *Entry) {
 	switch {
 	case e.Kind == Asked && e.Question != nil:
-		l.opened(e.Key, e.Question)
+		lists.Put(&l.open, e.Key, e.Question)
 		l.changes = append(l.changes, questionChange{QuestionOpened, e.Time, e.Key, e.Question, nil})
 	case len(l.open) > 0 && (e.Kind == Answered || e.Kind == Started || e.Kind == Settled) && l.open[e.Key] != nil:
 		closing := questionChange{QuestionClosed, e.Time, e.Key, l.open[e.Key], e.Answer}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/callplan/callplan/internal/lists"
 )
 
 // A Helper is a top-level function, class or name for a tool. It is kept as source, which each script that
@@ -46,14 +48,11 @@ func (s *Session) PublishHelper(name string, helper Helper) {
 	}
 	delete(s.Helpers, name)
 	delete(s.Lost, name)
-	into := &s.Helpers
 	if helper.Source == "" {
-		into = &s.Lost
+		lists.Put(&s.Lost, name, helper)
+	} else {
+		lists.Put(&s.Helpers, name, helper)
 	}
-	if *into == nil {
-		*into = map[string]Helper{}
-	}
-	(*into)[name] = helper
 }
 
 // KeepResult adds to Results. The oldest of too many is dropped, with its own variable.

@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/callplan/callplan/internal/limits"
+	"github.com/callplan/callplan/internal/lists"
 )
 
 // The errors of a [Journal].
@@ -55,7 +58,7 @@ type Journal struct {
 // may fail with [ErrExists] or [ErrMended]. The caller must not change origin afterwards.
 func (s *Store) Begin(origin *Origin, lease time.Duration) *Journal {
 	if lease <= 0 {
-		lease = 10 * time.Second
+		lease = limits.Lease
 	}
 	j := &Journal{store: s, origin: origin, lease: lease, committing: make(chan struct{}, 1)}
 	j.head = head{Version: origin.version(), Owner: newOwner()}
@@ -72,11 +75,8 @@ func newOwner() string { return strconv.FormatUint(rand.Uint64(), 36) }
 // anything it calls accept, whose error it returns, so that a run can be refused untouched.
 func (s *Store) Acquire(ctx context.Context, id string, lease time.Duration, accept func(*Record) error) (*Journal, *Record, error) {
 	for {
-		h, version, err := s.head(ctx, id)
-		if err != nil {
-			return nil, nil, err
-		}
-		record, _, err := s.load(ctx, id, h)
+		run, err := s.read(ctx, id)
+		record, h := run.record, run.head
 		switch {
 		case err != nil || record.Status.Finished():
 			return nil, record, err
@@ -88,11 +88,11 @@ func (s *Store) Acquire(ctx context.Context, id string, lease time.Duration, acc
 		}
 		j := s.Begin(&record.Origin, lease)
 		h.Owner, h.Version = j.head.Owner, max(h.Version, j.head.Version)
-		j.head, j.version = h, version
+		j.head, j.version = h, run.version
 		j.appended, j.durable = len(record.Journal), len(record.Journal)
 		j.read, j.shared, j.worked, j.progress = h.Read, h.Shared, h.Worked, h.Progress
 		for _, q := range record.Questions {
-			j.questions.opened(q.Key, &q)
+			lists.Put(&j.questions.open, q.Key, &q)
 		}
 		switch err := j.commit(ctx, change{}); {
 		case err == nil:

@@ -50,20 +50,17 @@ func (s *Store) Prune(ctx context.Context, before time.Time) ([]string, error) {
 func unreadable(err error) bool { return errors.Is(err, ErrDamaged) || errors.Is(err, ErrNewer) }
 
 func (s *Store) pruneRun(ctx context.Context, run Summary, prepare func() error) error {
-	h, version, err := s.head(ctx, run.Run)
+	stored, err := s.read(ctx, run.Run)
 	if err != nil {
 		return err
 	}
-	if _, _, err := s.load(ctx, run.Run, h); err != nil {
-		return err
-	}
-	if !h.Status.Finished() {
+	if !stored.head.Status.Finished() {
 		return damaged(run.Run, "the list of runs says that it has finished")
 	}
 	if err := prepare(); err != nil {
 		return err
 	}
-	return s.deleteRun(ctx, &run, Delete(headKey(run.Run)).If(version))
+	return s.deleteRun(ctx, &run, Delete(headKey(run.Run)).If(stored.version))
 }
 
 // deleteSession commits the deletion of a session together with that of its variables.

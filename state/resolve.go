@@ -11,14 +11,11 @@ import (
 // compose makes them from the current record, and is called again if that changes meanwhile.
 func (s *Store) Resolve(ctx context.Context, id string, compose func(*Record) ([]Entry, error)) error {
 	for {
-		h, version, err := s.head(ctx, id)
+		run, err := s.read(ctx, id)
 		if err != nil {
 			return err
 		}
-		record, _, err := s.load(ctx, id, h)
-		if err != nil {
-			return err
-		}
+		record, h := run.record, run.head
 		entries, err := compose(record)
 		if err != nil || len(entries) == 0 {
 			return err
@@ -31,7 +28,7 @@ func (s *Store) Resolve(ctx context.Context, id string, compose func(*Record) ([
 		h.Version, h.Commits, h.Pages, h.Sum = LatestRecordVersion, h.Commits+1, h.Pages+1, crc32.Update(h.Sum, crc32.IEEETable, page)
 		value, err := headJSON.Append(nil, &h)
 		if err == nil {
-			_, err = s.kv.Commit(ctx, put, Put(headKey(id), value).If(version))
+			_, err = s.kv.Commit(ctx, put, Put(headKey(id), value).If(run.version))
 		}
 		if !errors.Is(err, ErrConflict) {
 			return storeError(id, err)

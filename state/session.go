@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/internal/limits"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
 )
 
@@ -166,13 +167,7 @@ func (s *Store) VariablesWithin(ctx context.Context, owner, session string, name
 
 // Publish sets a variable, for [Journal.Share] to store. One with no Value and no Job is removed.
 func (s *Session) Publish(name string, variable Variable) {
-	if s.values == nil {
-		s.values = map[string]json.RawMessage{}
-	}
-	if s.Variables == nil {
-		s.Variables = map[string]Variable{}
-	}
-	s.values[name] = variable.Value
+	lists.Put(&s.values, name, variable.Value)
 	delete(s.Helpers, name)
 	delete(s.Lost, name)
 	if len(variable.Value) == 0 && variable.Job == "" {
@@ -180,7 +175,7 @@ func (s *Session) Publish(name string, variable Variable) {
 		return
 	}
 	variable.Value = nil
-	s.Variables[name] = variable
+	lists.Put(&s.Variables, name, variable)
 }
 
 func (s *Session) writes() ([]Write, error) {

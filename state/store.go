@@ -120,12 +120,23 @@ func (s *Store) scan(ctx context.Context, prefix, after string) iter.Seq2[Item, 
 
 // Load gives a run's record as it stands. The error may be [ErrNotFound], [ErrDamaged] or [ErrNewer].
 func (s *Store) Load(ctx context.Context, id string) (*Record, error) {
-	h, _, err := s.head(ctx, id)
-	if err != nil {
-		return nil, err
+	run, err := s.read(ctx, id)
+	return run.record, err
+}
+
+// A storedRun is a record with what it takes to write to it: its head, that key's version, and the count of its messages.
+type storedRun struct {
+	record   *Record
+	head     head
+	version  Version
+	messages int
+}
+
+func (s *Store) read(ctx context.Context, id string) (run storedRun, err error) {
+	if run.head, run.version, err = s.head(ctx, id); err == nil {
+		run.record, run.messages, err = s.load(ctx, id, run.head)
 	}
-	record, _, err := s.load(ctx, id, h)
-	return record, err
+	return run, err
 }
 
 // Standing gives a run's status and times, without reading its journal.
@@ -189,14 +200,11 @@ func (s *Store) Import(ctx context.Context, record *Record) error {
 // gets in first. If it gives no entries, nothing is posted.
 func (s *Store) Post(ctx context.Context, id string, compose func(*Record) ([]Entry, error)) error {
 	for {
-		h, version, err := s.head(ctx, id)
+		run, err := s.read(ctx, id)
 		if err != nil {
 			return err
 		}
-		record, messages, err := s.load(ctx, id, h)
-		if err != nil {
-			return err
-		}
+		record, h := run.record, run.head
 		entries, err := compose(record)
 		if err != nil || len(entries) == 0 {
 			return err
@@ -210,7 +218,7 @@ func (s *Store) Post(ctx context.Context, id string, compose func(*Record) ([]En
 		if err != nil {
 			return fmt.Errorf("run %q: %w", id, err)
 		}
-		writes := []Write{Put(inboxKey(id, messages), message).If(Absent)}
+		writes := []Write{Put(inboxKey(id, run.messages), message).If(Absent)}
 		if !record.Status.Finished() { // so that the message is found if nobody goes on with the run
 			due := summaryOf(&record.Origin, Standing{Status: Running, Updated: time.Now().UTC()}, 0)
 			pointer, err := openWrite(&due)
@@ -234,9 +242,9 @@ func (s *Store) Post(ctx context.Context, id string, compose func(*Record) ([]En
 			if err != nil {
 				return storeError(id, err)
 			}
-			writes = append(writes, Put(headKey(id), raised).If(version))
+			writes = append(writes, Put(headKey(id), raised).If(run.version))
 		default: // the run must not have been deleted
-			writes = append(writes, Check(headKey(id), version))
+			writes = append(writes, Check(headKey(id), run.version))
 		}
 		_, err = s.kv.Commit(ctx, writes...)
 		if !errors.Is(err, ErrConflict) {

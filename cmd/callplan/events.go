@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/internal/limits"
 	"github.com/callplan/callplan/state"
 )
 
@@ -60,7 +61,7 @@ func (a *app) sendEvents(ctx context.Context, w *workspace) error {
 		return refusal(codeConfig, "webhook: %v", hook.Fault)
 	}
 	var sent []state.RunEvent
-	err := w.records.Deliver(ctx, hook.Subscriber(), 10*time.Second, func(ctx context.Context, event state.RunEvent) error {
+	err := w.records.Deliver(ctx, hook.Subscriber(), limits.Lease, func(ctx context.Context, event state.RunEvent) error {
 		sent = append(sent, event)
 		return hook.Send(ctx, event)
 	})

@@ -122,11 +122,8 @@ func (in *installer) gatewayCommand() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if onPath, err := exec.LookPath("callplan"); err == nil && filepath.IsAbs(onPath) {
-		one, _ := os.Stat(onPath)
-		if other, _ := os.Stat(program); one != nil && other != nil && os.SameFile(one, other) {
-			program = onPath
-		}
+	if onPath, err := exec.LookPath("callplan"); err == nil && filepath.IsAbs(onPath) && sameFile(onPath, program) {
+		program = onPath
 	}
 	command, store := []string{program, "serve"}, in.storeLocation
 	if in.namespace != "" {

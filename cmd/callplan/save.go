@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/internal/compiler/source"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/frontend/config"
 	"github.com/callplan/callplan/internal/lists"
@@ -116,14 +117,7 @@ func scriptOf(record *state.Record) (script config.Script, variables []string) {
 		properties[key], required = schemaOf(input.Member(key)), append(required, key)
 	}
 	own, helpers := record.SplitScript()
-	script.Description, script.Source, variables = record.Title, own, []string{}
-	if body, fenced := strings.CutPrefix(strings.TrimSpace(script.Source), "```"); fenced {
-		_, script.Source, _ = strings.Cut(strings.TrimSuffix(body, "```"), "\n")
-	}
-	if strings.HasPrefix(script.Source, "#!") { // it can only stand at the very start of a file
-		_, script.Source, _ = strings.Cut(script.Source, "\n")
-	}
-	script.Source = helpers + script.Source
+	script.Description, script.Source, variables = record.Title, helpers+source.Unwrap(own), []string{}
 	for _, stored := range slices.Sorted(maps.Keys(record.Variables)) {
 		name := tree.ScriptName(stored)
 		properties[name], _ = json.Marshal(map[string]string{"description": "Once the session variable " + name + "."})
@@ -132,12 +126,11 @@ func scriptOf(record *state.Record) (script config.Script, variables []string) {
 	if len(variables) > 0 {
 		script.Source = "let { " + strings.Join(variables, ", ") + " } = input;\n" + script.Source
 	}
-	slices.Sort(required)
 	script.InputSchema, _ = json.Marshal(struct { // each part is JSON already
 		Type       string                     `json:"type"`
 		Properties map[string]json.RawMessage `json:"properties"`
 		Required   []string                   `json:"required,omitempty"`
-	}{"object", properties, slices.Compact(required)})
+	}{"object", properties, lists.Union(required)})
 	return script, variables
 }
 

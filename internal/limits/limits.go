@@ -1,6 +1,8 @@
 // Package limits is the one home of the default limits, which docs/limits.md lists for users.
 package limits
 
+import "time"
+
 // Each is the default of the field of state.Limits that has its name.
 const (
 	Seconds          = 120
@@ -18,3 +20,6 @@ const (
 
 // SessionVariables is how many variables a session keeps. It cannot be set.
 const SessionVariables = 1000
+
+// Lease is how long a driver that has died keeps others from its run, unless the host sets another time.
+const Lease = 10 * time.Second

@@ -2,6 +2,11 @@
 // [Names], a list to search.
 package lists
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Map gives what convert makes of each item. The result is never nil, so its JSON is never null.
 func Map[From, To any](items []From, convert func(From) To) []To {
 	converted := make([]To, len(items))
@@ -19,6 +24,21 @@ func Filter[T any](items []T, keep func(T) bool) (kept []T) {
 		}
 	}
 	return kept
+}
+
+// Union gives the items that are in any of the lists, sorted and each once, or nil if there are none.
+func Union[T cmp.Ordered](lists ...[]T) []T {
+	all := slices.Concat(lists...)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// Put sets a key of a map, and first makes the map if it is nil.
+func Put[M ~map[K]V, K comparable, V any](m *M, key K, value V) {
+	if *m == nil {
+		*m = M{}
+	}
+	(*m)[key] = value
 }
 
 // GroupBy gathers items by key, in the order of each key's first item.

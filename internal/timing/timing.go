@@ -27,3 +27,8 @@ func Polls(ctx context.Context, first, longest time.Duration) func(yield func() 
 		}
 	}
 }
+
+// StorePolls is [Polls] at the pace that suits watching a run in a store.
+func StorePolls(ctx context.Context) func(yield func() bool) {
+	return Polls(ctx, time.Millisecond, 200*time.Millisecond)
+}

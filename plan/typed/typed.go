@@ -8,7 +8,6 @@
 package typed
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -124,7 +123,7 @@ func Call[In, Out any](b *Builder, t tool.Typed[In, Out], args In, options ...Op
 			option.apply(b, &step, root)
 		}
 	}
-	step.Args = json.RawMessage(root.Rewrite(func(v *jsontree.Value) string { return v.Text }))
+	step.Args = root.Encode()
 	return Value[Out]{expression: b.add(step)}
 }
 

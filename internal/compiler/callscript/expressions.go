@@ -10,6 +10,7 @@ import (
 
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/lang"
 	"github.com/callplan/callplan/plan"
@@ -55,9 +56,7 @@ func (im *importer) expression(s *plan.Step, v *jsontree.Value, calls string) st
 
 // words gives, once each, all that could be a name in code.
 func words(code string) []string {
-	all := strings.FieldsFunc(code, func(r rune) bool { return r != '$' && r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	slices.Sort(all)
-	return slices.Compact(all)
+	return lists.Union(strings.FieldsFunc(code, func(r rune) bool { return r != '$' && r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }))
 }
 
 // bind gives the JavaScript for code in which name has that value.

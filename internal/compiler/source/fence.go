@@ -9,6 +9,15 @@ import (
 
 var fenceLanguages = []string{"js", "javascript", "mjs", "cjs", "jsx", "node", "ts", "typescript", "tsx"}
 
+// Unwrap gives a script without a Markdown fence around it or a "#!" line, so that other code can stand before it.
+func Unwrap(script string) string {
+	code := []byte(script)
+	if blankSurroundings(code) != nil || string(code) == script {
+		return script
+	}
+	return string(bytes.TrimSpace(code)) + "\n"
+}
+
 // blankSurroundings blanks a Markdown fence around the whole code, and a "#!" line.
 func blankSurroundings(code []byte) *fault {
 	if body := bytes.TrimSpace(code); bytes.HasPrefix(body, []byte("```")) || bytes.HasPrefix(body, []byte("~~~")) && bytes.HasSuffix(body, []byte("~~~")) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/state"
 )
@@ -24,9 +25,8 @@ func Breaker(calls []state.Call) string {
 	if len(tools) == 0 {
 		return ""
 	}
-	slices.Sort(tools)
 	return fmt.Sprintf("The circuit breaker opened after repeated failures, and stopped %s to %s, so the result may be incomplete.",
-		phrase.Count(len(tools), "call"), strings.Join(slices.Compact(tools), ", "))
+		phrase.Count(len(tools), "call"), strings.Join(lists.Union(tools), ", "))
 }
 
 // Reuse says how many of the done writes were taken from the mended run. It is empty if there are

@@ -8,6 +8,7 @@ import (
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/engine/registry"
 	"github.com/callplan/callplan/internal/engine/undoplan"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
 )
@@ -135,6 +136,5 @@ func (h *History) sources() []string {
 			sources = append(sources, readsOf(h.registry, t.Undo.Before, t.Undo.After, t.Undo.Now)...)
 		}
 	}
-	slices.Sort(sources)
-	return slices.Compact(sources)
+	return lists.Union(sources)
 }

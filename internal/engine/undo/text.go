@@ -16,7 +16,7 @@ func withBeforeText(tools *tool.Set, c tool.UndoCase) json.RawMessage {
 	if !mounted || args == nil || !useText(args, schemas.UnionOf(schemas.Parsed(tools, t.InputSchema))) {
 		return c.Args
 	}
-	return json.RawMessage(args.Rewrite(func(leaf *jsontree.Value) string { return leaf.Text }))
+	return args.Encode()
 }
 
 func useText(template *jsontree.Value, schema schemas.Union) (changed bool) {

@@ -13,6 +13,11 @@ func (v *Value) Rewrite(leaf func(*Value) string) string {
 	return string(style{leaf: leaf}.append(nil, v))
 }
 
+// Encode gives v as compact JSON, with each string and number spelled as in its Text. It suits a tree that has been edited.
+func (v *Value) Encode() []byte {
+	return style{leaf: func(leaf *Value) string { return leaf.Text }}.append(nil, v)
+}
+
 // ReplaceStrings gives data with the JSON that replace gives in place of each string value. Where that is
 // empty, and everywhere else, the bytes stay as they are.
 func ReplaceStrings(data []byte, replace func(text string) string) (out []byte) {
@@ -69,9 +74,7 @@ func (s style) append(out []byte, v *Value) []byte {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		if kind == Object && s.leaf != nil {
-			out = append(append(out, Quote(child.Key)...), ':')
-		} else if kind == Object {
+		if kind == Object {
 			out = append(AppendLiteral(out, child.Key), ':')
 		}
 		out = s.append(out, child)

@@ -4,7 +4,6 @@ package schemas
 
 import (
 	"net/url"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -59,14 +58,7 @@ func Follow(base *jsontree.Value, ref string) *jsontree.Value {
 	if err != nil || pointer != "#" && !strings.HasPrefix(pointer, "#/") {
 		return nil
 	}
-	for _, step := range strings.Split(pointer, "/")[1:] {
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(base.Items()) {
-			base = base.Children[i]
-		} else {
-			base = base.Member(strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~"))
-		}
-	}
-	return base
+	return base.At(pointer)
 }
 
 // IsBase reports whether a schema has an id of its own, so that "#" inside it means that schema.

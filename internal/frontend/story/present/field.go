@@ -84,23 +84,20 @@ type splitter struct {
 	fields  []Field
 }
 
-var (
-	plainName      = lazy.Regexp(`^[\pL_$][\pL\pN_$-]*$`)
-	pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
-)
+var plainName = lazy.Regexp(`^[\pL_$][\pL\pN_$-]*$`)
 
 func (s *splitter) split(parent *jsontree.Value, name, pointer string, depth int) {
 	for i, child := range parent.Children {
 		key, path := strconv.Itoa(i), name+"["+strconv.Itoa(i)+"]"
 		if parent.Kind() == jsontree.Object {
-			if key, path = pointerEscapes.Replace(child.Key), child.Key; !plainName().MatchString(path) {
+			if key, path = child.Key, child.Key; !plainName().MatchString(path) {
 				path = jsontree.Literal(path)
 			}
 			if path = story.Line(path); name != "" {
 				path = name + "." + path
 			}
 		}
-		s.add(child, path, pointer+"/"+key, depth+1)
+		s.add(child, path, jsontree.PointerTo(pointer, key), depth+1)
 	}
 }
 
