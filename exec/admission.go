@@ -136,7 +136,7 @@ func gateCall(o *state.Origin, t *tool.Tool, key string, args json.RawMessage) a
 // callOf gives a call as the rules and the hook see it.
 func (a *admission) callOf(m *mount, t *tool.Tool, request sched.Call) approve.Call {
 	call := gateCall(a.origin, t, request.Key, request.Args)
-	call.Unknown, call.Suspend = argumentsAt(pointersOf(request)), request.Suspend
+	call.Unknown, call.Suspend = unknownArguments(request), request.Suspend
 	if m.readsSources {
 		call.Sources = a.sources(request.Step)
 	}

@@ -129,6 +129,8 @@ func pointersOf(request sched.Call) (pointers []string) {
 	return pointers
 }
 
+func unknownArguments(request sched.Call) []string { return argumentsAt(pointersOf(request)) }
+
 // argumentsAt names the arguments that hold the pointers, or gives "*" for all.
 func argumentsAt(pointers []string) (names []string) {
 	for _, pointer := range pointers {

@@ -13,7 +13,6 @@ import (
 	"github.com/callplan/callplan/approve"
 	"github.com/callplan/callplan/internal/engine/previewplan"
 	"github.com/callplan/callplan/internal/text/jsontree"
-	"github.com/callplan/callplan/internal/text/lazy"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
@@ -105,14 +104,14 @@ var errReplacesNothing = errors.New("the call replaces nothing")
 
 // locate gives a write's read, and names its target.
 func (p *previewer) locate(ctx context.Context, w *pendingWrite) (read sched.Call, err error) {
-	declared := w.tool.Preview
+	declared, unknown := w.tool.Preview, unknownArguments(w.request)
 	if w.plans, err = p.mount.previewPlans(w.tool); err != nil {
 		return read, err
 	}
-	if declared.When != "" && !readsUnknown(declared.When, w.request) && !w.plans.Applies(ctx, w.request.Args) {
+	if declared.When != "" && !w.plans.Applies(ctx, w.request.Args, unknown) {
 		return read, errReplacesNothing
 	}
-	if readsUnknown(string(declared.Read.Args)+" "+declared.Target+" "+declared.When, w.request) {
+	if w.plans.TargetNeeds(unknown) {
 		return read, errors.New("what it will replace is not known yet")
 	}
 	if read, err = w.plans.Read(ctx, w.request.Args); err != nil {
@@ -177,10 +176,10 @@ func (p *previewer) carriesDataOut(t *tool.Tool, call sched.Call, sources []stri
 
 // apply gives what a write leaves of its target.
 func (p *previewer) apply(ctx context.Context, w *pendingWrite, before targetState) targetState {
-	if readsUnknown(w.tool.Preview.After, w.request) {
+	if w.plans.AfterNeeds(unknownArguments(w.request)) {
 		return targetState{exists: true, note: fmt.Sprintf("the text that line %d writes is not known yet", w.request.Line)}
 	}
-	if before.note != "" && readsBefore().MatchString(w.tool.Preview.After) {
+	if before.note != "" && w.plans.AfterNeedsBefore() {
 		return before
 	}
 	var text *string
@@ -220,19 +219,6 @@ func forgetNamed(targets map[targetKey]*targetState, w *pendingWrite) {
 			*target = targetState{note: fmt.Sprintf("%s on line %d may change it first", w.request.Tool, w.request.Line)}
 		}
 	}
-}
-
-var (
-	readsArgument = lazy.Regexp(`\bargs\b(?:\??\.(\w+))?`)
-	readsBefore   = lazy.Regexp(`\bbefore\b`)
-)
-
-// readsUnknown reports whether an expression or a template may read an argument that is not known yet.
-func readsUnknown(source string, request sched.Call) bool {
-	unknown := argumentsAt(pointersOf(request))
-	return len(unknown) > 0 && slices.ContainsFunc(readsArgument().FindAllStringSubmatch(source, -1), func(use []string) bool {
-		return use[1] == "" || slices.Contains(unknown, use[1]) || slices.Contains(unknown, "*")
-	})
 }
 
 // textOf gives a string's text, and any other value as indented JSON.

@@ -7,7 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/sched"
@@ -68,6 +71,38 @@ func Compile(t *tool.Tool, tools *tool.Set) (*Plans, error) {
 	return plans, nil
 }
 
+// uses lists the members of a variable that a plan's last step reads, with "*" for any other use of it.
+func uses(valid *plan.Valid, variable string) (members []string) {
+	steps := graph.Of(valid).Root.Steps
+	last := steps[len(steps)-1]
+	if last.Value != nil {
+		return tree.MembersRead(last.Value.Root, variable)
+	}
+	for _, x := range last.Args.Exprs() {
+		members = append(members, tree.MembersRead(x.Root, variable)...)
+	}
+	return members
+}
+
+// needs reports whether any of the plans may read one of the named arguments. "*" names all.
+func needs(arguments []string, plans ...*plan.Valid) bool {
+	isNamed := func(used string) bool {
+		return used == "*" || slices.Contains(arguments, used) || slices.Contains(arguments, "*")
+	}
+	return len(arguments) > 0 && slices.ContainsFunc(plans, func(p *plan.Valid) bool { return slices.ContainsFunc(uses(p, "args"), isNamed) })
+}
+
+// TargetNeeds reports whether it takes one of the named arguments to tell what a write replaces. "*" names all.
+func (p *Plans) TargetNeeds(arguments []string) bool {
+	return needs(arguments, p.when, p.read, p.target)
+}
+
+// AfterNeeds is [Plans.TargetNeeds] for the value that a write leaves.
+func (p *Plans) AfterNeeds(arguments []string) bool { return needs(arguments, p.after) }
+
+// AfterNeedsBefore reports whether the value that a write leaves is made from the one that it replaces.
+func (p *Plans) AfterNeedsBefore() bool { return len(uses(p.after, "before")) > 0 }
+
 // input is what the expressions can read.
 type input struct {
 	Args      json.RawMessage `json:"args"`
@@ -99,8 +134,12 @@ func evaluate(ctx context.Context, valid *plan.Valid, in input) (json.RawMessage
 	return value, err
 }
 
-// Applies reports whether a write replaces anything, which it is taken to do if that cannot be told.
-func (p *Plans) Applies(ctx context.Context, args json.RawMessage) bool {
+// Applies reports whether a write replaces anything, which it is taken to do if that cannot be told. unknown
+// names the arguments that are not known yet.
+func (p *Plans) Applies(ctx context.Context, args json.RawMessage, unknown []string) bool {
+	if needs(unknown, p.when) {
+		return true
+	}
 	_, verdict, err := start(ctx, p.when, input{Args: args})
 	return err != nil || string(verdict) != "false"
 }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/callplan/callplan/internal/engine/registry"
 	"github.com/callplan/callplan/internal/engine/undoplan"
+	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/clip"
-	"github.com/callplan/callplan/internal/text/lazy"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
@@ -78,7 +78,10 @@ func planFor(r *registry.Registry, undos map[string]*tool.Undo, most int) (*plan
 	return valid, err
 }
 
-var readsNow = lazy.Regexp(`\bnow(Error)?\b`)
+// readsNow reports whether a case's condition needs the read that is made just before the inverse.
+func readsNow(c tool.UndoCase) bool {
+	return slices.ContainsFunc(tree.Standalone(c.When).Reads, func(v *tree.Var) bool { return v.Name == "now" || v.Name == "nowError" })
+}
 
 // undoSteps puts back one task. It ends with a verdict on every path.
 func undoSteps(tools *tool.Set, undo *tool.Undo) []plan.Step {
@@ -89,7 +92,7 @@ func undoSteps(tools *tool.Set, undo *tool.Undo) []plan.Step {
 	cases := append(slices.Clone(undo.Cases), tool.UndoCase{When: "true", Call: undo.Call, Args: undo.Args, Cannot: undo.Cannot})
 	// What cannot be undone is settled before the read where it can be, so that a preview shows it.
 	first, second := chooseCase(cases), lookFirst(undo)
-	if slices.ContainsFunc(cases, func(c tool.UndoCase) bool { return readsNow().MatchString(c.When) }) {
+	if slices.ContainsFunc(cases, readsNow) {
 		first, second = second, first
 	}
 	steps = slices.Concat(steps, first, second)

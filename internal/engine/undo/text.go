@@ -3,6 +3,7 @@ package undo
 import (
 	"encoding/json"
 
+	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/schemas"
 	"github.com/callplan/callplan/tool"
@@ -20,8 +21,8 @@ func withBeforeText(tools *tool.Set, c tool.UndoCase) json.RawMessage {
 }
 
 func useText(template *jsontree.Value, schema schemas.Union) (changed bool) {
-	if template.Str() == "=before" && schema.Names("string") && !schema.Names("object") && !schema.Names("array") {
-		template.Text = `"=task.beforeText ?? before"`
+	if template.Str() == tree.EmbedExpression("before") && schema.Names("string") && !schema.Names("object") && !schema.Names("array") {
+		template.Text = jsontree.Quote(tree.EmbedExpression("task.beforeText ?? before"))
 		return true
 	}
 	for _, member := range template.Members() {

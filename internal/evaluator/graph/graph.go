@@ -4,8 +4,6 @@
 package graph
 
 import (
-	"strings"
-
 	"github.com/callplan/callplan/internal/evaluator/eval"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -140,7 +138,7 @@ type Carry struct{ Outer, Copy *tree.Var }
 // IsChoice reports whether the call s is made only if a variable names its tool, as the compiler
 // writes each tool that data may choose.
 func (s *Step) IsChoice() bool {
-	return s.If != nil && strings.HasSuffix(s.If.Text, " == '"+s.Tool+"'")
+	return s.If != nil && tree.Chooses(s.If.Root, s.Tool)
 }
 
 // Blocks lists the step's blocks in document order.

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/plan"
@@ -176,19 +177,15 @@ func mermaidLabel(node box) string {
 }
 
 // read gives the nodes that the expressions name. It needs neither the tools nor a valid plan.
-func (s scope) read(expressions ...string) []int {
-	var nodes []int
-	resolver := tree.Resolver{Outside: func(name string) (*tree.Var, bool) {
-		if at, ok := s[strings.TrimPrefix(name, tree.ErrorsName+".")]; ok {
-			nodes = append(nodes, at)
-		}
-		return tree.NewScope(nil).Declare(name), false
-	}}
+func (s scope) read(expressions ...string) (nodes []int) {
 	for _, expression := range expressions {
-		resolver.Resolve(expression, nil, 0)
+		for _, v := range tree.Standalone(expression).Reads {
+			if at, ok := s[strings.TrimPrefix(v.Name, tree.ErrorsName+".")]; ok {
+				nodes = append(nodes, at)
+			}
+		}
 	}
-	slices.Sort(nodes)
-	return slices.Compact(nodes)
+	return lists.Union(nodes)
 }
 
 // templateExpressions gives the expressions in a call's arguments.

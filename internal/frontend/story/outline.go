@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/clip"
+	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/lazy"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
@@ -79,6 +81,9 @@ func (o *outliner) line(n int) string {
 func (o *outliner) steps(steps []plan.Step, prefix string) (branches []Branch) {
 	for i := range steps {
 		step, path := &steps[i], prefix+steps[i].ID
+		if step.Throw && i+1 < len(steps) && isChoice(&steps[i+1]) { // the compiler's own, for a name that is no tool's
+			continue
+		}
 		inner := o.body(step, path)
 		inner = o.loop(step, path, inner)
 		branches = append(branches, o.condition(step, path, inner)...)
@@ -94,8 +99,6 @@ func (o *outliner) body(step *plan.Step, path string) []Branch {
 		branch := o.call(&step.Steps[0], path+"."+step.Steps[0].ID)
 		branch.Note = "if the script calls it through a value"
 		return []Branch{branch}
-	case step.Throw && strings.HasSuffix(step.Return, " is not a function'))"): // the compiler's own, before a choice of tools
-		return nil
 	case step.Return != "":
 		return o.exit(step)
 	case step.Steps == nil && step.Wait != "" && step.Wait != plan.WaitOne:
@@ -148,13 +151,18 @@ func (o *outliner) call(step *plan.Step, path string) Branch {
 	return branch
 }
 
+// isChoice reports whether a step is one of the calls among which data chooses.
+func isChoice(step *plan.Step) bool {
+	return step.Call != "" && step.If != "" && step.Each == "" && tree.Chooses(tree.Standalone(step.If).Root, step.Call)
+}
+
 // isToolValue reports whether a step only makes a function of a tool.
 func isToolValue(step *plan.Step) bool {
 	if len(step.Params) != 1 || len(step.Steps) != 1 {
 		return false
 	}
 	only := &step.Steps[0]
-	return only.Call != "" && only.If+only.Each == "" && unawaited(only) != "" && string(only.Args) == `"=`+step.Params[0]+`"`
+	return only.Call != "" && only.If+only.Each == "" && unawaited(only) != "" && jsontree.Read(only.Args).Str() == tree.EmbedExpression(step.Params[0])
 }
 
 func unawaited(step *plan.Step) string {
@@ -206,7 +214,7 @@ func (o *outliner) condition(step *plan.Step, path string, inner []Branch) []Bra
 	if step.If == "" || len(inner)+len(otherwise) == 0 {
 		return inner
 	}
-	if step.Call != "" && step.Each == "" && strings.HasSuffix(step.If, " == '"+step.Call+"'") {
+	if isChoice(step) {
 		inner[0].Note = "if the script chooses it"
 		return inner
 	}

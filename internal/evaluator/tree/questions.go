@@ -1,0 +1,47 @@
+package tree
+
+// This file answers small questions about one expression, so that no pass has to search its text.
+
+// Standalone resolves an expression that belongs to no plan: every name that it does not bind is a [Variable].
+// One that is refused gives as much as could be resolved.
+func Standalone(text string) Expr {
+	r := Resolver{Outside: func(name string) (*Var, bool) { return NewScope(nil).Declare(name), false }}
+	return r.Resolve(text, nil, 0)
+}
+
+// MembersRead lists the members of the named variable that n reads. "*" stands for any other use of the variable.
+func MembersRead(n Node, variable string) (members []string) {
+	isVariable := func(n Node) bool { v, ok := n.(*Variable); return ok && v.Name == variable }
+	switch n := n.(type) {
+	case *Variable:
+		if isVariable(n) {
+			return []string{"*"}
+		}
+	case *Member:
+		if isVariable(n.Object) && n.Computed == nil {
+			return []string{n.Name}
+		}
+	case *MethodCall:
+		if isVariable(n.Method.Object) {
+			return []string{"*"}
+		}
+	}
+	for _, child := range Children(n) {
+		members = append(members, MembersRead(child, variable)...)
+	}
+	return members
+}
+
+// Chooses reports whether a condition ends in a test that some value is the tool's name. The compiler writes
+// one before each of the calls among which data chooses.
+func Chooses(condition Node, tool string) bool {
+	test, ok := condition.(*Binary)
+	if ok && test.Op == And {
+		return Chooses(test.Right, tool)
+	}
+	if !ok || test.Op != Equal {
+		return false
+	}
+	name, ok := test.Right.(*Literal)
+	return ok && name.Value == tool
+}
