@@ -60,7 +60,7 @@ func (e *Engine) Check(ctx context.Context, source string, options Options) (*Re
 		return nil, err
 	}
 	r, limits := e.registry.Load(), options.Limits.Or(e.limits()) // once, so that the analysis has the tools that the plan does
-	linked, err := compile(r, readable(source), from.session, limits)
+	linked, err := r.Compile(registry.Readable(source), from.session, limits)
 	if err != nil {
 		return refusal(err)
 	}

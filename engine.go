@@ -192,11 +192,11 @@ func (e *Engine) SetPolicy(policy approve.Policy) error {
 // use completes a registry whose tools the runner has, and makes it the current one.
 func (e *Engine) use(r *registry.Registry) {
 	exposure := string(e.settings.Exposure)
-	r.Gate, r.Limits = e.runner.Gate(), e.settings.Limits
+	r.SetGate(e.runner.Gate())
+	r.Limits = e.settings.Limits
 	if !e.settings.NoLearning {
 		r.Shapes = learn.New(e.store, r.Tools)
 	}
-	r.Offered = sync.OnceValue(r.FindOffered)
 	r.Catalog = sync.OnceValue(func() string { return model.Catalog(r, exposure) })
 	e.registry.Store(r)
 }

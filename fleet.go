@@ -14,8 +14,8 @@ import (
 // pickupTimeout is how long a worker has to take a run up, before it is reported as running.
 const pickupTimeout = 10 * time.Second
 
-// handOver does through the fleet what driving a run does here.
-func (e *Engine) handOver(ctx context.Context, run string) (*Result, error) {
+// driveByFleet does through the fleet what driving a run does here.
+func (e *Engine) driveByFleet(ctx context.Context, run string) (*Result, error) {
 	lasting := context.WithoutCancel(ctx)
 	first, err := e.store.Standing(lasting, run)
 	if err != nil {

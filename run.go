@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/engine/registry"
 	"github.com/callplan/callplan/lang"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
@@ -61,7 +62,7 @@ func (e *Engine) Run(ctx context.Context, source string, options Options) (*Resu
 
 // runSource compiles a source and gives its request to first. A run that exists already goes to again.
 func (e *Engine) runSource(ctx context.Context, source string, options Options, first starter, again resumer) (*Result, error) {
-	source = readable(source)
+	source = registry.Readable(source)
 	return e.once(ctx, options, sameScript(source), again, func() (*Result, error) {
 		linked, from, err := e.compile(ctx, source, options)
 		if err != nil {
@@ -148,7 +149,7 @@ func (e *Engine) SetInput(ctx context.Context, run string, input json.RawMessage
 // another process drives, as [Running]. It treats ctx as [Engine.Run] does.
 func (e *Engine) Resume(ctx context.Context, run string) (*Result, error) {
 	if e.config.Fleet != nil {
-		return e.handOver(ctx, run)
+		return e.driveByFleet(ctx, run)
 	}
 	driven, err := e.runner.Drive(ctx, run, exec.Options{Listen: listenerOf(ctx)})
 	return e.account(ctx, driven, err)

@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 
 	"github.com/callplan/callplan/internal/engine/registry"
-	"github.com/callplan/callplan/plan"
-	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
 )
 
@@ -25,18 +23,11 @@ type ScriptTool struct {
 	Source string
 }
 
-// newRegistry adds the scripts that compile to the tools. Each sees only those before it, so none
-// can reach itself.
+// newRegistry mounts the scripts beside the tools.
 func newRegistry(tools *tool.Set, scripts []ScriptTool) *registry.Registry {
-	r := &registry.Registry{Tools: tools, Scripts: map[string]*plan.Valid{}}
+	r := registry.New(tools)
 	for _, s := range scripts {
-		linked, err := compile(r, readable(s.Source), nil, state.Limits{}.Or(state.Limits{}))
-		if err == nil {
-			err = r.AddScript(tool.Tool{Name: s.Name, Description: s.Description, InputSchema: s.InputSchema, OutputSchema: s.OutputSchema}, linked.Plan)
-		}
-		if err != nil {
-			r.Unusable = append(r.Unusable, &registry.ScriptError{Name: s.Name, Err: err})
-		}
+		r.AddScript(tool.Tool{Name: s.Name, Description: s.Description, InputSchema: s.InputSchema, OutputSchema: s.OutputSchema}, s.Source)
 	}
 	return r
 }

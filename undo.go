@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/engine/undo"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/state"
@@ -67,11 +66,11 @@ func (e *Engine) Changes(ctx context.Context, run string) ([]Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	return changesOf(h), nil
+	return changesOf(h.Writes), nil
 }
 
-func changesOf(h *undo.History) []Change {
-	return lists.Map(h.Writes, func(w *undo.Write) Change {
+func changesOf(writes []*undo.Write) []Change {
+	return lists.Map(writes, func(w *undo.Write) Change {
 		return Change{Key: w.Key, Tool: w.Tool, Args: w.ShownArgs(), Line: w.Line, Status: ChangeStatus(w.Status), Reason: w.Reason, UndoRun: w.UndoRun}
 	})
 }
@@ -108,20 +107,17 @@ func (e *Engine) Undo(ctx context.Context, run string, options UndoOptions) (*Re
 		if !h.Record.Status.Finished() && !options.DryRun {
 			return nil, fmt.Errorf("run %q: %w; answer it or cancel it first", run, ErrUnfinished)
 		}
-		for _, key := range options.Keys {
-			if !slices.ContainsFunc(h.Writes, func(w *undo.Write) bool { return w.Key == key }) {
-				return nil, fmt.Errorf("run %q: %w: %q; give the key of a write that was made", run, ErrNoChange, key)
-			}
+		if i := slices.IndexFunc(options.Keys, h.Lacks); i >= 0 {
+			return nil, fmt.Errorf("run %q: %w: %q; give the key of a write that was made", run, ErrNoChange, options.Keys[i])
 		}
 		if options.DryRun {
-			isOther := func(c Change) bool { return len(options.Keys) > 0 && !slices.Contains(options.Keys, c.Key) }
-			return &Result{Status: Done, DryRun: true, Changes: slices.DeleteFunc(changesOf(h), isOther)}, nil
+			return &Result{Status: Done, DryRun: true, Changes: changesOf(h.Named(options.Keys))}, nil
 		}
 		switch more, covers := h.Compare(options.Keys); {
-		case !more && h.Unfinished != "" && (!covers || !e.asksOfFormerServer(ctx, h.Unfinished)):
+		case !more && h.Unfinished != "" && (!covers || !h.AsksOfFormerServer()):
 			return e.finishUndo(ctx, h.Unfinished, options.Yes && covers)
 		case !more && h.Unfinished == "":
-			return &Result{Status: Done, Calls: []state.Call{}, Changes: changesOf(h)}, nil
+			return &Result{Status: Done, Calls: []state.Call{}, Changes: changesOf(h.Writes)}, nil
 		case h.Unfinished != "":
 			if err := e.endUndo(ctx, h.Unfinished, covers); err != nil {
 				return nil, err
@@ -157,26 +153,11 @@ func checkOwner(run *state.Record, asker string) error {
 	return nil
 }
 
-// asksOfFormerServer reports whether an undo waits to be moved to a server that is no longer mounted,
-// as when it was begun with the wrong config. Such an undo is replaced.
-func (e *Engine) asksOfFormerServer(ctx context.Context, run string) bool {
-	record, err := e.runner.Load(ctx, run)
-	if err != nil {
-		return false // going on with it reports the error
-	}
-	ledger, err := record.Ledger()
-	return err == nil && slices.ContainsFunc(ledger.Questions(), func(q state.Question) bool {
-		t, mounted := e.registry.Load().Tools.Lookup(q.Tool)
-		return q.Kind == state.Approval && q.Code == exec.CodeServerChanged && mounted && t.ServerID != q.ServerID
-	})
-}
-
 // endUndo makes way for a new undo. It lets the earlier one go on, and if replace is set, cancels it
 // when all that it waits for is approval.
 func (e *Engine) endUndo(ctx context.Context, run string, replace bool) error {
 	result, err := e.Resume(ctx, run)
-	other := func(q state.Question) bool { return q.Kind != state.Approval }
-	if err == nil && replace && result.Status == Suspended && len(result.Questions) > 0 && !slices.ContainsFunc(result.Questions, other) {
+	if err == nil && replace && result.Status == Suspended && undo.OnlyApprovals(result.Questions) {
 		result, err = e.Cancel(ctx, run)
 	}
 	if err == nil && !result.Status.Finished() {
@@ -189,12 +170,7 @@ func (e *Engine) endUndo(ctx context.Context, run string, replace bool) error {
 func (e *Engine) finishUndo(ctx context.Context, run string, yes bool) (*Result, error) {
 	result, err := e.Resume(ctx, run)
 	for err == nil && yes {
-		var answers []state.Answer
-		for _, q := range result.Questions {
-			if q.Kind == state.Approval && !q.Terms.NeedsPerson() && q.Code != exec.CodeServerChanged { // only a person can vouch for another server
-				answers = append(answers, state.Answer{Key: q.Key, Choice: state.Allow, By: "yes to all"})
-			}
-		}
+		answers := undo.YesToAll(result.Questions)
 		if len(answers) == 0 {
 			break
 		}
@@ -205,20 +181,16 @@ func (e *Engine) finishUndo(ctx context.Context, run string, yes bool) (*Result,
 
 // checkNotUndone fails if a mend of the run would reuse a write that is no longer in effect.
 func (e *Engine) checkNotUndone(ctx context.Context, mended, owner string) error {
-	seen := map[string]bool{}
-	for run := mended; run != "" && !seen[run]; {
-		seen[run] = true
-		h, err := e.loadWrites(ctx, run, owner)
-		if errors.Is(err, state.ErrNotFound) && run != mended {
-			return nil // it was pruned
-		}
-		if err != nil {
-			return err
-		}
-		if h.Unfinished != "" || slices.ContainsFunc(h.Writes, (*undo.Write).Reversed) {
-			return fmt.Errorf("run %q cannot be mended: %w; run the script afresh", run, ErrUndone)
-		}
-		run = h.Record.Mends
+	if mended == "" {
+		return nil
 	}
-	return nil
+	h, err := e.loadWrites(ctx, mended, owner)
+	if err != nil {
+		return err
+	}
+	run, err := h.FirstUndone(ctx, e.runner)
+	if run != "" {
+		return fmt.Errorf("run %q cannot be mended: %w; run the script afresh", run, ErrUndone)
+	}
+	return err
 }

@@ -21,12 +21,7 @@ type Gate struct {
 	hook     Hook
 	tools    *tool.Set
 	profiles sync.Map // for the tools of the set, *tool.Tool to *profile
-	// everything is the worst that a session can come to with these tools. See [Gate.MayEverAsk].
-	everything struct {
-		sync.Once
-		history History
-		sources []string
-	}
+
 }
 
 // New compiles a policy. The set gives the tools' spellings and servers, and may be nil. The error

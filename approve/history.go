@@ -98,24 +98,20 @@ func (h *History) Answer(name string, question Decision, choice state.Choice) {
 	lists.Put(&h.Always, name, waived)
 }
 
-// Credit notes who gave the [state.Always] that [History.Answer] takes, for [Decision.Permit].
-func (h *History) Credit(name string, question Decision, given state.Permit) {
-	for _, ground := range slices.DeleteFunc(lists.Union(question.Grounds, []string{groundDefault}), neverWaived) {
-		lists.Put(&h.Given, givenKey(name, ground), given)
-	}
-}
-
-func givenKey(name, ground string) string { return name + " " + ground }
-
-// Bind ties what is always allowed of a tool to its present definition and server, and forgets what
-// was allowed of another. Call it before [History.Answer] takes a [state.Always].
-func (h *History) Bind(t *tool.Tool) {
+// Grant notes who gave a [state.Always], for [Decision.Permit]. It ties what is always allowed of the tool to its
+// present definition and server, and forgets what was allowed of another. Call it before [History.Answer].
+func (h *History) Grant(t *tool.Tool, question Decision, given state.Permit) {
 	definition, waived := definitionOf(t), h.Always[t.Name]
 	if bound := h.boundTo(t.Name); bound != "" && bound != definition {
 		waived = nil
 	}
 	lists.Put(&h.Always, t.Name, lists.Union(waived, []string{definition}))
+	for _, ground := range slices.DeleteFunc(lists.Union(question.Grounds, []string{groundDefault}), neverWaived) {
+		lists.Put(&h.Given, givenKey(t.Name, ground), given)
+	}
 }
+
+func givenKey(name, ground string) string { return name + " " + ground }
 
 // boundTo gives the definition for which a tool's grounds were waived, or "" if that is not known.
 func (h *History) boundTo(name string) string {

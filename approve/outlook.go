@@ -1,7 +1,6 @@
 package approve
 
 import (
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -65,25 +64,6 @@ func (g *Gate) MayAsk(uses []Use, history *History) [][]string {
 		}
 	}
 	return codes
-}
-
-// MayEverAsk is [Gate.MayAsk] for a tool in any script over the gate's tools.
-func (g *Gate) MayEverAsk(t *tool.Tool) (codes []string) {
-	g.everything.Do(func() {
-		servers := map[string]string{}
-		for _, each := range g.tools.All() {
-			if servers[each.Server] = each.Name; Taints(&each) {
-				g.everything.history.Untrusted = []string{each.Name}
-			}
-		}
-		// Tools of two servers stand for all: one of them is another's than the tool's.
-		names := slices.Sorted(maps.Values(servers))
-		g.everything.sources = names[:min(len(names), 2)]
-		if _, serverless := servers[""]; serverless && g.tools.Len() > 1 {
-			g.everything.sources = append(g.everything.sources, "another tool")
-		}
-	})
-	return g.MayAsk([]Use{{Tool: t, Calls: math.MaxInt32, Sources: g.everything.sources}}, &g.everything.history)[0]
 }
 
 func (g *Gate) allowsIfTainted(f *facts) bool {

@@ -226,10 +226,7 @@ func (r *run) remember(c *call, e *state.Entry, unshared bool) {
 		}
 		if choice == state.Always && mounted && r.asShown(c, t) {
 			given := state.Permit{By: e.Answer.By, Time: e.Answer.Time, Run: r.origin.ID, Key: c.Key}
-			history.note(func(h *approve.History) {
-				h.Bind(t)
-				h.Credit(name, question, given)
-			})
+			history.note(func(h *approve.History) { h.Grant(t, question, given) })
 		} else if choice == state.Always {
 			choice = state.Allow
 		}

@@ -152,7 +152,7 @@ func New(config Config) (*Runner, error) {
 func (r *Runner) SetTools(tools *tool.Set) error {
 	r.mounting.Lock()
 	defer r.mounting.Unlock()
-	return r.remount(tools, r.Policy())
+	return r.remount(tools, r.mount.Load().policy)
 }
 
 // SetPolicy replaces the policy, also for the runs under way: a call that it denies is not made,
@@ -186,9 +186,6 @@ func (r *Runner) Namespace() string { return r.config.Namespace }
 
 // Tools gives the current tools.
 func (r *Runner) Tools() *tool.Set { return r.mount.Load().tools }
-
-// Policy gives the current policy.
-func (r *Runner) Policy() approve.Policy { return r.mount.Load().policy }
 
 // Gate gives the policy, as compiled against the current tools.
 func (r *Runner) Gate() *approve.Gate { return r.mount.Load().gate }

@@ -19,7 +19,7 @@ import (
 	"github.com/callplan/callplan/internal/frontend/stores"
 	"github.com/callplan/callplan/internal/frontend/story/terminal"
 	"github.com/callplan/callplan/state"
-	"github.com/callplan/callplan/tool/mcp"
+	"github.com/callplan/callplan/tool"
 )
 
 // A workspace is an Engine with what it stands on. It starts with no tools: see [workspace.mount].
@@ -209,7 +209,7 @@ func (w *workspace) warn() {
 	}
 }
 
-func isPending(outage string) bool { return outage == config.NotStarted || outage == mcp.Starting }
+func isPending(outage string) bool { return outage == config.NotStarted || outage == tool.Starting }
 
 func (w *workspace) outageWarnings() (warnings []string) {
 	outages := w.engine.Tools().Outages()
@@ -225,7 +225,7 @@ func (w *workspace) outageWarnings() (warnings []string) {
 func (w *workspace) policyWarnings() []string {
 	partial := slices.ContainsFunc(slices.Collect(maps.Values(w.engine.Tools().Outages())), isPending)
 	return slices.DeleteFunc(slices.Clone(w.engine.Warnings()), func(warning string) bool {
-		return partial && (strings.Contains(warning, config.NotStarted) || strings.Contains(warning, mcp.Starting) ||
+		return partial && (strings.Contains(warning, config.NotStarted) || strings.Contains(warning, tool.Starting) ||
 			strings.Contains(warning, `: "*`) || strings.Contains(warning, `: "`+config.ScriptPrefix))
 	})
 }

@@ -66,7 +66,7 @@ type Options struct {
 	// tools, and keeps trying those that are down. It is called after each change, from another
 	// goroutine, one call at a time.
 	OnChange func()
-	// Background makes [Connect] return at once. Each server has the outage [Starting] until it has
+	// Background makes [Connect] return at once. Each server has the outage [tool.Starting] until it has
 	// listed its tools or failed to. See [Client.Await].
 	Background bool
 	// MessageBytes bounds one message from a server. Zero means 48 MiB.

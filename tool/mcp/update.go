@@ -14,9 +14,6 @@ import (
 	"github.com/callplan/callplan/tool"
 )
 
-// Starting is the outage of a server whose first start is under way.
-const Starting = tool.Starting
-
 const (
 	// startWait is how long Connect waits for a server that sets no StartTimeout.
 	startWait = 15 * time.Second
@@ -84,7 +81,7 @@ func (c *Client) start(ctx context.Context, server Server, name string, previous
 		server: server, serverID: server.id(), prefix: name, life: life, workers: &c.workers,
 		messageBytes: cmp.Or(c.opts.MessageBytes, 48<<20), follows: follows,
 		listing: make(chan struct{}, 1), stale: make(chan struct{}, 1), changed: c.changed,
-		outage: errors.New(cmp.Or(server.Skip, Starting)),
+		outage: errors.New(cmp.Or(server.Skip, tool.Starting)),
 		opts:   &c.opts,
 	}
 	m.account, _ = server.account(c.opts.TokenFolder) // most servers have none

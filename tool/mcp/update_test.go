@@ -55,7 +55,7 @@ func TestUpdateHarmsNoOtherServerOrCall(t *testing.T) {
 	}
 	close(old.ready)
 	await("s")
-	if outages := client.Tools().Outages(); len(outages) != 1 || outages["kept"] != mcp.Starting {
+	if outages := client.Tools().Outages(); len(outages) != 1 || outages["kept"] != tool.Starting {
 		t.Errorf("the outages are %v", outages)
 	}
 	close(kept.ready)

@@ -1,6 +1,8 @@
 package registry
 
 import (
+	"maps"
+	"math"
 	"slices"
 
 	"github.com/callplan/callplan/approve"
@@ -12,10 +14,35 @@ func (r *Registry) MayAsk(t *tool.Tool) (codes []string) {
 	if r.Forecast(t) != approve.Allow {
 		return nil
 	}
+	worst := r.worst()
 	for _, called := range r.withCalled(t) {
-		codes = append(codes, r.Gate.MayEverAsk(called)...)
+		use := approve.Use{Tool: called, Calls: math.MaxInt32, Sources: worst.sources}
+		codes = append(codes, r.Gate.MayAsk([]approve.Use{use}, &worst.history)[0]...)
 	}
 	return slices.DeleteFunc([]string{approve.CodeTaint, approve.CodePattern}, func(code string) bool { return !slices.Contains(codes, code) })
+}
+
+// A worstCase is the most that a session can come to with a set of tools, as far as the gate is concerned.
+type worstCase struct {
+	history approve.History
+	// sources stands for all the tools whose answers may shape an argument.
+	sources []string
+}
+
+func (r *Registry) findWorstCase() *worstCase {
+	worst, toolByServer := &worstCase{}, map[string]string{}
+	for _, t := range r.Tools.All() {
+		if toolByServer[t.Server] = t.Name; approve.Taints(&t) {
+			worst.history.Untrusted = []string{t.Name}
+		}
+	}
+	// The tools of two servers will do: whichever tool is called, one of them is of another server.
+	names := slices.Sorted(maps.Values(toolByServer))
+	worst.sources = names[:min(len(names), 2)]
+	if _, serverless := toolByServer[""]; serverless && r.Tools.Len() > 1 {
+		worst.sources = append(worst.sources, "another tool")
+	}
+	return worst
 }
 
 // Taints reports whether a call to the tool brings untrusted content into its session.

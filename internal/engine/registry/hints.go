@@ -20,9 +20,9 @@ var discoveryNames = []string{"search", "describe", "help", "list", "listtools",
 // printingNames are what a model calls to print, as other hosts have taught it.
 var printingNames = []string{"text", "print", "println", "echo", "log", "output", "display", "emit", "image"}
 
-// Explain improves the hints of a refused source where it guesses at the tools: it searches them, calls
+// explain improves the hints of a refused source where it guesses at the tools: it searches them, calls
 // one as another host would name it, or calls a script tool that could not be mounted.
-func (r *Registry) Explain(source string, err error) error {
+func (r *Registry) explain(source string, err error) error {
 	problems, _ := errors.AsType[plan.Problems](err)
 	lines := strings.Split(source, "\n")
 	for i, p := range problems {
@@ -48,9 +48,9 @@ func pathAt(line string, column int) (path string, called bool) {
 func (r *Registry) hintFor(path string) string {
 	whole, last := suggest.Fold(path), suggest.Fold(path[strings.LastIndexByte(path, '.')+1:])
 	for _, unusable := range r.Unusable {
-		if script, ok := errors.AsType[*ScriptError](unusable); ok && suggest.Fold(script.Name) == whole {
-			cause, _, _ := strings.Cut(script.Err.Error(), "\n")
-			return fmt.Sprintf("the script tool %s cannot be used: %s", script.Name, cause)
+		if script, ok := errors.AsType[*scriptError](unusable); ok && suggest.Fold(script.name) == whole {
+			cause, _, _ := strings.Cut(script.err.Error(), "\n")
+			return fmt.Sprintf("the script tool %s cannot be used: %s", script.name, cause)
 		}
 	}
 	if slices.Contains(printingNames, path) {

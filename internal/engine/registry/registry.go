@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/callplan/callplan/approve"
 	"github.com/callplan/callplan/internal/compiler/inline"
@@ -30,26 +31,35 @@ type Registry struct {
 	Limits state.Limits
 	// Shapes reads what was learned of the tools' answers. It is nil if the host wants no learning.
 	Shapes *learn.Memory
-	// Offered remembers [Registry.FindOffered].
+	// Offered gives the tools that a model is told of: all but those that the policy always denies.
 	Offered func() []tool.Tool
 	// Catalog is what a model is told of the tools before it searches.
 	Catalog func() string
+	worst   func() *worstCase
 }
 
-// FindOffered gives the tools that a model is told of: all but those that the policy always denies.
-func (r *Registry) FindOffered() []tool.Tool {
-	return slices.DeleteFunc(r.Tools.All(), func(t tool.Tool) bool { return r.Gate.Forecast(&t) == approve.Deny })
+// New gives a Registry with no script tools. It cannot be used before [Registry.SetGate].
+func New(tools *tool.Set) *Registry {
+	return &Registry{Tools: tools, Scripts: map[string]*plan.Valid{}}
 }
 
-// A ScriptError says why a script tool is not mounted.
-type ScriptError struct {
-	Name string
-	Err  error
+// SetGate completes a Registry that has all of its tools.
+func (r *Registry) SetGate(gate *approve.Gate) {
+	r.Gate, r.worst = gate, sync.OnceValue(r.findWorstCase)
+	r.Offered = sync.OnceValue(func() []tool.Tool {
+		return slices.DeleteFunc(r.Tools.All(), func(t tool.Tool) bool { return gate.Forecast(&t) == approve.Deny })
+	})
 }
 
-func (e *ScriptError) Error() string { return fmt.Sprintf("script tool %q: %v", e.Name, e.Err) }
+// A scriptError says why a script tool is not mounted.
+type scriptError struct {
+	name string
+	err  error
+}
 
-func (e *ScriptError) Unwrap() error { return e.Err }
+func (e *scriptError) Error() string { return fmt.Sprintf("script tool %q: %v", e.name, e.err) }
+
+func (e *scriptError) Unwrap() error { return e.err }
 
 // ScriptEntry gives the call that comes before a script tool's plan, which only answers with its
 // arguments. A process that only drives stored runs needs no more of the script.
@@ -64,14 +74,25 @@ func ScriptEntry(t tool.Tool) tool.Tool {
 	return t
 }
 
-// AddScript mounts a plan as the tool t.
-func (r *Registry) AddScript(t tool.Tool, script *plan.Valid) error {
+// AddScript mounts a script as the tool t, or notes in Unusable why it cannot. A script sees only those that were
+// added before it, so none can reach itself.
+func (r *Registry) AddScript(t tool.Tool, source string) {
+	if err := r.addScript(t, source); err != nil {
+		r.Unusable = append(r.Unusable, &scriptError{name: t.Name, err: err})
+	}
+}
+
+func (r *Registry) addScript(t tool.Tool, source string) error {
+	linked, err := r.Compile(Readable(source), nil, state.Limits{}.Or(state.Limits{}))
+	if err != nil {
+		return err
+	}
 	if strings.HasSuffix(t.Name, "*") {
 		return errors.New("its name cannot be a wildcard")
 	}
 	tools, err := r.Tools.With(ScriptEntry(t))
 	if err == nil {
-		r.Tools, r.Scripts[t.Name] = tools, script
+		r.Tools, r.Scripts[t.Name] = tools, linked.Plan
 	}
 	return err
 }

@@ -45,6 +45,8 @@ type History struct {
 	later []*Write
 	// Unfinished is the undo run that has not ended, if any, and nextID the id of the next one.
 	Unfinished, nextID string
+	// questions are the open ones of the unfinished undo.
+	questions []state.Question
 }
 
 // A Write is a Change of package callplan, with what it takes to put it back.
@@ -63,8 +65,8 @@ type Write struct {
 	mostCalls int
 }
 
-// Reversed reports whether the inverse was made, or may have been.
-func (w *Write) Reversed() bool { return w.Status == undone || w.Status == uncertain }
+// reversed reports whether the inverse was made, or may have been.
+func (w *Write) reversed() bool { return w.Status == undone || w.Status == uncertain }
 
 // ShownArgs gives Args without its secrets.
 func (w *Write) ShownArgs() json.RawMessage { return secret.Hide(w.Args, w.call.Secret) }
@@ -95,6 +97,26 @@ func Load(ctx context.Context, runner *exec.Runner, r *registry.Registry, run st
 	}
 	h.previewHolds()
 	return h, nil
+}
+
+// FirstUndone looks at the run, and then back along the runs that it mends. It gives the first that has had a write put
+// back or is being undone, or "".
+func (h *History) FirstUndone(ctx context.Context, runner *exec.Runner) (_ string, err error) {
+	for seen := map[string]bool{"": true}; ; {
+		if seen[h.Record.ID] = true; h.Unfinished != "" || slices.ContainsFunc(h.Writes, (*Write).reversed) {
+			return h.Record.ID, nil
+		}
+		if seen[h.Record.Mends] {
+			return "", nil
+		}
+		owner := h.Record.Owner
+		h, err = loadOne(ctx, runner, h.registry, h.Record.Mends)
+		if errors.Is(err, state.ErrNotFound) || err == nil && h.Record.Owner != owner {
+			return "", nil // it was deleted, and another owner's run may have its id
+		} else if err != nil {
+			return "", err
+		}
+	}
 }
 
 // loadOne is Load without the runs that mend the run, and without the holds.
@@ -209,7 +231,7 @@ func (h *History) read(undo *state.Record) error {
 	run.Track(ledger)
 	pending := untried
 	if !undo.Status.Finished() {
-		h.Unfinished, pending = undo.ID, undoing
+		h.Unfinished, h.questions, pending = undo.ID, ledger.Questions(), undoing
 	}
 	verdicts := map[string]undoplan.Verdict{}
 	if undo.Result != nil {

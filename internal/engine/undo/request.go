@@ -15,6 +15,14 @@ import (
 
 func (w *Write) namedBy(keys []string) bool { return len(keys) == 0 || slices.Contains(keys, w.Key) }
 
+// Named gives the writes that have one of the keys, or all if there are no keys.
+func (h *History) Named(keys []string) []*Write {
+	return lists.Filter(h.Writes, func(w *Write) bool { return w.namedBy(keys) })
+}
+
+// Lacks reports whether no write has the key.
+func (h *History) Lacks(key string) bool { return h.Named([]string{key}) == nil }
+
 // Compare sets an undo of those keys, or of all, against the unfinished one, if there is any. more
 // reports that it has a write to try which that one lacks, and covers that it names all that is left there.
 func (h *History) Compare(keys []string) (more, covers bool) {

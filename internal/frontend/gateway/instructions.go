@@ -12,7 +12,6 @@ import (
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/tool"
-	"github.com/callplan/callplan/tool/mcp"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -61,7 +60,7 @@ func backends(set *tool.Set) []*backend {
 
 func (b *backend) summary() string {
 	switch {
-	case b.outage == mcp.Starting:
+	case b.outage == tool.Starting:
 		return b.name
 	case b.outage != "":
 		return b.name + " (unavailable: " + story.Line(b.outage) + ")"
