@@ -24,10 +24,9 @@ type queue struct {
 	length int
 }
 
-func (d *driver) enqueue(c *call) {
-	q := &d.queue
+func (q *queue) add(c *call, tools *tool.Set) {
 	q.length, c.busy = q.length+1, true
-	if t, mounted := d.runner.Tools().Lookup(c.Tool); mounted && !c.ReadOnly && c.Job == "" && t.Serial != "" {
+	if t, mounted := tools.Lookup(c.Tool); mounted && !c.ReadOnly && c.Job == "" && t.Serial != "" {
 		c.group = t.Serial
 		if waiting, busy := q.behind[c.group]; busy {
 			q.behind[c.group] = append(waiting, c)
@@ -104,7 +103,7 @@ func (d *driver) launch(a *attempt) {
 	if a.write = !a.call.ReadOnly && a.call.Job == ""; a.write {
 		d.flight.writes++
 		a.ctx = d.work
-		a.before, a.after = d.undoReads(a)
+		a.before, a.after = d.undoReads(d.work, a)
 		a.precondition = d.preconditionOf(a.call)
 	}
 	if a.precondition == nil {

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/callplan/callplan/internal/engine/learn"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 )
@@ -29,7 +28,7 @@ type driver struct {
 	timers   timers
 	ahead    readAhead
 	held     []heldQuestion
-	learned  []*learn.Tool // those whose shape has yet to be stored
+	shapes   unsavedShapes
 
 	// alarm is the time that await waits for.
 	alarm time.Time
@@ -81,8 +80,8 @@ func (r *Runner) drive(ctx context.Context, run *run, from stored, options Optio
 			d.foresee()
 			continue
 		}
-		d.saveShapes()
-		d.advise()
+		d.shapes.save(d.lease)
+		d.remarkOnce("hint", d.hints())
 		switch standing, err := d.release(status); {
 		case err == nil:
 			paused = d.toPark(standing)
@@ -141,7 +140,7 @@ func (d *driver) stopsAs() (state.Status, bool) {
 		return d.ledger.Result.Status, d.flight.writes == 0 || d.abandoned
 	case d.draining():
 		return state.Running, d.flight.calls == 0
-	case !d.active() || !d.idle() || d.lingers():
+	case !d.active() || !d.idle() || d.timers.lingers(d.runner.config.Linger, d.ledger.Waiting()):
 		return "", false
 	case d.ledger.Waiting() == 0 && d.timers.wake().IsZero():
 		d.fail(&state.Failure{Code: sched.CodeStuck, Message: "the script waits for something that will never happen"})

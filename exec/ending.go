@@ -120,7 +120,7 @@ func (d *driver) closeCalls() {
 		case c.Status == state.CallUncertain || c.Status == state.CallRunning && !c.ReadOnly && (c.Question == nil || c.underway != nil):
 			d.record(failed(c.Key, state.CallUncertain, CodeUncertain, why+" before it was known whether this call took effect"))
 		case c.Question != nil:
-			no := &state.Answer{Key: c.Key, Choice: state.Deny, Message: why, By: "callplan", Time: now(), Binding: c.Question.Binding}
+			no := &state.Answer{Key: c.Key, Choice: state.Deny, Message: why, By: byCallplan, Time: now(), Binding: c.Question.Binding}
 			d.record(state.Entry{Kind: state.Answered, Time: no.Time, Key: c.Key, Answer: no},
 				failed(c.Key, state.CallDeclined, code, why+" before this was answered"))
 		case c.decision != nil: // the session counts its question as open
@@ -142,11 +142,15 @@ func (d *driver) release(status state.Status) (state.Standing, error) {
 	}
 	standing := d.standing(status)
 	if status == state.Suspended {
-		standing.Wake = earlier(d.timers.wake(), d.timers.rejoin)
-		standing.Expires = d.expires(standing.Wake)
-		standing.Wake = earlier(standing.Wake, d.timers.deadline())
+		standing.Wake, standing.Expires = d.timers.suspend(d.ledger.Questions(), d.runner.config.Expiry)
 	}
-	return standing, d.admission.history.share(d.published(), func(edit func(*state.Session) error) error {
+	var publish func(*state.Session)
+	if !d.aborted {
+		var warnings []string
+		publish, warnings = d.publication(d.work)
+		d.remarkOnce("warn", warnings)
+	}
+	return standing, d.admission.history.share(publish, func(edit func(*state.Session) error) error {
 		return d.journal.Release(d.lasting, standing, d.ledger.Waiting(), edit)
 	})
 }
@@ -166,33 +170,6 @@ func (d *driver) conclusion(standing state.Standing) (*Result, error) {
 	return result, nil
 }
 
-// expires gives when a suspended run gives up: so long after its newest question, or after the
-// timer that nobody came to fire.
-func (d *driver) expires(wake time.Time) time.Time {
-	if d.runner.config.Expiry < 0 {
-		return time.Time{}
-	}
-	var last time.Time
-	if len(d.timers.sleeps) > 0 {
-		last = wake
-	}
-	for _, q := range d.ledger.Questions() {
-		if q.Asked.After(last) {
-			last = q.Asked
-		}
-		if q.Poll.After(last) {
-			last = q.Poll
-		}
-		if q.Deadline.After(last) {
-			last = q.Deadline
-		}
-	}
-	if last.IsZero() {
-		last = now()
-	}
-	return last.Add(d.runner.config.Expiry)
-}
-
 // giveUp reports a drive whose journal has failed. The record stays as it was last stored.
 func (d *driver) giveUp() (*Result, error) {
 	d.abort(d.broken)
@@ -205,4 +182,14 @@ func (d *driver) giveUp() (*Result, error) {
 		return nil, err
 	}
 	return Report(record)
+}
+
+// remarkOnce adds to the trail of a run that has ended. It skips what is there already, since a release that
+// failed is tried again, by this driver or by the next.
+func (d *driver) remarkOnce(kind string, texts []string) {
+	for _, text := range texts {
+		if remark := (state.Remark{Kind: kind, Text: text}); !slices.Contains(d.ledger.Trail, remark) {
+			d.record(state.Entry{Kind: state.Remarked, Time: now(), Remark: &remark})
+		}
+	}
 }

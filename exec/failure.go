@@ -18,6 +18,13 @@ import (
 // errExited stands for the outcome of a handler that called runtime.Goexit.
 var errExited = &tool.Error{Code: CodePanic, Message: "the tool's goroutine exited"}
 
+// parksOrFinishes reports whether a handler's error is no failure, but parks its call or ends its run.
+func parksOrFinishes(err error) bool {
+	_, parks := errors.AsType[*tool.Park](err)
+	_, finishes := errors.AsType[*tool.Finish](err)
+	return parks || finishes
+}
+
 // ownAnswer reports whether a handler's error is what the tool itself had to say, such as that a
 // thing does not exist. Any other error tells nothing about what was asked for.
 func ownAnswer(ctx context.Context, err error) bool {

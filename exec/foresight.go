@@ -24,11 +24,11 @@ var clockShifts = []time.Duration{
 }
 
 // wantsLook reports whether a run that is about to pause for a yes has more to show than it knows of.
-func (d *driver) wantsLook() bool {
-	if !d.runner.foresight.Load() || d.origin.Yes || d.origin.DryRun || d.origin.Parent != "" {
+func (r *run) wantsLook() bool {
+	if !r.runner.foresight.Load() || r.origin.Yes || r.origin.DryRun || r.origin.Parent != "" {
 		return false
 	}
-	return d.outlookStale && slices.ContainsFunc(d.ledger.Questions(), func(q state.Question) bool { return q.Kind == state.Approval })
+	return r.outlookStale && slices.ContainsFunc(r.ledger.Questions(), func(q state.Question) bool { return q.Kind == state.Approval })
 }
 
 // foresee looks ahead of the run, and journals the calls that would ask. It is not work time, and
@@ -53,7 +53,7 @@ func (d *driver) foresee() {
 	}
 	entry := state.Entry{Kind: state.Foresaw, Time: now(), Untrusted: marks}
 	entry.Foreseen, entry.Gaps = look.finish()
-	d.previewRows(ctx, look, entry.Foreseen)
+	look.previewRows(ctx, entry.Foreseen)
 	if len(entry.Foreseen)+len(entry.Gaps)+len(marks)+len(d.ledger.Foreseen())+len(d.ledger.Gaps) > 0 {
 		d.record(entry)
 	}
@@ -238,11 +238,8 @@ func (l *look) admit(call sched.Call) forthcoming {
 		return unknownOutcome
 	}
 
-	free := func(row *state.Foreseen) bool { return !l.taken[row] && l.real.ledger.Row(row.Binding) != nil }
-	row := l.real.rows.find(call, free)
+	row, r := l.real.admit(&l.admission, l.mount, call, l.taken)
 	l.taken[row] = true
-	r := l.admission.decide(l.mount, call, row)
-	l.real.heedEarlierNo(call, row, &r, free)
 	if r.refusal == nil && choiceOf(row) == state.Deny {
 		r.refusal = new(failed(call.Key, state.CallDeclined, CodeDeclined, declinedText(call.Tool, row.Answer.Message)))
 	}

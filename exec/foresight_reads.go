@@ -74,10 +74,8 @@ func (r *lookReads) read(m *mount, t *tool.Tool, call sched.Call, hash string) f
 			return sched.Outcome{}, false
 		}
 		outcome := sched.Outcome{Value: reply.value, Texts: reply.extras.Texts, Whole: reply.extras.Whole}
-		_, parked := errors.AsType[*tool.Park](reply.err)
-		_, finished := errors.AsType[*tool.Finish](reply.err)
 		switch {
-		case reply.malformed, parked, finished, reply.err != nil && (r.doubted[call.Step] || !ownAnswer(context.Background(), reply.err)):
+		case reply.malformed, parksOrFinishes(reply.err), reply.err != nil && (r.doubted[call.Step] || !ownAnswer(context.Background(), reply.err)):
 			return unknownOutcome()
 		case reply.err != nil:
 			outcome.Error = &sched.Thrown{Message: cut(reply.err.Error(), mostErrorText)}

@@ -48,40 +48,38 @@ func (d *driver) issue(request sched.Call, at time.Time) {
 }
 
 // gate admits a call to a tool. It gives the entry that follows issued, or nil.
-func (d *driver) gate(m *mount, c *call, issued, earlier *state.Entry) *state.Entry {
-	if outcome := d.ruledOut(issued.Key); outcome != nil {
+func (r *run) gate(m *mount, c *call, issued, earlier *state.Entry) *state.Entry {
+	if outcome := r.ruledOut(issued.Key); outcome != nil {
 		return outcome
 	}
-	if c.request.Job && !d.origin.DryRun {
-		issued.Job = jobID(d.origin.ID, issued.Key)
+	if c.request.Job && !r.origin.DryRun {
+		issued.Job = jobID(r.origin.ID, issued.Key)
 	}
-	free := func(row *state.Foreseen) bool { return d.ledger.Row(row.Binding) != nil }
-	if c.row = d.rows.find(c.request, free); c.row != nil {
+	var ruled ruling
+	if c.row, ruled = r.admit(&r.admission, m, c.request, nil); c.row != nil {
 		issued.Row = c.row.Binding
 	}
-	r := d.admission.decide(m, c.request, c.row)
-	d.heedEarlierNo(c.request, c.row, &r, free)
-	if d.admission.onlyPlans(m, c.request) {
-		if r.refusal == nil {
+	if r.admission.onlyPlans(m, c.request) {
+		if ruled.refusal == nil {
 			return new(planned(issued.Key))
 		}
-		r.decision.Amounts = nil // it counted nothing, so it must give nothing back
+		ruled.decision.Amounts = nil // it counted nothing, so it must give nothing back
 	}
 	// A no or a correction in advance holds even if the call turns out not to need a yes.
-	if r.allowed() && choiceOf(c.row) != "" && (c.row.Answer.Choice == state.Deny || c.row.Answer.Args != nil) {
-		r.decision = approve.Decision{Verdict: approve.Ask, Reason: c.row.Reason, Amounts: r.decision.Amounts}
+	if ruled.allowed() && choiceOf(c.row) != "" && (c.row.Answer.Choice == state.Deny || c.row.Answer.Args != nil) {
+		ruled.decision = approve.Decision{Verdict: approve.Ask, Reason: c.row.Reason, Amounts: ruled.decision.Amounts}
 	}
-	switch c.note(r.decision, issued); {
-	case c.decision != nil && !issued.ReadOnly && d.mend.suspect(issued.Tool, earlier):
+	switch c.note(ruled.decision, issued); {
+	case c.decision != nil && !issued.ReadOnly && r.mend.suspect(issued.Tool, earlier):
 		return nil // it is asked about later, once it is known whether it may also be a repeat
-	case issued.Job != "" && (c.decision == nil || d.answerInAdvance(c, d.length+1) == nil):
+	case issued.Job != "" && (c.decision == nil || r.answerInAdvance(c, r.length+1) == nil):
 		return nil // the job's own run acts on the decision, which is made here, where the counts are
-	case c.decision != nil && d.hasPreview(c) && d.answerInAdvance(c, d.length+1) == nil:
+	case c.decision != nil && r.hasPreview(c) && r.answerInAdvance(c, r.length+1) == nil:
 		return nil // it is asked about once its preview has been made
 	case c.decision != nil:
-		return new(d.question(c.request, 1, d.approval(c, r.decision)))
+		return new(r.question(c.request, 1, r.approval(c, ruled.decision)))
 	}
-	return r.refusal
+	return ruled.refusal
 }
 
 var decisions jsontree.Appender[approve.Decision]
@@ -125,7 +123,7 @@ func (d *driver) proceed(c *call) {
 	case c.unanswered:
 		d.recover(c, "the process stopped while this call was in flight")
 	case !c.busy: // an answer may come while a poll is queued
-		d.enqueue(c)
+		d.queue.add(c, d.runner.Tools())
 	}
 }
 
@@ -172,7 +170,7 @@ func (d *driver) recover(c *call, cause string) {
 		return
 	}
 	c.retried, c.doubted = true, true
-	d.enqueue(c)
+	d.queue.add(c, d.runner.Tools())
 }
 
 // doubt asks a person what became of a write.

@@ -6,29 +6,33 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/engine/learn"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 )
 
-// learnFrom takes in the shape of an answer. The call that opens a script tool answers with its own arguments.
-func (d *driver) learnFrom(c *call, answer json.RawMessage) {
-	if step := c.request.Step; !d.runner.learning.Load() || tree.IsEntryName(step[strings.LastIndexByte(step, '.')+1:]) {
+// unsavedShapes lists the tools whose shape a drive has widened, and has yet to store.
+type unsavedShapes []*learn.Tool
+
+// learn takes in the shape of an answer. The call that opens a script tool answers with its own arguments.
+func (s *unsavedShapes) learn(r *run, c *call, answer json.RawMessage) {
+	if step := c.request.Step; !r.runner.learning.Load() || tree.IsEntryName(step[strings.LastIndexByte(step, '.')+1:]) {
 		return
 	}
 	if len(c.Secret) > 0 && c.secrets().scrub(string(answer)) != string(answer) { // a field may be named after one
 		return
 	}
-	if t := d.runner.mount.Load().shapes.Observe(d.origin.Owner, c.Tool, answer); t != nil && !slices.Contains(d.learned, t) {
-		d.learned = append(d.learned, t)
+	if t := r.runner.mount.Load().shapes.Observe(r.origin.Owner, c.Tool, answer); t != nil && !slices.Contains(*s, t) {
+		*s = append(*s, t)
 	}
 }
 
-// saveShapes stores what the drive has learned. The run does not depend on that.
-func (d *driver) saveShapes() {
-	for _, t := range d.learned {
-		if err := t.Save(d.lasting); err != nil {
-			d.log(slog.LevelWarn, "shape not stored", slog.String("cause", err.Error()))
+// save stores what has been learned. The run does not depend on that.
+func (s *unsavedShapes) save(l *lease) {
+	for _, t := range *s {
+		if err := t.Save(l.lasting); err != nil {
+			l.log(slog.LevelWarn, "shape not stored", slog.String("cause", err.Error()))
 			break
 		}
 	}
-	d.learned = nil
+	*s = nil
 }

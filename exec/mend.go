@@ -273,7 +273,7 @@ func (d *driver) askAboutRepeat(c *call) {
 	c.decision = new(d.mend.warnOfRepeat(c.Tool, c.Secret, *cmp.Or(c.decision, &approve.Decision{Amounts: c.amounts})))
 	if c.Job != "" && d.answerInAdvance(c, d.length+1) == nil {
 		c.jobDecision, _ = json.Marshal(c.decision) // it holds only text and numbers
-		d.enqueue(c)
+		d.queue.add(c, d.runner.Tools())
 		return
 	}
 	d.ask(c, d.approval(c, *c.decision))

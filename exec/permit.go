@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -103,39 +102,4 @@ func checkTerms(q *state.Question, a state.Answer) error {
 		return fmt.Errorf("%w: the policy wants an answer for each call like %q, so %q cannot be given; allow this one", ErrUnsuited, q.Key, a.Choice)
 	}
 	return nil
-}
-
-func (t *timers) addDeadline(c *call) {
-	t.deadlines = slices.DeleteFunc(t.deadlines, func(old timer) bool { return old.call == c })
-	t.deadlines = insertTimer(t.deadlines, timer{c.Question.Deadline, c})
-}
-
-// deadline gives the first deadline of an open question, or zero.
-func (t *timers) deadline() time.Time {
-	for len(t.deadlines) > 0 {
-		if next := t.deadlines[0]; next.call.Question != nil && next.call.Question.Deadline.Equal(next.at) {
-			return next.at
-		}
-		t.deadlines = t.deadlines[1:]
-	}
-	return time.Time{}
-}
-
-// fireDeadline declines a call whose deadline has passed, and reports whether it may have changed the run.
-func (d *driver) fireDeadline() bool {
-	due := func() bool {
-		at := d.timers.deadline()
-		return !at.IsZero() && !at.After(time.Now()) && d.active()
-	}
-	if !due() {
-		return false
-	}
-	if d.readInbox(); due() { // an answer may have come in time
-		c := d.timers.deadlines[0].call
-		d.takeAnswer(c, &state.Answer{
-			Key: c.Key, Choice: state.Deny, By: "callplan", Via: state.ViaDeadline, Time: now(), Binding: c.Question.Binding,
-			Message: "nobody answered by " + c.Question.Deadline.Format(time.RFC3339),
-		})
-	}
-	return true
 }

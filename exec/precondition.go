@@ -40,7 +40,7 @@ func (d *driver) preconditionOf(c *call) precondition {
 		return nil
 	}
 	check := &conflictCheck{
-		driver: d, key: c.Key, task: task.Task, repeat: c.doubted,
+		lease: d.lease, runner: d.runner, admission: &d.admission, key: c.Key, task: task.Task, repeat: c.doubted,
 		plan: d.plan, config: machineConfig(d.origin), sources: d.admission.allSources(c.request.Step), servers: d.servers, seen: map[string]sched.Outcome{},
 	}
 	for _, read := range task.Reads {
@@ -97,9 +97,11 @@ func unchecked(key, reason string) *state.Entry {
 // A conflictCheck asks whether an undo, had it looked only now, would make the same inverse. It
 // runs the undo's own plan on the one task, so answers that differ in what the plan ignores pass.
 type conflictCheck struct {
-	driver *driver
-	key    string
-	task   undoplan.Task
+	lease     *lease
+	runner    *Runner
+	admission *admission
+	key       string
+	task      undoplan.Task
 	// repeat is set if an earlier attempt at the inverse gave no answer.
 	repeat  bool
 	plan    *plan.Valid
@@ -112,17 +114,16 @@ type conflictCheck struct {
 
 // run gives the outcome that stands in for the inverse, or nil if that may be sent.
 func (k *conflictCheck) run(ctx context.Context) *state.Entry {
-	d := k.driver
 	var latest *state.Snapshot
 	inverse := k.inverse(ctx, func(call sched.Call, place undoplan.Place) (sched.Outcome, bool) {
 		// A read that the host declared itself needs no hint, but a script tool's calls do.
-		read := d.admission.hostRead(d.runner.mount.Load(), call, k.key+"/now", k.sources, !place.Nested)
+		read := k.admission.hostRead(k.runner.mount.Load(), call, k.key+"/now", k.sources, !place.Nested)
 		if read.err == nil && k.servers.changed(read.tool) {
 			read.err = fmt.Errorf("the server of %s is not the one that this run was made for", call.Tool)
 		}
 		read.secrets = secrets{k.task.Args, k.task.Secret}
 		var code string
-		if latest, code = d.read(ctx, read); latest.Error != "" {
+		if latest, code = k.lease.read(ctx, read); latest.Error != "" {
 			return sched.Outcome{Error: &sched.Thrown{Message: latest.Error, Code: code}}, !latest.Missed
 		}
 		return sched.Outcome{Value: latest.Value, Texts: latest.Texts}, true

@@ -30,16 +30,6 @@ func (r *run) hasPreview(c *call) bool {
 	return mounted && t.Preview != nil && len(r.secretOf(c.request)) == 0
 }
 
-// holdForPreview keeps an approval back, and reports whether it did. If the process stops meanwhile,
-// the next one comes to the same question.
-func (d *driver) holdForPreview(c *call, q state.Question) bool {
-	if q.Kind != state.Approval || c.Question != nil || !d.hasPreview(c) {
-		return false
-	}
-	d.held = append(d.held, heldQuestion{c, q})
-	return true
-}
-
 // previewHeld makes the previews of the held questions, on a goroutine of its own, and then asks them.
 // Each allows for the run's earlier writes that have not settled.
 func (d *driver) previewHeld() {
@@ -56,7 +46,7 @@ func (d *driver) previewHeld() {
 			writes = append(writes, d.pendingWrite(c.request, wanted[c.Key]))
 		}
 	}
-	previews := d.newPreviewer()
+	previews := d.newPreviewer(d.lease)
 	d.held, d.flight.calls = nil, d.flight.calls+1
 	go func() {
 		ctx, cancel := context.WithTimeout(d.reads, min(lookTime, workTime(d.limits)/2))
@@ -75,7 +65,7 @@ func (d *driver) previewHeld() {
 }
 
 // previewRows fills in the previews of a look's rows, in the time that the look has left.
-func (d *driver) previewRows(ctx context.Context, l *look, rows []state.Foreseen) {
+func (l *look) previewRows(ctx context.Context, rows []state.Foreseen) {
 	wanted := map[string]bool{}
 	for _, row := range rows {
 		if t, mounted := l.mount.tools.Lookup(row.Tool); mounted && t.Preview != nil && len(row.Secret) == 0 {
@@ -99,11 +89,11 @@ func (d *driver) previewRows(ctx context.Context, l *look, rows []state.Foreseen
 		for _, pointer := range unknown[key] { // these include the clock and random numbers
 			request.Unknown = append(slices.Clip(request.Unknown), sched.Unknown{Pointer: pointer})
 		}
-		writes = append(writes, d.pendingWrite(request, wanted[key]))
+		writes = append(writes, l.real.pendingWrite(request, wanted[key]))
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookTime)
 	defer cancel()
-	previews := d.newPreviewer()
+	previews := l.real.newPreviewer(l.reads.lease)
 	previews.admission = &l.admission // it has the taint and the sources of the calls to come
 	made := previews.preview(ctx, writes)
 	for i := range rows {
@@ -127,7 +117,7 @@ func (d *driver) previewPlanned() map[string]*state.Preview {
 	ctx, cancel := context.WithTimeout(d.reads, lookTime)
 	defer cancel()
 	defer context.AfterFunc(d.caller, cancel)()
-	return d.newPreviewer().preview(ctx, writes)
+	return d.newPreviewer(d.lease).preview(ctx, writes)
 }
 
 // targetUnchanged gives the precondition of a write that a person approved by its preview, or nil. A
@@ -137,7 +127,7 @@ func (d *driver) targetUnchanged(c *call) precondition {
 	if shown == nil || shown.Hash == "" || c.Attempts > 0 {
 		return nil
 	}
-	write, previews, corrected := d.pendingWrite(c.request, true), d.newPreviewer(), c.Proposed != nil
+	write, previews, corrected := d.pendingWrite(c.request, true), d.newPreviewer(d.lease), c.Proposed != nil
 	return func(ctx context.Context) func() {
 		current := previews.preview(ctx, []*pendingWrite{write})[write.request.Key]
 		// A person who corrects the target has chosen one that they were not shown.
@@ -154,22 +144,22 @@ func (d *driver) targetUnchanged(c *call) precondition {
 	}
 }
 
-func (d *driver) pendingWrite(request sched.Call, wanted bool) *pendingWrite {
+func (r *run) pendingWrite(request sched.Call, wanted bool) *pendingWrite {
 	w := &pendingWrite{request: request, wanted: wanted}
-	if w.tool, _ = d.runner.Tools().Lookup(request.Tool); w.tool != nil && len(d.secretOf(request)) > 0 {
+	if w.tool, _ = r.runner.Tools().Lookup(request.Tool); w.tool != nil && len(r.secretOf(request)) > 0 {
 		w.tool = new(*w.tool)
 		w.tool.Preview = nil // its text may hold the secret, and would show in the previews of later writes too
 	}
 	return w
 }
 
-// newPreviewer copies what a preview needs of the driver. The journal's length makes its reads' keys new.
-func (d *driver) newPreviewer() *previewer {
-	admission := d.admission
+// newPreviewer copies what a preview needs of the run. The journal's length makes its reads' keys new.
+func (r *run) newPreviewer(l *lease) *previewer {
+	admission := r.admission
 	admission.answered = slices.Clone(admission.answered)
 	return &previewer{
-		lease: d.lease, mount: d.runner.mount.Load(), admission: &admission, servers: d.servers, limits: d.limits,
-		suffix: "/preview/" + strconv.Itoa(d.length), room: int(min(d.limits.Memory/2-d.bytesUsed, 1<<28) / 16),
+		lease: l, mount: r.runner.mount.Load(), admission: &admission, servers: r.servers, limits: r.limits,
+		suffix: "/preview/" + strconv.Itoa(r.length), room: int(min(r.limits.Memory/2-r.bytesUsed, 1<<28) / 16),
 	}
 }
 

@@ -12,6 +12,9 @@ import (
 	"github.com/callplan/callplan/tool"
 )
 
+// byCallplan is the [state.Answer.By] of an answer that no person gave.
+const byCallplan = "callplan"
+
 // bound is the last binding that was worked out for a call.
 type bound struct {
 	mount   *mount
@@ -64,16 +67,19 @@ func (r *run) approval(c *call, decision approve.Decision) state.Question {
 	return q
 }
 
-// ask parks a call that has already been issued.
+// ask parks a call that has already been issued. An approval that gets a preview is held back until that is made: if
+// the process stops meanwhile, the next one comes to the same question.
 func (d *driver) ask(c *call, q state.Question) {
-	if !d.holdForPreview(c, q) {
-		d.askNow(c, q)
+	if q.Kind == state.Approval && c.Question == nil && d.hasPreview(c) {
+		d.held = append(d.held, heldQuestion{c, q})
+		return
 	}
+	d.askNow(c, q)
 }
 
 func (d *driver) askNow(c *call, q state.Question) {
 	if open := c.Question; open != nil { // a poll, which no longer passes as it did
-		moot := &state.Answer{Key: c.Key, Choice: state.Allow, By: "callplan", Time: now(), Binding: open.Binding}
+		moot := &state.Answer{Key: c.Key, Choice: state.Allow, By: byCallplan, Time: now(), Binding: open.Binding}
 		d.record(state.Entry{Kind: state.Answered, Time: moot.Time, Key: c.Key, Answer: moot})
 	}
 	asked := d.question(c.request, c.Questions+1, q)

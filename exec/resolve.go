@@ -62,7 +62,7 @@ func (b *ballot) checkLateNo(answers []state.Answer, ledger *state.Ledger) error
 	}
 	var last *state.Answer
 	for i := range b.record.Journal {
-		if e := &b.record.Journal[i]; e.Kind == state.Answered && e.Answer.By != "callplan" {
+		if e := &b.record.Journal[i]; e.Kind == state.Answered && e.Answer.By != byCallplan {
 			last = e.Answer
 		}
 	}

@@ -72,7 +72,7 @@ func (d *driver) succeed(c *call, r reply, last bool) {
 	default:
 		done[0].Value, done[0].After = r.value, r.after
 		d.keepExtras(c, r, &done[0])
-		d.learnFrom(c, r.value)
+		d.shapes.learn(d.run, c, r.value)
 		d.record(done...)
 	}
 }
@@ -86,15 +86,15 @@ func lose(done *state.Entry, c *call) {
 }
 
 // failure gives the outcome of an attempt whose handler returned err.
-func (d *driver) failure(a *attempt, err error) state.Entry {
+func (r *run) failure(a *attempt, err error) state.Entry {
 	outcome := failed(a.call.Key, state.CallFailed, "", err.Error())
 	if declared, ok := errors.AsType[*tool.Error](err); ok {
-		outcome.Error.Code, outcome.Error.Detail = cut(declared.Code, 200), d.keepable(declared.Detail)
+		outcome.Error.Code, outcome.Error.Detail = cut(declared.Code, 200), r.keepable(declared.Detail)
 	}
 	if code := outcome.Error.Code; code != CodePanic && code != CodeServerError && !ownAnswer(a.ctx, err) {
 		outcome.Error.Code = CodeNoAnswer
 	}
-	d.attribute(&outcome, a.call)
+	r.attribute(&outcome, a.call)
 	return outcome
 }
 

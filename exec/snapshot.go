@@ -24,25 +24,25 @@ type undoRead struct {
 
 // undoReads gives the reads to make around a write. Either may be nil. A run that undoes another
 // is not itself undone.
-func (d *driver) undoReads(a *attempt) (before, after *undoRead) {
+func (r *run) undoReads(ctx context.Context, a *attempt) (before, after *undoRead) {
 	undo := a.tool.Undo
-	if undo == nil || d.origin.Undoes != "" {
+	if undo == nil || r.origin.Undoes != "" {
 		return nil, nil
 	}
 	if undo.Before != nil && a.call.Before == nil {
-		before = d.undoRead(a.call, undo.Before, "before")
+		before = r.undoRead(ctx, a.call, undo.Before, "before")
 		before.secrets = a.call.secrets()
 	}
 	if undo.After != nil {
-		after = d.undoRead(a.call, undo.After, "after")
+		after = r.undoRead(ctx, a.call, undo.After, "after")
 		after.secrets = a.call.secrets()
 	}
 	return before, after
 }
 
 // undoRead fills in the template by starting a plan of that one call.
-func (d *driver) undoRead(c *call, read *tool.Read, name string) *undoRead {
-	m := d.runner.mount.Load()
+func (r *run) undoRead(ctx context.Context, c *call, read *tool.Read, name string) *undoRead {
+	m := r.runner.mount.Load()
 	t, mounted := m.tools.Lookup(read.Call)
 	if !mounted {
 		return &undoRead{err: fmt.Errorf("%s is not a mounted, read-only tool", read.Call)}
@@ -51,16 +51,16 @@ func (d *driver) undoRead(c *call, read *tool.Read, name string) *undoRead {
 	if err != nil {
 		return &undoRead{err: err}
 	}
-	machine := sched.New(valid, sched.Config{Input: c.request.Args, Start: d.origin.Clock, ArgumentBytes: d.limits.ArgumentBytes})
-	calls := machine.Start(d.work)
+	machine := sched.New(valid, sched.Config{Input: c.request.Args, Start: r.origin.Clock, ArgumentBytes: r.limits.ArgumentBytes})
+	calls := machine.Start(ctx)
 	if len(calls) != 1 {
 		return &undoRead{err: fmt.Errorf("the arguments for %s cannot be worked out from those of this call", read.Call)}
 	}
 	var sources []string
 	if m.readsSources {
-		sources = d.admission.allSources(c.request.Step)
+		sources = r.admission.allSources(c.request.Step)
 	}
-	return d.admission.hostRead(m, calls[0], c.Key+"/"+name, sources, false)
+	return r.admission.hostRead(m, calls[0], c.Key+"/"+name, sources, false)
 }
 
 // hostRead admits a read that the host declared. It does not ask, since no script sees
@@ -127,8 +127,6 @@ func (l *lease) read(ctx context.Context, read *undoRead) (_ *state.Snapshot, co
 		code = declared.Code
 	}
 	snapshot := missed(r.err.Error())
-	_, parked := errors.AsType[*tool.Park](r.err)
-	_, finished := errors.AsType[*tool.Finish](r.err)
-	snapshot.Missed = parked || finished || !ownAnswer(ctx, r.err)
+	snapshot.Missed = parksOrFinishes(r.err) || !ownAnswer(ctx, r.err)
 	return snapshot, code
 }

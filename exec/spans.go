@@ -88,10 +88,8 @@ func startCallSpan(ctx context.Context, tracer trace.Tracer, name, key string) (
 
 // errorType names the kind of a handler's error. It gives "" for a tool that parks its call or ends its run.
 func errorType(ctx context.Context, err error) string {
-	_, parks := errors.AsType[*tool.Park](err)
-	_, finishes := errors.AsType[*tool.Finish](err)
 	switch declared, isDeclared := errors.AsType[*tool.Error](err); {
-	case err == nil || parks || finishes:
+	case err == nil || parksOrFinishes(err):
 		return ""
 	case isDeclared && !errors.Is(err, tool.ErrNotSent):
 		return cmp.Or(declared.Code, toolError)

@@ -55,6 +55,22 @@ func (t *timers) dropPoll(c *call) {
 	t.polls = slices.DeleteFunc(t.polls, func(poll timer) bool { return poll.call == c })
 }
 
+func (t *timers) addDeadline(c *call) {
+	t.deadlines = slices.DeleteFunc(t.deadlines, func(old timer) bool { return old.call == c })
+	t.deadlines = insertTimer(t.deadlines, timer{c.Question.Deadline, c})
+}
+
+// deadline gives the first deadline of an open question, or zero.
+func (t *timers) deadline() time.Time {
+	for len(t.deadlines) > 0 {
+		if next := t.deadlines[0]; next.call.Question != nil && next.call.Question.Deadline.Equal(next.at) {
+			return next.at
+		}
+		t.deadlines = t.deadlines[1:]
+	}
+	return time.Time{}
+}
+
 func insertTimer(list []timer, t timer) []timer {
 	return slices.Insert(list, sort.Search(len(list), func(i int) bool { return list[i].at.After(t.at) }), t)
 }
@@ -72,6 +88,36 @@ func first(list []timer) time.Time {
 	return list[0].at
 }
 
+// lingers reports whether the next timer is near enough to wait for in this process.
+func (t *timers) lingers(longest time.Duration, questions int) bool {
+	if questions > 0 {
+		longest = min(longest, questionLinger-t.lingered)
+	}
+	wake := t.wake()
+	return !wake.IsZero() && time.Until(wake) <= longest
+}
+
+// suspend gives when a run that is suspended now must be woken, and when it expires: so long after its newest
+// question, or after the timer that nobody came to fire. With a negative expiry it never does.
+func (t *timers) suspend(questions []state.Question, expiry time.Duration) (wake, expires time.Time) {
+	wake = earlier(t.wake(), t.rejoin)
+	if expiry >= 0 {
+		times := []time.Time{{}}
+		if len(t.sleeps) > 0 {
+			times[0] = wake
+		}
+		for _, q := range questions {
+			times = append(times, q.Asked, q.Poll, q.Deadline)
+		}
+		last := slices.MaxFunc(times, time.Time.Compare)
+		if last.IsZero() {
+			last = now()
+		}
+		expires = last.Add(expiry)
+	}
+	return earlier(wake, t.deadline()), expires
+}
+
 // fireTimer fires one timer that is due, and reports whether there was one.
 func (d *driver) fireTimer() bool {
 	t := &d.timers
@@ -84,7 +130,7 @@ func (d *driver) fireTimer() bool {
 	if len(t.polls) > 0 && !t.polls[0].at.After(time.Now()) {
 		c := t.polls[0].call
 		t.polls = t.polls[1:]
-		d.enqueue(c)
+		d.queue.add(c, d.runner.Tools())
 		return true
 	}
 	// On a stopped clock an answer takes no time, so it beats any timer.
@@ -109,12 +155,21 @@ func (d *driver) fireBy(at time.Time) bool {
 	return true
 }
 
-// lingers reports whether the next timer is near enough to wait for in this process.
-func (d *driver) lingers() bool {
-	longest := d.runner.config.Linger
-	if d.ledger.Waiting() > 0 {
-		longest = min(longest, questionLinger-d.timers.lingered)
+// fireDeadline declines a call whose deadline has passed, and reports whether it may have changed the run.
+func (d *driver) fireDeadline() bool {
+	due := func() bool {
+		at := d.timers.deadline()
+		return !at.IsZero() && !at.After(time.Now()) && d.active()
 	}
-	wake := d.timers.wake()
-	return !wake.IsZero() && time.Until(wake) <= longest
+	if !due() {
+		return false
+	}
+	if d.readInbox(); due() { // an answer may have come in time
+		c := d.timers.deadlines[0].call
+		d.takeAnswer(c, &state.Answer{
+			Key: c.Key, Choice: state.Deny, By: byCallplan, Via: state.ViaDeadline, Time: now(), Binding: c.Question.Binding,
+			Message: "nobody answered by " + c.Question.Deadline.Format(time.RFC3339),
+		})
+	}
+	return true
 }

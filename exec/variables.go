@@ -44,34 +44,33 @@ func (r *Runner) copyVariables(ctx context.Context, o *state.Origin, names []str
 	return nil
 }
 
-// published gives the way to put what the run leaves in its session, or nil. Any answer that the run has
-// seen may have shaped any variable. One that cannot be kept still hides an older namesake, and
-// is named in the trail. A job leaves none, since its one step is no variable of the script's.
-func (d *driver) published() func(*state.Session) {
-	result := d.ledger.Result
-	if d.origin.Session == "" || d.origin.Parent != "" || d.origin.DryRun || d.machine == nil || result == nil || d.aborted {
-		return nil
+// publication gives the function that puts what the run leaves in its session, or nil, and warnings for the trail.
+// Any answer that the run has seen may have shaped any variable. One that cannot be kept still hides an older
+// one of its name. A job leaves none, since its one step is no variable of the script's.
+func (r *run) publication(ctx context.Context) (publish func(*state.Session), warnings []string) {
+	result := r.ledger.Result
+	if r.origin.Session == "" || r.origin.Parent != "" || r.origin.DryRun || r.machine == nil || result == nil {
+		return nil, nil
 	}
-	if _, fixed := d.machine.Result(); !fixed {
-		return nil
+	if _, fixed := r.machine.Result(); !fixed {
+		return nil, nil
 	}
-	sources := lists.Union(d.origin.Untrusted, d.origin.Sources, d.admission.answered)
-	for _, read := range d.origin.Variables {
+	sources := lists.Union(r.origin.Untrusted, r.origin.Sources, r.admission.answered)
+	for _, read := range r.origin.Variables {
 		sources = lists.Union(sources, read.Sources)
 	}
 	sources = slices.DeleteFunc(sources, func(name string) bool { return name == sched.Join })
-	kept := d.keepResult()
-	left, lost := d.machine.SaveVariables(d.work)
+	kept := r.keepResult()
+	left, lost := r.machine.SaveVariables(ctx)
 	if kept.Own && lost[kept.Variable] != "" { // the script never named it
 		delete(left, kept.Variable)
 		delete(lost, kept.Variable)
 	}
-	helpers := d.helpers(left, lost)
-	d.warnOfLost(lost)
+	helpers := r.helpers(left, lost)
 	variables, at := make(map[string]state.Variable, len(left)), now()
 	for name, saved := range left {
-		v := state.Variable{Value: saved.Value, Summary: saved.Summary, Shape: saved.Shape, Job: saved.Job, Run: d.origin.ID, Sources: sources, Published: at}
-		if c := d.calls[v.Job]; c != nil {
+		v := state.Variable{Value: saved.Value, Summary: saved.Summary, Shape: saved.Shape, Job: saved.Job, Run: r.origin.ID, Sources: sources, Published: at}
+		if c := r.calls[v.Job]; c != nil {
 			v.Job, v.Sources = c.Job, lists.Union(sources, []string{c.Tool})
 		}
 		variables[name] = v
@@ -89,13 +88,13 @@ func (d *driver) published() func(*state.Session) {
 		if kept.Published = at; kept.Variable != "" {
 			session.KeepResult(kept)
 		}
-	}
+	}, lostWarnings(lost)
 }
 
 // helpers gives the sources that the script leaves, by name. It takes their values out of left, and brings lost up to date.
-func (d *driver) helpers(left map[string]sched.Variable, lost map[string]string) map[string]string {
+func (r *run) helpers(left map[string]sched.Variable, lost map[string]string) map[string]string {
 	sources := map[string]string{}
-	for name, helper := range d.origin.Helpers {
+	for name, helper := range r.origin.Helpers {
 		if value := left[name]; len(value.Value) > 0 || value.Job != "" { // it has been assigned something that can be kept
 			continue
 		}
@@ -111,19 +110,19 @@ func (d *driver) helpers(left map[string]sched.Variable, lost map[string]string)
 }
 
 // keepResult finds a variable for a result that a reply may have to cut, which has to share its room.
-func (d *driver) keepResult() state.KeptResult {
-	output := d.ledger.Result.Output
-	if len(output) <= d.limits.ReplyCharacters/4 && bytes.Count(output, []byte(`\n`)) <= d.limits.ReplyLines/4 {
+func (r *run) keepResult() state.KeptResult {
+	output := r.ledger.Result.Output
+	if len(output) <= r.limits.ReplyCharacters/4 && bytes.Count(output, []byte(`\n`)) <= r.limits.ReplyLines/4 {
 		return state.KeptResult{}
 	}
 	// Each has a name of its own, or reading on in one result would replace it with the part that was read.
-	own := fmt.Sprintf("result_%.3x", sha256.Sum256([]byte(d.origin.ID)))
-	name := d.machine.KeepResult(own)
-	return state.KeptResult{Run: d.origin.ID, Variable: name, Own: name == own}
+	own := fmt.Sprintf("result_%.3x", sha256.Sum256([]byte(r.origin.ID)))
+	name := r.machine.KeepResult(own)
+	return state.KeptResult{Run: r.origin.ID, Variable: name, Own: name == own}
 }
 
-// warnOfLost adds a line to the trail for each reason why variables were not kept.
-func (d *driver) warnOfLost(lost map[string]string) {
+// lostWarnings gives a line for each reason why variables were not kept.
+func lostWarnings(lost map[string]string) (lines []string) {
 	const mostNames = 10
 	byReason := map[string][]string{}
 	for _, name := range slices.Sorted(maps.Keys(lost)) {
@@ -134,6 +133,7 @@ func (d *driver) warnOfLost(lost map[string]string) {
 		if more := len(names) - mostNames; more > 1 {
 			names = append(names[:mostNames], fmt.Sprintf("and %d more", more))
 		}
-		d.remarkOnce("warn", fmt.Sprintf("not kept for later scripts: %s (%s)", strings.Join(names, ", "), reason))
+		lines = append(lines, fmt.Sprintf("not kept for later scripts: %s (%s)", strings.Join(names, ", "), reason))
 	}
+	return lines
 }

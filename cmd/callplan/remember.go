@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -12,7 +13,7 @@ import (
 	"sync"
 
 	"github.com/callplan/callplan/internal/frontend/stores"
-	"github.com/callplan/callplan/internal/runid"
+	"github.com/callplan/callplan/state"
 )
 
 // An origin is where a run was started: its config, and the folder that relative paths meant. It is kept
@@ -71,14 +72,10 @@ func (o origins) recorder(config string, warn func(string)) func(run string) {
 	}
 }
 
-// find gives a run's origin. A job that a fleet started has that of its parent.
 func (o origins) find(run string) (found origin, ok bool) {
-	for _, id := range []string{run, runid.Parent(run)} {
-		if data, err := os.ReadFile(o.path(id)); o != "" && err == nil && json.Unmarshal(data, &found) == nil {
-			return found, true
-		}
-	}
-	return origin{}, false
+	data, err := os.ReadFile(o.path(run))
+	ok = o != "" && err == nil && json.Unmarshal(data, &found) == nil
+	return found, ok
 }
 
 func (o origins) forget(runs ...string) {
@@ -95,12 +92,17 @@ func (a *app) origins() origins {
 
 // returnTo gives the config with which to go on with a run, and moves the process to the folder in which
 // the run was started. A config that the user names wins, and is then used from the present folder.
-func (a *app) returnTo(run string) (config string, err error) {
+func (a *app) returnTo(ctx context.Context, records *state.Store, run string) (config string, err error) {
 	named := a.chosenConfig()
 	if run == "" {
 		return named, nil
 	}
 	from, known := a.origins().find(run)
+	if !known { // a job that a fleet started has the origin of its parent
+		if job, err := records.Load(ctx, run); err == nil && job.Parent != "" {
+			from, known = a.origins().find(job.Parent)
+		}
+	}
 	if !known || named != "" && !sameFile(named, from.Config) {
 		return named, nil
 	}

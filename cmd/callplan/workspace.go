@@ -53,58 +53,71 @@ type setup struct {
 }
 
 // open reads the config, opens the store and builds the Engine. It starts no server.
-func (a *app) open(ctx context.Context, s setup) (*workspace, error) {
-	path, err := a.returnTo(s.run)
+func (a *app) open(ctx context.Context, w *workspace) error {
+	s := w.setup
+	if s.run != "" { // it may take the run's record to find its config
+		if err := a.openStore(ctx, w, a.chosenStore()); err != nil {
+			return err
+		}
+	}
+	path, err := a.returnTo(ctx, w.records, s.run)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	cfg, err := config.Load(path)
 	if err != nil {
-		return nil, refusal(codeConfig, "%v", err)
+		return refusal(codeConfig, "%v", err)
 	}
+	w.config = cfg
 	location := a.chosenStore()
-	optional := s.noStore && s.learned && !cfg.NoLearning && stores.Exists(location)
-	if s.noStore && !optional {
+	if s.noStore && (!s.learned || cfg.NoLearning || !stores.Exists(location)) {
 		location = ":memory:"
 	}
 	var workers exec.Fleet
 	if cfg.Fleet != nil && !s.noStore {
 		if workers, err = findFleet(cfg.Path); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	store, err := stores.Open(ctx, location)
-	if err != nil && optional {
-		a.log.Warn("the learned shapes are left out: " + err.Error())
-		store, err = stores.Open(ctx, ":memory:")
+	if w.store == nil {
+		if err := a.openStore(ctx, w, location); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return nil, refusal(codeStore, "%v", err)
-	}
-	for _, warning := range stores.Warnings(store) {
-		a.log.Warn(warning)
-	}
-	w := &workspace{config: cfg, setup: s, store: store, log: a.log}
-	own, err := state.Namespace(store, a.chosenNamespace())
-	if err != nil {
-		w.close()
-		return nil, refusal(codeInput, "%v", err)
-	}
-	w.records = state.NewStore(own)
 	settings := w.settingsOf(cfg)
 	first := settings // its scripts cannot compile before the servers are up
-	first.Scripts, first.Store, first.Zone, first.Fleet = nil, store, cmp.Or(s.zone, time.Local), workers
+	first.Scripts, first.Store, first.Zone, first.Fleet = nil, w.store, cmp.Or(s.zone, time.Local), workers
 	first.Namespace, first.HandOver = a.chosenNamespace(), w.handOver
 	first.Created = originsOf(location, a.chosenNamespace()).recorder(cfg.Path, a.log.Warn)
 	if w.engine, err = callplan.New(first); err == nil && len(settings.Scripts) > 0 {
 		err = w.engine.Reconfigure(settings)
 	}
 	if err != nil {
-		w.close()
-		return nil, refusal(codeConfig, "%s: %v", cfg.Path, err)
+		return refusal(codeConfig, "%s: %v", cfg.Path, err)
 	}
 	w.watcher = cfg.WatchPolicy(w.usePolicy, w.log.Warn)
-	return w, nil
+	return nil
+}
+
+func (a *app) openStore(ctx context.Context, w *workspace, location string) error {
+	store, err := stores.Open(ctx, location)
+	if err != nil && w.setup.noStore && location != ":memory:" {
+		a.log.Warn("the learned shapes are left out: " + err.Error())
+		store, err = stores.Open(ctx, ":memory:")
+	}
+	if err != nil {
+		return refusal(codeStore, "%v", err)
+	}
+	for _, warning := range stores.Warnings(store) {
+		a.log.Warn(warning)
+	}
+	w.store = store
+	own, err := state.Namespace(store, a.chosenNamespace())
+	if err != nil {
+		return refusal(codeInput, "%v", err)
+	}
+	w.records = state.NewStore(own)
+	return nil
 }
 
 // settingsOf gives what a config says to the Engine, at the start and at each reload.
@@ -132,11 +145,11 @@ func (w *workspace) usePolicy(policy approve.Policy) error {
 
 // with does a command's work in a workspace, and closes it.
 func (a *app) with(ctx context.Context, s setup, work func(*workspace) error) error {
-	w, err := a.open(ctx, s)
-	if err != nil {
+	w := &workspace{setup: s, log: a.log}
+	defer w.close()
+	if err := a.open(ctx, w); err != nil {
 		return err
 	}
-	defer w.close()
 	return work(w)
 }
 
@@ -146,6 +159,9 @@ func (w *workspace) close() {
 	}
 	if w.servers != nil {
 		w.servers.Close()
+	}
+	if w.store == nil {
+		return
 	}
 	if err := w.store.Close(); err != nil {
 		w.log.Warn("closing the store: " + err.Error())

@@ -26,6 +26,3 @@ func Prefixes(run string) []string { return []string{run + job, run + undo} }
 
 // IsDerived reports whether an id ends as that of a job or an undo does.
 func IsDerived(id string) bool { return jobSuffix().MatchString(id) || undoSuffix().MatchString(id) }
-
-// Parent gives the id that a job's was made from. It gives any other id back.
-func Parent(id string) string { return jobSuffix().ReplaceAllString(id, "") }

@@ -67,7 +67,8 @@ func changeGroups(changes []callplan.Change, previews map[string]*state.Preview)
 	return append(append([]changeGroup{}, troubled...), others...)
 }
 
-// previewUndo lists the changes that the parameters "key" name, or all. It calls nothing.
+// previewUndo lists the changes that the parameters "key" name, or all. It calls nothing. The parameters are keys
+// as the list of calls shows them. Each row has its real key, and the page sends exactly those to [Page.undo].
 func (p *Page) previewUndo(r *http.Request) (any, error) {
 	record, err := p.engine.Export(r.Context(), r.PathValue("run"))
 	if err != nil {
