@@ -16,30 +16,30 @@ const pickupTimeout = 10 * time.Second
 
 // driveByFleet does through the fleet what driving a run does here.
 func (e *Engine) driveByFleet(ctx context.Context, run string) (*Result, error) {
-	lasting := context.WithoutCancel(ctx)
-	first, err := e.store.Standing(lasting, run)
+	detached := context.WithoutCancel(ctx)
+	first, err := e.store.Standing(detached, run)
 	if err != nil {
 		return nil, err
 	}
 	// The run is stored, so the fleet must hear of it, or it must be cancelled below.
-	if err := e.wake(lasting, run); err != nil && ctx.Err() == nil {
-		result, _ := e.Show(lasting, run) // the caller needs the run's id to try again
+	if err := e.wake(detached, run); err != nil && ctx.Err() == nil {
+		result, _ := e.Show(detached, run) // the caller needs the run's id to try again
 		return result, err
 	}
 	watch := watcher{listen: listenerOf(ctx)}
 	deadline := time.Now().Add(pickupTimeout)
 	for range timing.StorePolls(ctx) {
-		if err := watch.look(lasting, e.store, run); err != nil {
+		if err := watch.look(detached, e.store, run); err != nil {
 			return nil, err
 		}
 		if watch.report.Status != Running || watch.updated.Equal(first.Updated) && timing.Past(deadline) {
-			return e.account(lasting, watch.report, nil)
+			return e.complete(detached, watch.report, nil)
 		}
 	}
 	if errors.Is(context.Cause(ctx), exec.ErrDrain) {
-		return e.Show(lasting, run)
+		return e.Show(detached, run)
 	}
-	return e.Cancel(lasting, run)
+	return e.Cancel(detached, run)
 }
 
 func (e *Engine) wake(ctx context.Context, run string) error {

@@ -19,7 +19,7 @@ func (e *Engine) Show(ctx context.Context, run string) (*Result, error) {
 		return nil, err
 	}
 	report, err := exec.Report(record)
-	return e.account(ctx, report, err)
+	return e.complete(ctx, report, err)
 }
 
 // Runs lists the runs in the store, newest first. After [state.ErrDamaged] the listing goes on.
@@ -105,8 +105,8 @@ func (e *Engine) DeleteOwner(ctx context.Context, owner string) ([]string, error
 	return e.store.DeleteOwner(ctx, owner)
 }
 
-// account gives a run's Result, with how its jobs stand, or with the changes if it is an undo.
-func (e *Engine) account(ctx context.Context, run *exec.Result, err error) (*Result, error) {
+// complete gives a run's Result, with how its jobs stand, or with the changes if it is an undo.
+func (e *Engine) complete(ctx context.Context, run *exec.Result, err error) (*Result, error) {
 	result := resultOf(run)
 	if err != nil {
 		return result, err

@@ -112,7 +112,7 @@ func (e *Engine) start(ctx context.Context, request exec.Request) (*Result, erro
 	request.Zone = e.config.Zone
 	if e.config.Fleet == nil && (e.config.HandOver == nil || request.Undoes == "") {
 		run, err := e.runner.Run(ctx, request, exec.Options{Listen: listenerOf(ctx)})
-		return e.account(ctx, run, err)
+		return e.complete(ctx, run, err)
 	}
 	run, err := e.runner.Create(ctx, request)
 	if err != nil {
@@ -152,7 +152,7 @@ func (e *Engine) Resume(ctx context.Context, run string) (*Result, error) {
 		return e.driveByFleet(ctx, run)
 	}
 	driven, err := e.runner.Drive(ctx, run, exec.Options{Listen: listenerOf(ctx)})
-	return e.account(ctx, driven, err)
+	return e.complete(ctx, driven, err)
 }
 
 // Cancel stops a run and its jobs, wherever they are driven. Calls in flight are cancelled, and open
@@ -167,7 +167,7 @@ func (e *Engine) CancelBy(ctx context.Context, run, by string) (*Result, error) 
 	if err == nil && e.config.Fleet != nil {
 		err = e.wake(ctx, run) // so that the fleet lets go of it
 	}
-	return e.account(ctx, cancelled, err)
+	return e.complete(ctx, cancelled, err)
 }
 
 type listenerKey struct{}

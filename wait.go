@@ -11,13 +11,13 @@ import (
 // timers, and takes over from a process that has died. If ctx ends first, Wait gives the run as it
 // stands and no error, and the run goes on.
 func (e *Engine) Wait(ctx context.Context, run string) (*Result, error) {
-	lasting := context.WithoutCancel(ctx)
-	if result, err := e.Show(lasting, run); err != nil || result.Status.Finished() {
+	detached := context.WithoutCancel(ctx)
+	if result, err := e.Show(detached, run); err != nil || result.Status.Finished() {
 		return result, err
 	}
 	var nudged time.Time
 	for range timing.StorePolls(ctx) {
-		standing, err := e.store.Standing(lasting, run)
+		standing, err := e.store.Standing(detached, run)
 		if err != nil {
 			return nil, err
 		}
@@ -27,12 +27,12 @@ func (e *Engine) Wait(ctx context.Context, run string) (*Result, error) {
 		due := standing.Status == Running || timing.Past(standing.Wake) || timing.Past(standing.Expires)
 		if nudged.IsZero() || due && e.config.Fleet == nil && time.Since(nudged) >= time.Second {
 			nudged = time.Now()
-			if err := e.runner.Start(lasting, run); err != nil {
+			if err := e.runner.Start(detached, run); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return e.Show(lasting, run)
+	return e.Show(detached, run)
 }
 
 // WaitJobs returns once every run that this Engine drives in the background, such as a job, has

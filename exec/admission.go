@@ -56,7 +56,7 @@ func (m *mount) admit(request sched.Call, checked bool, judge judge) (r ruling) 
 	case r.decision.Code == CodeDeclined:
 		return refuse(state.CallDeclined, CodeDeclined, r.decision.Reason)
 	}
-	return refuse(state.CallDeclined, CodeDenied, saying("the policy refused "+request.Tool, r.decision.Reason))
+	return refuse(state.CallDeclined, CodeDenied, withDetail("the policy refused "+request.Tool, r.decision.Reason))
 }
 
 // An admission puts one run's calls to the gate, with what the gate cannot know by itself: where
@@ -82,12 +82,12 @@ func (a *admission) onlyPlans(m *mount, request sched.Call) bool {
 	return a.origin.DryRun && (!m.readOnly(request.Tool) || len(request.Unknown) > 0)
 }
 
-// fork gives a copy that changes nothing of the run's or the session's, and has further marks.
-func (a *admission) fork(marks []string) admission {
+// fork gives a copy that changes nothing of the run's or the session's, and has seen further untrusted sources.
+func (a *admission) fork(untrusted []string) admission {
 	fork := *a
 	fork.answered, fork.history = slices.Clone(a.answered), newHistory(&state.Origin{})
 	a.history.read(func(current *approve.History) { fork.history.current = current.Clone() })
-	fork.history.note(taint(marks))
+	fork.history.note(taint(untrusted))
 	return fork
 }
 
@@ -173,8 +173,8 @@ func (a *admission) allSources(step string) []string {
 	return lists.Union(slices.Collect(maps.Values(a.sources(step)))...)
 }
 
-// hear notes that the script has seen an answer of the tool.
-func (a *admission) hear(name string) {
+// noteAnswer notes that the script has seen an answer of the tool.
+func (a *admission) noteAnswer(name string) {
 	if !slices.Contains(a.answered, name) {
 		a.answered = append(a.answered, name)
 	}

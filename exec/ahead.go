@@ -46,15 +46,15 @@ func (d *driver) readAhead() {
 	if len(a.byKey) >= 4*d.limits.Concurrency { // the script went another way
 		a.discard()
 	}
-	// A read must pass the gate as it will stand once the reads before it have brought their marks.
-	var marks []string
+	// A read must pass the gate as it will stand once the reads before it have tainted the session.
+	var untrusted []string
 	for i, left := len(d.ledger.Calls)-1, d.flight.calls; i >= 0 && left > 0; i-- {
 		if c := d.ledger.Calls[i]; c.Order == 0 {
-			marks, left = lists.Union(marks, m.marksOf(c.Tool)), left-1
+			untrusted, left = lists.Union(untrusted, m.untrustedFrom(c.Tool)), left-1
 		}
 	}
-	marked := func(history approve.History) approve.History {
-		history.Untrusted = lists.Union(history.Untrusted, marks)
+	tainted := func(history approve.History) approve.History {
+		history.Untrusted = lists.Union(history.Untrusted, untrusted)
 		return history
 	}
 	for _, request := range d.machine.Ahead(d.work, m.readOnly, d.limits.Concurrency) {
@@ -66,14 +66,14 @@ func (d *driver) readAhead() {
 			a.blocked = true
 			return
 		default:
-			r := d.admission.preview(m, request, marked)
+			r := d.admission.preview(m, request, tainted)
 			if !r.allowed() || len(r.decision.Amounts) > 0 || d.servers.changed(r.tool) || d.callsUsed+a.wasted+len(a.byKey) >= d.limits.Calls {
 				return
 			}
 			room--
 			d.prefetch(r.tool, request)
 		}
-		marks = lists.Union(marks, m.marksOf(request.Tool))
+		untrusted = lists.Union(untrusted, m.untrustedFrom(request.Tool))
 	}
 }
 
@@ -88,13 +88,13 @@ func (d *driver) prefetch(t *tool.Tool, request sched.Call) {
 		r := reply{err: errExited}
 		defer func() {
 			cancel()
-			d.post(func() { a.land(p, r) })
+			d.post(func() { a.complete(p, r) })
 		}()
 		r = d.invoke(ctx, t, toolCall(request), 0)
 	}()
 }
 
-func (a *readAhead) land(p *prefetch, r reply) {
+func (a *readAhead) complete(p *prefetch, r reply) {
 	if p.reply = &r; p.taker != nil {
 		p.taker(r)
 	} else {

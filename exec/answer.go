@@ -39,7 +39,7 @@ func (r *Runner) Answer(ctx context.Context, id string, answers ...state.Answer)
 		if finished = record.Status.Finished(); finished {
 			return nil, nil
 		}
-		b := ballot{mount: r.mount.Load(), record: record}
+		b := answerMatcher{mount: r.mount.Load(), record: record}
 		if b.open, b.rows = unanswered(record.Questions, record.Foreseen, record.Inbox); expired(record) {
 			if len(b.open) == 0 {
 				return nil, nil
@@ -56,7 +56,7 @@ func (r *Runner) Answer(ctx context.Context, id string, answers ...state.Answer)
 		return err
 	}
 	return r.store.Resolve(ctx, id, func(record *state.Record) ([]state.Entry, error) {
-		entries, err := (&ballot{mount: r.mount.Load(), record: record}).matchLate(answers)
+		entries, err := (&answerMatcher{mount: r.mount.Load(), record: record}).matchLate(answers)
 		if err != nil {
 			return nil, fmt.Errorf("run %q: %w", id, err)
 		}
@@ -121,7 +121,7 @@ func (r *Runner) post(ctx context.Context, id string, compose func(*state.Record
 	if err := r.flush(ctx, id); err != nil {
 		return err
 	}
-	if err := r.parked.storeOf(id, r.store).Post(ctx, id, compose); err != nil {
+	if err := r.paused.storeOf(id, r.store).Post(ctx, id, compose); err != nil {
 		return err
 	}
 	if l := r.leaseOn(id); l != nil {

@@ -15,7 +15,7 @@ import (
 // mostErrorText bounds the text of a failure, in characters.
 const mostErrorText = 20_000
 
-// A call is the ledger's view of one, with what the driver needs to take its next step. All but
+// A call is a [state.Call] with what the driver needs to take its next step. All but
 // request and the last group of fields follow from the journal.
 type call struct {
 	*state.Call
@@ -32,8 +32,8 @@ type call struct {
 	// approver is who gave the last yes, if anybody did, and terms are those of the call's questions.
 	approver *string
 	terms    *state.Terms
-	// corrected is set if a person gave the arguments, and secretive if some of them are secret.
-	corrected, secretive bool
+	// corrected is set if a person gave the arguments, and hasSecrets if some of them are secret.
+	corrected, hasSecrets bool
 	// undoneArgs is the arguments of the write that this call helps to undo, if some are secret.
 	undoneArgs json.RawMessage
 	// amounts is what the call has added to the running totals.
@@ -80,10 +80,10 @@ type call struct {
 // refusal gives the outcome of a call to which a person said no.
 func refusal(c *call) state.Entry {
 	if c.asked == state.Uncertain {
-		return failed(c.Key, state.CallFailed, CodeUncertain, saying(c.Tool+" gave no answer, and a person said that it failed", c.reply.Message))
+		return failed(c.Key, state.CallFailed, CodeUncertain, withDetail(c.Tool+" gave no answer, and a person said that it failed", c.reply.Message))
 	}
 	if c.reply.Via == state.ViaDeadline {
-		return failed(c.Key, state.CallDeclined, CodeDeclined, saying(c.Tool+" was declined", c.reply.Message))
+		return failed(c.Key, state.CallDeclined, CodeDeclined, withDetail(c.Tool+" was declined", c.reply.Message))
 	}
 	return failed(c.Key, state.CallDeclined, CodeDeclined, declinedText(c.Tool, c.reply.Message))
 }
@@ -93,12 +93,12 @@ func declinedText(name, message string) string {
 		name = "the wait"
 	}
 	if message == notice.Unattended {
-		return saying(name+" was declined", message)
+		return withDetail(name+" was declined", message)
 	}
-	return saying("a person declined "+name, message)
+	return withDetail("a person declined "+name, message)
 }
 
-func saying(what, message string) string {
+func withDetail(what, message string) string {
 	if message == "" {
 		return what
 	}

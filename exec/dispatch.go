@@ -12,7 +12,7 @@ import (
 // its jobs, but they take up room.
 type flight struct {
 	calls, writes, joins, jobs int
-	departures                 departures
+	lastWrites                 lastWrites
 }
 
 // A queue holds the calls that may start as soon as there is room, in order.
@@ -85,10 +85,10 @@ type attempt struct {
 	write   bool
 	// serial is the lock of the serial group, while the attempt holds it.
 	serial        chan struct{}
-	before, after *undoRead
+	before, after *hostRead
 	precondition  precondition
-	// ahead is the write that must be sent first, and own is this one's departure. Either may be nil.
-	ahead, own *departure
+	// ahead is the write that must be sent first, and own stands for this one. Either may be nil.
+	ahead, own *outgoingWrite
 	// durable is how much of the journal must be stored before the tool is called.
 	durable int
 	reply   reply
@@ -99,11 +99,11 @@ type attempt struct {
 // meanwhile leaves no doubt.
 func (d *driver) launch(a *attempt) {
 	d.flight.calls++
-	a.ahead, a.own = d.flight.departures.join(d.runner.mount.Load().serverOf(a.call.Tool), !a.call.ReadOnly)
+	a.ahead, a.own = d.flight.lastWrites.join(d.runner.mount.Load().serverOf(a.call.Tool), !a.call.ReadOnly)
 	if a.write = !a.call.ReadOnly && a.call.Job == ""; a.write {
 		d.flight.writes++
 		a.ctx = d.work
-		a.before, a.after = d.undoReads(d.work, a)
+		a.before, a.after = d.snapshotReads(d.work, a)
 		a.precondition = d.preconditionOf(a.call)
 	}
 	if a.precondition == nil {
@@ -147,7 +147,7 @@ func (d *driver) start(a *attempt, before *state.Snapshot, instead func()) {
 	c := a.call
 	if wanted := d.active() && c.Order == 0; !wanted || instead != nil {
 		a.unlock()
-		if d.land(a); wanted {
+		if d.freeSlot(a); wanted {
 			instead()
 		}
 		return
@@ -155,7 +155,7 @@ func (d *driver) start(a *attempt, before *state.Snapshot, instead func()) {
 	if c.Job != "" {
 		own := a.own
 		a.own = nil // the job's run sends the call
-		d.land(a)
+		d.freeSlot(a)
 		d.startJob(c, own)
 		return
 	}
@@ -184,8 +184,8 @@ func (d *driver) start(a *attempt, before *state.Snapshot, instead func()) {
 	d.workers.add(&d.workers.unsent, a)
 }
 
-// land frees the room that an attempt took.
-func (d *driver) land(a *attempt) {
+// freeSlot frees the room that an attempt took.
+func (d *driver) freeSlot(a *attempt) {
 	d.flight.calls--
 	if a.write {
 		d.flight.writes--

@@ -52,17 +52,17 @@ func (r *Runner) drive(ctx context.Context, run *run, from stored, options Optio
 		d.changed = true
 		d.journal.Report(d.clock.elapsed(), progress)
 	}
-	var paused *parkedRun
+	var paused *pausedRun
 	defer func() {
 		r.dropLease(d.lease)
 		d.startWorker() // what is unsent may hold a serial group's lock
 		r.leaveSession(d.admission.history)
 		if d.trail.onProgress = nil; paused != nil {
-			r.parked.put(paused)
+			r.paused.put(paused)
 		}
 		d.close(result, err)
 	}()
-	defer context.AfterFunc(d.caller, d.heedCaller)()
+	defer context.AfterFunc(d.caller, d.onCallerDone)()
 	d.log(slog.LevelInfo, "run started", slog.Int("journal", len(from.record.Journal)))
 
 	if d.broken = d.restore(from.record); d.broken == nil {
@@ -84,7 +84,7 @@ func (r *Runner) drive(ctx context.Context, run *run, from stored, options Optio
 		d.remarkOnce("hint", d.hints())
 		switch standing, err := d.release(status); {
 		case err == nil:
-			paused = d.toPark(standing)
+			paused = d.toKeep(standing)
 			return d.conclusion(standing)
 		case errors.Is(err, state.ErrUnread):
 			d.readInbox()
@@ -105,7 +105,7 @@ type stored struct {
 // advance does all that can be done without waiting.
 func (d *driver) advance() {
 	for d.broken == nil {
-		d.heedAbort()
+		d.checkAbort()
 		d.deliver()
 		d.dispatch()
 		d.previewHeld()
@@ -149,7 +149,7 @@ func (d *driver) stopsAs() (state.Status, bool) {
 	return state.Suspended, true
 }
 
-// await leaves the run to other goroutines until something happens that they do not see to.
+// await gives up the lock until this goroutine is needed: for a timer, a message, an abort, or a tick from a worker.
 func (d *driver) await() {
 	if d.broken != nil {
 		return
@@ -178,10 +178,10 @@ func (d *driver) await() {
 		signal(d.tick)
 	}
 	d.startWorker()
-	var mail, abandoned bool
+	var hasMessage, abandoned bool
 	select {
-	case <-d.mail:
-		mail = true
+	case <-d.inbox:
+		hasMessage = true
 	case <-grace:
 		abandoned = true
 	case <-d.tick:
@@ -191,7 +191,7 @@ func (d *driver) await() {
 	if d.lock <- struct{}{}; d.unwind != nil {
 		d.unwind()
 	}
-	if d.abandoned = d.abandoned || abandoned; mail {
+	if d.abandoned = d.abandoned || abandoned; hasMessage {
 		d.readInbox()
 	}
 	if d.hasNews() {
@@ -230,7 +230,7 @@ func (d *driver) record(entries ...state.Entry) {
 func (d *driver) deliver() {
 	for i := 0; i < len(d.outcomes) && d.machine != nil && d.ledger.Result == nil && d.broken == nil; i++ {
 		d.startWorker()
-		if d.broken = d.admission.history.shareTaint(d.lasting, d.journal); d.broken == nil {
+		if d.broken = d.admission.history.shareTaint(d.detached, d.journal); d.broken == nil {
 			d.issueAll(d.machine.Deliver(d.work, d.outcomes[i]))
 		}
 	}
@@ -238,13 +238,13 @@ func (d *driver) deliver() {
 	d.outcomes = d.outcomes[:0]
 }
 
-// issueAll takes what the machine did in one turn.
+// issueAll journals the remarks and the calls that the machine made before it last had to wait.
 func (d *driver) issueAll(calls []sched.Call) {
 	d.record(d.trail.take()...)
 	at := now()
 	for i := 0; i < len(calls) && d.ledger.Result == nil && d.broken == nil; i++ {
 		if d.work.Err() != nil {
-			d.heedAbort()
+			d.checkAbort()
 			return
 		}
 		d.issue(calls[i], at)

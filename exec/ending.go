@@ -54,7 +54,7 @@ func (d *driver) endIfDone() {
 	result := &state.Result{Status: state.Failed, Error: failure}
 	switch c := d.calls[f.Key]; {
 	case f.Code == sched.CodeInterrupted:
-		d.heedAbort()
+		d.checkAbort()
 	case f.Code == sched.CodeNeedsAnswer:
 		if gaps := d.machine.Gaps(); len(gaps) > 0 {
 			failure.Message, failure.Line = "more calls may follow: "+gaps[0].Reason, gaps[0].Line
@@ -68,10 +68,10 @@ func (d *driver) endIfDone() {
 	}
 }
 
-// heedAbort acts on a cancellation, the work clock or a failure of the store.
-func (d *driver) heedAbort() {
+// checkAbort acts on a cancellation, the work clock or a failure of the store.
+func (d *driver) checkAbort() {
 	if d.caller.Err() != nil && !d.draining() {
-		d.heedCaller()
+		d.onCallerDone()
 	}
 	if d.aborted || d.work.Err() == nil {
 		return
@@ -151,7 +151,7 @@ func (d *driver) release(status state.Status) (state.Standing, error) {
 		d.remarkOnce("warn", warnings)
 	}
 	return standing, d.admission.history.share(publish, func(edit func(*state.Session) error) error {
-		return d.journal.Release(d.lasting, standing, d.ledger.Waiting(), edit)
+		return d.journal.Release(d.detached, standing, d.ledger.Waiting(), edit)
 	})
 }
 
@@ -165,7 +165,7 @@ func (d *driver) conclusion(standing state.Standing) (*Result, error) {
 	}
 	d.log(slog.LevelInfo, "run stopped", attributes...)
 	if status == state.Cancelled {
-		return result, d.runner.cancelJobs(d.lasting, result.Jobs, result.Error.By)
+		return result, d.runner.cancelJobs(d.detached, result.Jobs, result.Error.By)
 	}
 	return result, nil
 }
@@ -177,7 +177,7 @@ func (d *driver) giveUp() (*Result, error) {
 	if !errors.Is(d.broken, state.ErrHeld) {
 		return report(d.origin, d.standing(state.Running), &d.ledger), d.broken
 	}
-	record, err := d.runner.store.Load(d.lasting, d.origin.ID)
+	record, err := d.runner.store.Load(d.detached, d.origin.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -82,15 +82,15 @@ func Events(record *state.Record) ([]Event, error) {
 	for i := range record.Journal {
 		e := &record.Journal[i]
 		_ = ledger.Apply(e) // checked above
-		if c := ledger.Call(e.Key); tells(e, c) {
+		if c := ledger.Call(e.Key); makesCallEvent(e, c) {
 			events = append(events, callEvent(&record.Origin, e.Time, *c))
 		}
 	}
 	return append(events, runEvent(&record.Origin, record.Standing, &ledger)), nil
 }
 
-// tells reports whether an entry, once applied, makes a "script.call".
-func tells(e *state.Entry, c *state.Call) bool {
+// makesCallEvent reports whether an entry, once applied, makes a "script.call".
+func makesCallEvent(e *state.Entry, c *state.Call) bool {
 	if c == nil || builtIn(c.Tool) || c.Job != "" {
 		return false
 	}

@@ -32,14 +32,14 @@ func handle(ctx context.Context, t *tool.Tool, request tool.Call) (json.RawMessa
 	if err != nil || extras == nil || !bytes.Equal(extras.Value, value) {
 		return value, tool.Extras{}, err
 	}
-	if !spell(extras.Texts, value) {
+	if !textsMatch(extras.Texts, value) {
 		extras.Texts = nil
 	}
 	return value, *extras, nil
 }
 
-// spell reports whether value is the one text, or the list of the texts, but for white space around each.
-func spell(texts []string, value json.RawMessage) bool {
+// textsMatch reports whether value is the one text, or the list of the texts, but for white space around each.
+func textsMatch(texts []string, value json.RawMessage) bool {
 	cores := make([]string, len(texts))
 	for i, text := range texts {
 		if cores[i] = strings.Trim(text, " \t\r\n"); !utf8.ValidString(text) || len(texts) > 1 && !json.Valid([]byte(text)) {
@@ -105,7 +105,7 @@ func reuseExtras(c *call, outcome state.Entry) state.Entry {
 	return outcome
 }
 
-// rereadForRaw has a mend make again the reads of which its plan wants more than was kept.
+// rereadForRaw has a mend repeat the reads whose whole answer its plan asks for, if that was not kept.
 func rereadForRaw(earlier []state.Entry, valid *plan.Valid) {
 	raw := map[string]bool{}
 	for _, s := range graph.Of(valid).Calls {

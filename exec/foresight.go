@@ -28,7 +28,7 @@ func (r *run) wantsLook() bool {
 	if !r.runner.foresight.Load() || r.origin.Yes || r.origin.DryRun || r.origin.Parent != "" {
 		return false
 	}
-	return r.outlookStale && slices.ContainsFunc(r.ledger.Questions(), func(q state.Question) bool { return q.Kind == state.Approval })
+	return r.foresightStale && slices.ContainsFunc(r.ledger.Questions(), func(q state.Question) bool { return q.Kind == state.Approval })
 }
 
 // foresee looks ahead of the run, and journals the calls that would ask. It is not work time, and
@@ -47,17 +47,17 @@ func (d *driver) foresee() {
 		look = d.newLook(reads)
 		look.run(ctx)
 	}
-	marks := reads.close()
+	untrusted := reads.close()
 	if look.concurrent || len(look.gaps) > 0 || !d.origin.ClockStopped {
 		look.blankWhatVaries(ctx)
 	}
-	entry := state.Entry{Kind: state.Foresaw, Time: now(), Untrusted: marks}
+	entry := state.Entry{Kind: state.Foresaw, Time: now(), Untrusted: untrusted}
 	entry.Foreseen, entry.Gaps = look.finish()
 	look.previewRows(ctx, entry.Foreseen)
-	if len(entry.Foreseen)+len(entry.Gaps)+len(marks)+len(d.ledger.Foreseen())+len(d.ledger.Gaps) > 0 {
+	if len(entry.Foreseen)+len(entry.Gaps)+len(untrusted)+len(d.ledger.Foreseen())+len(d.ledger.Gaps) > 0 {
 		d.record(entry)
 	}
-	d.outlookStale = false
+	d.foresightStale = false
 }
 
 // A look is one pass of a second machine over the rest of a run. It makes no write, and takes each to
@@ -93,7 +93,7 @@ type look struct {
 
 func (r *run) newLook(reads *lookReads) *look {
 	l := &look{
-		real: r, mount: r.runner.mount.Load(), reads: reads, admission: r.admission.fork(reads.marks), mend: newMend(r.origin),
+		real: r, mount: r.runner.mount.Load(), reads: reads, admission: r.admission.fork(reads.untrusted), mend: newMend(r.origin),
 		taken: map[*state.Foreseen]bool{}, calls: map[string]sched.Call{}, outcomes: map[string]sched.Outcome{}, readAt: map[string]int{},
 	}
 	l.mend.expected = reads.expected
@@ -111,20 +111,20 @@ func (l *look) match(call sched.Call) *state.Entry {
 	return l.mend.match(&state.Entry{Tool: call.Tool, Args: call.Args, ReadOnly: l.mount.readOnly(call.Tool)})
 }
 
-// told gives the outcome that an entry holds.
-func (l *look) told(e *state.Entry) forthcoming {
+// known gives the outcome that an entry holds.
+func (l *look) known(e *state.Entry) futureOutcome {
 	outcome := outcomeOf(l.real.origin, e)
 	outcome.Time = e.Clock
 	return func() (sched.Outcome, bool) { return outcome, true }
 }
 
-// A forthcoming gives the outcome of a call in a look, or false if the look's time is up.
-type forthcoming func() (sched.Outcome, bool)
+// A futureOutcome gives the outcome of a call in a look, or false if the look's time is up.
+type futureOutcome func() (sched.Outcome, bool)
 
 func unknownOutcome() (sched.Outcome, bool) { return sched.Outcome{Unknown: true}, true }
 
 func (l *look) run(ctx context.Context) {
-	marks := len(l.reads.marks)
+	untrusted := len(l.reads.untrusted)
 	machine, stoppedAt := l.walk(ctx, 0, l.answer)
 	for _, gap := range machine.Gaps() {
 		l.gap(gap.Line, gap.Reason)
@@ -143,12 +143,12 @@ func (l *look) run(ctx context.Context) {
 		l.gap(f.Line, "as things stand, the script stops here: "+cut(secret.Scrub(f.Message, call.Args, l.real.secretOf(call)), 200))
 	}
 	// The look's own reads taint the session at once, and so bear on the calls before them too.
-	l.again = (l.again || len(l.reads.marks) > marks) && ctx.Err() == nil
+	l.again = (l.again || len(l.reads.untrusted) > untrusted) && ctx.Err() == nil
 }
 
 // walk brings a new machine to where the run stands, and takes it on from there. Calls settle in the
 // order of issue, and timers when nothing else is left. It gives the call at which time ran out, if any.
-func (l *look) walk(ctx context.Context, shift time.Duration, answer func(sched.Call) forthcoming) (_ *sched.Machine, stoppedAt *sched.Call) {
+func (l *look) walk(ctx context.Context, shift time.Duration, answer func(sched.Call) futureOutcome) (_ *sched.Machine, stoppedAt *sched.Call) {
 	origin, machine := l.real.origin, l.real.machine.Fork(ctx)
 	start := l.reads.begun.Add(shift)
 	if shift > 0 && (l.concurrent || len(l.gaps) > 0) {
@@ -157,7 +157,7 @@ func (l *look) walk(ctx context.Context, shift time.Duration, answer func(sched.
 
 	type pending struct {
 		call    sched.Call
-		outcome forthcoming
+		outcome futureOutcome
 		due     time.Duration
 	}
 	var calls, timers []pending
@@ -199,38 +199,38 @@ func (l *look) walk(ctx context.Context, shift time.Duration, answer func(sched.
 }
 
 // answer takes a call of the look's machine, and notes what the machine is then told.
-func (l *look) answer(call sched.Call) forthcoming {
+func (l *look) answer(call sched.Call) futureOutcome {
 	l.calls[call.Key], l.order = call, append(l.order, call.Key)
 	outcome := l.admit(call)
 	return func() (sched.Outcome, bool) {
 		settled, ok := outcome()
 		if ok {
 			l.outcomes[call.Key] = settled
-			l.hear(call, settled)
+			l.noteOutcome(call, settled)
 		}
 		return settled, ok
 	}
 }
 
-// hear does to the look's history what a real outcome would do to the run's.
-func (l *look) hear(call sched.Call, outcome sched.Outcome) {
+// noteOutcome does to the look's history what a real outcome would do to the run's.
+func (l *look) noteOutcome(call sched.Call, outcome sched.Outcome) {
 	switch {
 	case call.Tool == plan.Sleep:
 		l.timers++
 	case !builtIn(call.Tool) && (outcome.Error == nil || outcome.Error.Name == ""):
-		l.admission.hear(call.Tool)
-		l.admission.history.note(taint(l.mount.marksOf(call.Tool)))
+		l.admission.noteAnswer(call.Tool)
+		l.admission.history.note(taint(l.mount.untrustedFrom(call.Tool)))
 	}
 }
 
 // admit puts a call to the gate as the run would, lists it if it would ask, and takes the answer to be yes.
-func (l *look) admit(call sched.Call) forthcoming {
+func (l *look) admit(call sched.Call) futureOutcome {
 	open, earlier, readOnly := l.real.calls[call.Key], l.match(call), l.mount.readOnly(call.Tool)
 	switch {
 	case hasOutcome(earlier):
-		return l.told(earlier)
+		return l.known(earlier)
 	case call.Tool == plan.Sleep:
-		return l.told(&state.Entry{Status: state.CallDone})
+		return l.known(&state.Entry{Status: state.CallDone})
 	case open != nil && open.decision != nil && open.Job == "":
 		l.approve(call, *open.decision)
 		return unknownOutcome
@@ -244,7 +244,7 @@ func (l *look) admit(call sched.Call) forthcoming {
 		r.refusal = new(failed(call.Key, state.CallDeclined, CodeDeclined, declinedText(call.Tool, row.Answer.Message)))
 	}
 	if r.refusal != nil {
-		return l.told(r.refusal)
+		return l.known(r.refusal)
 	}
 	if !readOnly && l.mend.suspect(call.Tool, earlier) {
 		r.decision = l.mend.warnOfRepeat(call.Tool, r.tool.Secret, r.decision)

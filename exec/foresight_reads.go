@@ -26,8 +26,8 @@ type lookReads struct {
 	byHash map[string]*lookRead
 	// last is closed once the newest read has its slot, so that reads start in order.
 	last chan struct{}
-	// marks lists the untrusted sources whose answers the look has seen.
-	marks []string
+	// untrusted lists the untrusted sources whose answers the look has seen.
+	untrusted []string
 	// doubted holds the steps whose failures count as unknown answers.
 	doubted map[string]bool
 	// expected is [mend.expected] for the look.
@@ -53,7 +53,7 @@ func newLookReads(ctx context.Context, l *lease, limits state.Limits) *lookReads
 }
 
 // read starts a read that the gate has allowed, unless it has been made.
-func (r *lookReads) read(m *mount, t *tool.Tool, call sched.Call, hash string) forthcoming {
+func (r *lookReads) read(m *mount, t *tool.Tool, call sched.Call, hash string) futureOutcome {
 	read := r.byHash[hash]
 	if read == nil {
 		read = r.start(t, call)
@@ -83,7 +83,7 @@ func (r *lookReads) read(m *mount, t *tool.Tool, call sched.Call, hash string) f
 				outcome.Error.Code, outcome.Error.Detail = declared.Code, declared.Detail
 			}
 		}
-		r.marks = lists.Union(r.marks, m.marksOf(call.Tool))
+		r.untrusted = lists.Union(r.untrusted, m.untrustedFrom(call.Tool))
 		return outcome, true
 	}
 }
@@ -116,8 +116,8 @@ func (r *lookReads) start(t *tool.Tool, call sched.Call) *lookRead {
 	return read
 }
 
-// close stops the reads that are left, and gives the marks.
+// close stops the reads that are left, and gives the untrusted sources that the look has seen.
 func (r *lookReads) close() []string {
 	r.cancel()
-	return r.marks
+	return r.untrusted
 }

@@ -50,7 +50,7 @@ func addUnknown(row *state.Foreseen, pointer string, form state.Form, source str
 // the person is not shown. An answer may repeat its call's arguments, so those must be shown too.
 func (l *look) mayBeUntrusted(key string) bool {
 	call, made := l.calls[key]
-	if !made || len(l.mount.marksOf(call.Tool)) > 0 {
+	if !made || len(l.mount.untrustedFrom(call.Tool)) > 0 {
 		return true
 	}
 	if open := l.real.calls[key]; open != nil {
@@ -134,7 +134,7 @@ const clockOrChance = "the clock or a random number"
 func (l *look) secondLook(ctx context.Context) (latest map[string]sched.Call) {
 	for _, shift := range clockShifts {
 		other := map[string]sched.Call{}
-		l.walk(ctx, shift, func(call sched.Call) forthcoming {
+		l.walk(ctx, shift, func(call sched.Call) futureOutcome {
 			other[call.Key] = call
 			return func() (sched.Outcome, bool) {
 				outcome, told := l.outcomes[call.Key]

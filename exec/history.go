@@ -29,7 +29,7 @@ type sessionHistory struct {
 	runs   int // guarded by Runner.mu
 }
 
-// rebase puts the facts that are not stored on top of a stored history. The caller holds the lock.
+// rebase puts the facts that are not stored on top of a stored history. The caller must hold the lock.
 func (s *sessionHistory) rebase(stored approve.History) {
 	s.current, s.stored = stored, stored.Untrusted
 	for _, facts := range s.unshared {
@@ -65,7 +65,7 @@ type sessionID struct{ owner, name string }
 func (h *history) id() sessionID { return sessionID{h.owner, h.session} }
 
 // joinSession connects a run to its session's history, and brings that up to date with the store.
-func (r *Runner) joinSession(ctx context.Context, h *history, journal *state.Journal, marks []string) (err error) {
+func (r *Runner) joinSession(ctx context.Context, h *history, journal *state.Journal, untrusted []string) (err error) {
 	if h.session == "" {
 		return nil
 	}
@@ -88,7 +88,7 @@ func (r *Runner) joinSession(ctx context.Context, h *history, journal *state.Jou
 			h.held = heldCall{}
 			_ = json.Unmarshal(session.Held[h.run], &h.held) // most runs have none
 			h.rebase(stored)
-			h.add(taint(marks))
+			h.add(taint(untrusted))
 		}
 	})
 	return err
@@ -99,7 +99,7 @@ func (r *Runner) leaveSession(h *history) {
 		return
 	}
 	h.read(func(*approve.History) { delete(h.unshared, h) })
-	h.commit = nil // a parked run must not keep its last caller's context
+	h.commit = nil // a paused run must not keep its last caller's context
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if h.runs--; h.runs == 0 {
@@ -120,7 +120,7 @@ func (h *history) read(use func(*approve.History)) {
 	use(&h.current)
 }
 
-// add applies a fact. The caller holds the lock.
+// add applies a fact. The caller must hold the lock.
 func (h *history) add(f fact) {
 	if f(&h.current); h.unshared != nil {
 		h.unshared[h] = append(h.unshared[h], f)
@@ -137,8 +137,8 @@ func taint(sources []string) fact {
 	}
 }
 
-// bringIn marks the history with the sources of an answer.
-func (h *history) bringIn(sources []string) {
+// taintWith marks the history with the sources of an answer.
+func (h *history) taintWith(sources []string) {
 	if len(sources) > 0 {
 		h.note(taint(sources))
 		h.tainted = true
@@ -173,8 +173,8 @@ func (h *history) recheck(m *mount, call approve.Call) (decision approve.Decisio
 	return decision
 }
 
-// marks gives the untrusted sources that the session has seen.
-func (h *history) marks() (sources []string) {
+// untrusted gives the untrusted sources that the session has seen.
+func (h *history) untrusted() (sources []string) {
 	h.read(func(current *approve.History) { sources = current.Untrusted })
 	return sources
 }
@@ -207,8 +207,8 @@ func (h *history) share(publish func(*state.Session), commit func(edit func(*sta
 	return h.shareWith(publish, commit, func(*approve.History) json.RawMessage { return nil })
 }
 
-// shareWith is share for a run that has a session, with one more change that is stored at once or not at all.
-// That gives the run's new entry in [state.Session.Held], or nil. The journal has the old one's call by now.
+// shareWith is share for a run that has a session. last makes one more change to the history, in the same commit, and
+// gives the run's new entry in [state.Session.Held], or nil. The old entry can go, since its call is now in the journal.
 func (h *history) shareWith(publish func(*state.Session), commit func(edit func(*state.Session) error) error, last func(*approve.History) json.RawMessage) (err error) {
 	h.read(func(*approve.History) {
 		var merged approve.History

@@ -18,10 +18,10 @@ import (
 var ErrUnmendable = errors.New("only a finished run that was not a dry run can be mended")
 
 // derivedOrigin starts the origin of a job, a mend or an undo with what it takes from the run that it
-// comes from. marks and servers are that run's as they stand now.
-func derivedOrigin(from *state.Origin, marks []string, servers servers) *state.Origin {
+// comes from. untrusted and servers are that run's as they stand now.
+func derivedOrigin(from *state.Origin, untrusted []string, servers servers) *state.Origin {
 	return &state.Origin{
-		Created: now(), Owner: from.Owner, Labels: from.Labels, Session: from.Session, Untrusted: marks, Sources: from.Sources, Servers: servers,
+		Created: now(), Owner: from.Owner, Labels: from.Labels, Session: from.Session, Untrusted: untrusted, Sources: from.Sources, Servers: servers,
 		Clock: from.Clock, ClockStopped: from.ClockStopped, Zone: from.Zone, Limits: from.Limits,
 	}
 }
@@ -37,7 +37,7 @@ func (r *Runner) baseOrigin(ctx context.Context, request Request) (*state.Origin
 	if err != nil {
 		return nil, err
 	}
-	o := derivedOrigin(&old.Origin, marksOf(old), serversOf(old))
+	o := derivedOrigin(&old.Origin, untrustedIn(old), serversOf(old))
 	switch {
 	case request.Owner != "" && request.Owner != old.Owner:
 		return nil, fmt.Errorf("run %q: %w", id, state.ErrNotFound)
@@ -60,15 +60,15 @@ func (r *Runner) baseOrigin(ctx context.Context, request Request) (*state.Origin
 	return o, err
 }
 
-// marksOf gives the untrusted sources that a run began with or brought in.
-func marksOf(record *state.Record) []string {
-	marks := record.Untrusted
+// untrustedIn gives the untrusted sources that a run began with or brought in.
+func untrustedIn(record *state.Record) []string {
+	untrusted := record.Untrusted
 	for _, e := range record.Journal {
 		if len(e.Untrusted) > 0 {
-			marks = lists.Union(marks, e.Untrusted)
+			untrusted = lists.Union(untrusted, e.Untrusted)
 		}
 	}
-	return marks
+	return untrusted
 }
 
 // earlierCalls gives what a run that mends old needs to know of its calls, in the order of issue, and
@@ -98,25 +98,25 @@ func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) ([]state.E
 			calls[e.Key].Clock = cmp.Or(e.Clock, e.Time)
 		}
 	}
-	basis := r.basisOf(ctx, old, calls, lastWrite)
+	needs := r.dependenciesOf(ctx, old, calls, lastWrite)
 	raced, retried := racedTimers(old.Journal, calls), retriedReads(ledger.Calls, calls)
 
 	var earlier []state.Entry
 	for _, c := range ledger.Calls {
-		e, weight := *calls[c.Key], basis[c.Key]
+		e, need := *calls[c.Key], needs[c.Key]
 		if c.Reused && len(inherited.writes) > 0 { // a write that old did not get to rests on it
-			weight = restsOnOutcome
+			need = needsOutcome
 		}
 		switch {
-		case c.Tool == sched.Join, builtIn(c.Tool) && c.Status != state.CallDone, raced[c.Key] && weight == restsOnNothing:
+		case c.Tool == sched.Join, builtIn(c.Tool) && c.Status != state.CallDone, raced[c.Key] && need == needsNothing:
 			continue
 		case builtIn(c.Tool) || isMadeWrite(&e):
-		case !c.ReadOnly && weight == restsOnOutcome: // what was done may have been its next try
+		case !c.ReadOnly && need == needsOutcome: // what was done may have been its next try
 			continue
 		case !c.ReadOnly:
 			e.Order = 0
-		case weight == restsOnOutcome && hasOutcome(&e):
-		case weight == restsOnNothing, weight == restsOnOutcome && retried[c.Key]:
+		case need == needsOutcome && hasOutcome(&e):
+		case need == needsNothing, need == needsOutcome && retried[c.Key]:
 			continue
 		default:
 			e.Status, e.Value, e.Error, e.Job = state.CallNotStarted, nil, nil, ""

@@ -20,7 +20,7 @@ func (d *driver) issue(request sched.Call, at time.Time) {
 	}
 	m := d.runner.mount.Load()
 	hidden := d.secretOf(request)
-	c := &call{request: request, checkedBy: m, secretive: len(hidden) > 0}
+	c := &call{request: request, checkedBy: m, hasSecrets: len(hidden) > 0}
 	d.calls[request.Key] = c
 	entries := append(make([]state.Entry, 0, 2), state.Entry{
 		Kind: state.Issued, Time: at, Key: request.Key, Tool: request.Tool, Args: request.Args,
@@ -106,7 +106,7 @@ func (d *driver) proceed(c *call) {
 		d.record(state.Entry{Kind: state.Settled, Time: now(), Key: c.Key, Status: state.CallDone, Value: c.reply.Value})
 	case d.machine == nil || d.ledger.Result != nil:
 	case c.Job != "" && c.Attempts > 0:
-		_, own := d.flight.departures.join(d.runner.mount.Load().serverOf(c.Tool), !c.ReadOnly)
+		_, own := d.flight.lastWrites.join(d.runner.mount.Load().serverOf(c.Tool), !c.ReadOnly)
 		d.followJob(c, own)
 	case hasOutcome(c.earlier):
 		d.mend.inOrder(c, func() { d.record(reusedOutcome(c)) })
@@ -121,7 +121,7 @@ func (d *driver) proceed(c *call) {
 	case c.Question != nil:
 		d.park(c)
 	case c.unanswered:
-		d.recover(c, "the process stopped while this call was in flight")
+		d.retryOrAsk(c, "the process stopped while this call was in flight")
 	case !c.busy: // an answer may come while a poll is queued
 		d.queue.add(c, d.runner.Tools())
 	}
@@ -140,40 +140,40 @@ func (d *driver) recheck(c *call) (_ *tool.Tool, instead func()) {
 	}
 	switch refusal := r.refusal; {
 	case refusal != nil:
-		return nil, func() { d.turnAway(c, *refusal) }
+		return nil, func() { d.settleUnsent(c, *refusal) }
 	case c.lacksApprover(r.decision.Terms):
 		return nil, asking("the policy wants the yes of another approver for this call", r.decision.Terms)
 	case !c.needsYes && c.yes == "" && !d.servers.changed(r.tool), d.asShown(c, r.tool):
 		return r.tool, nil
 	case c.doubted && !c.ReadOnly:
-		return nil, func() { d.doubt(c, "the tool has changed since the last attempt") }
+		return nil, func() { d.askIfMade(c, "the tool has changed since the last attempt") }
 	case !d.servers.changed(r.tool):
 		return nil, asking("the call or the tool's definition has changed since it was approved", nil)
 	}
 	return nil, asking("", nil)
 }
 
-// turnAway settles a call that was not sent, unless an earlier attempt may have taken effect.
-func (d *driver) turnAway(c *call, outcome state.Entry) {
+// settleUnsent settles a call that was not sent, unless an earlier attempt may have taken effect.
+func (d *driver) settleUnsent(c *call, outcome state.Entry) {
 	if (c.doubted || c.underway != nil) && !c.ReadOnly {
-		d.doubt(c, "an earlier attempt gave no answer, and it cannot be tried again ("+outcome.Error.Message+")")
+		d.askIfMade(c, "an earlier attempt gave no answer, and it cannot be tried again ("+outcome.Error.Message+")")
 		return
 	}
 	d.record(outcome)
 }
 
-// recover deals with an attempt that has no outcome. Only a call that is safe to repeat is repeated.
-func (d *driver) recover(c *call, cause string) {
+// retryOrAsk deals with an attempt that has no outcome. Only a call that is safe to repeat is repeated.
+func (d *driver) retryOrAsk(c *call, cause string) {
 	t, mounted := d.runner.Tools().Lookup(c.Tool)
 	if !c.ReadOnly && (!mounted || !t.EffectiveHints().Idempotent || c.retried) {
-		d.doubt(c, cause)
+		d.askIfMade(c, cause)
 		return
 	}
 	c.retried, c.doubted = true, true
 	d.queue.add(c, d.runner.Tools())
 }
 
-// doubt asks a person what became of a write.
-func (d *driver) doubt(c *call, cause string) {
+// askIfMade asks a person what became of a write.
+func (d *driver) askIfMade(c *call, cause string) {
 	d.ask(c, state.Question{Kind: state.Uncertain, Reason: cause + "; it may or may not have taken effect"})
 }

@@ -26,14 +26,14 @@ const (
 // jobID is the same however often the parent is replayed, so a job is created once.
 func jobID(parent, key string) string { return runid.Job(parent, digest(nil, parent, key)) }
 
-// startJob makes a call a run of its own. own is its departure, or nil.
-func (d *driver) startJob(c *call, own *departure) {
+// startJob makes a call a run of its own. own holds back the calls behind a write, and is nil for a read.
+func (d *driver) startJob(c *call, own *outgoingWrite) {
 	d.startWorker()
 	// A replay must come to the same call, and the session must have counted it before the job's
 	// question is answered. So all that led to it is stored first.
-	err := d.admission.history.flush(d.lasting, d.journal)
+	err := d.admission.history.flush(d.detached, d.journal)
 	if err == nil {
-		err = d.runner.create(d.lasting, d.jobOrigin(c))
+		err = d.runner.create(d.detached, d.jobOrigin(c))
 	}
 	if err != nil && !errors.Is(err, state.ErrExists) {
 		d.broken = err
@@ -45,8 +45,8 @@ func (d *driver) startJob(c *call, own *departure) {
 
 // followJob has a job driven in the background. It takes up room until it has ended or must wait, and
 // holds up the calls behind it until its own has had a head start.
-func (d *driver) followJob(c *call, own *departure) {
-	if err := d.runner.Start(d.lasting, c.Job); err != nil {
+func (d *driver) followJob(c *call, own *outgoingWrite) {
+	if err := d.runner.Start(d.detached, c.Job); err != nil {
 		d.broken = err
 		return
 	}
@@ -68,8 +68,8 @@ func (d *driver) followJob(c *call, own *departure) {
 func (r *run) jobOrigin(c *call) *state.Origin {
 	step := plan.Step{ID: "job", Line: c.Line, Call: c.Tool, Args: json.RawMessage(`"=input"`), Reason: c.Reason, Suspend: c.request.Suspend, Raw: c.request.Raw}
 	parent := r.origin
-	o := derivedOrigin(parent, r.admission.history.marks(), r.servers)
-	o.ID, o.Parent, o.Title, o.Script = c.Job, parent.ID, cut(saying("job "+c.Tool, parent.Title), 200), parent.Script
+	o := derivedOrigin(parent, r.admission.history.untrusted(), r.servers)
+	o.ID, o.Parent, o.Title, o.Script = c.Job, parent.ID, cut(withDetail("job "+c.Tool, parent.Title), 200), parent.Script
 	p := plan.Plan{Steps: []plan.Step{step}}
 	p.Version = p.LowestVersion()
 	o.Plan, _ = json.Marshal(p) // it holds only text and numbers
@@ -133,7 +133,7 @@ func (r *Runner) awaitJob(ctx context.Context, id string, inspect func(*state.Re
 		if err != nil || job.Status.Finished() {
 			return job, err
 		}
-		due := earlier(job.Wake, job.Expires)
+		due := earliest(job.Wake, job.Expires)
 		if job.Status == state.Suspended && len(job.Inbox) == 0 && (due.IsZero() || due.After(time.Now())) {
 			return job, nil
 		}
@@ -161,7 +161,7 @@ func (d *driver) joined(c *call, id string, job *state.Record, err error) {
 	case job.Status.Finished():
 		d.record(jobOutcome(c.Key, job))
 	default:
-		d.timers.rejoin = earlier(d.timers.rejoin, earlier(job.Wake, now().Add(rejoinGap)))
+		d.timers.rejoin = earliest(d.timers.rejoin, earliest(job.Wake, now().Add(rejoinGap)))
 		if c.Question == nil {
 			reason := fmt.Sprintf("the job %s is suspended; answer that run, and then resume this one", id)
 			d.record(d.question(c.request, c.Questions+1, state.Question{Kind: state.Event, Reason: reason, Job: id}))

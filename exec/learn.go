@@ -29,7 +29,7 @@ func (s *unsavedShapes) learn(r *run, c *call, answer json.RawMessage) {
 // save stores what has been learned. The run does not depend on that.
 func (s *unsavedShapes) save(l *lease) {
 	for _, t := range *s {
-		if err := t.Save(l.lasting); err != nil {
+		if err := t.Save(l.detached); err != nil {
 			l.log(slog.LevelWarn, "shape not stored", slog.String("cause", err.Error()))
 			break
 		}

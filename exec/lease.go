@@ -31,16 +31,16 @@ type lease struct {
 	of     *state.Origin
 	fullID string
 
-	// caller is the context that the run was given. lasting never ends, and is for the store.
+	// caller is the context that the run was given. detached never ends, and is for the store.
 	// work ends when the run is aborted, with the reason as its cause. reads ends as soon as the
 	// result is fixed, since no answer matters then.
-	caller, lasting, work, reads context.Context
-	abort                        context.CancelCauseFunc
-	stopReads                    context.CancelFunc
+	caller, detached, work, reads context.Context
+	abort                         context.CancelCauseFunc
+	stopReads                     context.CancelFunc
 
-	// mail says that the inbox has a message, tick that the driver should look around, and gone that the
+	// inbox says that a message has come, tick that the driver should look around, and gone that the
 	// drive is over.
-	mail, tick, gone chan struct{}
+	inbox, tick, gone chan struct{}
 
 	mu      sync.Mutex
 	renewal *time.Timer // nil once the drive is over
@@ -55,7 +55,7 @@ func (s stop) Error() string { return s.result.Error.Message }
 func (r *Runner) holdLease(ctx context.Context, run *run, from stored, options Options) *lease {
 	l := &lease{
 		journal: from.journal, clock: workClock{used: from.record.Worked}, resultBytes: run.limits.ResultBytes, of: run.origin,
-		mail: make(chan struct{}, 1), tick: make(chan struct{}, 1), gone: make(chan struct{}),
+		inbox: make(chan struct{}, 1), tick: make(chan struct{}, 1), gone: make(chan struct{}),
 	}
 	l.caller = l.observe(ctx, r, run.origin.ID, from, options.Listen)
 	if l.fullID = run.origin.ID; r.config.Namespace != "" {
@@ -64,8 +64,8 @@ func (r *Runner) holdLease(ctx context.Context, run *run, from stored, options O
 	if run.origin.Owner != "" { // another owner may get the id once this run is deleted
 		l.fullID += "\x00" + run.origin.Owner
 	}
-	l.lasting = context.WithoutCancel(l.caller)
-	l.work, l.abort = context.WithCancelCause(l.lasting)
+	l.detached = context.WithoutCancel(l.caller)
+	l.work, l.abort = context.WithCancelCause(l.detached)
 	l.reads, l.stopReads = context.WithCancel(l.work)
 	r.mu.Lock()
 	r.leases[l.id] = l
@@ -93,11 +93,11 @@ func (r *Runner) dropLease(l *lease) {
 	}
 }
 
-// renew stores what reads have journaled, renews the lease and looks for mail, and does so again after
+// renew stores what reads have journaled, renews the lease and checks the inbox, and does so again after
 // gap. It has a goroutine of its own, so that it goes on while the script computes.
 func (l *lease) renew(gap time.Duration) {
 	l.journal.Report(l.clock.elapsed(), nil)
-	if err := l.journal.Flush(l.lasting); err != nil {
+	if err := l.journal.Flush(l.detached); err != nil {
 		l.abort(err)
 		return
 	}
@@ -117,14 +117,14 @@ func (l *lease) checkInbox() {
 	if len(message) > 0 && message[0].Kind == state.Ended {
 		l.abort(stop{message[0].Result})
 	} else if message != nil || errors.Is(err, state.ErrDamaged) {
-		signal(l.mail)
+		signal(l.inbox)
 	}
 }
 
 func (l *lease) draining() bool { return errors.Is(context.Cause(l.caller), ErrDrain) }
 
-// heedCaller acts on the end of the caller's context.
-func (l *lease) heedCaller() {
+// onCallerDone acts on the end of the caller's context.
+func (l *lease) onCallerDone() {
 	if l.draining() {
 		signal(l.tick)
 		return
@@ -156,7 +156,7 @@ type reply struct {
 
 // invoke calls a tool's handler, once the lease is sure and so many entries of the journal are durable.
 func (l *lease) invoke(ctx context.Context, t *tool.Tool, request tool.Call, durable int) (r reply) {
-	if err := l.journal.Sync(l.lasting, durable); err != nil {
+	if err := l.journal.Sync(l.detached, durable); err != nil {
 		l.abort(err) // which ends ctx
 	}
 	if ctx.Err() != nil || l.caller.Err() != nil && !l.draining() {

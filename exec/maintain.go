@@ -47,7 +47,7 @@ func (r *Runner) Maintain(ctx context.Context, m Maintenance) {
 	if m.Keep > 0 {
 		pruning.Go(func() { repeat(ctx, pruneGap, m.Failed, func() error { return m.prune(ctx, r) }) })
 	}
-	k := keeper{runner: r, failed: m.Failed, left: map[string]leftRun{}}
+	k := sweeper{runner: r, failed: m.Failed, left: map[string]leftRun{}}
 	repeat(ctx, sweepGap, m.Failed, func() error { return k.sweep(ctx) })
 
 	draining, drain := context.WithCancelCause(context.WithoutCancel(ctx))
@@ -79,8 +79,8 @@ func repeat(ctx context.Context, gap time.Duration, failed func(error), work fun
 	}
 }
 
-// A keeper takes up the runs that are due or stranded.
-type keeper struct {
+// A sweeper takes up the runs that are due or stranded.
+type sweeper struct {
 	runner *Runner
 	failed func(error)
 	// left holds the runs that were due at the last sweep, and were tried then or before.
@@ -94,7 +94,7 @@ type leftRun struct {
 	refusal        string
 }
 
-func (k *keeper) sweep(ctx context.Context) error {
+func (k *sweeper) sweep(ctx context.Context) error {
 	r, due := k.runner, map[string]bool{}
 	err := r.eachDue(ctx, func(run state.Summary) error {
 		due[run.Run] = true
@@ -126,7 +126,7 @@ func (k *keeper) sweep(ctx context.Context) error {
 }
 
 // takeUp starts a run in the background, or gives the reason why this process cannot drive it.
-func (k *keeper) takeUp(ctx context.Context, id string, m *mount) (refusal, err error) {
+func (k *sweeper) takeUp(ctx context.Context, id string, m *mount) (refusal, err error) {
 	r := k.runner
 	if r.config.Fleet != nil {
 		return nil, r.Start(ctx, id)

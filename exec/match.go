@@ -15,8 +15,8 @@ import (
 	"github.com/callplan/callplan/tool"
 )
 
-// A ballot pairs answers with what a run has open: its questions, and its foreseen calls.
-type ballot struct {
+// An answerMatcher pairs answers with what a run has open: its questions, and its foreseen calls.
+type answerMatcher struct {
 	mount  *mount
 	record *state.Record
 	open   []state.Question
@@ -28,7 +28,7 @@ type ballot struct {
 }
 
 // withoutRepeats drops each answer that says again what was already said.
-func (b *ballot) withoutRepeats(answers []state.Answer) []state.Answer {
+func (b *answerMatcher) withoutRepeats(answers []state.Answer) []state.Answer {
 	if !slices.ContainsFunc(answers, func(a state.Answer) bool { return a.Key != "" }) {
 		return answers
 	}
@@ -64,7 +64,7 @@ func (b *ballot) withoutRepeats(answers []state.Answer) []state.Answer {
 }
 
 // match gives the entries that record the answers.
-func (b *ballot) match(answers []state.Answer) ([]state.Entry, error) {
+func (b *answerMatcher) match(answers []state.Answer) ([]state.Entry, error) {
 	answers, b.taken = b.withoutRepeats(answers), map[string]state.Choice{}
 	for _, a := range answers {
 		if err := checkAnswer(a, b.record.Limits.Or(state.Limits{})); err != nil {
@@ -113,7 +113,7 @@ func questionOf(row *state.Foreseen) *state.Question {
 	return &state.Question{Key: row.Key, Kind: state.Approval, Tool: row.Tool, Terms: row.Terms, Binding: row.Binding}
 }
 
-func (b *ballot) add(q *state.Question, a state.Answer, ahead bool) error {
+func (b *answerMatcher) add(q *state.Question, a state.Answer, ahead bool) error {
 	key, binding := q.Key, q.Binding
 	if b.taken[key] != "" {
 		return nil
@@ -131,7 +131,7 @@ func (b *ballot) add(q *state.Question, a state.Answer, ahead bool) error {
 	return nil
 }
 
-func (b *ballot) matchKey(a state.Answer) error {
+func (b *answerMatcher) matchKey(a state.Answer) error {
 	q, row, err := b.find(a.Key)
 	switch was := b.taken[q.Key]; {
 	case err != nil:
@@ -158,7 +158,7 @@ func (b *ballot) matchKey(a state.Answer) error {
 }
 
 // find gives the open question with a key or an event's name. For a foreseen call it gives the row too.
-func (b *ballot) find(key string) (state.Question, *state.Foreseen, error) {
+func (b *answerMatcher) find(key string) (state.Question, *state.Foreseen, error) {
 	i := slices.IndexFunc(b.open, func(q state.Question) bool { return q.Key == key })
 	if i < 0 {
 		i = slices.IndexFunc(b.open, func(q state.Question) bool { return q.Event == key })
@@ -177,7 +177,7 @@ func (b *ballot) find(key string) (state.Question, *state.Foreseen, error) {
 // checkCorrection refuses corrected arguments while the question can still be answered otherwise. They
 // are admitted again before the call is made, so a process that lacks the tool may pass them on.
 // It gives them with the secrets that the person was not shown.
-func (b *ballot) checkCorrection(q state.Question, args json.RawMessage) (json.RawMessage, error) {
+func (b *answerMatcher) checkCorrection(q state.Question, args json.RawMessage) (json.RawMessage, error) {
 	was, hidden := b.argumentsOf(q)
 	args, restored := secret.Restore(args, was, hidden)
 	if !restored {
@@ -195,7 +195,7 @@ func (b *ballot) checkCorrection(q state.Question, args json.RawMessage) (json.R
 }
 
 // argumentsOf gives the real arguments of an open or foreseen call, and names the secret ones.
-func (b *ballot) argumentsOf(q state.Question) (json.RawMessage, []string) {
+func (b *answerMatcher) argumentsOf(q state.Question) (json.RawMessage, []string) {
 	ledger, _ := b.record.Ledger() // it was read when the record was loaded
 	if row := ledger.Row(q.Binding); row != nil {
 		return row.Args, row.Secret
@@ -228,7 +228,7 @@ func checkAnswer(a state.Answer, limits state.Limits) error {
 	return nil
 }
 
-func (b *ballot) listKeys() string {
+func (b *answerMatcher) listKeys() string {
 	const most = 10
 	var keys []string
 	for _, q := range b.open {

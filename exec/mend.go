@@ -225,15 +225,15 @@ func (r *run) expectedMatches(ctx context.Context) map[string]bool {
 		return nil
 	}
 	l := r.newLook(&lookReads{begun: now()})
-	l.walk(ctx, 0, func(call sched.Call) forthcoming {
+	l.walk(ctx, 0, func(call sched.Call) futureOutcome {
 		earlier := l.match(call)
 		if open := r.calls[call.Key]; open != nil {
 			earlier = open.earlier
 		}
 		if hasOutcome(earlier) {
-			return l.told(earlier)
+			return l.known(earlier)
 		}
-		return l.told(&state.Entry{Status: state.CallPlanned, Clock: cmp.Or(earlier, &state.Entry{}).Clock})
+		return l.known(&state.Entry{Status: state.CallPlanned, Clock: cmp.Or(earlier, &state.Entry{}).Clock})
 	})
 	expected := map[string]bool{}
 	for name := range r.mend.writes {

@@ -16,14 +16,14 @@ type mount struct {
 	gate   *approve.Gate
 	// readsSources reports whether the policy can look at where arguments came from.
 	readsSources bool
-	// identified reports whether any tool has a ServerID.
-	identified bool
-	// secretive reports whether any tool has a secret argument.
-	secretive bool
-	shapes    *learn.Memory
-	undoReads sync.Map // *tool.Read to *plan.Valid
-	previews  sync.Map // *tool.Preview to *previewplan.Plans
-	digests   sync.Map // a tool's name to the digest of its definition
+	// hasServerIDs reports whether any tool has a ServerID.
+	hasServerIDs bool
+	// hasSecrets reports whether any tool has a secret argument.
+	hasSecrets    bool
+	shapes        *learn.Memory
+	snapshotReads sync.Map // *tool.Read to *plan.Valid
+	previews      sync.Map // *tool.Preview to *previewplan.Plans
+	digests       sync.Map // a tool's name to the digest of its definition
 }
 
 func (r *Runner) remount(tools *tool.Set, policy approve.Policy) error {
@@ -34,8 +34,8 @@ func (r *Runner) remount(tools *tool.Set, policy approve.Policy) error {
 	r.mount.Store(&mount{
 		tools: tools, policy: policy, gate: gate, shapes: learn.New(r.store, tools),
 		readsSources: policy.Hook != nil || slices.ContainsFunc(policy.Rules, func(rule approve.Rule) bool { return rule.When+rule.Total != "" }),
-		secretive:    slices.ContainsFunc(tools.All(), func(t tool.Tool) bool { return len(t.Secret) > 0 }),
-		identified:   slices.ContainsFunc(tools.All(), func(t tool.Tool) bool { return t.ServerID != "" }),
+		hasSecrets:   slices.ContainsFunc(tools.All(), func(t tool.Tool) bool { return len(t.Secret) > 0 }),
+		hasServerIDs: slices.ContainsFunc(tools.All(), func(t tool.Tool) bool { return t.ServerID != "" }),
 	})
 	return nil
 }
@@ -66,8 +66,8 @@ func (m *mount) serverOf(name string) string {
 	return name
 }
 
-// marksOf gives the marks that a tool's answers leave. One that has gone is taken at its worst.
-func (m *mount) marksOf(name string) []string {
+// untrustedFrom gives the untrusted sources that a tool's answers bring in. A tool that is no longer mounted counts as one.
+func (m *mount) untrustedFrom(name string) []string {
 	if t, mounted := m.tools.Lookup(name); !mounted {
 		return []string{name}
 	} else if approve.Taints(t) {

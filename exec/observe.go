@@ -128,7 +128,7 @@ func (o *observer) announceCall(origin *state.Origin, e *state.Entry, c *call) {
 	if o.metrics != nil && c != nil {
 		o.metrics.entry(o.ctx, e, c.Call)
 	}
-	if c == nil || !tells(e, c.Call) {
+	if c == nil || !makesCallEvent(e, c.Call) {
 		return
 	}
 	if len(o.feeds) > 0 {

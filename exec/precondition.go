@@ -31,7 +31,7 @@ func (d *driver) preconditionOf(c *call) precondition {
 		if outcome == nil {
 			return nil
 		}
-		return func() { d.turnAway(c, *outcome) }
+		return func() { d.settleUnsent(c, *outcome) }
 	}
 	if reason := d.undo.Hold(task, place.Batch, place.Index); reason != "" {
 		return func(context.Context) func() { return refuse(conflict(c.Key, reason)) }
@@ -117,7 +117,7 @@ func (k *conflictCheck) run(ctx context.Context) *state.Entry {
 	var latest *state.Snapshot
 	inverse := k.inverse(ctx, func(call sched.Call, place undoplan.Place) (sched.Outcome, bool) {
 		// A read that the host declared itself needs no hint, but a script tool's calls do.
-		read := k.admission.hostRead(k.runner.mount.Load(), call, k.key+"/now", k.sources, !place.Nested)
+		read := k.admission.admitHostRead(k.runner.mount.Load(), call, k.key+"/now", k.sources, !place.Nested)
 		if read.err == nil && k.servers.changed(read.tool) {
 			read.err = fmt.Errorf("the server of %s is not the one that this run was made for", call.Tool)
 		}

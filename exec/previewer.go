@@ -142,7 +142,7 @@ func (m *mount) previewPlans(t *tool.Tool) (*previewplan.Plans, error) {
 func (p *previewer) fetch(ctx context.Context, w *pendingWrite, call sched.Call) targetState {
 	unread := func(why string) targetState { return targetState{note: "it could not be read: " + cut(why, 500)} }
 	sources := p.admission.allSources(w.request.Step)
-	read := p.admission.hostRead(p.mount, call, w.request.Key+p.suffix, sources, false)
+	read := p.admission.admitHostRead(p.mount, call, w.request.Key+p.suffix, sources, false)
 	switch {
 	case read.err != nil:
 	case p.servers.changed(read.tool):

@@ -27,7 +27,7 @@ func (r *run) binding(request sched.Call, round int) string {
 	c := r.calls[request.Key]
 	if c.canonical == nil {
 		c.canonical = canonical(request.Args)
-		if c.secretive { // or else a short secret could be guessed from the binding
+		if c.hasSecrets { // or else a short secret could be guessed from the binding
 			c.canonical = strconv.AppendUint(slices.Clip(c.canonical), r.origin.Seed, 10)
 		}
 	}
@@ -78,13 +78,13 @@ func (d *driver) ask(c *call, q state.Question) {
 }
 
 func (d *driver) askNow(c *call, q state.Question) {
-	if open := c.Question; open != nil { // a poll, which no longer passes as it did
+	if open := c.Question; open != nil { // it is a poll, whose next try needs a yes
 		moot := &state.Answer{Key: c.Key, Choice: state.Allow, By: byCallplan, Time: now(), Binding: open.Binding}
 		d.record(state.Entry{Kind: state.Answered, Time: moot.Time, Key: c.Key, Answer: moot})
 	}
 	asked := d.question(c.request, c.Questions+1, q)
 	if c.Attempts > 0 { // the question may quote the tool
-		asked.Untrusted = d.runner.mount.Load().marksOf(c.Tool)
+		asked.Untrusted = d.runner.mount.Load().untrustedFrom(c.Tool)
 	}
 	d.record(asked)
 	d.proceed(c)
@@ -98,7 +98,7 @@ func eventQuestion(args json.RawMessage) state.Question {
 	_ = json.Unmarshal(args, &event) // an event with no name can still be answered by its call's key
 	name := string(event.Key)
 	_ = json.Unmarshal(event.Key, &name) // a name that is no string stands as its JSON
-	return state.Question{Kind: state.Event, Reason: saying("the script waits for an event", name), Event: name, Payload: event.Payload}
+	return state.Question{Kind: state.Event, Reason: withDetail("the script waits for an event", name), Event: name, Payload: event.Payload}
 }
 
 // park does what can be done for an open question without a person.
@@ -125,7 +125,7 @@ func (d *driver) park(c *call) {
 // readInbox takes every message that is waiting.
 func (d *driver) readInbox() {
 	for d.broken == nil {
-		message, err := d.journal.Peek(d.lasting)
+		message, err := d.journal.Peek(d.detached)
 		if err != nil {
 			d.broken = err
 		}
@@ -145,7 +145,7 @@ func (d *driver) readInbox() {
 				d.takeInput(e.Value)
 			case e.Kind == state.Ended:
 				d.abort(stop{e.Result})
-				d.heedAbort()
+				d.checkAbort()
 			}
 		}
 		d.journal.Take()
@@ -182,7 +182,7 @@ func (d *driver) takeAnswer(c *call, answer *state.Answer) {
 	d.timers.dropPoll(c)
 	d.record(answerEntries(answer, now())...)
 	if answer.Args != nil && c.amounts != nil && d.broken == nil { // the caps are checked again, against what other processes have counted
-		d.broken = d.admission.history.flush(d.lasting, d.journal)
+		d.broken = d.admission.history.flush(d.detached, d.journal)
 	}
 	d.proceed(c)
 }

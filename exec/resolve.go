@@ -7,8 +7,8 @@ import (
 	"github.com/callplan/callplan/state"
 )
 
-// matchLate is [ballot.match] for a run that has finished. It gives the entries that settle its uncertain calls.
-func (b *ballot) matchLate(answers []state.Answer) (entries []state.Entry, _ error) {
+// matchLate is [answerMatcher.match] for a run that has finished. It gives the entries that settle its uncertain calls.
+func (b *answerMatcher) matchLate(answers []state.Answer) (entries []state.Entry, _ error) {
 	ledger, err := b.record.Ledger()
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func (b *ballot) matchLate(answers []state.Answer) (entries []state.Entry, _ err
 
 // checkLateNo refuses a no to everything once the run is over: the person would take it that they had
 // stopped something. It passes one that repeats the last answer.
-func (b *ballot) checkLateNo(answers []state.Answer, ledger *state.Ledger) error {
+func (b *answerMatcher) checkLateNo(answers []state.Answer, ledger *state.Ledger) error {
 	if !slices.ContainsFunc(answers, func(a state.Answer) bool { return a.Key == "" && a.Choice == state.Deny }) {
 		return nil
 	}

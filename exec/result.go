@@ -86,7 +86,7 @@ type Job struct {
 }
 
 // Next gives when a suspended run should be driven again if nobody answers. Zero means never.
-func (r *Result) Next() time.Time { return earlier(r.Wake, r.Expires) }
+func (r *Result) Next() time.Time { return earliest(r.Wake, r.Expires) }
 
 // Report tells a record as a Result. A question whose answer is waiting in the inbox is no longer
 // listed, and the run then counts as running.
@@ -148,8 +148,8 @@ func unanswered(questions []state.Question, rows []state.Foreseen, inbox []state
 
 func builtIn(name string) bool { return strings.HasPrefix(name, "$") }
 
-// earlier gives the earlier of two times, where zero means never.
-func earlier(a, b time.Time) time.Time {
+// earliest gives the earlier of two times, where zero means never.
+func earliest(a, b time.Time) time.Time {
 	if a.IsZero() || !b.IsZero() && b.Before(a) {
 		return b
 	}

@@ -20,8 +20,8 @@ var errNothingToDo = errors.New("the run has nothing to do")
 type resumption struct {
 	ctx    context.Context
 	runner *Runner
-	// parked is the run as this process left it, or nil.
-	parked *parkedRun
+	// paused is the run as this process left it, or nil.
+	paused *pausedRun
 	// run is what to drive. It has no plan if it is only to be closed, which needs no tools.
 	run *run
 }
@@ -34,8 +34,8 @@ func (r *resumption) accept(record *state.Record) (err error) {
 	case result != nil || cancelled(record.Inbox) || expired(record):
 	case record.Status == state.Suspended && !r.hasWork(record):
 		return errNothingToDo
-	case r.parked.follows(record):
-		r.run = r.parked.run
+	case r.paused.follows(record):
+		r.run = r.paused.run
 		return nil
 	default:
 		valid, err = r.runner.planOf(r.ctx, record)
@@ -79,12 +79,12 @@ func expired(record *state.Record) bool {
 	return record.Status == state.Suspended && timing.Past(record.Expires) && len(record.Inbox) == 0
 }
 
-// restore rebuilds the run from its record, unless it was parked, and takes up each call where it was left.
+// restore rebuilds the run from its record, unless this process has kept it, and takes up each call where it was left.
 func (d *driver) restore(record *state.Record) error {
-	if err := d.runner.joinSession(d.lasting, d.admission.history, d.journal, d.origin.Untrusted); err != nil {
+	if err := d.runner.joinSession(d.detached, d.admission.history, d.journal, d.origin.Untrusted); err != nil {
 		// Nothing has happened yet, so the run need not wait for the lease to run out.
 		if record.Version > 0 {
-			_ = d.journal.Release(d.lasting, record.Standing, len(record.Questions), nil)
+			_ = d.journal.Release(d.detached, record.Standing, len(record.Questions), nil)
 		}
 		return err
 	}
@@ -102,7 +102,7 @@ func (d *driver) restore(record *state.Record) error {
 	if len(record.Journal) > 0 {
 		d.startClock(d.limits)
 	}
-	d.heedAbort()
+	d.checkAbort()
 	if divergence != nil {
 		d.fail(divergence)
 	}
@@ -115,8 +115,8 @@ func (d *driver) restore(record *state.Record) error {
 
 // takeUp moves on each open call, issues the expected ones, and reads the inbox. A yes to all comes
 // last, so that it cannot beat a no which was waiting there.
-func (d *driver) takeUp(expected []sched.Call, mail bool) {
-	d.restoring = mail
+func (d *driver) takeUp(expected []sched.Call, hasMessage bool) {
+	d.restoring = hasMessage
 	for _, c := range d.ledger.Calls {
 		if c.Order == 0 {
 			d.proceed(d.calls[c.Key])
@@ -125,7 +125,7 @@ func (d *driver) takeUp(expected []sched.Call, mail bool) {
 	if d.machine != nil && d.ledger.Result == nil {
 		d.issueAll(expected)
 	}
-	if !mail {
+	if !hasMessage {
 		return
 	}
 	d.readInbox()
@@ -148,14 +148,14 @@ func (r *run) replay(ctx context.Context, journal []state.Entry, shared int) (ex
 	}
 	if r.plan != nil {
 		config := machineConfig(r.origin)
-		config.Trail = r.trail.hear
+		config.Trail = r.trail.add
 		r.machine = sched.New(r.plan, config)
 		expected = r.machine.Start(ctx)
 	}
 	for i := range journal {
 		e := &journal[i]
 		if e.Kind == state.Issued {
-			c := &call{request: sched.Call{Key: e.Key, Tool: e.Tool, Args: e.Args, Line: e.Line}, secretive: len(e.Secret) > 0}
+			c := &call{request: sched.Call{Key: e.Key, Tool: e.Tool, Args: e.Args, Line: e.Line}, hasSecrets: len(e.Secret) > 0}
 			r.calls[e.Key] = c
 			if r.machine != nil {
 				if divergence = diverges(e, expected); divergence != nil {

@@ -35,8 +35,8 @@ type run struct {
 	// rows indexes the foreseen calls, and waivers holds each tool's answers for the rest of the run.
 	rows    rowIndex
 	waivers map[string][]waiver
-	// outlookStale is set if the run has gone otherwise than the last look foresaw.
-	outlookStale bool
+	// foresightStale is set if the run has gone otherwise than the last look foresaw.
+	foresightStale bool
 	// lastRow is the binding of the last call that was foreseen, beyond which there may be more to see.
 	lastRow string
 
@@ -76,24 +76,24 @@ func (r *run) apply(e *state.Entry, unshared bool) (*call, error) {
 		c.row = row
 		r.applyIssued(c, e)
 	case state.Foresaw:
-		if r.rows, r.outlookStale = indexRows(r.ledger.Rows()), false; unshared {
-			r.admission.history.bringIn(e.Untrusted)
+		if r.rows, r.foresightStale = indexRows(r.ledger.Rows()), false; unshared {
+			r.admission.history.taintWith(e.Untrusted)
 		}
 		if n := len(e.Foreseen); n > 0 {
 			r.lastRow = e.Foreseen[n-1].Binding
 		}
 	case state.AnsweredAhead:
-		c, r.outlookStale = nil, r.outlookStale || e.Answer.Choice != state.Allow
+		c, r.foresightStale = nil, r.foresightStale || e.Answer.Choice != state.Allow
 	case state.NewInput:
-		r.outlookStale = true
+		r.foresightStale = true
 	case state.Corrected:
 		r.binding(c.request, 0) // questions stay bound to the script's own arguments
 		c.request.Args, c.checkedBy, c.corrected = e.Args, nil, true
 		r.recharge(c, r.runner.mount.Load().amountsOf(r.origin, c.Call, e.Time), unshared)
 	case state.Asked:
 		// Only a question that is just as it was foreseen, and was left for now, tells nothing new.
-		r.outlookStale = r.outlookStale || c.row == nil || c.row.Answer != nil || len(c.row.Unknown) > 0
-		r.outlookStale = r.outlookStale || len(r.ledger.Gaps) > 0 && c.row.Binding == r.lastRow
+		r.foresightStale = r.foresightStale || c.row == nil || c.row.Answer != nil || len(c.row.Unknown) > 0
+		r.foresightStale = r.foresightStale || len(r.ledger.Gaps) > 0 && c.row.Binding == r.lastRow
 		if c.askedAt = r.length; e.Question.Code == CodeMayRepeat && (c.decision == nil || c.decision.Code != CodeMayRepeat) {
 			c.decision = new(mayRepeat(c.decision)) // the reason came up after the call was issued
 		}
@@ -107,7 +107,7 @@ func (r *run) apply(e *state.Entry, unshared bool) (*call, error) {
 		}
 	case state.Answered:
 		r.applyAnswer(c, e.Answer)
-		r.outlookStale = r.outlookStale || e.Answer.Choice != state.Allow
+		r.foresightStale = r.foresightStale || e.Answer.Choice != state.Allow
 	case state.Started:
 		c.doubted, c.repeated = c.doubted || c.unanswered, c.unanswered
 		c.reply, c.unanswered = nil, true
@@ -136,7 +136,7 @@ func (r *run) applyIssued(c *call, e *state.Entry) {
 	if task, _ := r.taskAt(e.Key); task != nil && len(task.Secret) > 0 {
 		c.undoneArgs = task.Args
 	}
-	c.corrected = e.Permit != nil && e.Permit.Via == state.ViaForesight // a job's run cannot tell
+	c.corrected = e.Permit != nil && e.Permit.Via == state.ViaForesight // a job's run cannot tell if a yes in advance corrected it, so it assumes so
 	if c.earlier = r.mend.match(e); e.Job != "" {
 		c.jobDecision = e.Decision
 		r.unstartedJobs++
@@ -175,7 +175,7 @@ func (r *run) applyAnswer(c *call, a *state.Answer) {
 func (r *run) applySettled(c *call, e *state.Entry) {
 	if r.mend.settle(c, e); !c.ReadOnly {
 		r.openWrites--
-		r.outlookStale = r.outlookStale || e.Status != state.CallDone
+		r.foresightStale = r.foresightStale || e.Status != state.CallDone
 	}
 	if e.Process != "" {
 		r.noteProcess(r.runner.mount.Load().serverOf(c.Tool), e.Process)
@@ -186,7 +186,7 @@ func (r *run) applySettled(c *call, e *state.Entry) {
 	if c.Tool == plan.Sleep {
 		r.virtualTime = max(r.virtualTime, c.due)
 	} else {
-		r.admission.hear(c.Tool)
+		r.admission.noteAnswer(c.Tool)
 	}
 }
 
@@ -232,7 +232,7 @@ func (r *run) remember(c *call, e *state.Entry, unshared bool) {
 		}
 		history.note(func(h *approve.History) { h.Answer(name, question, choice) })
 	}
-	history.bringIn(e.Untrusted)
+	history.taintWith(e.Untrusted)
 	switch failed, at, args := e.Status != state.CallDone, e.Time, c.Args; {
 	case !made || !mounted:
 	case failed && c.ReadOnly && isOwnAnswer(e.Error):

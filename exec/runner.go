@@ -100,7 +100,7 @@ type Runner struct {
 	limits                         atomic.Pointer[state.Limits]
 	readAhead, foresight, learning atomic.Bool
 
-	parked      parked
+	paused      pausedRuns
 	reindexing  reindexing
 	instruments *instruments
 
@@ -257,14 +257,14 @@ func (r *Runner) driveHere(ctx context.Context, id string, options Options) (*Re
 	if err := r.flush(ctx, id); err != nil {
 		return nil, err
 	}
-	store := r.parked.storeOf(id, r.store)
-	start := resumption{ctx: ctx, runner: r, parked: r.parked.take(id)}
+	store := r.paused.storeOf(id, r.store)
+	start := resumption{ctx: ctx, runner: r, paused: r.paused.take(id)}
 	journal, record, err := store.Acquire(ctx, id, r.config.Lease, start.accept)
 	if journal != nil {
 		return r.drive(ctx, start.run, stored{store, journal, record}, options)
 	}
-	if errors.Is(err, errNothingToDo) && start.parked.follows(record) {
-		r.parked.put(start.parked)
+	if errors.Is(err, errNothingToDo) && start.paused.follows(record) {
+		r.paused.put(start.paused)
 	}
 	if err != nil && !errors.Is(err, state.ErrHeld) && !errors.Is(err, errNothingToDo) {
 		return nil, err
@@ -283,7 +283,7 @@ func (r *Runner) Load(ctx context.Context, id string) (*state.Record, error) {
 // flush stores what a driver in this process still has in memory.
 func (r *Runner) flush(ctx context.Context, id string) error {
 	if l := r.leaseOn(id); l != nil {
-		_ = l.journal.Flush(l.lasting) // the driver reports its own trouble
+		_ = l.journal.Flush(l.detached) // the driver reports its own trouble
 	}
 	return ctx.Err()
 }

@@ -11,7 +11,7 @@ import (
 // puts back, under whatever name, and the answer of its read, which shows what was written.
 func (r *run) secretOf(request sched.Call) (paths []string) {
 	m := r.runner.mount.Load()
-	if !m.secretive {
+	if !m.hasSecrets {
 		return nil
 	}
 	if t, mounted := m.tools.Lookup(request.Tool); mounted {

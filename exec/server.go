@@ -18,7 +18,7 @@ func serverOf(t *tool.Tool) string { return cmp.Or(t.Server, t.Name) }
 
 // bind adds the servers that a plan can call, unless the run is bound to one of that name already.
 func (s servers) bind(valid *plan.Valid, m *mount) servers {
-	if !m.identified {
+	if !m.hasServerIDs {
 		return s
 	}
 	for _, name := range valid.Analysis().Tools {

@@ -10,7 +10,7 @@ import (
 
 // finish journals what came of an attempt.
 func (d *driver) finish(a *attempt, r reply) {
-	d.land(a)
+	d.freeSlot(a)
 	if a.write || len(d.mend.orders) == 0 {
 		d.conclude(a, r)
 		return
@@ -20,7 +20,7 @@ func (d *driver) finish(a *attempt, r reply) {
 }
 
 func (d *driver) conclude(a *attempt, r reply) {
-	d.heedAbort() // an error that an abort caused must not reach the script
+	d.checkAbort() // an error that an abort caused must not reach the script
 	c := a.call
 	park, parks := errors.AsType[*tool.Park](r.err)
 	_, finishes := errors.AsType[*tool.Finish](r.err)
@@ -30,11 +30,11 @@ func (d *driver) conclude(a *attempt, r reply) {
 	case r.unsent || notSent && a.ctx.Err() != nil:
 		d.record(state.Entry{Kind: state.Withdrawn, Time: now(), Key: c.Key})
 		if c.doubted && a.write {
-			d.doubt(c, "an earlier attempt gave no answer")
+			d.askIfMade(c, "an earlier attempt gave no answer")
 		}
 	case !a.write && r.err != nil && d.ledger.Result != nil: // closeCalls says why
 	case r.malformed && a.write:
-		d.doubt(c, errNotJSON("the tool's answer").Error())
+		d.askIfMade(c, errNotJSON("the tool's answer").Error())
 	case r.malformed:
 		outcome := failed(c.Key, state.CallFailed, CodeInvalidAnswer, errNotJSON("the answer of "+c.Tool).Error())
 		d.attribute(&outcome, c)
@@ -46,13 +46,13 @@ func (d *driver) conclude(a *attempt, r reply) {
 	case parks:
 		d.parkTool(c, park)
 	case notSent:
-		d.turnAway(c, d.failure(a, r.err))
+		d.settleUnsent(c, d.failure(a, r.err))
 	case a.write && indefinite(a.ctx, r.err):
 		if d.ledger.Result == nil { // or else closeCalls says so
-			d.recover(c, r.err.Error())
+			d.retryOrAsk(c, r.err.Error())
 		}
 	case a.write && c.repeated:
-		d.doubt(c, "an earlier attempt gave no answer, and the next one failed ("+r.err.Error()+")")
+		d.askIfMade(c, "an earlier attempt gave no answer, and the next one failed ("+r.err.Error()+")")
 	default:
 		d.record(d.failure(a, r.err))
 	}
@@ -64,7 +64,7 @@ func (d *driver) succeed(c *call, r reply, last bool) {
 	d.attribute(&done[0], c)
 	switch failure := d.exceededByAnswer(c, &r); {
 	case failure != nil:
-		lose(&done[0], c)
+		dropAnswer(&done[0], c)
 		d.fail(failure, done...)
 	case last:
 		done[0].Value = r.value
@@ -77,9 +77,9 @@ func (d *driver) succeed(c *call, r reply, last bool) {
 	}
 }
 
-// lose corrects the outcome of a call whose answer cannot be kept. A write was still done, but a read
+// dropAnswer corrects the outcome of a call whose answer cannot be kept. A write was still done, but a read
 // was of no use, and must not be reused by a run that mends this one.
-func lose(done *state.Entry, c *call) {
+func dropAnswer(done *state.Entry, c *call) {
 	if c.ReadOnly {
 		done.Status, done.Error = state.CallFailed, &state.Failure{Code: CodeResult, Message: "the answer was too large to keep"}
 	}
@@ -107,7 +107,7 @@ func (d *driver) parkTool(c *call, park *tool.Park) {
 			if c.ReadOnly {
 				d.record(failed(c.Key, state.CallFailed, CodeInvalidAnswer, cause))
 			} else {
-				d.doubt(c, cause)
+				d.askIfMade(c, cause)
 			}
 			return
 		}
@@ -125,5 +125,5 @@ func (d *driver) parkTool(c *call, park *tool.Park) {
 
 // attribute marks an outcome as the own words of the call's tool, which may be untrusted.
 func (r *run) attribute(outcome *state.Entry, c *call) {
-	outcome.Untrusted, outcome.Process = r.runner.mount.Load().marksOf(c.Tool), c.process
+	outcome.Untrusted, outcome.Process = r.runner.mount.Load().untrustedFrom(c.Tool), c.process
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/callplan/callplan/tool"
 )
 
-// An undoRead is a read that a tool's undo declares, ready to be made, or the reason why it is not.
-type undoRead struct {
+// A hostRead is a read that a tool's undo or preview declares, ready to be made, or the reason why it is not.
+type hostRead struct {
 	tool    *tool.Tool
 	request tool.Call
 	err     error
@@ -22,52 +22,52 @@ type undoRead struct {
 	secrets secrets
 }
 
-// undoReads gives the reads to make around a write. Either may be nil. A run that undoes another
+// snapshotReads gives the reads to make around a write. Either may be nil. A run that undoes another
 // is not itself undone.
-func (r *run) undoReads(ctx context.Context, a *attempt) (before, after *undoRead) {
+func (r *run) snapshotReads(ctx context.Context, a *attempt) (before, after *hostRead) {
 	undo := a.tool.Undo
 	if undo == nil || r.origin.Undoes != "" {
 		return nil, nil
 	}
 	if undo.Before != nil && a.call.Before == nil {
-		before = r.undoRead(ctx, a.call, undo.Before, "before")
+		before = r.snapshotRead(ctx, a.call, undo.Before, "before")
 		before.secrets = a.call.secrets()
 	}
 	if undo.After != nil {
-		after = r.undoRead(ctx, a.call, undo.After, "after")
+		after = r.snapshotRead(ctx, a.call, undo.After, "after")
 		after.secrets = a.call.secrets()
 	}
 	return before, after
 }
 
-// undoRead fills in the template by starting a plan of that one call.
-func (r *run) undoRead(ctx context.Context, c *call, read *tool.Read, name string) *undoRead {
+// snapshotRead fills in the template by starting a plan of that one call.
+func (r *run) snapshotRead(ctx context.Context, c *call, read *tool.Read, name string) *hostRead {
 	m := r.runner.mount.Load()
 	t, mounted := m.tools.Lookup(read.Call)
 	if !mounted {
-		return &undoRead{err: fmt.Errorf("%s is not a mounted, read-only tool", read.Call)}
+		return &hostRead{err: fmt.Errorf("%s is not a mounted, read-only tool", read.Call)}
 	}
 	valid, err := m.planOf(read, t.Name)
 	if err != nil {
-		return &undoRead{err: err}
+		return &hostRead{err: err}
 	}
 	machine := sched.New(valid, sched.Config{Input: c.request.Args, Start: r.origin.Clock, ArgumentBytes: r.limits.ArgumentBytes})
 	calls := machine.Start(ctx)
 	if len(calls) != 1 {
-		return &undoRead{err: fmt.Errorf("the arguments for %s cannot be worked out from those of this call", read.Call)}
+		return &hostRead{err: fmt.Errorf("the arguments for %s cannot be worked out from those of this call", read.Call)}
 	}
 	var sources []string
 	if m.readsSources {
 		sources = r.admission.allSources(c.request.Step)
 	}
-	return r.admission.hostRead(m, calls[0], c.Key+"/"+name, sources, false)
+	return r.admission.admitHostRead(m, calls[0], c.Key+"/"+name, sources, false)
 }
 
-// hostRead admits a read that the host declared. It does not ask, since no script sees
+// admitHostRead admits a read that the host declared. It does not ask, since no script sees
 // the answer, but a deny rule stops it. It may be called from any goroutine.
-func (a *admission) hostRead(m *mount, read sched.Call, key string, sources []string, anyHints bool) *undoRead {
+func (a *admission) admitHostRead(m *mount, read sched.Call, key string, sources []string, anyHints bool) *hostRead {
 	if !anyHints && !m.readOnly(read.Tool) {
-		return &undoRead{err: fmt.Errorf("%s is not a mounted, read-only tool", read.Tool)}
+		return &hostRead{err: fmt.Errorf("%s is not a mounted, read-only tool", read.Tool)}
 	}
 	read.Key = key
 	r := m.admit(read, false, func(t *tool.Tool) approve.Decision {
@@ -76,25 +76,25 @@ func (a *admission) hostRead(m *mount, read sched.Call, key string, sources []st
 		return a.history.recheck(m, call)
 	})
 	if r.refusal != nil {
-		return &undoRead{err: r.refusal.Error}
+		return &hostRead{err: r.refusal.Error}
 	}
-	return &undoRead{tool: r.tool, request: toolCall(read)}
+	return &hostRead{tool: r.tool, request: toolCall(read)}
 }
 
 func (m *mount) planOf(read *tool.Read, name string) (*plan.Valid, error) {
-	if valid, ok := m.undoReads.Load(read); ok {
+	if valid, ok := m.snapshotReads.Load(read); ok {
 		return valid.(*plan.Valid), nil
 	}
 	steps := []plan.Step{{ID: "args", Let: "input"}, {ID: "read", Call: name, Args: read.Args}}
 	valid, err := plan.Validate(&plan.Plan{Version: plan.Version, Steps: steps}, plan.Environment{Tools: m.tools})
 	if err == nil {
-		m.undoReads.Store(read, valid)
+		m.snapshotReads.Store(read, valid)
 	}
 	return valid, err
 }
 
 // snapshot makes a read, on a goroutine other than the driver's. It gives nil for no read.
-func (l *lease) snapshot(ctx context.Context, read *undoRead) *state.Snapshot {
+func (l *lease) snapshot(ctx context.Context, read *hostRead) *state.Snapshot {
 	if read == nil {
 		return nil
 	}
@@ -103,7 +103,7 @@ func (l *lease) snapshot(ctx context.Context, read *undoRead) *state.Snapshot {
 }
 
 // read gives what a read answered, with the code of the tool's own error.
-func (l *lease) read(ctx context.Context, read *undoRead) (_ *state.Snapshot, code string) {
+func (l *lease) read(ctx context.Context, read *hostRead) (_ *state.Snapshot, code string) {
 	missed := func(why string) *state.Snapshot {
 		hidden := read.secrets
 		if read.tool != nil { // as the undo's own read does it, since a conflict may compare their errors

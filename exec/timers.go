@@ -76,10 +76,10 @@ func insertTimer(list []timer, t timer) []timer {
 }
 
 // wake gives when the next timer fires, or zero.
-func (t *timers) wake() time.Time { return earlier(first(t.sleeps), first(t.polls)) }
+func (t *timers) wake() time.Time { return earliest(first(t.sleeps), first(t.polls)) }
 
 // next gives when a timer fires or a deadline passes, or zero.
-func (t *timers) next() time.Time { return earlier(t.wake(), t.deadline()) }
+func (t *timers) next() time.Time { return earliest(t.wake(), t.deadline()) }
 
 func first(list []timer) time.Time {
 	if len(list) == 0 {
@@ -100,7 +100,7 @@ func (t *timers) lingers(longest time.Duration, questions int) bool {
 // suspend gives when a run that is suspended now must be woken, and when it expires: so long after its newest
 // question, or after the timer that nobody came to fire. With a negative expiry it never does.
 func (t *timers) suspend(questions []state.Question, expiry time.Duration) (wake, expires time.Time) {
-	wake = earlier(t.wake(), t.rejoin)
+	wake = earliest(t.wake(), t.rejoin)
 	if expiry >= 0 {
 		times := []time.Time{{}}
 		if len(t.sleeps) > 0 {
@@ -115,7 +115,7 @@ func (t *timers) suspend(questions []state.Question, expiry time.Duration) (wake
 		}
 		expires = last.Add(expiry)
 	}
-	return earlier(wake, t.deadline()), expires
+	return earliest(wake, t.deadline()), expires
 }
 
 // fireTimer fires one timer that is due, and reports whether there was one.

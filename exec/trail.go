@@ -32,8 +32,8 @@ type trail struct {
 	onProgress func(*state.Remark)
 }
 
-// hear is the machine's Trail.
-func (t *trail) hear(said sched.Remark) {
+// add is the machine's Trail.
+func (t *trail) add(said sched.Remark) {
 	full := t.heard >= mostRemarks || t.bytes >= mostTrailBytes
 	if full && said.Kind != "progress" && said.Kind != "note" {
 		t.dropped++

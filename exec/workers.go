@@ -93,7 +93,7 @@ func (d *driver) send(a *attempt) {
 		}
 	}()
 	if a.ahead != nil {
-		_ = d.journal.Sync(d.lasting, a.durable) // in one commit with the write ahead; invoke reports a failure
+		_ = d.journal.Sync(d.detached, a.durable) // in one commit with the write ahead; invoke reports a failure
 		a.ahead.wait(a.ctx)
 	}
 	if a.reply = d.invoke(a.ctx, a.tool, a.request, a.durable); a.reply.err == nil && !a.reply.unsent {

@@ -121,7 +121,7 @@ func (j *Journal) Append(entries ...Entry) int {
 	return j.appended
 }
 
-// scratch gives that of the next commit. The caller holds j.mu.
+// scratch gives the memory in which the next commit is put together. The caller must hold mu.
 func (j *Journal) scratch() *scratch {
 	if j.pending == nil {
 		j.pending = scratches.Get().(*scratch)

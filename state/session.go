@@ -32,7 +32,7 @@ type Session struct {
 	Results []KeptResult `json:"results,omitempty"`
 	// Untrusted lists the untrusted sources whose answers have entered the session.
 	Untrusted []string `json:"untrusted,omitempty"`
-	// History is the gate's memory: pattern counts, failures and what is always allowed.
+	// History is what the gate knows: pattern counts, failures and what is always allowed.
 	History json.RawMessage `json:"history,omitempty"`
 	// Held has, by run, the last call that History counted before the run could journal it.
 	Held map[string]json.RawMessage `json:"held,omitempty"`

@@ -81,16 +81,16 @@ func (r *run) admit(a *admission, m *mount, request sched.Call, taken map[*state
 	free := func(row *state.Foreseen) bool { return !taken[row] && r.ledger.Row(row.Binding) != nil }
 	row := r.rows.find(request, free)
 	ruled := a.decide(m, request, row)
-	r.heedEarlierNo(request, row, &ruled, free)
+	r.askIfDeclinedEarlier(request, row, &ruled, free)
 	return row, ruled
 }
 
-// groundDeclinedAhead is the ground of a question that [run.heedEarlierNo] adds.
+// groundDeclinedAhead is the ground of a question that [run.askIfDeclinedEarlier] adds.
 const groundDeclinedAhead = "declined-ahead"
 
-// heedEarlierNo makes a call ask if a person declined it in advance, and it has come with other
+// askIfDeclinedEarlier makes a call ask if a person declined it in advance, and it has come with other
 // arguments. No rule or standing yes may then let it through. row is the foreseen call that it fits, or nil.
-func (r *run) heedEarlierNo(request sched.Call, row *state.Foreseen, ruled *ruling, free func(*state.Foreseen) bool) {
+func (r *run) askIfDeclinedEarlier(request sched.Call, row *state.Foreseen, ruled *ruling, free func(*state.Foreseen) bool) {
 	declined := func(old *state.Foreseen) bool { return choiceOf(old) == state.Deny && free(old) }
 	if ruled.refusal != nil || choiceOf(row) != "" || !slices.ContainsFunc(r.rows.byKey[request.Key], declined) {
 		return
@@ -205,7 +205,7 @@ func (r *run) waive(c *call, a *state.Answer) {
 // asked is the journal's length when that question opened.
 func (r *run) answerInAdvance(c *call, asked int) *state.Answer {
 	if choiceOf(c.row) == state.Deny {
-		return through(c.row.Answer, state.ViaForesight, state.Deny)
+		return answerVia(c.row.Answer, state.ViaForesight, state.Deny)
 	}
 	m := r.runner.mount.Load()
 	t, mounted := m.tools.Lookup(c.request.Tool)
@@ -214,13 +214,13 @@ func (r *run) answerInAdvance(c *call, asked int) *state.Answer {
 	}
 	terms := c.decision.Terms
 	if choiceOf(c.row) != "" && approve.MayAnswer(terms, c.row.Answer.By) && r.admission.covers(m, c.row, t, *c.decision) && r.filledAsForeseen(c, t) {
-		return through(c.row.Answer, state.ViaForesight, c.row.Answer.Choice)
+		return answerVia(c.row.Answer, state.ViaForesight, c.row.Answer.Choice)
 	}
 	var waived []string
 	for _, w := range r.waivers[t.Name] {
 		if (terms == nil || !terms.Once) && approve.MayAnswer(terms, w.answer.By) && w.since < asked && w.definition == m.definitionOf(t) {
 			if waived = append(waived, w.grounds...); c.decision.Within(t.Name, waived) {
-				answer := through(w.answer, state.ViaRun, state.Allow)
+				answer := answerVia(w.answer, state.ViaRun, state.Allow)
 				answer.Args = nil // a correction is for one call
 				return answer
 			}
@@ -229,7 +229,7 @@ func (r *run) answerInAdvance(c *call, asked int) *state.Answer {
 	return nil
 }
 
-func through(given *state.Answer, via state.Via, choice state.Choice) *state.Answer {
+func answerVia(given *state.Answer, via state.Via, choice state.Choice) *state.Answer {
 	answer := *given
 	answer.Via, answer.Choice = via, choice
 	return &answer

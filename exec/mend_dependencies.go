@@ -9,30 +9,30 @@ import (
 	"github.com/callplan/callplan/state"
 )
 
-// A reliance says how far the writes that a run made rest on one of its calls.
-type reliance uint8
+// A dependence says how far the writes that a run made rest on one of its calls.
+type dependence uint8
 
 const (
-	restsOnNothing reliance = iota
-	// restsOnOrder means that any answer would have done, if it came at the same point.
-	restsOnOrder
-	restsOnOutcome
+	needsNothing dependence = iota
+	// needsOrder means that any answer would have done, if it came at the same point.
+	needsOrder
+	needsOutcome
 )
 
-// basisTimeout bounds the trials for one mend. The writes are taken to rest on what is untried by then.
-const basisTimeout = 5 * time.Second
+// trialTimeout bounds the trials for one mend. The writes are taken to rest on what is untried by then.
+const trialTimeout = 5 * time.Second
 
-// basisOf finds out, for each call of a finished run, how far its writes rest on that call. It
+// dependenciesOf finds out, for each call of a finished run, how far its writes rest on that call. It
 // replays the first length entries, up to the last write, with outcomes hidden or held back, and sees
 // whether every write still comes with the same arguments.
-func (r *Runner) basisOf(ctx context.Context, record *state.Record, calls map[string]*state.Entry, length int) map[string]reliance {
-	t := trial{origin: &record.Origin, journal: record.Journal[:length], calls: calls, basis: map[string]reliance{}}
+func (r *Runner) dependenciesOf(ctx context.Context, record *state.Record, calls map[string]*state.Entry, length int) map[string]dependence {
+	t := trial{origin: &record.Origin, journal: record.Journal[:length], calls: calls, needs: map[string]dependence{}}
 	var candidates, failures []string
 	for _, e := range t.journal {
 		if e.Kind != state.Settled {
 			continue
 		}
-		if t.basis[e.Key] = restsOnOutcome; !builtIn(calls[e.Key].Tool) && !isMadeWrite(calls[e.Key]) {
+		if t.needs[e.Key] = needsOutcome; !builtIn(calls[e.Key].Tool) && !isMadeWrite(calls[e.Key]) {
 			candidates = append(candidates, e.Key)
 			if e.Status != state.CallDone {
 				failures = append(failures, e.Key)
@@ -40,42 +40,42 @@ func (r *Runner) basisOf(ctx context.Context, record *state.Record, calls map[st
 		}
 	}
 	if len(candidates) == 0 {
-		return t.basis
+		return t.needs
 	}
 	var err error
 	if t.plan, err = r.planOf(ctx, record); err != nil {
-		return t.basis // without its tools, nothing can be ruled out
+		return t.needs // without its tools, nothing can be ruled out
 	}
-	ctx, cancel := context.WithTimeout(ctx, basisTimeout)
+	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()
-	t.lower(ctx, failures, restsOnNothing)
-	t.lower(ctx, candidates, restsOnOrder)
-	return t.basis
+	t.lower(ctx, failures, needsNothing)
+	t.lower(ctx, candidates, needsOrder)
+	return t.needs
 }
 
-// A trial replays a run in which each call has only as much of its outcome as basis says.
+// A trial replays a run in which each call has only as much of its outcome as needs says.
 type trial struct {
 	plan    *plan.Valid
 	origin  *state.Origin
 	journal []state.Entry
 	calls   map[string]*state.Entry
-	basis   map[string]reliance
+	needs   map[string]dependence
 }
 
-// lower sets as many of the calls to the reliance as the writes allow, by halving. The newest go
+// lower sets as many of the calls to that dependence as the writes allow, by halving. The newest go
 // first, since they are the likeliest to be what the failed part of the script was using.
-func (t *trial) lower(ctx context.Context, keys []string, to reliance) {
+func (t *trial) lower(ctx context.Context, keys []string, to dependence) {
 	var lowered []string
 	for _, key := range keys {
-		if t.basis[key] == restsOnOutcome {
-			t.basis[key], lowered = to, append(lowered, key)
+		if t.needs[key] == needsOutcome {
+			t.needs[key], lowered = to, append(lowered, key)
 		}
 	}
 	if len(lowered) == 0 || ctx.Err() == nil && t.writesHold(ctx) {
 		return
 	}
 	for _, key := range lowered {
-		t.basis[key] = restsOnOutcome
+		t.needs[key] = needsOutcome
 	}
 	if half := len(lowered) / 2; half > 0 && ctx.Err() == nil {
 		t.lower(ctx, lowered[half:], to)
@@ -104,9 +104,9 @@ func (t *trial) writesHold(ctx context.Context) bool {
 			return false
 		case e.Kind == state.NewInput:
 			_ = machine.SetInput(e.Value) // the run took it
-		case e.Kind == state.Settled && t.basis[e.Key] != restsOnNothing:
+		case e.Kind == state.Settled && t.needs[e.Key] != needsNothing:
 			outcome := outcomeOf(t.origin, e)
-			if !same[e.Key] || t.basis[e.Key] == restsOnOrder {
+			if !same[e.Key] || t.needs[e.Key] == needsOrder {
 				outcome = sched.Outcome{Key: e.Key, Time: outcome.Time, Unknown: true}
 			}
 			take(machine.Deliver(ctx, outcome))
