@@ -53,7 +53,7 @@ func (a *analysis) noteGlobal(name string) {
 // hidden gives what a built-in depends on besides its arguments.
 func (a *analysis) hidden(c context, name string) *node {
 	switch m := modelOf(name); {
-	case m.reads == js.ReadsClock && name != "Date": // That depends on its arguments.
+	case m.reads == js.ReadsClock && name != "Date": // Date reads the clock only if it has no arguments: see builtin.
 		return a.clock(c)
 	case m.reads == js.ReadsOrder:
 		return a.anyTime
@@ -61,9 +61,9 @@ func (a *analysis) hidden(c context, name string) *node {
 		return a.random
 	case m.reads == js.ReadsTimers:
 		return a.timers
-	case name == "class" || name == "defineProperty" || name == "defineProperties":
+	case m.definesAccessors:
 		return a.accesses
-	case name == "call" || name == "apply" || name == "bind":
+	case m.applies:
 		return a.mutator
 	case m.defers:
 		return a.later

@@ -32,8 +32,9 @@ type model struct {
 	// defers if it calls back later, in an order that other lanes can shift.
 	feedsBack, defers bool
 
-	changes, changesArgument bool
-	reads                    js.Source
+	changes, changesArgument  bool
+	applies, definesAccessors bool
+	reads                     js.Source
 }
 
 // modelOf takes the name of a method or a global, or one such as "Object.keys". Of any other name,
@@ -45,7 +46,7 @@ func modelOf(name string) model {
 	unknown := name == anyKey || name == "new"
 	return model{
 		gives: givesAnything, givesAlone: givesAnything, callback: -1, feedsBack: true, stateful: unknown, date: unknown,
-		callable: unknown || name == "class", changes: name == anyKey, changesArgument: name == anyKey,
+		callable: unknown || name == "class", definesAccessors: name == "class", changes: name == anyKey, changesArgument: name == anyKey,
 	}
 }
 
@@ -89,7 +90,7 @@ var models = sync.OnceValue(func() map[string]model {
 // include widens m to cover one more built-in.
 func (m *model) include(t *js.Traits) {
 	m.changes, m.changesArgument = m.changes || t.Changes != 0, m.changesArgument || t.Changes == js.ChangesFirstArgument
-	m.reads = max(m.reads, t.Reads)
+	m.reads, m.applies, m.definesAccessors = max(m.reads, t.Reads), m.applies || t.Applies, m.definesAccessors || t.DefinesAccessors
 	// A lazy helper holds the iterator that it reads, which is stateful for it.
 	lazy := false
 	if c := t.Callback; c != nil {

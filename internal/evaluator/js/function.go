@@ -3,11 +3,11 @@ package js
 import "slices"
 
 func init() {
-	method(FunctionKind, "call", gives(anything).looking(NotAtAll).taking(NotAtAll), func(r *Realm, fn *Function, args Args) Value {
+	method(FunctionKind, "call", gives(anything).applying().looking(NotAtAll).taking(NotAtAll), func(r *Realm, fn *Function, args Args) Value {
 		return r.forward(fn, args.At(0), args.From(1))
 	})
-	method(FunctionKind, "apply", gives(anything).looking(NotAtAll, AtSurface).taking(NotAtAll), functionApply)
-	method(FunctionKind, "bind", gives(aFunction).looking(NotAtAll), functionBind)
+	method(FunctionKind, "apply", gives(anything).applying().looking(NotAtAll, AtSurface).taking(NotAtAll), functionApply)
+	method(FunctionKind, "bind", gives(aFunction).applying().looking(NotAtAll), functionBind)
 	method(FunctionKind, "toString", givesString, func(r *Realm, fn *Function, _ Args) Value {
 		if fn.builtin { // Counting words in a plain object meets "constructor".
 			return "function " + fn.Name + "() { [native code] }"

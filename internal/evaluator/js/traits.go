@@ -14,6 +14,10 @@ type Traits struct {
 	Changes  Target
 	Reads    Source
 	Looks    Looks
+	// Applies marks a method of functions that calls its receiver, or gives a function that does.
+	Applies bool
+	// DefinesAccessors marks a built-in after which reading or setting a member may call one of its arguments' functions.
+	DefinesAccessors bool
 }
 
 // Looks says how far a built-in looks into its inputs. A [Foresight] runs it only if they are known
@@ -94,6 +98,8 @@ func makes(r *Result) Traits { return Traits{Makes: r} }
 func (t Traits) calling(c Callback) Traits   { t.Callback = &c; return t }
 func (t Traits) changing(what Target) Traits { t.Changes = what; return t }
 func (t Traits) reading(what Source) Traits  { t.Reads = what; return t }
+func (t Traits) applying() Traits            { t.Applies = true; return t }
+func (t Traits) definingAccessors() Traits   { t.DefinesAccessors = true; return t }
 
 // looking is for a built-in that reads only the surface of its receiver, and each argument that far.
 func (t Traits) looking(args ...Depth) Traits { t.Looks.This, t.Looks.Args = AtSurface, args; return t }
