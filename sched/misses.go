@@ -140,7 +140,7 @@ func nearField(o *js.Object, key string) string {
 	if list := onlyList(o); near == "" && key == "length" && list != "" {
 		near = list + ".length"
 	}
-	near = cmp.Or(near, only(fields, func(field string) bool { return endsInWord(field, key) }))
+	near = cmp.Or(near, only(fields, func(field string) bool { return suggest.EndsInWord(field, key) }))
 	if wrapper := only(fields, func(field string) bool {
 		inner, _ := member(o, field).(*js.Object)
 		_, holds := inner.Own(key)
@@ -152,11 +152,6 @@ func nearField(o *js.Object, key string) string {
 		return ""
 	}
 	return near
-}
-
-// endsInWord reports whether a field is key with a word before it, as next_cursor and nextCursor are for cursor.
-func endsInWord(field, key string) bool {
-	return strings.HasSuffix(field, "_"+key) || len(field) > len(key) && strings.HasSuffix(field, strings.ToUpper(key[:1])+key[1:])
 }
 
 // onlyList gives the one field of o that is a list, or "".

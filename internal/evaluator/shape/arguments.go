@@ -137,12 +137,14 @@ func (c *checker) wrongType(a argument, given, want shape) {
 		hint = "put it in a list: […]"
 	case isListShape(given) && want.has(isString):
 		hint = "join it, pass one element, or JSON.stringify it"
+	case isListShape(given) && overlap(c.elements(given), want):
+		hint = "pass its elements one by one, or flatten the list that holds it"
 	case given.objects != nil && want.has(isString):
 		hint = "pass one of its fields, or JSON.stringify it"
 	case given.objects != nil:
 		hint = "pass one of its parts that is " + c.describe(want)
 	case want.has(isString):
-		hint = "pass String(…) of it"
+		hint = "pass text in the form that the tool describes: String(…) of an id, toISOString() of a time"
 	case given.only(isString) && want.has(isNumber):
 		hint = "pass a number; Number(…) makes one of digits, but spoils an id of more than 15"
 	}
@@ -184,6 +186,9 @@ func (c *checker) fitFields(a argument, given, want *object, only bool) {
 				c.fit(c.within(a, name, f.node), value, declared.shape)
 			}
 			continue
+		}
+		if f.shape.has(guessed) && f.shape.has(isUndefined) && f.shape.from == nil || value.onlyObjects(func(o *object) bool { return o.function != nil }) {
+			continue // It may have been deleted, or JSON leaves it out.
 		}
 		c.spend(4 * len(want.names()))
 		near, closed := suggest.Slip(name, want.names()), only && !want.open && !want.keyed

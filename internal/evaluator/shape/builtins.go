@@ -34,6 +34,11 @@ func (c *checker) callBuiltin(b *call, traits *js.Traits, subject shape, isMetho
 	if how := combination(b.name); how != "" {
 		return c.newPromise(b.site, traits, c.at(b.site), b.name, c.combine(b.site, how, subject))
 	}
+	if b.name == "JSON.parse" && len(b.nodes) == 1 && c.stringified.site == b.nodes[0] && c.isData(c.stringified.value) {
+		return c.stringified.value.with(guessed) // The script may have put a Date in it.
+	} else if b.name == "JSON.stringify" && len(b.nodes) == 1 {
+		c.stringified.site, c.stringified.value = b.site, subject
+	}
 	if isMethod && subject.onlyObjects((*object).isPromise) {
 		c.await(subject)
 	}
@@ -48,13 +53,19 @@ func (c *checker) callBuiltin(b *call, traits *js.Traits, subject shape, isMetho
 	return c.describedAs(b, gives).restingOn(subject)
 }
 
+// isData reports whether a value is a part of an answer, or a list of such, so that JSON keeps its shape.
+func (c *checker) isData(value shape) bool {
+	described := func(o *object) bool { return o.schema != nil }
+	return value.onlyObjects(described) || isListShape(value) && c.elements(value).onlyObjects(described)
+}
+
 func (c *checker) callBack(b *call) {
 	callback := b.traits.Callback
 	if callback == nil || !b.given(callback.At) {
 		return
 	}
 	b.returned = c.resultOf(b.site, b.traits)
-	in := &call{site: b.site, arguments: arguments{fixed: c.room.shapes.Take(len(callback.Params))[:0], spread: true, rest: anything}}
+	in := &call{site: b.site, this: anything, arguments: arguments{fixed: c.room.shapes.Take(len(callback.Params))[:0], spread: true, rest: anything}}
 	for _, param := range callback.Params {
 		in.fixed = append(in.fixed, c.describedAs(b, param))
 	}

@@ -14,15 +14,17 @@ import (
 type function struct {
 	code    *tree.Function
 	routine *graph.Step
-	wrapped *cell
-	// methods is set for a class.
-	methods *cell
-	builtin js.Value
+	// wrapped holds the function that an async one calls, or a class's constructor. instance is set for a class.
+	wrapped  *cell
+	instance *object
+	builtin  js.Value
 	// name is that of a built-in, as in "Object.keys".
 	name string
 
 	signature
 	home context
+	// isCallback marks one that is written as the argument of a method.
+	isCallback bool
 	// ranIn is the last pass that walked its body. changes reports that it stores something, and
 	// changesLate that it does so after a wait.
 	ranIn                uint8
@@ -125,9 +127,18 @@ func (c *checker) global(owner, name string, v js.Value) shape {
 	return o.self()
 }
 
-func (o *object) takesThis() bool {
-	f := o.function
-	return f != nil && (f.code != nil && f.code.This != nil || f.routine != nil && f.routine.This != nil || f.wrapped != nil)
+// adopt makes o the `this` of the functions that it holds, since the language calls some unseen, as it does toString.
+func (c *checker) adopt(o *object, held shape) {
+	for _, f := range held.objects.all() {
+		switch {
+		case f.function == nil:
+		case f.this != nil:
+			c.store(f.this, o.self())
+		case f.wrapped != nil && f.instance == nil:
+			c.spend(1)
+			c.adopt(o, c.load(f.wrapped))
+		}
+	}
 }
 
 // A signature has the cells of a closure's or a routine's parameters and result. rest and this may be nil.
@@ -160,15 +171,16 @@ func signatureFrom[T any](c *checker, cellOf func(*T) *cell, params []*T, rest, 
 
 func (c *checker) escapeFunction(f *function) {
 	switch {
-	case f.methods != nil:
 	case f.wrapped != nil:
-		c.escapeCell(f.wrapped)
+		if c.escapeCell(f.wrapped); f.instance != nil {
+			c.escape(f.instance.self())
+		}
 	case f.builtin != nil:
 		if traits := js.TraitsOf(f.builtin); traits != nil && traits.Changes != 0 || f.name == "Object" || f.name == "Reflect" {
 			c.note(&c.changed, anyKey)
 		}
 	default:
-		for _, param := range append(f.params, f.rest) {
+		for _, param := range append(slices.Clip(f.params), f.rest, f.this) {
 			if param != nil {
 				c.store(param, anything)
 			}
@@ -188,10 +200,8 @@ func (c *checker) run(o *object) {
 	c.storesAtWait = -1
 	c.here = f.home
 	c.here.idle, c.here.conditional, c.here.predicate = outer.idle, outer.conditional, outer.predicate
-	this, result := f.this, f.result
-	if this != nil {
-		c.store(this, anything)
-	}
+	c.here.helper, c.here.spare = c.here.helper || !f.isCallback && len(f.params) > 0, outer.spare
+	result := f.result
 	if f.routine != nil {
 		c.store(result, c.block(f.routine.Body))
 	} else {
@@ -209,15 +219,19 @@ func (c *checker) invoke(in *call, callee shape) (value shape) {
 		value = c.invokeUnknown(in)
 	}
 	c.spend(len(callee.objects.all()))
+	if len(callee.objects.all()) > 1 { // The arguments may be meant for only one of them.
+		defer func(spare bool) { c.here.spare = spare }(c.here.spare)
+		c.here.spare = true
+	}
 	for _, o := range callee.objects.all() {
 		switch f := o.function; {
 		case f == nil:
 		case f.builtin != nil:
 			in.name = f.name
 			value = c.join(value, c.callBuiltin(in, js.TraitsOf(f.builtin), in.at(0), false))
-		case f.methods != nil && in.isNew:
+		case f.instance != nil && in.isNew:
 			value = c.join(value, c.construct(in, f))
-		case f.methods != nil || in.isNew:
+		case f.instance != nil || in.isNew:
 			c.escape(o.self())
 			value = c.join(value, c.invokeUnknown(in))
 		case f.wrapped != nil:
@@ -245,29 +259,6 @@ func (c *checker) callAsync(in *call, f *function) shape {
 	return c.newPromise(in.site, f, c.at(in.site), "this async function", value)
 }
 
-// class gives the shape of class(name, parent, constructor, methods, …). What its code does through
-// `this` is not followed, so all of that has escaped.
-func (c *checker) class(n *tree.Intrinsic) shape {
-	args, f := c.arguments(n.Args), &function{methods: c.resultOf(n, nil)}
-	c.store(f.methods, args.at(3))
-	c.escape(c.anyOf(&args, 0))
-	return c.closure(n, f)
-}
-
-// construct gives an instance of a class, of which only the methods are known.
-func (c *checker) construct(in *call, class *function) shape {
-	o := c.object(class, nil, js.ObjectKind)
-	o.open, o.builtIn, o.instance = true, true, true
-	for _, methods := range c.load(class.methods).objects.all() {
-		c.spend(len(c.look(methods).names()))
-		for _, name := range methods.names() {
-			c.define(o, name, c.load(&methods.field(name).cell), nil)
-		}
-	}
-	c.escape(c.join(o.self(), c.anyOf(&in.arguments, 0)))
-	return o.self()
-}
-
 func (c *checker) callOwn(in *call, o *object) shape {
 	params, rest, this, result := o.params, o.rest, o.this, o.result
 	c.spend(len(params))
@@ -278,7 +269,7 @@ func (c *checker) callOwn(in *call, o *object) shape {
 		c.store(rest, c.container(rest, nil, js.ArrayKind, c.anyOf(&in.arguments, len(params))))
 	}
 	if this != nil {
-		c.escape(in.this)
+		c.store(this, in.this)
 	}
 	if c.run(o); o.changes {
 		c.stores++

@@ -6,8 +6,8 @@
 // than too little, a use that fails for everything in it is a mistake. What is unknown is never one.
 //
 // schema.go reads a schema once, into a model of which tools.go gives each check a copy.
-// steps.go, expressions.go, members.go, calls.go and builtins.go infer. fields.go, uses.go,
-// compare.go and arguments.go judge the uses, and place.go finds them in the script.
+// steps.go, expressions.go, members.go, calls.go, classes.go and builtins.go infer. fields.go,
+// uses.go, compare.go and arguments.go judge the uses, and place.go finds them in the script.
 package shape
 
 import (
@@ -37,6 +37,7 @@ const (
 	codeArgument   = "argument-shape"
 	codeNeverEqual = "never-equal"
 	codeObject     = "object-as-value"
+	codeSum        = "text-as-number"
 	codeJSON       = "lost-in-json"
 	codeCallback   = "bad-callback"
 	codeNotChecked = "not-checked"
@@ -84,6 +85,12 @@ type progress struct {
 	// storesAtWait is that count at the function's first wait, or negative until then.
 	stores, storesAtWait int
 
+	// stringified is the last call of JSON.stringify, for a JSON.parse around it.
+	stringified struct {
+		site  tree.Node
+		value shape
+	}
+
 	// doubts counts the tests of a value's shape that were met.
 	doubts int
 
@@ -108,6 +115,9 @@ type context struct {
 	borrowed, idle bool
 	// conditional marks code in or after a branch.
 	conditional bool
+	// helper marks a function that has parameters and is not written as a callback. It may be meant for values of
+	// many shapes, so all in it from its first test on is spare: it may never run.
+	helper, spare bool
 	// predicate marks a function of whose result only the truth counts.
 	predicate bool
 }
@@ -187,6 +197,10 @@ type report struct {
 	at place
 	// absent is set for the read of a field, and tested if the script allows for its absence.
 	absent, tested bool
+	// instead has the reads that were likely meant. If the script makes one of them too, it may be trying
+	// both. The finding is then not sure, and a weak one is dropped.
+	instead []string
+	weak    bool
 	// promise is the one that was not awaited.
 	promise *object
 }
@@ -196,7 +210,7 @@ func (c *checker) report(at place, code string, sure bool, hint, format string, 
 	if c.here.borrowed || len(c.reports) >= maxReports {
 		return &report{}
 	}
-	f := Finding{Code: code, Message: fmt.Sprintf(format, args...), Hint: hint, Sure: sure && !c.here.idle}
+	f := Finding{Code: code, Message: fmt.Sprintf(format, args...), Hint: hint, Sure: sure && !c.here.idle && (!c.here.spare || code == codeAwait)}
 	c.reports = append(c.reports, report{Finding: f, at: at})
 	return &c.reports[len(c.reports)-1]
 }
@@ -207,6 +221,11 @@ func (c *checker) findings() (findings []Finding) {
 	for _, r := range c.reports {
 		if r.absent && c.foundInAnotherCopy(r.at) {
 			if r.Sure = false; r.tested {
+				continue
+			}
+		}
+		if r.instead != nil && c.readsOneOf(r.instead) {
+			if r.Sure = false; r.weak {
 				continue
 			}
 		}

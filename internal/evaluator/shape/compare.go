@@ -29,10 +29,16 @@ func (c *checker) compare(op tree.Operator, leftNode tree.Node, left shape, righ
 	case a.from == nil:
 	case a.only(isString) && b.only(isString):
 		c.compareTexts(a, b)
+	case isBlank(b.node) || c.here.helper && c.cellOf(a.node) != nil && a.objects == nil: // Such a test suits a value of any type.
 	case op != tree.LooseEqual && areApart(a.shape, b.shape) && !c.isInspected(a.node) && len(c.alsoCompared(a.node)) == 0:
-		c.report(c.at(a.node), codeNeverEqual, a.certain() && !b.has(guessed) && (!a.has(nullish) || !b.has(nullish)),
+		c.report(c.at(a.node), codeNeverEqual, a.certain() && !b.has(guessed) && !c.here.helper && !(op == tree.NotEqual && isFlag(b.node)) && (!a.has(nullish) || !b.has(nullish)),
 			c.bridge(a, b.shape), "%s, so it is never equal to %s", c.is(a.node, a.shape), c.describe(b.shape))
 	}
+}
+
+func isBlank(n tree.Node) bool {
+	text, ok := textOf(n)
+	return ok && text == ""
 }
 
 func isFresh(n tree.Node) bool {
@@ -56,6 +62,9 @@ func (c *checker) bridge(a operand, b shape) string {
 	if a.objects != nil || b.objects != nil {
 		return "compare a field or an element instead"
 	}
+	if a.only(isBoolean) || b.only(isBoolean) {
+		return "compare it with " + c.describe(a.shape)
+	}
 	// Not Number(…), which spoils a long id.
 	return "compare them as the same type, as with String(…) around the one that is no string"
 }
@@ -71,7 +80,8 @@ func (c *checker) compareTexts(a, b operand) {
 	if slices.ContainsFunc(also, func(other string) bool { return other == near || near == "" && slices.Contains(a.texts.all(), other) }) {
 		return
 	}
-	c.report(c.at(b.node), codeNeverEqual, near != "" || len(also) == 0 && c.spell(a.node) != "" && !c.isChoice(), slipHint(text, a.texts.all(), "use one of those"),
+	// A script that has the right spelling too may be trying both.
+	c.report(c.at(b.node), codeNeverEqual, near != "" && len(c.wordsLike(near)) == 0 || near == "" && len(also) == 0 && c.spell(a.node) != "" && !c.isChoice(), slipHint(text, a.texts.all(), "use one of those"),
 		"%s is one of %s, so it is never %s", c.subject(a.node, a.shape), listOf(a.texts.all(), quote), quote(text))
 }
 
@@ -81,9 +91,12 @@ func (c *checker) isChoice() bool { return c.isTested(c.path[len(c.path)-1]) }
 // alsoCompared lists the literals with which the conditions beside this one compare the same value.
 func (c *checker) alsoCompared(n tree.Node) (texts []string) {
 	for _, other := range c.alternatives(c.path[len(c.path)-1], true) {
-		if b, ok := other.(*tree.Binary); ok && isEquality(b.Op) && samePath(b.Left, n) && !isNullish(b.Right) {
-			text, _ := textOf(b.Right)
-			texts = append(texts, text)
+		if b, ok := other.(*tree.Binary); ok && isEquality(b.Op) {
+			for _, sides := range [...][2]tree.Node{{b.Left, b.Right}, {b.Right, b.Left}} {
+				if text, _ := textOf(sides[1]); samePath(sides[0], n) && !isNullish(sides[1]) {
+					texts = append(texts, text)
+				}
+			}
 		}
 	}
 	return texts

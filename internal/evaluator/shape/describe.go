@@ -12,8 +12,8 @@ import (
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
-// mostListed bounds the fields or strings that a message lists.
-const mostListed = 12
+// mostListed bounds the fields or strings that a message lists, and mostOffered the choices in a hint.
+const mostListed, mostOffered = 12, 3
 
 // describe says what a value is, as in "`{ contacts, total }`" or "a list of strings".
 func (c *checker) describe(s shape) string {
@@ -110,6 +110,9 @@ func (c *checker) scriptName(name string) string {
 	if i := strings.LastIndexByte(name, '_'); i > 0 && isIndex(name[i+1:]) && c.hasScript() && len(c.wordsLike(name)) == 0 {
 		name = name[:i]
 	}
+	if name == "self" && c.hasScript() && len(c.wordsLike(name)) == 0 {
+		return "this"
+	}
 	return tree.ScriptName(name)
 }
 
@@ -160,7 +163,6 @@ func (c *checker) lastName(n tree.Node) string {
 // fieldsThat spells the reads of the fields that a script may have meant by the whole of an object:
 // the one that fits and has the name like, or else those that fit, unless they are many.
 func (c *checker) fieldsThat(value shape, like string, fits func(shape) bool) (reads []string, named bool) {
-	const most = 3
 	for _, o := range value.objects.all() {
 		c.spend(len(c.look(o).names()))
 		for _, name := range o.names() {
@@ -168,12 +170,12 @@ func (c *checker) fieldsThat(value shape, like string, fits func(shape) bool) (r
 			case !o.isPlain() || !fits(c.load(&o.field(name).cell)):
 			case strings.EqualFold(name, like):
 				return []string{access(name)}, true
-			case len(reads) <= most && !slices.Contains(reads, access(name)):
+			case len(reads) <= mostOffered && !slices.Contains(reads, access(name)):
 				reads = append(reads, access(name))
 			}
 		}
 	}
-	if len(reads) > most {
+	if len(reads) > mostOffered {
 		return nil, false
 	}
 	return reads, false

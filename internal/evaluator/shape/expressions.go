@@ -14,9 +14,9 @@ func (c *checker) value(n tree.Node) shape {
 	case *tree.Literal:
 		return c.constant(n.Value)
 	case *tree.Variable:
-		return c.load(c.variable(n.Origin))
+		return c.read(n, c.variable(n.Origin))
 	case *tree.Local:
-		return c.load(c.local(n.Binding))
+		return c.read(n, c.local(n.Binding))
 	case *tree.Global:
 		return c.global("", n.Name, n.Value)
 	}
@@ -39,7 +39,8 @@ func (c *checker) compound(n tree.Node) shape {
 	case *tree.RegExp:
 		return c.object(n, nil, regExpKind).self()
 	case *tree.Function:
-		return c.closure(n, &function{code: n})
+		_, isCallback := c.parent(n).(*tree.MethodCall)
+		return c.closure(n, &function{code: n, isCallback: isCallback})
 	case *tree.Unary:
 		return c.unary(n)
 	case *tree.Binary:
@@ -51,6 +52,7 @@ func (c *checker) compound(n tree.Node) shape {
 		}
 		left, idle := c.value(n.Left), c.here.idle
 		c.here.idle = idle || n.Op.ShortCircuits() && (c.isSwitch(n.Left) || left.known() && !left.has(nullish) && n.Op != tree.Or)
+		c.here.spare = c.here.spare || c.here.helper && n.Op.ShortCircuits()
 		value := c.operate(n, n.Op, n.Left, left, n.Right)
 		c.here.idle = idle
 		return value
@@ -104,8 +106,11 @@ func (c *checker) statement(n tree.Node) (value shape) {
 		c.value(n.Body)
 		c.value(n.Update)
 	case *tree.ForOf:
-		c.store(c.local(n.Element), c.iterate(n.Iterable, c.value(n.Iterable)))
+		element, idle := c.iterate(n.Iterable, c.value(n.Iterable)), c.here.idle
+		c.store(c.local(n.Element), element)
+		c.here.idle = idle || element.isNever()
 		c.value(n.Body)
+		c.here.idle = idle
 	case *tree.Label:
 		return c.join(c.value(n.Body), c.load(c.resultOf(n, nil)))
 	case *tree.Jump:
@@ -145,8 +150,9 @@ func (c *checker) literal(n *tree.Object) shape {
 			c.define(o, p.Name, c.value(p.Value), p.Value)
 			continue
 		}
-		c.asText(p.Computed, c.value(p.Computed))
-		c.setKeyed(o, c.value(p.Value))
+		key := c.value(p.Computed)
+		c.asText(p.Computed, key)
+		c.set(o, key, c.value(p.Value))
 	}
 	return o.self()
 }
@@ -193,6 +199,9 @@ func (c *checker) operate(n tree.Node, op tree.Operator, leftNode tree.Node, lef
 	case tree.Add:
 		c.asText(leftNode, left)
 		c.asText(rightNode, right)
+		if right.from != nil && left.has(isNumber) && left.has(anyText) {
+			c.judgeSum(leftNode, left, rightNode, right)
+		}
 		return sum(left, right)
 	}
 	c.asNumber(leftNode, left)
@@ -252,6 +261,8 @@ func (c *checker) intrinsic(n *tree.Intrinsic) shape {
 		for _, key := range n.Args[1:] {
 			if name, ok := textOf(key); ok {
 				omitted = append(omitted, name)
+			} else { // Any field may be the one.
+				args.fixed[0].flags |= isUndefined | guessed
 			}
 		}
 		c.copyFields(o, n.Args[0], args.fixed[0], omitted)
@@ -267,6 +278,12 @@ func (c *checker) intrinsic(n *tree.Intrinsic) shape {
 		return c.container(n, nil, iteratorKind, aString)
 	case tree.Class:
 		return c.class(n)
+	case tree.Accessors:
+		return c.accessors(n)
+	case tree.Field:
+		return c.defineField(n)
+	case tree.Private:
+		return c.privateKey(n)
 	case tree.Named:
 		return c.arguments(n.Args).fixed[1]
 	case tree.Async:

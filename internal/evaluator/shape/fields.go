@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -67,31 +68,31 @@ func isClosed(value shape) bool {
 
 // absent judges the read of a property that base is not known to have.
 func (c *checker) absent(n *tree.Member, base shape) {
-	names := c.fieldsOf(base)
+	names, use := c.fieldsOf(base), c.usesOf(n, base.from != nil)
 	near, inspected := suggest.Slip(n.Name, names), c.isInspected(n.Object) || isProbed(base, n.Name)
-	tested := c.allowsAbsence(n, base) || inspected
-	if inspected && near == "" || c.hasFallback(n, base, near) {
+	allowed := c.allowsAbsence(n, base, use) || inspected
+	if near == "" && (inspected || allowed && c.here.helper) || c.hasFallback(n, base, near) {
 		return
 	}
 	// The script's own objects lack optional fields by design, and open ones may have anything.
 	strict := base.declared() && isClosed(base)
-	var hint string
-	var telling bool
-	if near != "" {
-		hint = fmt.Sprintf("did you mean %q?", near)
-	} else if hint, telling = c.repair(n, base); !strict && (tested && n.Name != "length" || !telling && (!isClosed(base) || !c.isDereferenced(n))) {
-		return
+	fix := repair{hint: fmt.Sprintf("did you mean %q?", near), reads: []string{access(near)}}
+	if near == "" {
+		fix = c.repair(n, base, use)
 	}
-	if hint == "" {
-		hint = "its fields are " + listOf(names, spellKey)
+	weak := near == "" && !strict && allowed && (!isCount(n.Name) || !fix.telling)
+	if weak && (fix.reads == nil || base.from == nil) || near == "" && !strict && !fix.telling && (!isClosed(base) || use&needed == 0) {
+		return
 	}
 	message := fmt.Sprintf("%s, which has no field %s", c.is(n.Object, base), quote(n.Name))
 	if base.from != nil && !base.from.seen {
 		message = fmt.Sprintf("this part of the answer of %s has no field %s", base.from.name, quote(n.Name))
 	}
-	sure := strict && (near != "" || !tested && base.certain())
-	r := c.report(c.at(n), codeField, sure, hint, "%s", message)
-	r.absent, r.tested = true, tested && near == ""
+	harmless := allowed || use&(handed|needed) == handed
+	r := c.report(c.at(n), codeField, strict && (near != "" || !harmless && base.certain()), cmp.Or(fix.hint, "its fields are "+listOf(names, spellKey)), "%s", message)
+	if r.absent, r.tested, r.weak = true, allowed && near == "", weak; harmless {
+		r.instead = fix.reads
+	}
 }
 
 // absentOrUnknown judges a read from what may be a tool's object, or something unknown. Only a near miss shows.
@@ -102,78 +103,90 @@ func (c *checker) absentOrUnknown(n *tree.Member, base shape) {
 	}
 }
 
-// isDereferenced reports whether the script would throw at once if n were undefined.
-func (c *checker) isDereferenced(n tree.Node) bool {
-	parent, ok := c.parent(n).(*tree.Member)
-	return ok && parent.Object == n && !parent.Optional
-}
-
-// isUsedAsList reports whether the value of n is looped over, or has a list's method called on it.
-func (c *checker) isUsedAsList(n tree.Node) bool {
-	switch parent := c.parent(n).(type) {
-	case nil:
-		s := c.here.step
-		return s != nil && s.Each != nil && s.Each.Root == n
-	case *tree.ForOf:
-		return parent.Iterable == n
-	case *tree.Member:
-		return parent.Object == n && js.ArrayKind.Methods[parent.Name] != nil && js.StringKind.Methods[parent.Name] == nil
-	}
-	return false
-}
-
 func isListShape(s shape) bool { return s.onlyObjects((*object).isList) }
 
-// repair says what to write in place of a property that has no near one, or gives "". telling
-// reports that the use itself shows a mistake, even if the value may have other fields.
-func (c *checker) repair(n *tree.Member, base shape) (hint string, telling bool) {
-	has := func(name string) func(shape) bool {
-		return func(s shape) bool {
-			_, present := c.get(s, name)
-			return present && s.known() && !slices.ContainsFunc(s.objects.all(), func(o *object) bool { return o.keyed || !o.isCharted() })
-		}
+func isCount(name string) bool {
+	return name == "length" || name == "size" || name == "count" || suggest.Slip(name, []string{"length"}) != ""
+}
+
+// A repair says what to write in place of a property that has no near one. Its hint may be empty.
+type repair struct {
+	hint string
+	// reads has the paths that the hint offers.
+	reads []string
+	// telling reports that the use itself shows a mistake, even if the value may have other fields.
+	telling bool
+}
+
+// holds gives a test for a value that has a field of that name, or that size.
+func (c *checker) holds(name string) func(shape) bool {
+	return func(s shape) bool {
+		_, present := c.get(s, name)
+		return present && s.known() && !inherits(js.ArrayKind, name) && !inherits(js.StringKind, name) &&
+			!slices.ContainsFunc(s.objects.all(), func(o *object) bool { return o.keyed || !o.isCharted() })
 	}
+}
+
+func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
+	offer := func(reads ...string) repair { return repair{c.meant(n.Object, reads...), reads, true} }
 	if base.objects != nil && base.objects.all()[0].whole && (n.Name == "content" || n.Name == "structuredContent") {
-		return "the answer is already unwrapped and parsed; use it as it is, or pass { raw: true } for its content blocks", true
+		return repair{hint: "the answer is already unwrapped and parsed; use it as it is, or pass { raw: true } for its content blocks", telling: true}
 	}
 	if !base.onlyObjects((*object).isPlain) {
 		// Code that takes any value may read a field of a number of the script's own.
-		return c.repairOther(n, base, has), base.from != nil || !base.only(isNumber|isBoolean) || n.Name == "length"
+		return repair{hint: c.repairOther(n, base), telling: base.from != nil || !base.only(isNumber|isBoolean) || n.Name == "length"}
 	}
+	lists, _ := c.fieldsThat(base, n.Name, isListShape)
+	inner, _ := c.fieldsThat(base, c.lastName(n.Object), c.holds(n.Name))
 	if n.Name == "length" && c.mayBeMeantAsText(base, n.Name) {
-		return textHint, true
+		return repair{hint: textHint, telling: true}
+	} else if n.Name == "length" && lists != nil {
+		inner = lists
 	}
-	if inner, _ := c.fieldsThat(base, c.lastName(n.Object), has(n.Name)); inner != nil {
+	if inner != nil {
 		for i := range inner {
 			inner[i] += access(n.Name)
 		}
-		return c.meant(n.Object, inner...), true
+		return offer(inner...)
 	}
 	if next, ok := c.parent(n).(*tree.Member); ok && next.Object == n && next.Computed == nil && base.objects.all()[0].field(next.Name) != nil {
-		return c.meant(n.Object, access(next.Name)), true
+		return offer(access(next.Name))
 	}
-	if lists, _ := c.fieldsThat(base, n.Name, isListShape); lists != nil && c.isUsedAsList(n) {
-		return c.meant(n.Object, lists...), true
+	// An answer that went well has no list of errors.
+	if lists != nil && use&asList != 0 && n.Name != "errors" && n.Name != "warnings" {
+		return offer(lists...)
+	}
+	// The next answer may well have both name and file_name, so what was only seen does not count.
+	longer := slices.DeleteFunc(c.fieldsOf(base), func(field string) bool { return !suggest.EndsInWord(field, n.Name) })
+	if len(longer) > 0 && len(longer) <= mostOffered && base.declared() {
+		for i := range longer {
+			longer[i] = access(longer[i])
+		}
+		return offer(longer...)
 	}
 	if n.Name == "length" || len(base.objects.all()[0].names()) == 0 {
-		return "it is a plain object; Object.keys lists its keys", n.Name == "length"
+		return repair{hint: "it is a plain object; Object.keys lists its keys", telling: n.Name == "length"}
 	}
-	return "", false
+	return repair{}
 }
 
-// repairOther is [checker.repair] for a value that is no plain object.
-func (c *checker) repairOther(n *tree.Member, base shape, has func(string) func(shape) bool) string {
-	isCount := n.Name == "length" || n.Name == "size" || n.Name == "count" || suggest.Slip(n.Name, []string{"length"}) != ""
+// repairOther gives the hint of a [repair] for a value that is no plain object.
+func (c *checker) repairOther(n *tree.Member, base shape) string {
 	indexed, _ := n.Object.(*tree.Member)
 	switch {
 	case n.Name == "text" && base.only(isString) && indexed != nil && indexed.Computed != nil && c.lastName(indexed.Object) == "content":
 		return "the answer is already unwrapped, and `" + c.spell(indexed.Object) + "` is the text itself; leave out the rest"
-	case isCount && has("length")(base):
+	case isCount(n.Name) && c.holds("length")(base):
 		return c.meant(n.Object, ".length")
-	case isCount && has("size")(base):
+	case isCount(n.Name) && c.holds("size")(base):
 		return c.meant(n.Object, ".size")
-	case isListShape(base) && has(n.Name)(c.elements(base)):
-		return "it is a list, whose elements have that field; " + c.meant(n.Object, "[0]"+access(n.Name))
+	case isListShape(base) && c.holds(n.Name)(c.elements(base)):
+		if i := slices.IndexFunc(c.positions(base.objects.all()[0]), func(item *cell) bool { return c.holds(n.Name)(c.load(item)) }); i > 0 {
+			return c.meant(n.Object, fmt.Sprintf("[%d]%s", i, access(n.Name)))
+		}
+		// To offer only the first would lose the others without a word.
+		return "it is a list, whose elements have that field; loop over it, flatten the list that holds it, or if only the first counts, read `" +
+			c.spell(n.Object) + "[0]" + access(n.Name) + "`"
 	case isListShape(base):
 		return "it is of type array; use it as it is"
 	case base.onlyObjects(func(o *object) bool { return o.kind == mapKind }):
@@ -198,14 +211,15 @@ func (c *checker) judgeCall(call *tree.MethodCall, base shape, present bool) {
 	isData := func(o *object) bool {
 		return o.isPlain() && o.field(n.Name) == nil && !c.tampered(o, n.Name) && !c.mayHoldFunctions(o)
 	}
-	if present && (!base.onlyObjects(isData) || inherits(js.ObjectKind, n.Name)) || call.Optional || c.isInspected(n.Object) || isProbed(base, n.Name) {
+	if present && (!base.onlyObjects(isData) || inherits(js.ObjectKind, n.Name)) || call.Optional || c.isInspected(n.Object) || isProbed(base, n.Name) || wasTested(base, n.Name) {
 		return
 	}
 	if slices.ContainsFunc(base.objects.all(), c.mayHoldFunctions) {
 		return
 	}
 	sure := base.certain()
-	if js.ArrayKind.Methods[n.Name] != nil && js.StringKind.Methods[n.Name] == nil {
+	// A list that is made of a Set or a Map is a copy, so to change that would do nothing.
+	if isListMethod(n.Name) && !(base.onlyObjects((*object).isCollection) && (n.Name == "push" || n.Name == "unshift" || n.Name == "splice")) {
 		c.notAList(n.Object, c.at(n), base, sure, "has no method "+quote(n.Name))
 		return
 	}
@@ -278,7 +292,8 @@ func methodsOf(value shape) (names []string) {
 func (c *checker) judgeIndex(n *tree.Member, base, key shape) {
 	if member, ok := n.Computed.(*tree.Member); ok {
 		if global, ok := member.Object.(*tree.Global); ok && global.Name == "Symbol" {
-			return // Any value may be asked for such a member.
+			c.inspect(n.Object, base) // Any value may be asked for such a member.
+			return
 		}
 	}
 	c.asText(n.Computed, key)
@@ -291,6 +306,14 @@ func (c *checker) judgeIndex(n *tree.Member, base, key shape) {
 	switch {
 	case base.onlyObjects(func(o *object) bool { return o.kind == mapKind }):
 		c.report(c.at(n), codeMethod, false, "use its get and set", "%s, whose entries are not its properties", c.is(n.Object, base))
+	case key.listed() && key.from == nil && base.from != nil && base.onlyObjects(isRecord):
+		c.spend(len(key.texts.all()) * len(base.objects.all()[0].names()))
+		for _, name := range key.texts.all() {
+			if _, present := c.get(base, name); present {
+			} else if near := suggest.Slip(name, c.fieldsOf(base)); near != "" && !slices.Contains(key.texts.all(), near) {
+				c.report(c.at(n), codeField, false, fmt.Sprintf("did you mean %q?", near), "%s, which has no field %s", c.is(n.Object, base), quote(name))
+			}
+		}
 	case key.only(isNumber) && base.onlyObjects(isRecord) && !c.hasFallback(n, base, ""):
 		if lists, _ := c.fieldsThat(base, "", isListShape); lists != nil || isClosed(base) {
 			c.notAList(n.Object, c.at(n), base, base.certain() && isClosed(base) && !c.isTested(n), "is not a list")

@@ -15,10 +15,13 @@ import (
 func (c *checker) inspect(n tree.Node, value shape) {
 	if value.objects != nil || value.has(scalar) {
 		c.doubts++
-		if path := tree.Describe(n); !c.inspected.has(path) {
-			c.inspected.add(path, new(struct{}))
-		}
+		c.inspected.put(tree.Describe(n))
 	}
+	c.doubt(value)
+}
+
+// doubt notes that the script does not count on the value's shape, so that no finding about it is sure.
+func (c *checker) doubt(value shape) {
 	if value.from != nil && value.has(scalar) {
 		value.from.inspected = true
 	}
@@ -42,6 +45,7 @@ func (s shape) certain() bool { return s.declared() && !s.inspected() }
 
 // probe notes that the script tests whether a value has a key.
 func (c *checker) probe(value, key shape) {
+	c.doubt(value)
 	for _, o := range value.objects.all() {
 		c.doubts++
 		o.probed = union(c, o.probed, key.texts)
@@ -52,14 +56,18 @@ func isProbed(value shape, name string) bool {
 	return slices.ContainsFunc(value.objects.all(), func(o *object) bool { return slices.Contains(o.probed.all(), name) })
 }
 
+func wasTested(value shape, name string) bool {
+	return slices.ContainsFunc(value.objects.all(), func(o *object) bool { return slices.Contains(o.tested.all(), name) })
+}
+
 // allowsAbsence reports whether the script is ready, here or at another read, for the field n to be absent.
-func (c *checker) allowsAbsence(n *tree.Member, base shape) bool {
+func (c *checker) allowsAbsence(n *tree.Member, base shape, use uses) bool {
 	isSibling := func(other tree.Node) bool {
 		name, ok := readsFrom(other, n.Object)
 		return ok && name != ""
 	}
-	if !c.isTested(n) && !slices.ContainsFunc(c.alternatives(n, false), isSibling) {
-		return slices.ContainsFunc(base.objects.all(), func(o *object) bool { return slices.Contains(o.tested.all(), n.Name) })
+	if use&tested == 0 && !slices.ContainsFunc(c.alternatives(n, false), isSibling) {
+		return wasTested(base, n.Name)
 	}
 	c.doubts++
 	for _, o := range base.objects.all() {
@@ -74,7 +82,7 @@ func (c *checker) guard(n tree.Node, walk func() shape) shape {
 	doubts := c.doubts + len(c.reports)
 	value := walk()
 	c.condition(n, value)
-	c.here.conditional = true
+	c.here.conditional, c.here.spare = true, c.here.spare || c.here.helper
 	c.here.idle = c.here.idle || c.doubts+len(c.reports) > doubts || c.isSwitch(n)
 	return value
 }
@@ -83,14 +91,12 @@ func (c *checker) guard(n tree.Node, walk func() shape) shape {
 // option. Such a test may always go the same way.
 func (c *checker) isSwitch(n tree.Node) bool {
 	c.spend(1)
-	isSet := func(s shape) bool { return s.from == nil && !s.has(isUnknown) }
 	switch n := n.(type) {
 	case *tree.Literal:
 		return true
-	case *tree.Variable:
-		return isSet(c.load(c.variable(n.Origin)))
-	case *tree.Local:
-		return isSet(c.load(c.local(n.Binding)))
+	case *tree.Variable, *tree.Local:
+		value := c.load(c.cellOf(n))
+		return value.from == nil && !value.has(isUnknown)
 	case *tree.Chain:
 		return c.isSwitch(n.Value)
 	case *tree.Member:
@@ -101,7 +107,7 @@ func (c *checker) isSwitch(n tree.Node) bool {
 		if n.Op.ShortCircuits() && n.Op != tree.Default {
 			return c.isSwitch(n.Left) || c.isSwitch(n.Right) && !isLiteral(n.Right)
 		}
-		return (isEquality(n.Op) || n.Op == tree.Default) && c.isSwitch(n.Left) && c.isSwitch(n.Right)
+		return (tree.Less <= n.Op && n.Op <= tree.LooseEqual || n.Op == tree.Default) && c.isSwitch(n.Left) && c.isSwitch(n.Right)
 	}
 	return false
 }
@@ -137,6 +143,94 @@ func (c *checker) parent(n tree.Node) tree.Node {
 		}
 	}
 	return c.path[len(c.path)-1]
+}
+
+// uses says what a script does with a value.
+type uses uint8
+
+const (
+	// tested allows for undefined, and needed throws on it, or makes NaN or "undefined" of it.
+	tested uses = 1 << iota
+	needed
+	asList
+	// handed gives it to a function or a list, which may do anything.
+	handed
+	// followed marks a variable whose uses are gathered.
+	followed
+)
+
+// read gives the shape of the variable n.
+func (c *checker) read(n tree.Node, from *cell) shape {
+	if from.uses != 0 {
+		c.gather(from, c.usesOf(n, true))
+	}
+	return c.load(from)
+}
+
+func (c *checker) gather(held *cell, use uses) uses {
+	c.stale, held.uses = c.stale || use&^held.uses != 0, held.uses|use
+	return held.uses
+}
+
+// usesOf says what the script does with the value of n. With follow, that includes what it does with a variable that is given it.
+func (c *checker) usesOf(n tree.Node, follow bool) (use uses) {
+	if c.isTested(n) {
+		use = tested
+	}
+	var held *cell
+	switch parent := c.parent(n).(type) {
+	case nil:
+		if s := c.here.step; s != nil && s.Each != nil && s.Each.Root == n {
+			use |= needed | asList
+		} else if s != nil && s.Verb == graph.Let && s.Value.Root == n {
+			held = c.variable(s.Var)
+		}
+	case *tree.Let:
+		held = c.local(parent.Binding)
+	case *tree.Assign:
+		held = c.cellOf(parent.Target)
+	case *tree.Chain:
+		use |= c.usesOf(parent, follow)
+	case *tree.Binary:
+		if parent.Op <= tree.Power {
+			use |= needed
+		} else if parent.Op.ShortCircuits() && parent.Op != tree.And {
+			use |= c.usesOf(parent, follow)
+		}
+	case *tree.Intrinsic:
+		if parent.Form == tree.Text {
+			use |= needed
+		}
+	case *tree.ForOf:
+		if parent.Iterable == n {
+			use |= needed | asList
+		}
+	case *tree.Member:
+		if parent.Object == n && !parent.Optional {
+			use |= needed
+		}
+		if parent.Object == n && isListMethod(parent.Name) {
+			use |= asList
+		}
+	case *tree.Call:
+		use |= handed
+	case *tree.MethodCall:
+		if parent.Method.Name != "log" && parent.Method.Name != "push" {
+			use |= handed
+		}
+	case *tree.Array:
+		if c.usesOf(parent, follow)&(needed|handed) != 0 { // as in [a.id, a.key].find(Boolean)
+			use |= handed
+		}
+	}
+	if held != nil && follow {
+		use |= c.gather(held, followed)
+	}
+	return use
+}
+
+func isListMethod(name string) bool {
+	return js.ArrayKind.Methods[name] != nil && js.StringKind.Methods[name] == nil
 }
 
 // isTested reports whether the script allows for the value of n to be undefined.

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,10 +20,15 @@ func (c *checker) member(n *tree.Member, base shape) shape {
 		return c.index(n, base, c.value(n.Computed))
 	}
 	value, present := c.get(base, n.Name)
-	if n.Name == "then" { // It asks whether the value is a promise.
+	switch {
+	case n.Name == "then": // It asks whether the value is a promise.
 		for _, o := range base.objects.all() {
 			o.inspected = true
 		}
+	case n.Name == "constructor":
+		c.inspect(n.Object, base)
+	case value.objects != nil && base.from != nil && !value.has(isNull) && c.isTested(n): // as in if (page.items) return page.items
+		c.doubt(base)
 	}
 	c.judgeRead(n, base, present)
 	return value
@@ -62,7 +68,7 @@ func inherits(kind *js.Kind, name string) bool {
 
 // isCharted reports whether the checker knows every property that an object of o's kind has.
 func (o *object) isCharted() bool {
-	return o.isPlain() && !o.instance || o.isList() || o.isCollection() || o.isPromise() || o.kind == dateKind || o.kind == iteratorKind
+	return o.isPlain() && !o.partial || o.isList() || o.isCollection() || o.isPromise() || o.kind == dateKind || o.kind == iteratorKind
 }
 
 func (c *checker) property(o *object, name string) (value shape, present bool) {
@@ -75,6 +81,8 @@ func (c *checker) property(o *object, name string) (value shape, present bool) {
 	}
 	if f := c.look(o).field(name); f != nil {
 		value, present = c.load(&f.cell), true
+	} else if o.function != nil && o.instance != nil && name == "prototype" || o.builtIn && name == "constructor" {
+		c.escape(o.self())
 	}
 	switch {
 	case c.tampered(o, name):
@@ -199,18 +207,24 @@ func (c *checker) elements(s shape) shape {
 	})
 }
 
+// cellOf gives the cell of a variable, and nil for any other node.
+func (c *checker) cellOf(n tree.Node) *cell {
+	switch n := n.(type) {
+	case *tree.Variable:
+		return c.variable(n.Origin)
+	case *tree.Local:
+		return c.local(n.Binding)
+	}
+	return nil
+}
+
 // assign stores in a target what compute gives. If reads is set, that is given the old value.
 func (c *checker) assign(target tree.Node, compute func(old shape) shape, reads bool, node tree.Node) (value shape) {
 	c.stores++
-	var held *cell
-	switch target := target.(type) {
-	case *tree.Variable:
-		held = c.variable(target.Origin)
-	case *tree.Local:
-		held = c.local(target.Binding)
-	case *tree.Member:
-		return c.assignMember(target, compute, reads, node)
+	if member, ok := target.(*tree.Member); ok {
+		return c.assignMember(member, compute, reads, node)
 	}
+	held := c.cellOf(target)
 	if reads {
 		value = c.load(held)
 	}
@@ -247,13 +261,16 @@ func (c *checker) assignMember(n *tree.Member, compute func(old shape) shape, re
 			if key.has(isString) {
 				c.alter(o, &o.open)
 			}
+		case o.partial: // A setter may keep it anywhere.
+			c.escape(value)
+			c.note(&c.changed, cmp.Or(n.Name, anyKey))
 		case n.Computed == nil:
 			if c.expand(o); o.field(n.Name) == nil {
 				c.define(o, n.Name, undefined, nil) // as it is until then
 			}
 			c.define(o, n.Name, value, node)
 		default:
-			c.setKeyed(o, value)
+			c.set(o, key, value)
 		}
 	}
 	return value
@@ -272,9 +289,8 @@ func (c *checker) setKeyed(o *object, value shape) {
 		return
 	}
 	c.alter(o, &o.keyed)
-	if c.store(&o.element, value); slices.ContainsFunc(value.objects.all(), (*object).takesThis) {
-		c.escape(o.self())
-	}
+	c.store(&o.element, value)
+	c.adopt(o, value)
 }
 
 // remove notes that a member may be deleted.
@@ -314,6 +330,9 @@ func (c *checker) copyFields(into *object, n tree.Node, from shape, omitted []st
 	for _, o := range from.objects.all() {
 		c.spend(len(c.look(o).names()) * (1 + len(omitted)))
 		for _, name := range o.names() {
+			if o.builtIn { // A method, a getter and a private field are left out.
+				maybe |= isUndefined | guessed
+			}
 			if f := o.field(name); !slices.Contains(omitted, name) {
 				c.define(into, name, c.load(&f.cell).with(maybe), f.node)
 			}

@@ -114,6 +114,9 @@ func (t *table[K, V]) add(key K, value *V) *V {
 	return value
 }
 
+// put adds a key that needs no value, and reports whether it is new.
+func (t *table[K, V]) put(key K) bool { return !t.has(key) && t.add(key, new(V)) != nil }
+
 // Reset empties the table.
 func (t *table[K, V]) Reset() {
 	if len(t.keys) > 0 {

@@ -16,17 +16,17 @@ type object struct {
 	// fields holds the named properties.
 	fields table[string, field]
 	// element holds a list's or a Set's elements, a Map's values, a promise's value, or what a plain
-	// object has under keys that are data. key holds a Map's keys.
+	// object has under keys that are data. key holds a Map's keys, or an instance's class.
 	element, key cell
 	// items holds a list's elements by position, for as long as that is known.
 	items []*cell
 
 	// keyed marks a plain object whose keys are data, and open one that may have more fields than it lists.
 	keyed, open bool
-	// builtIn marks a plain object that a built-in made, such as an Error.
+	// builtIn marks a plain object that a built-in or a class made, such as an Error.
 	builtIn bool
-	// instance marks one that a class of the script's made. Only its methods are known.
-	instance bool
+	// partial marks an instance of a class of the script's, of which only the methods are known.
+	partial bool
 	// escaped reports that it may be reached, and so changed, as an unknown value.
 	escaped bool
 	// readIn is the last pass that relied on the above.
@@ -167,9 +167,7 @@ func (c *checker) define(o *object, name string, value shape, node tree.Node) *f
 	c.store(&f.cell, value)
 	if slices.ContainsFunc(value.objects.all(), func(o *object) bool { return o.function != nil }) {
 		c.note(&c.methods, name)
-		if slices.ContainsFunc(value.objects.all(), (*object).takesThis) {
-			c.escape(o.self())
-		}
+		c.adopt(o, value)
 	}
 	return f
 }
@@ -182,10 +180,7 @@ const (
 
 // note adds to one of the sets that say what the plan does anywhere.
 func (c *checker) note(names *table[string, struct{}], name string) {
-	if !names.has(name) {
-		names.add(name, new(struct{}))
-		c.stale = true
-	}
+	c.stale = names.put(name) || c.stale
 }
 
 // tampered reports whether the plan may set that key of o without the checker seeing it.

@@ -3,6 +3,7 @@ package shape
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/eval"
 	"github.com/callplan/callplan/internal/evaluator/graph"
@@ -207,6 +208,14 @@ func (c *checker) foundInAnotherCopy(p place) bool {
 	return ok && slices.ContainsFunc(c.found, func(other place) bool {
 		read := other.node.(*tree.Member)
 		return read.Line == m.Line && read.Name == m.Name && areCopies(other.step, p.step)
+	})
+}
+
+// readsOneOf reports whether the script reads a field of an answer with which one of the paths ends.
+func (c *checker) readsOneOf(paths []string) bool {
+	return slices.ContainsFunc(c.found, func(p place) bool {
+		read := access(p.node.(*tree.Member).Name)
+		return slices.ContainsFunc(paths, func(path string) bool { return strings.HasSuffix(path, read) })
 	})
 }
 

@@ -124,7 +124,7 @@ func (c *checker) awaitedInVain(n tree.Node, value shape) {
 }
 
 // dropped checks a step whose value is a promise that nothing names. A call by itself may be meant to
-// go on in the background, but not one that a catch stands ready for, and not Promise.all.
+// go on in the background, but not one that a catch stands ready for, not all that a Promise.all waits for, and not Promise.all.
 func (c *checker) dropped(s *graph.Step, value shape) {
 	if s.Var.Read || !tree.IsGenerated(s.ID) || !value.onlyObjects((*object).isPromise) {
 		return
@@ -134,6 +134,8 @@ func (c *checker) dropped(s *graph.Step, value shape) {
 	case o.awaited || o.escaped || o.madeAt.step != s:
 	case caught && o.calls():
 		c.report(o.madeAt, codeAwait, false, "put await before it", "%s is not awaited, so the catch around it never sees it fail", o.what).promise = o
+	case o.calls() && s.Parent != nil && s.Parent.Each != nil && !s.Parent.InTurn && !c.mayWait(s.Parent.Body):
+		c.report(o.madeAt, codeAwait, false, "put await or return before it", "%s is not awaited, so the Promise.all around it waits for nothing", o.what).promise = o
 	case combination(o.what) != "":
 		c.report(o.madeAt, codeAwait, false, "put await before it", "%s is not awaited, so the lines after it do not wait for it", o.what).promise = o
 	}

@@ -108,6 +108,9 @@ func (s shape) with(f flags) shape { s.flags |= f; return s }
 // restingOn gives s as something that follows from basis, and so is no surer than that.
 func (s shape) restingOn(basis shape) shape { return s.with(basis.flags & guessed) }
 
+// isNever reports whether s is that of a value which never comes to be, such as an element of an empty list.
+func (s shape) isNever() bool { return s.flags&^guessed == 0 && s.objects == nil }
+
 // known reports whether s lists all that the value may be, and that is more than null and undefined.
 func (s shape) known() bool { return !s.has(isUnknown) && (s.has(scalar) || s.objects != nil) }
 
@@ -192,6 +195,8 @@ type cell struct {
 	readIn uint8
 	// escaped reports that what it holds may be reached as an unknown value.
 	escaped bool
+	// uses is not zero for a variable that is given a field which an answer lacks.
+	uses uses
 }
 
 func (c *checker) variable(v *tree.Var) *cell { return &c.variables[v.Number] }

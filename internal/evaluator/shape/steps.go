@@ -21,9 +21,11 @@ func (c *checker) block(b *graph.Block) shape {
 		c.here.borrowed = c.here.borrowed || isEntry(s)
 	}
 	c.here.step = outer.step
-	value := c.expression(b.Output)
-	if n := len(b.Steps); b.Output == nil && n > 0 && b.Steps[n-1].Verb == graph.Return && b.Steps[n-1].If == nil {
-		value = shape{}
+	var value shape
+	if n := len(b.Steps); b.Output != nil {
+		value = c.expression(b.Output)
+	} else if n == 0 || b.Steps[n-1].Verb != graph.Return || b.Steps[n-1].If != nil {
+		value.flags = isVoid
 	}
 	c.here = outer
 	return value
@@ -55,6 +57,10 @@ func (c *checker) step(s *graph.Step) shape {
 	}
 	if s.Each != nil {
 		element := c.iterate(s.Each.Root, c.expression(s.Each))
+		if element.isNever() {
+			defer func(idle bool) { c.here.idle = idle }(c.here.idle)
+			c.here.idle = true
+		}
 		c.bind(s.As, element)
 		c.bind(s.Index, aNumber)
 	}

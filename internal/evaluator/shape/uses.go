@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 )
@@ -77,7 +78,7 @@ func (c *checker) asScalar(n tree.Node, value shape, want flags) {
 	fields, named := c.fieldsThat(value, c.lastName(n), func(s shape) bool { return s.only(want) || want == isString && s.only(scalar) })
 	// An answer that was parsed from a tool's text still serves as that text.
 	whole := want == isString && slices.ContainsFunc(value.objects.all(), func(o *object) bool { return o.whole })
-	if whole && value.has(guessed) && !named {
+	if whole && (value.has(guessed) && !named || c.here.idle) { // The latter as in try { JSON.parse(r) }.
 		return
 	}
 	hint := "use one of its fields, or JSON.stringify it"
@@ -86,12 +87,24 @@ func (c *checker) asScalar(n tree.Node, value shape, want flags) {
 		hint = c.meant(n, ".length")
 	case isListShape(value):
 		hint = "map its elements to text first, or JSON.stringify it"
-	case named:
+	case named || want == isNumber && fields != nil:
 		hint = c.meant(n, fields...)
+	case want == isNumber:
+		hint = "use one of its fields"
 	case fields != nil:
 		hint = "JSON.stringify it, or use one field; " + c.meant(n, fields...)
 	}
 	c.report(c.at(n), codeObject, value.certain() && !whole, hint, "%s, %s", c.is(n, value), becomes)
+}
+
+// judgeSum checks a tool's value that is added to a total which starts as a number, and so becomes text.
+func (c *checker) judgeSum(leftNode tree.Node, left shape, n tree.Node, right shape) {
+	if chain, ok := leftNode.(*tree.Binary); ok && !chain.Op.ShortCircuits() || left.from != nil || left.has(isUnknown) {
+		return // It may be text that is being built.
+	}
+	if _, goesOn := c.parent(c.path[len(c.path)-1]).(*tree.Binary); !goesOn && right.only(isString) && !right.listed() && !right.inspected() {
+		c.report(c.at(n), codeSum, false, "make it a number first, with Number(…)", "%s, so + joins it to the number as text", c.is(n, right))
+	}
 }
 
 // listsKeys checks a value whose own keys are read.
@@ -114,7 +127,7 @@ func (c *checker) asJSON(n tree.Node, value shape, where string) {
 
 func (c *checker) partAsJSON(n tree.Node, key string, value shape, where string) {
 	const mostObjects = 64
-	if slices.ContainsFunc(value.objects.all(), func(o *object) bool { return o.promise != nil || o.isCollection() }) && c.lost(n, key, value, where) {
+	if slices.ContainsFunc(value.objects.all(), func(o *object) bool { return o.promise != nil || o.isLostInJSON() }) && c.lost(n, key, value, where) {
 		return
 	}
 	for _, o := range value.objects.all() {
@@ -128,15 +141,20 @@ func (c *checker) partAsJSON(n tree.Node, key string, value shape, where string)
 			c.partAsJSON(n, key, o.element.shape, where)
 		}
 		for i, f := range o.fields.values[:min(len(o.names()), mostObjects)] {
-			if c.load(&f.cell).objects != nil {
-				c.partAsJSON(n, o.names()[i], f.shape, where)
+			if held := c.load(&f.cell); held.objects != nil {
+				if o.keyed && o.schema == nil { // It may have been replaced.
+					held = c.join(held, o.element.shape)
+				}
+				c.partAsJSON(n, o.names()[i], held, where)
 			}
 		}
 		c.spend(1 + min(len(o.names()), mostObjects)/4)
 	}
 }
 
-// lost reports a promise, a Map or a Set under a key of what becomes JSON, and says whether it was a promise.
+func (o *object) isLostInJSON() bool { return o.isCollection() || o.kind == iteratorKind }
+
+// lost reports a promise, a Map, a Set or an iterator under a key of what becomes JSON, and says whether it was a promise.
 func (c *checker) lost(n tree.Node, key string, value shape, where string) bool {
 	if n == nil {
 		where += cmp.Or(c.tool(c.here.step.Tool).name, "a call")
@@ -144,7 +162,7 @@ func (c *checker) lost(n tree.Node, key string, value shape, where string) bool 
 	if c.pending(n, value, !value.has(nullish), "puts it in", where+", where it becomes {}") {
 		return true
 	}
-	if value.onlyObjects(func(o *object) bool { return o.isCollection() && !o.inspected }) {
+	if value.onlyObjects(func(o *object) bool { return o.isLostInJSON() && !o.inspected }) {
 		c.report(place{c.here, n, key}, codeJSON, false, "make a list with [...value], or an object with Object.fromEntries",
 			"%s in %s becomes {} as JSON", c.describe(value), where)
 	}
@@ -200,6 +218,9 @@ func (c *checker) judgeBuiltin(b *call, gives *js.Result) {
 			for i, arg := range b.fixed {
 				c.asNumber(b.node(i), arg)
 			}
+			if len(b.fixed) == 1 && (b.name == "Math.max" || b.name == "Math.min") && isListShape(first) && !c.isInspected(node) {
+				c.report(c.at(node), codeObject, false, "spread it: "+b.name+"(...list)", "%s, which is not a number", c.is(node, first))
+			}
 		} else if !b.isMethod && gives.Mentions(func(r *js.Result) bool { return r.Form == js.FormElement }) && b.name != "Iterator.from" {
 			c.iterate(node, first)
 		}
@@ -217,9 +238,11 @@ func isPredicate(method string) bool {
 // judgeCallback checks what a built-in's callback returns.
 func (c *checker) judgeCallback(b *call, callee, returned shape) {
 	at, sorts := c.at(b.site), b.name == "sort" || b.name == "toSorted"
-	promises := returned.onlyObjects((*object).isPromise)
+	promises, maps := returned.onlyObjects((*object).isPromise), b.name == "map" || b.name == "flatMap" || b.name == "Array.from"
 	switch {
-	case b.name == "map" || b.name == "flatMap" || b.name == "Array.from":
+	case returned.flags == isVoid && returned.objects == nil && (isPredicate(b.name) || sorts || strings.HasPrefix(b.name, "reduce") || maps && c.isKept(b.site)):
+		c.report(at, codeCallback, false, "add return, or leave out the braces; to give an object, write ({ … })", "the callback of %s returns nothing", b.name)
+	case maps:
 		for _, o := range returned.objects.all() {
 			if o.promise != nil {
 				o.mapped = true
@@ -232,11 +255,21 @@ func (c *checker) judgeCallback(b *call, callee, returned shape) {
 	case promises && b.name == "forEach" && (c.isAwaited(b.site) || slices.ContainsFunc(callee.objects.all(), func(o *object) bool { return o.function != nil && o.changesLate })):
 		c.report(at, codeAwait, false, "use for…of, or await Promise.all(list.map(…))",
 			"forEach does not wait for an async callback, so the lines after it run first")
-	case returned.flags == isVoid && returned.objects == nil && (isPredicate(b.name) || sorts || strings.HasPrefix(b.name, "reduce")):
-		c.report(at, codeCallback, false, "add return, or leave out the braces", "the callback of %s returns nothing", b.name)
 	case sorts && returned.only(isBoolean):
 		c.report(at, codeCallback, false, "return a number: a - b, or a.localeCompare(b)", "the callback of %s returns true or false, which never puts an element first", b.name)
 	}
+}
+
+// isKept reports whether the value of n is put to use, and does not merely end a statement or a function.
+func (c *checker) isKept(n tree.Node) bool {
+	switch c.parent(n).(type) {
+	case nil:
+		s := c.here.step
+		return s == nil || s.Verb != graph.Let || s.Var.Read || s.Wait != ""
+	case *tree.Object, *tree.Member, *tree.Let, *tree.Assign:
+		return true
+	}
+	return false
 }
 
 // isAwaited reports whether n is all that a step waits for.

@@ -27,6 +27,11 @@ func Slip(name string, candidates []string) string {
 	return best
 }
 
+// EndsInWord reports whether name is word with another before it, as next_cursor and nextCursor are for cursor.
+func EndsInWord(name, word string) bool {
+	return word != "" && len(name) > len(word) && (strings.HasSuffix(name, "_"+word) || strings.HasSuffix(name, strings.ToUpper(word[:1])+word[1:]))
+}
+
 func isPlural(many, one string) bool {
 	stem, endsInY := strings.CutSuffix(one, "y")
 	return one != "" && (many == one+"s" || many == one+"es" || endsInY && many == stem+"ies")

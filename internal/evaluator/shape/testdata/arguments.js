@@ -35,3 +35,8 @@ for (const state of ["open", "all"]) if (state !== "all") await crm.list({ state
 let id = "7";
 id = Number(id);
 await crm.get({ id });
+
+const { contacts } = await crm.list({});
+await crm.save({ id: 1, note: Date.now(), tags: contacts.map(c => [c.name]) });
+//                      ^ argument-shape! toISOString()
+//                                        ^ argument-shape! join it

@@ -67,3 +67,9 @@ const either = Math.random() < 0.5 ? get(3) : { name: "none" };
 crm.save({ id: 2 });
 [1, 2].forEach(async id => { await crm.save({ id }); });
 return [later.name, state, (await either).name, await get(4).then(c => c.name), job instanceof Promise];
+
+await Promise.all([1, 2].map(id => { crm.save({ id }); }));
+//                       ^ bad-callback
+await Promise.all([1, 2].map(async id => { crm.save({ id }); }));
+//                                         ^ missing-await waits for nothing
+await Promise.all([1, 2].map(async id => { await crm.get({ id }); crm.save({ id }); }));

@@ -118,3 +118,33 @@ console.log(file.content[0].text, file.size.trim(), (input.n * 2).toFixed().toFi
 //                          ^ unknown-field `file.content` is the text itself
 //                                          ^ wrong-method!
 //                                                                          ^ wrong-method
+
+// A guess at the name of the list shows in its use, also through a variable or behind a default.
+const { items } = await chat.history({});
+//      ^ unknown-field `.messages`
+for (const m of items) console.log(m);
+
+const history = await chat.history({});
+return [(history.results ?? []).map(m => m), (history.errors ?? []).map(e => e)];
+//               ^ unknown-field `history.messages`
+
+const history = await chat.history({});
+let list = history.results;
+if (!list) list = history.messages;
+return list.map(m => m.text);
+
+// A declared field that ends in the word is offered, and so is a near one for a key that is passed on.
+const one = await crm.get({ id: 1 }), { contacts } = await crm.list({});
+console.log(one.at, contacts.lenght ? 1 : 0, (await chat.history({})).messages[0].id);
+//              ^ unknown-field `one.createdAt`
+//                           ^ unknown-field `contacts.length`
+return ["name", "created_at"].map(key => one[key]);
+//                                       ^ unknown-field did you mean "createdAt"?
+
+// A hint offers no method as a field, and no part of a list where the whole may be meant.
+const page = await crm.list({});
+for (const entry of new Map([[1, page]])) console.log(entry.total, page.entries);
+//                                                          ^ unknown-field `entry[1].total`
+//                                                                      ^ unknown-field! its fields are
+return [page.contacts].map(c => c.name);
+//                                ^ unknown-field! flatten

@@ -55,3 +55,52 @@ try { return JSON.parse(c.tags); } catch { return c.name ?? c.id.trim(); }
 // A branch on an answer is there to be taken.
 for (const c of (await crm.list({})).contacts) if (c.state === "open") await crm.save({ id: c.name });
 //                                                                                      ^ argument-shape! spoils an id
+
+// A script that tests for a part which is always there doubts the shape.
+const page = await crm.list({});
+if (page.contacts) return page.contacts;
+return page.map(c => c);
+//          ^ not-a-list
+
+const page = await crm.list({});
+if ("contacts" in page) return page.contacts;
+return [...page];
+//         ^ not-a-list
+
+const page = await crm.list({}), [c] = page.contacts;
+return [page[Symbol.iterator] ? [...page] : [], page.map ? page.map(x => x) : page.total, c.constructor === Object ? 1 : `${c}`];
+
+// An absent field may be tested by way of a variable or a function, and both spellings may be tried.
+const page = await crm.list({}), { errors, has_more, hasMore } = page;
+//                                 ^ unknown-field
+//                                         ^ unknown-field
+if (errors) throw new Error("no");
+return [has_more ?? hasMore, Boolean(page.next), [page.key, page.total].find(Boolean)];
+//                                        ^ unknown-field
+//                                                     ^ unknown-field
+
+for (const c of (await crm.list({})).contacts) {
+  if (c.state === "Open") continue;
+//                ^ never-equal
+  if (c.state === "open" || "Closed" === c.state || "closed" === c.state || c.id === "") continue;
+}
+
+// A helper may be meant for values of many shapes.
+const unwrap = r => r.structuredContent ? r.structuredContent : r.content ? JSON.parse(r.content[0].text) : r;
+const parse = r => { try { return JSON.parse(r); } catch { return r; } };
+const yes = v => v === true || v === 1;
+return yes(parse(unwrap(await crm.list({}))).hasMore);
+
+const show = (x, how) => how.includes("list") ? x.map(String) : x.toFixed(2);
+//                                                ^ not-a-list
+const formats = { list: x => x.join(), money: x => x.toFixed(2) }, { total } = await crm.list({});
+//                             ^ not-a-list
+for (const extra of []) total.push(extra);
+//                            ^ not-a-list
+return [show(total, ["money"]), formats[input.how](total)];
+
+const all = { page: crm.list({}) };
+for (const key in all) all[key] = await all[key];
+const { [input.key]: left, ...args } = { id: 1, debug: true };
+await crm.save(args);
+return all;

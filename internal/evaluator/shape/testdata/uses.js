@@ -82,3 +82,19 @@ const file = await chat.history({});
 return [file.replace("a", "b"), file.includes("a")];
 //           ^ wrong-method raw: true
 //                                   ^ wrong-method `file.messages`
+
+const { contacts } = await crm.list({}), seen = new Map();
+console.log(contacts.reduce((sum, c) => sum + c.name, 0), contacts.map((c, i) => i + c.name));
+//                                              ^ text-as-number Number(…)
+console.log(Math.max(contacts.map(c => c.id)), contacts[0].id === true);
+//                            ^ object-as-value Math.max(...list)
+//                                                         ^ never-equal! compare it with a number
+new Set().push(1);
+//        ^ wrong-method its methods are add
+return { rows: contacts.map(c => { c.id }), ids: seen.keys() };
+//                      ^ bad-callback
+//                                          ^ lost-in-json an iterator
+
+async function load() { await crm.list({}); }
+return (await load()).contacts;
+//                    ^ bad-callback returns nothing
