@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/callplan/callplan/internal/engine/model"
 	"github.com/callplan/callplan/state"
@@ -100,35 +99,14 @@ func (e *Engine) ceiling() state.Limits {
 }
 
 func (m *Model) execute(ctx context.Context, raw json.RawMessage) (*Result, error) {
-	var args struct {
-		Script  string  `json:"script"`
-		Title   string  `json:"title"`
-		Seconds float64 `json:"seconds"`
-		Calls   float64 `json:"calls"`
-		Mend    string  `json:"mend"`
-		Undo    string  `json:"undo"`
-		Cancel  string  `json:"cancel"`
-		DryRun  bool    `json:"dryRun"`
-		Anyway  bool    `json:"anyway"`
-	}
-	if err := model.DecodeArguments(raw, &args); err != nil {
+	args, err := model.ReadExecute(raw, m.engine.ceiling())
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	switch most := m.engine.ceiling(); {
-	case args.Undo != "" && args.Cancel != "", args.Undo+args.Cancel != "" && strings.TrimSpace(args.Script)+args.Mend != "":
-		return nil, errors.New(`give one of "script", "undo" and "cancel", and leave the others empty; nothing was done`)
-	case args.DryRun && args.Undo+args.Cancel != "":
-		return nil, errors.New(`"dryRun" goes only with a script; nothing was done`)
 	case args.Undo != "":
 		return m.undo(ctx, args.Undo)
 	case args.Cancel != "":
 		return m.cancel(ctx, args.Cancel)
-	case strings.TrimSpace(args.Script) == "":
-		return nil, errors.New(`"script" is missing; give the JavaScript to run`)
-	case args.Seconds < 0 || args.Seconds > most.Seconds:
-		return nil, fmt.Errorf(`"seconds" must be positive and at most %g; nothing was run`, most.Seconds)
-	case args.Calls < 0 || args.Calls > float64(most.Calls) || args.Calls != float64(int(args.Calls)):
-		return nil, fmt.Errorf(`"calls" must be a whole number from 1 to %d; nothing was run`, most.Calls)
 	}
 	if args.Mend != "" {
 		if err := m.owns(ctx, args.Mend); err != nil {
@@ -172,22 +150,16 @@ func (m *Model) cancel(ctx context.Context, run string) (*Result, error) {
 }
 
 func (m *Model) wait(ctx context.Context, raw json.RawMessage) (*Result, error) {
-	args := struct {
-		Run     string  `json:"run"`
-		Seconds float64 `json:"seconds"`
-	}{Seconds: model.WaitSeconds}
-	if err := model.DecodeArguments(raw, &args); err != nil {
+	run, timeout, err := model.ReadWait(raw)
+	if err == nil {
+		err = m.owns(ctx, run)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if args.Run == "" {
-		return nil, errors.New(`"run" is missing; give the id that execute gave`)
-	}
-	if err := m.owns(ctx, args.Run); err != nil {
-		return nil, err
-	}
-	ctx, stop := context.WithTimeout(ctx, time.Duration(min(max(args.Seconds, 0), model.MostWaitSeconds)*float64(time.Second)))
+	ctx, stop := context.WithTimeout(ctx, timeout)
 	defer stop()
-	return m.engine.Wait(ctx, args.Run)
+	return m.engine.Wait(ctx, run)
 }
 
 // owns fails for a run of another session just as for one that does not exist.

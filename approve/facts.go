@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/callplan/callplan/internal/lists"
+	"github.com/callplan/callplan/internal/text/glob"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
 )
@@ -27,7 +28,7 @@ func (g *Gate) profileOf(t *tool.Tool) *profile {
 	p := &profile{hints: t.EffectiveHints(), spellings: g.spellings(t.Name), definition: sync.OnceValue(func() string { return definitionOf(t) })}
 	p.counted = !p.hints.ReadOnly && !anyCovers(g.patterns.Exempt, p.spellings)
 	for _, r := range g.rules {
-		if covers(r.Tool, p.spellings) {
+		if glob.Covers(r.Tool, p.spellings) {
 			p.rules = append(p.rules, r.about(t.Name))
 		}
 	}

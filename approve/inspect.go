@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/internal/lists"
+	"github.com/callplan/callplan/internal/text/glob"
 	"github.com/callplan/callplan/tool"
 )
 
@@ -20,7 +21,7 @@ func (g *Gate) Forecast(t *tool.Tool) Verdict {
 	var possible []Verdict
 	for _, r := range g.rules {
 		switch {
-		case !covers(r.Tool, spellings):
+		case !glob.Covers(r.Tool, spellings):
 		case r.when != nil || r.total != nil:
 			possible = append(possible, r.Then)
 		case rank[r.Then] > rank[certain]:
@@ -97,7 +98,7 @@ func (g *Gate) matching(mounted []tool.Tool, pattern string) []tool.Tool {
 	}
 	var found []tool.Tool
 	for _, t := range mounted {
-		if spellings := g.spellings(t.Name); covers(pattern, spellings) || slices.ContainsFunc(spellings, overlaps) {
+		if spellings := g.spellings(t.Name); glob.Covers(pattern, spellings) || slices.ContainsFunc(spellings, overlaps) {
 			found = append(found, t)
 		}
 	}

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/expr-lang/expr/file"
+
+	"github.com/callplan/callplan/internal/text/glob"
 )
 
 // A RuleError says why a rule cannot be used.
@@ -156,29 +157,6 @@ func (r *rule) ground() string {
 	return groundRule + fingerprint(r.Tool, []byte(r.When))
 }
 
-// covers reports whether a pattern matches one of a tool's spellings.
-func covers(pattern string, spellings []string) bool {
-	return slices.ContainsFunc(spellings, func(name string) bool { return glob(pattern, name) })
-}
-
 func anyCovers(patterns, spellings []string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return covers(pattern, spellings) })
-}
-
-// glob matches with "*" as the only special character. path.Match would not do: it treats "/", "["
-// and "\" specially, and tools have those in their names.
-func glob(pattern, name string) bool {
-	head, pattern, wild := strings.Cut(pattern, "*")
-	if !wild {
-		return head == name
-	}
-	name, ok := strings.CutPrefix(name, head)
-	for ok {
-		var part string
-		if part, pattern, wild = strings.Cut(pattern, "*"); !wild {
-			return strings.HasSuffix(name, part)
-		}
-		_, name, ok = strings.Cut(name, part)
-	}
-	return false
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return glob.Covers(pattern, spellings) })
 }

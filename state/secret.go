@@ -41,7 +41,7 @@ func (f *Foreseen) Redacted() Foreseen {
 	shown.Args, shown.From = secret.Hide(f.Args, f.Secret), slices.Clone(f.From)
 	shown.Purpose = secret.Scrub(f.Purpose, f.Args, f.Secret)
 	for i := range min(len(f.Unknown), len(f.From)) { // From quotes what is known of the value
-		argument := append(jsontree.PointerKeys(f.Unknown[i]), "")[0]
+		argument := jsontree.PointerKeys(f.Unknown[i] + "/")[0]
 		if slices.ContainsFunc(f.Secret, func(path string) bool { return strings.HasPrefix(path+".", argument+".") }) {
 			shown.From[i] = "a value that is not known yet, in a secret argument"
 		}

@@ -75,7 +75,7 @@ var layers = [][]string{
 	{"internal/evaluator/tree"},
 	{"internal/evaluator/js"},
 	{"internal/runid", "internal/text/schemas", "internal/text/observed", "internal/text/secret"},
-	{"internal/limits", "internal/lists", "internal/timing", "internal/text/clip", "internal/text/jsontree", "internal/text/lazy", "internal/text/phrase", "internal/text/suggest", "internal/text/textfile", "internal/testkit/testenv"},
+	{"internal/limits", "internal/lists", "internal/timing", "internal/text/clip", "internal/text/glob", "internal/text/jsontree", "internal/text/lazy", "internal/text/phrase", "internal/text/suggest", "internal/text/textfile", "internal/testkit/testenv"},
 }
 
 func layerOf(t *testing.T, path string) int {
@@ -99,6 +99,15 @@ func TestImportsPointDown(t *testing.T) {
 			if from, to := short(p.ImportPath), short(imported); from != "" && to != "" && layerOf(t, to) < layerOf(t, from) {
 				t.Errorf("%s imports %s, which is above it", from, to)
 			}
+		}
+	}
+}
+
+// Every other pass reads the resolved tree. A policy's conditions are plain expr-lang, and no part of a plan.
+func TestOnlyTheResolverReadsExprLangsTree(t *testing.T) {
+	for _, p := range packages(t) {
+		if path := short(p.ImportPath); path != "" && path != "internal/evaluator/tree" && path != "approve" && slices.Contains(p.Imports, "github.com/expr-lang/expr/ast") {
+			t.Errorf("%s imports expr-lang's tree", path)
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/callplan/callplan/approve"
 	"github.com/callplan/callplan/internal/lists"
+	"github.com/callplan/callplan/internal/text/glob"
 	"github.com/callplan/callplan/tool"
 )
 
@@ -192,7 +193,7 @@ func (m *Migration) Probe(ctx context.Context) ([]tool.Tool, error) {
 	}
 	// The user's own hints stand.
 	return slices.DeleteFunc(set.All(), func(t tool.Tool) bool {
-		return slices.ContainsFunc(c.overrides, func(o override) bool { return slices.ContainsFunc(set.Spellings(t.Name), o.pattern.MatchString) })
+		return slices.ContainsFunc(c.overrides, func(o override) bool { return glob.Covers(o.key, set.Spellings(t.Name)) })
 	}), ctx.Err()
 }
 

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/text/glob"
 	"github.com/callplan/callplan/internal/text/suggest"
 	"github.com/callplan/callplan/tool"
 )
@@ -26,7 +26,6 @@ type override struct {
 	Optional bool `json:"optional"`
 
 	key      string // any spelling of a tool's name, in which "*" stands for any text
-	pattern  *regexp.Regexp
 	position string
 }
 
@@ -42,10 +41,6 @@ func readOverrides(v value) []override {
 		if m.value.decode(&o) {
 			checkUndo(m.value.get("undo"))
 			checkPreview(m.value.get("preview"))
-		}
-		var err error
-		if o.pattern, err = regexp.Compile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(m.key), `\*`, ".*") + "$"); err != nil {
-			m.name.fault("this is no tool's name")
 		}
 		if strings.Contains(m.key, "*") {
 			patterns = append(patterns, o)
@@ -165,7 +160,7 @@ func overridden(set *tool.Set, overrides []override) *tool.Set {
 		var all override
 		spellings := set.Spellings(tools[i].Name)
 		for _, o := range overrides {
-			if slices.ContainsFunc(spellings, o.pattern.MatchString) {
+			if glob.Covers(o.key, spellings) {
 				all.merge(o)
 			}
 		}
@@ -183,7 +178,7 @@ func checkOverrides(set *tool.Set, overrides []override) error {
 		if o.Optional {
 			continue
 		}
-		matches := func(t tool.Tool) bool { return slices.ContainsFunc(set.Spellings(t.Name), o.pattern.MatchString) }
+		matches := func(t tool.Tool) bool { return glob.Covers(o.key, set.Spellings(t.Name)) }
 		if !slices.ContainsFunc(tools, matches) && !mayBeDown(set, o.key) {
 			faults = append(faults, fmt.Errorf("%s: no tool is named %q; %s", o.position, o.key, set.Hint(o.key)))
 		}

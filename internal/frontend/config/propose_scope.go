@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/callplan/callplan/internal/lists"
+	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/lazy"
 )
 
@@ -79,7 +80,7 @@ func groupByScope(calls []askedCall) (groups []*scopeGroup) {
 				kinds[name] = kind
 			}
 		}
-		if slices.ContainsFunc(call.unknown, func(pointer string) bool { return kinds[strings.Split(pointer+"/", "/")[1]] != scopeNone }) {
+		if slices.ContainsFunc(call.unknown, func(pointer string) bool { return kinds[jsontree.PointerKeys(pointer + "/")[0]] != scopeNone }) {
 			continue
 		}
 		i := slices.IndexFunc(groups, func(g *scopeGroup) bool { return g.calls[0].tool == call.tool && maps.Equal(g.kinds, kinds) })
@@ -148,9 +149,7 @@ func domainIn(address string) string {
 
 // distinct gives the sorted literals of what pick makes of the texts.
 func distinct(texts []string, pick func(string) string) []string {
-	literals := lists.Map(texts, func(text string) string { return quoteText(pick(text)) })
-	slices.Sort(literals)
-	return slices.Compact(literals)
+	return lists.Union(lists.Map(texts, func(text string) string { return quoteText(pick(text)) }))
 }
 
 func oneOf(operand string, literals []string) string {

@@ -189,7 +189,7 @@ func sameButForPolicy(a, b *Config) bool {
 	rest := func(c Config) Config {
 		c.Policy, c.hash, c.overrides = approve.Policy{}, [sha256.Size]byte{}, slices.Clone(c.overrides)
 		for i := range c.overrides {
-			c.overrides[i].position, c.overrides[i].pattern = "", nil
+			c.overrides[i].position = ""
 		}
 		return c
 	}
