@@ -238,8 +238,11 @@ func (l *look) admit(call sched.Call) futureOutcome {
 		return unknownOutcome
 	}
 
-	row, r := l.real.admit(&l.admission, l.mount, call, l.taken)
+	free := func(row *state.Foreseen) bool { return !l.taken[row] && l.real.ledger.Row(row.Binding) != nil }
+	row := l.real.rows.find(call, free)
 	l.taken[row] = true
+	r := l.admission.decide(l.mount, call, row)
+	l.real.askIfDeclinedEarlier(call, row, &r, free)
 	if r.refusal == nil && choiceOf(row) == state.Deny {
 		r.refusal = new(failed(call.Key, state.CallDeclined, CodeDeclined, declinedText(call.Tool, row.Answer.Message)))
 	}

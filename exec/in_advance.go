@@ -75,16 +75,6 @@ func (x rowIndex) find(request sched.Call, free func(*state.Foreseen) bool) *sta
 	return partial
 }
 
-// admit puts a new call to the gate, for the run or for a look ahead, and gives the foreseen row that the call takes,
-// or nil. taken holds the rows that earlier calls of the look have taken.
-func (r *run) admit(a *admission, m *mount, request sched.Call, taken map[*state.Foreseen]bool) (*state.Foreseen, ruling) {
-	free := func(row *state.Foreseen) bool { return !taken[row] && r.ledger.Row(row.Binding) != nil }
-	row := r.rows.find(request, free)
-	ruled := a.decide(m, request, row)
-	r.askIfDeclinedEarlier(request, row, &ruled, free)
-	return row, ruled
-}
-
 // groundDeclinedAhead is the ground of a question that [run.askIfDeclinedEarlier] adds.
 const groundDeclinedAhead = "declined-ahead"
 

@@ -55,10 +55,12 @@ func (r *run) gate(m *mount, c *call, issued, earlier *state.Entry) *state.Entry
 	if c.request.Job && !r.origin.DryRun {
 		issued.Job = jobID(r.origin.ID, issued.Key)
 	}
-	var ruled ruling
-	if c.row, ruled = r.admit(&r.admission, m, c.request, nil); c.row != nil {
+	free := func(row *state.Foreseen) bool { return r.ledger.Row(row.Binding) != nil }
+	if c.row = r.rows.find(c.request, free); c.row != nil {
 		issued.Row = c.row.Binding
 	}
+	ruled := r.admission.decide(m, c.request, c.row)
+	r.askIfDeclinedEarlier(c.request, c.row, &ruled, free)
 	if r.admission.onlyPlans(m, c.request) {
 		if ruled.refusal == nil {
 			return new(planned(issued.Key))
