@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/plan"
 )
 
@@ -131,7 +132,7 @@ func (l *lowerer) choiceOf(n *node) *choice {
 
 // isInherited reports whether key is a method by which a script looks at a group, or calls a tool.
 func isInherited(key string) bool {
-	return key == "hasOwnProperty" || key == "call" || key == "apply" || key == "bind"
+	return key == "hasOwnProperty" || js.Applies(key)
 }
 
 // isMethodOfTool reports whether key, after path, is a method that a tool has as a function.

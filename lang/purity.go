@@ -88,12 +88,12 @@ func (p *printer) callChanges(call *node, local func(*binding) bool) bool {
 	switch mutates := js.IsMutator(name); {
 	case call.kids[0].kind == kindIndex:
 		return true
-	case name == "call" || name == "apply" || name == "bind" || len(args) > 1 && !mutates && callbackAt(name) == 0:
+	case js.Applies(name) || len(args) > 1 && !mutates && callbackAt(name) == 0:
 		p.loose = p.loose || call.contains(func(n *node) bool { return n.kind == kindMember && js.IsMutator(n.text) })
 	case mutates && object.builtin:
 		return len(args) > 0 && !p.isFresh(args[0], local, 0)
 	case mutates:
-		argument := len(args) > 0 && js.Named(name).Any(func(t *js.Traits) bool { return t.Changes == js.ChangesFirstArgument })
+		argument := len(args) > 0 && js.ChangesArgument(name)
 		return !p.isFresh(object, local, 0) || argument && !p.isFresh(args[0], local, 0)
 	}
 	return false

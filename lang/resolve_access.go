@@ -141,7 +141,7 @@ func (r *resolver) property(object, key *node) *node {
 	}
 	n := r.branch(kindMember, key.at, key.text, object)
 	r.members = append(r.members, n)
-	if r.symbolMember(n, 1); object.kind == kindRef && key.text != "call" && key.text != "apply" && key.text != "bind" {
+	if r.symbolMember(n, 1); object.kind == kindRef && !js.Applies(key.text) {
 		object.binding.bound++
 		object.binding.hasPrototype = object.binding.hasPrototype || key.text == "prototype"
 	}

@@ -54,7 +54,7 @@ func giveThis(n *node) {
 func (r *resolver) noteThis(object *node, name string, args []*node) {
 	switch {
 	case len(args) == 0:
-	case name == "call" || name == "apply" || name == "bind":
+	case js.Applies(name):
 		if object.kind == kindRef {
 			object.binding.applied = true
 		}

@@ -165,10 +165,10 @@ func (d *diversion) noteUpdates(x *eval.Expr) {
 			}
 		case *tree.MethodCall:
 			name := n.Method.Name
-			if !js.IsMethod(name) || name == "call" || name == "apply" || isStatic(n) && js.IsMutator(name) {
+			if !js.IsMethod(name) || js.Applies(name) || isStatic(n) && js.IsMutator(name) {
 				d.noteChanged(x.Reads...)
 			} else if js.IsMutator(name) {
-				if d.noteMember(x, n.Method); js.Named(name).Any(func(t *js.Traits) bool { return t.Changes == js.ChangesFirstArgument }) {
+				if d.noteMember(x, n.Method); js.ChangesArgument(name) {
 					d.noteChanged(x.Reads...)
 				}
 			} else if js.Named(name).Any(func(t *js.Traits) bool { return t.Callback != nil }) && slices.ContainsFunc(n.Args, isVariable) {

@@ -3,9 +3,9 @@ package js
 import (
 	"math"
 	"strings"
-)
 
-var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
+	"github.com/callplan/callplan/internal/text/jsontree"
+)
 
 // AppendJSON is [Realm.AppendJSON], but it writes null for each part that is not known. It tells
 // unknown the JSON Pointer of that part, and its placeholder.
@@ -40,7 +40,7 @@ func (e *jsonEncoder) redact(m *jsonMember) {
 	}
 	var pointer strings.Builder
 	for _, step := range append(e.open, *m)[1:] {
-		pointer.WriteString("/" + pointerEscapes.Replace(e.r.wellFormed(step.name())))
+		pointer.WriteString(jsontree.PointerTo("", e.r.wellFormed(step.name())))
 	}
 	e.r.Alloc(2*SlotSize + pointer.Len())
 	m.value = nil

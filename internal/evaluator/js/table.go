@@ -218,6 +218,14 @@ func sortedKeys[V any](table map[string]V) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(table)), isSymbolKey)
 }
 
+// Applies reports whether the method of that name calls the function that it is used on, or gives one that does.
+func Applies(name string) bool { return Methods(name).Any(func(t *Traits) bool { return t.Applies }) }
+
+// ChangesArgument reports whether some built-in of that name changes its first argument.
+func ChangesArgument(name string) bool {
+	return byName[name].Any(func(t *Traits) bool { return t.Changes == ChangesFirstArgument })
+}
+
 // IsMutator reports whether some built-in of that name changes its receiver or an argument.
 func IsMutator(name string) bool {
 	return byName[name].Any(func(t *Traits) bool { return t.Changes != 0 })
