@@ -91,6 +91,24 @@ func TestWhatWasSeenWarnsOfTheNextScript(t *testing.T) {
 	}
 }
 
+func TestAVagueSchemaIsFilledIn(t *testing.T) {
+	for schema, vague := range map[string]bool{
+		`{}`: true, `{"type": "object", "additionalProperties": true}`: true,
+		`{"type": "object", "properties": {"result": {"type": "array", "items": {"type": "object"}}}}`:    true,
+		`{"type": "object", "properties": {"result": {"type": "array", "items": {"$ref": "#/$defs/a"}}}}`: false,
+		`{"type": "object", "properties": {"result": {}, "more": {}}}`:                                    false,
+	} {
+		list := answering("crm.list", `{"result": [{"due_date": "a"}]}`)
+		list.OutputSchema = json.RawMessage(schema)
+		e := must(callplan.New(callplan.Config{Tools: must(tool.NewSet(list))(t)}))(t)
+		is(t, callplan.Done)(e.Run(t.Context(), `await crm.list()`, callplan.Options{}))
+		warnings := is(t, callplan.Valid)(e.Check(t.Context(), `(await crm.list()).result[0].dueDate`, callplan.Options{})).Warnings
+		if card := e.Card(t.Context(), "crm.list"); strings.Contains(card, "due_date") != vague || (len(warnings) == 1 && !warnings[0].Sure) != vague {
+			t.Errorf("%s: %s draws %v", schema, card, warnings)
+		}
+	}
+}
+
 func TestFewDefinitionsOfAToolAreKept(t *testing.T) {
 	e := must(callplan.New(callplan.Config{}))(t)
 	for i := range 12 {

@@ -12,7 +12,7 @@ import (
 	"github.com/callplan/callplan/state"
 )
 
-// Shapes lists what has been learned from the answers of tools that declare no output schema, by the
+// Shapes lists what has been learned from the answers of tools whose output schema is missing or vague, by the
 // tool's name, then by owner, and newest first. It includes tools that are not mounted now. See [Config.NoLearning].
 func (e *Engine) Shapes(ctx context.Context) ([]state.Shape, error) {
 	var shapes []state.Shape
@@ -40,7 +40,7 @@ func (e *Engine) ForgetShapes(ctx context.Context, shapes ...state.Shape) error 
 	return e.mount(e.tools) // which drops what the runner and the model's prompt remember
 }
 
-// Card is [tool.Set.Card], with what runs without an owner have learned of the tool's answers if it declares no output schema.
+// Card is [tool.Set.Card], with what runs without an owner have learned of the tool's answers if its output schema is missing or vague.
 func (e *Engine) Card(ctx context.Context, name string) string {
 	r := e.registry.Load()
 	return model.Signature(r, name, r.Shapes.Shape(ctx, "", name), model.DescribedShapeBytes)
@@ -61,7 +61,7 @@ func (e *Engine) seen(ctx context.Context, valid *plan.Valid, from startingPoint
 	r := e.registry.Load()
 	var asked []string
 	for _, call := range graph.Of(valid).Calls {
-		if t, mounted := r.Tools.Lookup(call.Tool); mounted && len(t.OutputSchema) == 0 && !slices.Contains(asked, t.Name) {
+		if t, mounted := r.Tools.Lookup(call.Tool); mounted && !slices.Contains(asked, t.Name) {
 			asked = append(asked, t.Name)
 			if schema := r.Shapes.Schema(ctx, owner, t.Name); schema != nil {
 				seen.Answers[t.Name] = schema

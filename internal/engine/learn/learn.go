@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/internal/text/observed"
+	"github.com/callplan/callplan/internal/text/schemas"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
 )
@@ -31,7 +32,7 @@ const (
 type Memory struct {
 	store *state.Store
 	set   *tool.Set
-	tools sync.Map // an [owned] to its *Tool, which is nil if it declares a schema
+	tools sync.Map // an [owned] to its *Tool, which is nil if it declares its fields
 	count atomic.Int64
 }
 
@@ -71,7 +72,7 @@ func (m *Memory) tool(owner, name string) *Tool {
 			m.tools.Clear() // The store has it all.
 		}
 		var entry *Tool
-		if schema := string(t.OutputSchema); schema == "" || schema == "{}" || schema == "true" {
+		if schemas.IsVague(schemas.Parsed(m.set, t.OutputSchema)) {
 			entry = &Tool{store: m.store, id: state.Shape{Owner: owner, Tool: t.Name, Server: t.Server, ServerID: t.ServerID, Definition: t.Digest()}}
 			entry.read = m.store.ShapeReader(entry.id)
 		}
@@ -163,7 +164,7 @@ func (m *Memory) stored(ctx context.Context, owner, name string) (*Tool, json.Ra
 }
 
 // Shape gives what has been learned of a tool's answers, for an owner. It is nil if that is nothing, if the
-// tool declares a schema, or if the store cannot be read.
+// tool declares its fields, or if the store cannot be read.
 func (m *Memory) Shape(ctx context.Context, owner, name string) *observed.Shape {
 	_, schema := m.stored(ctx, owner, name)
 	return observed.FromSchema(schema)

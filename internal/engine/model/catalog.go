@@ -95,6 +95,8 @@ func Signature(r *registry.Registry, name string, seen *observed.Shape, most int
 	text := r.Tools.Card(name)
 	if at := strings.LastIndex(text, undeclared); at >= 0 && seen != nil {
 		return text[:at] + "Promise<" + seen.Text(most) + " /* as seen so far, not declared */>" + text[at+len(undeclared):]
+	} else if seen != nil {
+		return text + " /* as seen so far, not declared: " + seen.Text(most) + " */"
 	}
 	return text
 }

@@ -3,6 +3,7 @@ package shape
 import (
 	"sync"
 
+	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/text/schemas"
 )
 
@@ -29,12 +30,20 @@ func (c *checker) tool(name string) *source {
 		return from
 	}
 	kept := schemas.Attached[models](c.env.Tools)
-	output := t.OutputSchema
-	if len(output) == 0 {
-		output = c.env.Answers[name]
-		from.seen = len(output) > 0
+	from.name, from.input = c.env.Tools.ScriptName(name), kept.of(t.InputSchema, false)
+	from.answer = c.whole(kept.of(t.OutputSchema, false), from)
+	learned := c.env.Answers[name]
+	if len(learned) == 0 || !schemas.IsVague(schemas.Parsed(c.env.Tools, t.OutputSchema)) {
+		return from
 	}
-	from.name, from.input, from.answer = c.env.Tools.ScriptName(name), kept.of(t.InputSchema, false), c.whole(kept.of(output, from.seen), from)
+	seen := c.room.sources.One()
+	seen.name, seen.seen = from.name, true
+	sample := c.whole(kept.of(learned, true), seen)
+	if wrapper := sole(from.answer, js.ObjectKind); wrapper != nil && len(c.look(wrapper).names()) == 1 {
+		wrapper.fields.values[0].shape, _ = c.get(sample, wrapper.names()[0])
+	} else {
+		from.answer = sample
+	}
 	return from
 }
 

@@ -74,3 +74,20 @@ func Elements(schema *jsontree.Value) (first []*jsontree.Value, rest *jsontree.V
 	}
 	return schema.Member("prefixItems").Items(), rest
 }
+
+// IsVague reports whether a schema, which may be nil, leaves the fields of its values open: it names none, or only
+// a wrapper around such a value. Servers in Python give {"result": {"type": "object"}} for a function that returns a dict.
+func IsVague(schema *jsontree.Value) bool {
+	if fields := schema.Member("properties").Members(); len(fields) == 1 {
+		schema = fields[0]
+	}
+	if schema.Member("type").Str() == "array" {
+		schema = schema.Member("items")
+	}
+	for _, key := range []string{"$ref", "allOf", "anyOf", "oneOf", "enum", "const", "properties", "patternProperties", "additionalProperties"} {
+		if value := schema.Member(key); value.Kind() == jsontree.String || len(value.Members())+len(value.Items()) > 0 {
+			return false
+		}
+	}
+	return schema.Member("type") == nil || schema.Member("type").Str() == "object"
+}
