@@ -12,57 +12,48 @@ import (
 
 // class gives the shape of class(name, parent, constructor, methods, getters, setters, …).
 func (c *checker) class(n *tree.Intrinsic) shape {
-	args, instance := c.arguments(n.Args), c.object(n, "instance", js.ObjectKind)
+	methods, isLiteral := n.Args[3].(*tree.Object)
+	if !isLiteral {
+		return c.opaque(n.Args)
+	}
+	instance := c.object(n, "instance", js.ObjectKind)
 	class := c.closure(n, &function{instance: instance, wrapped: c.resultOf(n, nil)})
-	c.store(c.resultOf(n, nil), args.at(2))
+	c.store(c.resultOf(n, nil), c.value(n.Args[2]))
 	c.store(&instance.key, class) // Whatever has an instance can reach its class.
 	instance.builtIn = true
-	c.defineAll(instance, args.at(3), func(method shape) shape { return method })
+	c.defineAll(instance, methods)
 	// What a parent or a setter does is not followed, and nor is a class that can be called.
-	if len(n.Args) != 6 || !isNullish(n.Args[1]) || !isEmptyObject(n.Args[5]) {
+	if len(n.Args) != 6 || !isNullish(n.Args[1]) || !c.defineGetters(instance, n.Args[4], n.Args[5]) {
 		instance.open, instance.partial = true, true
-		c.escape(c.join(class, c.anyOf(&args, 0)))
-		return class
+		c.escape(class)
+		c.opaque(n.Args[1:2])
+		c.opaque(n.Args[4:])
 	}
-	c.defineGetters(n, instance, args.at(4))
 	return class
 }
 
-// accessors gives the shape of accessors(object, getters, setters). It follows only getters with plain names.
+// accessors gives the shape of accessors(object, getters, setters).
 func (c *checker) accessors(n *tree.Intrinsic) shape {
-	_, isLiteral := n.Args[0].(*tree.Object)
-	getters, _ := n.Args[1].(*tree.Object)
-	if !isLiteral || getters == nil || !isEmptyObject(n.Args[2]) || slices.ContainsFunc(getters.Properties, func(p tree.Property) bool { return p.Computed != nil }) {
-		return c.opaque(n.Args)
+	if literal, ok := n.Args[0].(*tree.Object); ok && c.defineGetters(c.object(literal, nil, js.ObjectKind), n.Args[1], n.Args[2]) {
+		return c.value(literal)
 	}
-	args := c.arguments(n.Args)
-	c.defineGetters(n, args.at(0).objects.all()[0], args.at(1))
-	return args.at(0)
+	return c.opaque(n.Args)
 }
 
-func (c *checker) defineGetters(site tree.Node, o *object, getters shape) {
+// defineGetters gives o what its getters give, unless one has a computed name or there are setters.
+func (c *checker) defineGetters(o *object, getters, setters tree.Node) bool {
+	gets, _ := getters.(*tree.Object)
+	sets, _ := setters.(*tree.Object)
+	if gets == nil || sets == nil || len(sets.Properties) > 0 || slices.ContainsFunc(gets.Properties, func(p tree.Property) bool { return p.Computed != nil }) {
+		return false
+	}
 	idle := c.here.idle
 	c.here.idle = true
-	c.defineAll(o, getters, func(getter shape) shape { return c.invoke(&call{site: site, this: o.self()}, getter) })
-	c.here.idle = idle
-}
-
-func isEmptyObject(n tree.Node) bool {
-	o, ok := n.(*tree.Object)
-	return ok && len(o.Properties) == 0
-}
-
-// defineAll gives an instance a field for each of a class's functions.
-func (c *checker) defineAll(instance *object, members shape, valueOf func(function shape) shape) {
-	for _, o := range members.objects.all() {
-		c.spend(len(c.look(o).names()))
-		for _, name := range o.names() {
-			c.define(instance, name, valueOf(c.load(&o.field(name).cell)), nil)
-		}
-		if o.keyed {
-			c.setKeyed(instance, valueOf(c.load(&o.element)))
-		}
+	for _, p := range gets.Properties {
+		c.define(o, p.Name, c.invoke(&call{site: p.Value, this: o.self()}, c.value(p.Value)), nil)
 	}
+	c.here.idle = idle
+	return true
 }
 
 // construct gives what new makes of a class.

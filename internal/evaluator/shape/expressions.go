@@ -35,7 +35,7 @@ func (c *checker) compound(n tree.Node) shape {
 		}
 		return c.tuple(n, nil, list.fixed...)
 	case *tree.Object:
-		return c.literal(n)
+		return c.defineAll(c.object(n, nil, js.ObjectKind), n)
 	case *tree.RegExp:
 		return c.object(n, nil, regExpKind).self()
 	case *tree.Function:
@@ -143,8 +143,8 @@ func (c *checker) opaque(operands []tree.Node) shape {
 	return anything
 }
 
-func (c *checker) literal(n *tree.Object) shape {
-	o := c.object(n, nil, js.ObjectKind)
+// defineAll gives o the properties of a literal.
+func (c *checker) defineAll(o *object, n *tree.Object) shape {
 	for _, p := range n.Properties {
 		if p.Computed == nil {
 			c.define(o, p.Name, c.value(p.Value), p.Value)

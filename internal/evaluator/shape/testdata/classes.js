@@ -5,7 +5,7 @@ class Book {
   async load() { const page = await crm.list({}); this.rows.push(...page.contacts); this.#byId.set(1, page); }
   get first() { return this.rows[0]; }
   names() { return this.row.map(c => c.name); }
-//                      ^ unknown-field `this` is
+//                      ^ unknown-field `this` is `{ load, names, total, first, "#byId", rows }`, which
   total() { return this.#byId.get(1).totals; }
 //                                   ^ unknown-field! did you mean "total"?
 }
