@@ -15,7 +15,8 @@ func hintedModel(t *testing.T, limits state.Limits) (*world, *callplan.Model) {
 	w := newWorld()
 	w.faults["locked"] = errors.New("it is locked")
 	tools := w.tools(t, contacts, answering("crm.none", `[]`), answering("crm.mixed", `[{"labels": []}, {"labels": [], "label": "x"}]`),
-		answering("crm.wrapped", `{"data": {"id": 1}, "next_cursor": "c", "text": "t"}`), answering("crm.counts", `{"USD": 1, "EUR": 2}`))
+		answering("crm.wrapped", `{"data": {"id": 1}, "next_cursor": "c", "text": "t"}`), answering("crm.counts", `{"USD": 1, "EUR": 2}`),
+		answering("crm.row", `{"user_id": 1, "plan_id": 2, "email": "e"}`))
 	return w, w.engine(t, callplan.Config{Tools: tools, Policy: allow("*"), Limits: limits, NoLearning: true}).Model("")
 }
 
@@ -31,6 +32,8 @@ func TestHints(t *testing.T) {
 		`return (await crm.wrapped()).cursor`:                           "Did you mean `next_cursor`?",
 		`return (await crm.wrapped()).id`:                               "Did you mean `data.id`?",
 		`const r = await crm.wrapped(); return r.content?.[0]?.text`:    "already unwrapped",
+		`return (await crm.row()).id`:                                   "Did you mean `user_id` or `plan_id`?",
+		`const r = await crm.row(); return r.id ?? r.plan_id`:           "",
 		`return (await crm.wrapped()).next`:                             "",
 		`return (await crm.counts()).USE`:                               "",
 		`return (await crm.mixed()).map(x => x.label)`:                  "",

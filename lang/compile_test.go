@@ -46,6 +46,8 @@ func TestRefusals(t *testing.T) {
 func TestProblemsPointAtTheName(t *testing.T) {
 	for script, want := range map[string]string{
 		`const issues = []; return isues;`:  `1:27 unknown-name: nothing is named "isues"; did you mean "issues"?`,
+		`return [].contains(1);`:            `1:11 unknown-method: no value here has a method "contains"; did you mean "includes", or "has" for a Set or a Map?`,
+		`return [].findAll(1);`:             `1:11 unknown-method: no value here has a method "findAll"; use the standard built-ins, or write a function of your own; a tool's answer is plain data`,
 		`return "é".length + [].fliter(1);`: `1:24 unknown-method: no value here has a method "fliter"; did you mean "filter"?`,
 		"x(1); x(2);\nx(3);\n\nx(4);":       `1:1 unknown-name: nothing is named "x" (also on lines 2, 4); declare it before this line`,
 		`const a = await t.ecco({});`:       `1:17 unknown-tool: there is no tool "t.ecco"; did you mean t.echo?`,

@@ -41,12 +41,14 @@ var (
 		"(null ?? @)", "((...all) => all[0])(@)", "(({ p }) => p)({ p: @ })", "Object.fromEntries([['k', @]]).k", "Object.groupBy([@], () => 'k').k[0]",
 		"(await Promise.allSettled([@]))[0].value", "[@].values().next().value", "(x => { const all = []; all.push(x); return all.shift(); })(@)",
 		"(x => { for (const y of [x]) return y; })(@)", "(x => { const o = {}; o[key] = x; return o[key]; })(@)",
+		"new Box(@).value", "new Box(@).held", "({ p: @, get() { return this.p; } }).get()", "(x => ({ get p() { return x; } }))(@).p",
 	}
 	hidden = []string{
-		"new Box(@).value", "same.call(null, @)", "same.bind(null, @)()", "(await (x => new Promise(give => give(x)))(@))", "({ p: @, get() { return this.p; } }).get()",
+		"(x => { const s = new Setter(); s.p = x; return s.kept; })(@)", "new (class extends Box {})(@).value", "new Copy(1).like(@).value",
+		"same.call(null, @)", "same.bind(null, @)()", "(await (x => new Promise(give => give(x)))(@))",
 		"(x => { try { throw x; } catch (e) { return e; } })(@)", "(x => { const o = JSON.parse('{}'); o.p = x; return o.p; })(@)", "[[[@]]].flat(2)[0]",
 		"[@][key.length ? 'at' : 'pop'](0)", "(x => { const all = JSON.parse('[]'); all.push(x); return all[0]; })(@)", "new Error('e', { cause: @ }).cause",
-		"(x => ({ get p() { return x; } }))(@).p", "(x => { const all = [1]; all.unshift(x); return all[0]; })(@)",
+		"(x => { const all = [1]; all.unshift(x); return all[0]; })(@)",
 		"(x => { let got; JSON.stringify({ p: x }, (k, v) => { if (k === 'p') got = v; return v; }); return got; })(@)",
 		"(x => { const m = new WeakMap(); m.set(m, x); return m.get(m); })(@)", "(x => { const all = [1]; Object.assign(all, [x]); return all[0]; })(@)",
 	}
@@ -60,7 +62,9 @@ var (
 )
 
 const aliasPrelude = `Object.groupBy ??= (items, key) => ({ [key()]: items });
-class Box { constructor(value) { this.value = value; } }
+class Box { #held; constructor(value) { this.value = this.#held = value; } get held() { return this.#held; } }
+class Copy { constructor(value) { this.value = value; } like(x) { return new this.constructor(x); } }
+class Setter { set p(x) { this.kept = x; } }
 const same = x => x, later = async x => { await t.save({}); return x; }, key = String.fromCharCode(107);
 const answer = await t.echo({ name: "a", state: "open", list: [{ name: "b" }] });
 `

@@ -110,6 +110,8 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 	if found.near = nearField(object, n.Name); found.near != "" {
 		found.Beside, _, _ = strings.Cut(found.near, ".")
 		found.Text = "Did you mean `" + found.near + "`?"
+	} else if longer := slices.DeleteFunc(fieldsOf(object), func(field string) bool { return !suggest.EndsInWord(field, n.Name) }); len(longer) > 1 && len(longer) <= 3 && !js.ShapeOf(object).IsDictionary() {
+		found.near, found.Beside, found.Text = longer[0], longer[0], "Did you mean `"+strings.Join(longer, "` or `")+"`?"
 	} else if n.Name == "content" && !from.raw && m.callOf(n.Object) != nil {
 		found.Text = unwrapped
 	} else {
@@ -195,7 +197,10 @@ func hasFallback(block *graph.Block, m miss) bool {
 func (m miss) fallsBackIn(n tree.Node) bool {
 	options := alternatives(n)
 	if slices.Contains(options, tree.Node(m.read)) {
-		return slices.ContainsFunc(options, func(other tree.Node) bool { return strings.HasSuffix(tree.Describe(other), "."+m.near) })
+		return slices.ContainsFunc(options, func(other tree.Node) bool {
+			name := tree.Describe(other)
+			return strings.HasSuffix(name, "."+m.near) || suggest.EndsInWord(name, m.Field)
+		})
 	}
 	return n != nil && slices.ContainsFunc(tree.Children(n), m.fallsBackIn)
 }

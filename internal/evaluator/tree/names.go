@@ -81,6 +81,15 @@ func NameHint(name string, known []string) string {
 	return suggest.Hint(name, known, "declare it before this line")
 }
 
+// methodHint offers only a near miss. A name that is merely similar does something else: importKey for exportKey.
 func methodHint(name string, known []string) string {
-	return suggest.Hint(name, known, "use the standard built-ins, or write a function of your own; a tool's answer is plain data")
+	switch near := suggest.Slip(name, known); {
+	case name == "length" || name == "size":
+		return "it is a property; leave out the parentheses"
+	case name == "contains":
+		return `did you mean "includes", or "has" for a Set or a Map?`
+	case near != "":
+		return `did you mean "` + near + `"?`
+	}
+	return "use the standard built-ins, or write a function of your own; a tool's answer is plain data"
 }
