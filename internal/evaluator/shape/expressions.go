@@ -13,10 +13,12 @@ func (c *checker) value(n tree.Node) shape {
 		return undefined
 	case *tree.Literal:
 		return c.constant(n.Value)
-	case *tree.Variable:
-		return c.read(n, c.variable(n.Origin))
-	case *tree.Local:
-		return c.read(n, c.local(n.Binding))
+	case *tree.Variable, *tree.Local:
+		held := c.cellOf(n)
+		if held.uses != 0 {
+			c.gather(held, c.usesOf(n, true))
+		}
+		return c.load(held)
 	case *tree.Global:
 		return c.global("", n.Name, n.Value)
 	}

@@ -71,7 +71,7 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	names, use := c.fieldsOf(base), c.usesOf(n, base.from != nil)
 	near, inspected := suggest.Slip(n.Name, names), c.isInspected(n.Object) || isProbed(base, n.Name)
 	allowed := c.allowsAbsence(n, base, use) || inspected
-	if near == "" && (inspected || allowed && c.here.helper) || c.hasFallback(n, base, near) {
+	if near == "" && inspected || c.hasFallback(n, base, near) {
 		return
 	}
 	// The script's own objects lack optional fields by design, and open ones may have anything.
@@ -80,8 +80,12 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	if near == "" {
 		fix = c.repair(n, base, use)
 	}
-	weak := near == "" && !strict && allowed && (!isCount(n.Name) || !fix.telling)
-	if weak && (fix.reads == nil || base.from == nil) || near == "" && !strict && !fix.telling && (!isClosed(base) || use&needed == 0) {
+	// A weak finding is of a field that the script can do without, and that may be there for another answer or another call.
+	weak := near == "" && allowed && (c.here.helper || !strict && (!isCount(n.Name) || !fix.telling))
+	if weak && (fix.reads == nil || base.from == nil || n.Name == "length") {
+		return
+	}
+	if near == "" && !strict && !fix.telling && (!isClosed(base) || use&needed == 0) {
 		return
 	}
 	message := fmt.Sprintf("%s, which has no field %s", c.is(n.Object, base), quote(n.Name))

@@ -159,14 +159,7 @@ const (
 	followed
 )
 
-// read gives the shape of the variable n.
-func (c *checker) read(n tree.Node, from *cell) shape {
-	if from.uses != 0 {
-		c.gather(from, c.usesOf(n, true))
-	}
-	return c.load(from)
-}
-
+// gather adds to the uses of a variable, and gives them all.
 func (c *checker) gather(held *cell, use uses) uses {
 	c.stale, held.uses = c.stale || use&^held.uses != 0, held.uses|use
 	return held.uses

@@ -78,7 +78,7 @@ func (c *checker) asScalar(n tree.Node, value shape, want flags) {
 	fields, named := c.fieldsThat(value, c.lastName(n), func(s shape) bool { return s.only(want) || want == isString && s.only(scalar) })
 	// An answer that was parsed from a tool's text still serves as that text.
 	whole := want == isString && slices.ContainsFunc(value.objects.all(), func(o *object) bool { return o.whole })
-	if whole && (value.has(guessed) && !named || c.here.idle) { // The latter as in try { JSON.parse(r) }.
+	if whole && !named && (value.has(guessed) || c.here.idle) { // The latter as in try { JSON.parse(r) }.
 		return
 	}
 	hint := "use one of its fields, or JSON.stringify it"

@@ -148,3 +148,10 @@ for (const entry of new Map([[1, page]])) console.log(entry.total, page.entries)
 //                                                                      ^ unknown-field! its fields are
 return [page.contacts].map(c => c.name);
 //                                ^ unknown-field! flatten
+
+const content = await crm.file({});
+try { JSON.parse(content); } catch {}
+//               ^ object-as-value `content.content`
+const more = page => page.more ? 1 : 0, flagged = page => page.flag ? 1 : 0;
+//                        ^ unknown-field `page.hasMore`
+return [more(await crm.list({})), flagged(await crm.list({}))];
