@@ -20,7 +20,7 @@ type mount struct {
 	hasServerIDs bool
 	// hasSecrets reports whether any tool has a secret argument.
 	hasSecrets    bool
-	shapes        *learn.Memory
+	shapes        *learn.Cache
 	snapshotReads sync.Map // *tool.Read to *plan.Valid
 	previews      sync.Map // *tool.Preview to *previewplan.Plans
 	digests       sync.Map // a tool's name to the digest of its definition

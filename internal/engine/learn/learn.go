@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// maxFields bounds one tool's shape, and maxTools the pairs of an owner and a tool in a [Memory].
+	// maxFields bounds one tool's shape, and maxTools the pairs of an owner and a tool in a [Cache].
 	maxFields = 400
 	maxTools  = 10_000
 	// Once so many answers in a row have shown nothing new, only one in sparse is looked at.
@@ -27,9 +27,9 @@ const (
 	timeout = 2 * time.Second
 )
 
-// A Memory is what a process knows of the shapes of one set of tools. It is safe for concurrent use. A nil
-// Memory learns nothing and knows nothing.
-type Memory struct {
+// A Cache is what a process knows of the shapes of one set of tools. It is safe for concurrent use. A nil
+// Cache learns nothing and knows nothing.
+type Cache struct {
 	store *state.Store
 	set   *tool.Set
 	tools sync.Map // an [owned] to its *Tool, which is nil if it declares its fields
@@ -39,10 +39,10 @@ type Memory struct {
 // owned names one tool as one owner's runs see it. Nothing that they learn reaches another owner.
 type owned struct{ owner, tool string }
 
-// New gives a Memory for a set of tools.
-func New(store *state.Store, set *tool.Set) *Memory { return &Memory{store: store, set: set} }
+// New gives a Cache for a set of tools.
+func New(store *state.Store, set *tool.Set) *Cache { return &Cache{store: store, set: set} }
 
-// A Tool is the part of a [Memory] that is about one tool and one owner.
+// A Tool is the part of a [Cache] that is about one tool and one owner.
 type Tool struct {
 	store *state.Store
 	id    state.Shape
@@ -54,37 +54,37 @@ type Tool struct {
 	checked        time.Time
 	// quiet counts the answers since the last that showed something new.
 	quiet int
-	// lastSchema is what [Memory.Schema] made of lastStored.
+	// lastSchema is what [Cache.Schema] made of lastStored.
 	lastStored, lastSchema json.RawMessage
 }
 
-func (m *Memory) tool(owner, name string) *Tool {
-	if m == nil {
+func (c *Cache) tool(owner, name string) *Tool {
+	if c == nil {
 		return nil
 	}
-	found, ok := m.tools.Load(owned{owner, name})
+	found, ok := c.tools.Load(owned{owner, name})
 	if !ok {
-		t, mounted := m.set.Lookup(name)
+		t, mounted := c.set.Lookup(name)
 		if !mounted {
 			return nil
 		}
-		if m.count.Add(1)%maxTools == 0 {
-			m.tools.Clear() // The store has it all.
+		if c.count.Add(1)%maxTools == 0 {
+			c.tools.Clear() // The store has it all.
 		}
 		var entry *Tool
-		if schemas.IsVague(schemas.Parsed(m.set, t.OutputSchema)) {
-			entry = &Tool{store: m.store, id: state.Shape{Owner: owner, Tool: t.Name, Server: t.Server, ServerID: t.ServerID, Definition: t.Digest()}}
-			entry.read = m.store.ShapeReader(entry.id)
+		if schemas.IsVague(schemas.Parsed(c.set, t.OutputSchema)) {
+			entry = &Tool{store: c.store, id: state.Shape{Owner: owner, Tool: t.Name, Server: t.Server, ServerID: t.ServerID, Definition: t.Digest()}}
+			entry.read = c.store.ShapeReader(entry.id)
 		}
-		found, _ = m.tools.LoadOrStore(owned{owner, name}, entry)
+		found, _ = c.tools.LoadOrStore(owned{owner, name}, entry)
 	}
 	return found.(*Tool)
 }
 
 // Observe takes in an answer, which must be valid JSON. It does no I/O. If the store may lack something, it
 // gives the Tool, for the caller to save.
-func (m *Memory) Observe(owner, name string, answer json.RawMessage) *Tool {
-	t := m.tool(owner, name)
+func (c *Cache) Observe(owner, name string, answer json.RawMessage) *Tool {
+	t := c.tool(owner, name)
 	if t == nil || len(answer) == 0 {
 		return nil
 	}
@@ -151,29 +151,29 @@ func (t *Tool) Save(ctx context.Context) error {
 }
 
 // stored gives the schema that an owner's runs have learned of a tool's answers, or else the runs that have no owner.
-func (m *Memory) stored(ctx context.Context, owner, name string) (*Tool, json.RawMessage) {
-	t := m.tool(owner, name)
+func (c *Cache) stored(ctx context.Context, owner, name string) (*Tool, json.RawMessage) {
+	t := c.tool(owner, name)
 	if t == nil {
 		return nil, nil
 	}
 	schema, _ := t.read(ctx) // a shape only ever adds a hint
 	if schema == nil && owner != "" {
-		return m.stored(ctx, "", name)
+		return c.stored(ctx, "", name)
 	}
 	return t, schema
 }
 
 // Shape gives what has been learned of a tool's answers, for an owner. It is nil if that is nothing, if the
 // tool declares its fields, or if the store cannot be read.
-func (m *Memory) Shape(ctx context.Context, owner, name string) *observed.Shape {
-	_, schema := m.stored(ctx, owner, name)
+func (c *Cache) Shape(ctx context.Context, owner, name string) *observed.Shape {
+	_, schema := c.stored(ctx, owner, name)
 	return observed.FromSchema(schema)
 }
 
-// Schema is [Memory.Shape] as a JSON Schema, which the caller must not change. Every run asks for it, so it
+// Schema is [Cache.Shape] as a JSON Schema, which the caller must not change. Every run asks for it, so it
 // is worked out only when the store has something new.
-func (m *Memory) Schema(ctx context.Context, owner, name string) json.RawMessage {
-	t, stored := m.stored(ctx, owner, name)
+func (c *Cache) Schema(ctx context.Context, owner, name string) json.RawMessage {
+	t, stored := c.stored(ctx, owner, name)
 	if stored == nil {
 		return nil
 	}
@@ -185,13 +185,13 @@ func (m *Memory) Schema(ctx context.Context, owner, name string) json.RawMessage
 	return t.lastSchema
 }
 
-// Shapes is [Memory.Shape] for many tools and no owner, by name, for a caller that has no context to wait in.
-func (m *Memory) Shapes(tools []tool.Tool) map[string]*observed.Shape {
+// Shapes is [Cache.Shape] for many tools and no owner, by name, for a caller that has no context to wait in.
+func (c *Cache) Shapes(tools []tool.Tool) map[string]*observed.Shape {
 	ctx, stop := context.WithTimeout(context.Background(), timeout)
 	defer stop()
 	shapes := map[string]*observed.Shape{}
 	for i := 0; i < len(tools) && ctx.Err() == nil; i++ {
-		if shape := m.Shape(ctx, "", tools[i].Name); shape != nil {
+		if shape := c.Shape(ctx, "", tools[i].Name); shape != nil {
 			shapes[tools[i].Name] = shape
 		}
 	}

@@ -22,8 +22,8 @@ func oneTool(t *testing.T) *tool.Set {
 	return set
 }
 
-func answer(t *testing.T, m *Memory, text string) {
-	if learned := m.Observe("", "t.read", []byte(text)); learned != nil {
+func answer(t *testing.T, c *Cache, text string) {
+	if learned := c.Observe("", "t.read", []byte(text)); learned != nil {
 		if err := learned.Save(t.Context()); err != nil {
 			t.Error(err)
 		}
@@ -32,7 +32,7 @@ func answer(t *testing.T, m *Memory, text string) {
 
 func TestProcessesLoseNoneOfEachOthersFields(t *testing.T) {
 	store, set := state.NewStore(state.NewMemory()), oneTool(t)
-	processes := []*Memory{New(store, set), New(store, set)}
+	processes := []*Cache{New(store, set), New(store, set)}
 	var runs sync.WaitGroup
 	for i := range 16 {
 		runs.Go(func() { answer(t, processes[i%2], fmt.Sprintf(`{"id": 1, "name": "x", "has_%c": true}`, 'a'+i)) })
@@ -46,17 +46,17 @@ func TestProcessesLoseNoneOfEachOthersFields(t *testing.T) {
 func TestAShapeThatAnotherProcessForgotIsLearnedAfresh(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := state.NewStore(state.NewMemory())
-		m := New(store, oneTool(t))
-		answer(t, m, `{"id": 1, "old": true}`)
+		c := New(store, oneTool(t))
+		answer(t, c, `{"id": 1, "old": true}`)
 		for range 100 {
-			answer(t, m, `{"id": 1}`)
+			answer(t, c, `{"id": 1}`)
 		}
-		if err := store.ForgetShape(t.Context(), m.tool("", "t.read").id); err != nil {
+		if err := store.ForgetShape(t.Context(), c.tool("", "t.read").id); err != nil {
 			t.Fatal(err)
 		}
 		time.Sleep(2 * trusted)
-		answer(t, m, `{"id": 1}`)
-		if shape := m.Shape(t.Context(), "", "t.read").Text(100); shape != "{ id: number }" {
+		answer(t, c, `{"id": 1}`)
+		if shape := c.Shape(t.Context(), "", "t.read").Text(100); shape != "{ id: number }" {
 			t.Error(shape)
 		}
 	})

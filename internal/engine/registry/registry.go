@@ -30,7 +30,7 @@ type Registry struct {
 	// Limits are those that the host has set.
 	Limits state.Limits
 	// Shapes reads what was learned of the tools' answers. It is nil if the host wants no learning.
-	Shapes *learn.Memory
+	Shapes *learn.Cache
 	// Offered gives the tools that a model is told of: all but those that the policy always denies.
 	Offered func() []tool.Tool
 	// Catalog is what a model is told of the tools before it searches.
