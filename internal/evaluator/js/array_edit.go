@@ -8,8 +8,8 @@ import (
 // These are the array methods that change an array, and their twins that change a copy.
 
 func init() {
-	comparator := Callback{Params: passing(anElement, anElement)}
-	mutator(ArrayKind, "push", givesNumber.looking(NotAtAll), func(r *Realm, a *Array, args Args) Value {
+	comparator := Callback{Params: passing(anElement, anElement), Asks: AsksOrder}
+	mutator(ArrayKind, "push", givesNumber.storing(aValue).looking(NotAtAll), func(r *Realm, a *Array, args Args) Value {
 		a.beginResize(r, len(args))
 		a.reserve(r, len(a.Items)+len(args))
 		a.Items = append(a.Items, args...)
@@ -26,17 +26,17 @@ func init() {
 		a.splice(r, 0, min(1, len(a.Items)), nil)
 		return first
 	})
-	mutator(ArrayKind, "unshift", givesNumber.looking(NotAtAll), func(r *Realm, a *Array, args Args) Value {
+	mutator(ArrayKind, "unshift", givesNumber.storing(aValue).looking(NotAtAll), func(r *Realm, a *Array, args Args) Value {
 		a.splice(r, 0, 0, args)
 		return Int(len(a.Items))
 	})
-	mutator(ArrayKind, "splice", gives(listOf(anElement)).looking(Deeply, Deeply, NotAtAll), func(r *Realm, a *Array, args Args) Value {
+	mutator(ArrayKind, "splice", gives(listOf(anElement)).storing(nil, nil, aValue).looking(Deeply, Deeply, NotAtAll), func(r *Realm, a *Array, args Args) Value {
 		from, to := r.spliceSpan(a, args)
 		removed := r.copyOf(a.window(r, from, to))
 		a.splice(r, from, to, args.From(2))
 		return removed
 	})
-	mutator(ArrayKind, "fill", gives(theSubject).looking(NotAtAll, Deeply), func(r *Realm, a *Array, args Args) Value {
+	mutator(ArrayKind, "fill", gives(theSubject).storing(aValue, nil).looking(NotAtAll, Deeply), func(r *Realm, a *Array, args Args) Value {
 		from, to := r.span(args.At(1), args.At(2), len(a.Items))
 		items := a.beginWrite(r, from, to)
 		for i := range items {

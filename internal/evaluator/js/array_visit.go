@@ -4,14 +4,14 @@ package js
 // array, so each loop fixes its length first and looks every element up afresh.
 
 var (
-	searches  = Callback{Params: passing(anElement, aNumber, theSubject), This: true}
+	searches  = Callback{Params: passing(anElement, aNumber, theSubject), This: true, Asks: AsksWhether}
 	visitsAll = Callback{Params: searches.Params, This: true, Blind: true}
 	// aTotal is the first argument of reduce's callback, and its result.
 	aTotal = oneOf(returned, anArgument, anElement)
 )
 
 func init() {
-	reduces := gives(aTotal).calling(Callback{Params: passing(aTotal, anElement, aNumber, theSubject)}).looking(AtSurface, NotAtAll).taking(NotAtAll)
+	reduces := gives(aTotal).calling(Callback{Params: passing(aTotal, anElement, aNumber, theSubject), Asks: AsksTotal}).looking(AtSurface, NotAtAll).taking(NotAtAll)
 	visitor("forEach", givesNothing.calling(visitsAll).taking(NotAtAll), func(_ *Realm, a *Array, fn *callback) Value {
 		for i := range len(a.Items) {
 			if fn.meets(a, i) {
@@ -21,7 +21,7 @@ func init() {
 		return Undefined
 	})
 	visitor("map", gives(listOf(returned)).calling(visitsAll).taking(NotAtAll), arrayMap)
-	visitor("filter", gives(listOf(anElement)).calling(visitsAll).taking(AtSurface), arrayFilter)
+	visitor("filter", gives(listOf(anElement)).calling(visitsAll.asking(AsksWhether)).taking(AtSurface), arrayFilter)
 	visitor("flatMap", gives(listOf(flattened(returned))).calling(visitsAll).taking(AtSurface), arrayFlatMap)
 	visitor("some", givesBoolean.calling(searches).taking(AtSurface), func(_ *Realm, a *Array, fn *callback) Value { return a.anyGives(fn, true) })
 	visitor("every", givesBoolean.calling(searches).taking(AtSurface), func(_ *Realm, a *Array, fn *callback) Value { return !a.anyGives(fn, false) })

@@ -113,7 +113,7 @@ func addMap[T collection](kind *Kind, create func(*Realm) T) *Object {
 		v, _ := m.contents().get(r, args.At(0))
 		return v
 	})
-	mutator(kind, "set", gives(theSubject).looking(AtSurface, NotAtAll), func(r *Realm, m T, args Args) Value {
+	mutator(kind, "set", gives(theSubject).storing(aKey, aValue, nil).looking(AtSurface, NotAtAll), func(r *Realm, m T, args Args) Value {
 		r.Touch(m.contents().Stamp)
 		m.contents().put(r, r.checkKey(kind, args.At(0)), args.At(1))
 		return m
@@ -127,7 +127,7 @@ func addMap[T collection](kind *Kind, create func(*Realm) T) *Object {
 }
 
 func addSet[T collection](kind *Kind, create func(*Realm) T) {
-	mutator(kind, "add", gives(theSubject).looking(AtSurface), func(r *Realm, s T, args Args) Value {
+	mutator(kind, "add", gives(theSubject).storing(aValue, nil).looking(AtSurface), func(r *Realm, s T, args Args) Value {
 		r.Touch(s.contents().Stamp)
 		s.contents().put(r, r.checkKey(kind, args.At(0)), nil)
 		return s

@@ -145,7 +145,7 @@ func addLazyHelpers() {
 			return result, ok
 		})
 	})
-	walker("filter", gives(iteratorOf(anElement)).calling(lazy), func(r *Realm, w *iteratorWalk) Value {
+	walker("filter", gives(iteratorOf(anElement)).calling(lazy.asking(AsksWhether)), func(r *Realm, w *iteratorWalk) Value {
 		return w.it.helper(r, w, func() (Value, bool) { return w.find(true) })
 	})
 	walker("flatMap", gives(iteratorOf(flattened(returned))).calling(lazy), iteratorFlatMap)
@@ -205,7 +205,7 @@ func addConsumingHelpers() {
 		return Undefined
 	})
 	searcher := func(name string, found *Result, wanted bool, answer func(v Value, found bool) Value) {
-		walker(name, gives(found).calling(Callback{Params: passing(anElement, aNumber)}), func(_ *Realm, w *iteratorWalk) Value {
+		walker(name, gives(found).calling(Callback{Params: passing(anElement, aNumber), Asks: AsksWhether}), func(_ *Realm, w *iteratorWalk) Value {
 			defer w.it.close()
 			return answer(w.find(wanted))
 		})
@@ -213,7 +213,7 @@ func addConsumingHelpers() {
 	searcher("find", maybe(anElement), true, func(v Value, _ bool) Value { return v })
 	searcher("some", aBoolean, true, func(_ Value, found bool) Value { return found })
 	searcher("every", aBoolean, false, func(_ Value, found bool) Value { return !found })
-	reduces := gives(aTotal).calling(Callback{Params: passing(aTotal, anElement, aNumber)})
+	reduces := gives(aTotal).calling(Callback{Params: passing(aTotal, anElement, aNumber), Asks: AsksTotal})
 	method(iteratorKind, "reduce", reduces, func(r *Realm, it *Iterator, args Args) Value {
 		fn, total, i := r.callback(args.At(0), Undefined, 3), args.At(1), 0
 		if len(args) < 2 {

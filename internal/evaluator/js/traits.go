@@ -12,8 +12,11 @@ type Traits struct {
 	// Callback is nil unless one of the arguments is a function that the built-in calls.
 	Callback *Callback
 	Changes  Target
-	Reads    Source
-	Looks    Looks
+	// Stores says where a method that changes an array, a Map or a Set puts each argument: as a key, as a
+	// value, or with nil nowhere. The last holds for the rest too.
+	Stores []*Result
+	Reads  Source
+	Looks  Looks
 	// Applies marks a method of functions that calls its receiver, or gives a function that does.
 	Applies bool
 	// DefinesAccessors marks a built-in after which reading or setting a member may call one of its arguments' functions.
@@ -75,7 +78,23 @@ type Callback struct {
 	This bool
 	// Blind is set if what it returns decides nothing about its later calls.
 	Blind bool
+	// Asks is zero if what it returns is only stored, handed on or ignored.
+	Asks Question
 }
+
+// A Question is what a built-in wants to know of its callback.
+type Question uint8
+
+// The questions.
+const (
+	// AsksWhether counts only the truth of the answer, and AsksOrder only its sign.
+	AsksWhether Question = iota + 1
+	AsksOrder
+	// AsksTotal passes the answer to the next call.
+	AsksTotal
+)
+
+func (c Callback) asking(q Question) Callback { c.Asks = q; return c }
 
 // A Timing is when a callback is called.
 type Timing uint8
@@ -95,11 +114,12 @@ var givesNothing, givesBoolean, givesNumber, givesString = gives(nothing), gives
 func gives(r *Result) Traits { return Traits{Gives: r} }
 func makes(r *Result) Traits { return Traits{Makes: r} }
 
-func (t Traits) calling(c Callback) Traits   { t.Callback = &c; return t }
-func (t Traits) changing(what Target) Traits { t.Changes = what; return t }
-func (t Traits) reading(what Source) Traits  { t.Reads = what; return t }
-func (t Traits) applying() Traits            { t.Applies = true; return t }
-func (t Traits) definingAccessors() Traits   { t.DefinesAccessors = true; return t }
+func (t Traits) calling(c Callback) Traits    { t.Callback = &c; return t }
+func (t Traits) changing(what Target) Traits  { t.Changes = what; return t }
+func (t Traits) storing(as ...*Result) Traits { t.Stores = as; return t }
+func (t Traits) reading(what Source) Traits   { t.Reads = what; return t }
+func (t Traits) applying() Traits             { t.Applies = true; return t }
+func (t Traits) definingAccessors() Traits    { t.DefinesAccessors = true; return t }
 
 // looking is for a built-in that reads only the surface of its receiver, and each argument that far.
 func (t Traits) looking(args ...Depth) Traits { t.Looks.This, t.Looks.Args = AtSurface, args; return t }

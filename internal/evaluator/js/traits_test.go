@@ -145,7 +145,7 @@ func key(r *Realm) Value { return importKey(r, build(r, keyArguments)) }
 func argumentLists() [][]sample {
 	one, big, memory := fixed(1.0), called("BigInt", fixed(1.0)), constructed("ArrayBuffer", fixed(8.0))
 	lists := [][]sample{
-		nil, {objects, nil, object}, {list(one), nil, object}, {list(big), nil, object}, {big}, {one, big}, {one, one, one}, {fixed(99.0)},
+		nil, {objects, nil, object}, {list(one), nil, object}, {list(big), nil, object}, {big}, {one, big}, {one, one, one}, {one, one, object}, {fixed(99.0)},
 		{memory}, {eightBytes}, {buffer, buffer}, {fixed("md5")}, {fixed("md5"), buffer}, {fixed("SHA-1"), buffer}, {fixed("/a")},
 		{fixed("en"), nameOptions}, keyArguments, {fixed("HMAC"), key, buffer, buffer},
 		{buffer, buffer, one, one, fixed("md5")}, {fixed("currency")}, {fixed(Symbol(iteratorKey))}, {fixed("a"), constructed("RegExp", fixed("a"))}, {fixed("b"), constructed("RegExp", fixed("a"))},
@@ -209,10 +209,14 @@ func claims(e entry) (all []string) {
 	claim(traits.Reads == ReadsChance, "it reads chance")
 	claim(traits.Reads == ReadsClock, "it reads the clock")
 	claim(traits.Reads == ReadsTimers, "it uses timers")
+	for i, as := range traits.Stores {
+		claim(as != nil, fmt.Sprint("it stores argument ", i, " as a key: ", as == aKey))
+	}
 	if c := traits.Callback; c != nil {
 		claim(true, fmt.Sprint("it calls argument ", c.At, " with timing ", c.When))
 		claim(c.Second, fmt.Sprint("it calls argument ", c.At+1, " with timing ", c.When))
 		claim(c.This, "its callback gets a this")
+		claim(c.Asks != 0, fmt.Sprint("it asks question ", c.Asks))
 	}
 	slices.Sort(all)
 	return all
@@ -245,6 +249,16 @@ func observe(e entry, receiver sample, args []sample, seen map[string]bool) {
 	note(len(args) < 2 && differs(conditions{seed: 1}), "it reads chance")
 	note(len(args) < 2 && differs(conditions{now: 1e9}), "it reads the clock")
 	note(c.usedTimers, "it uses timers")
+	if _, isCollection := c.subject.(collection); c.changedReceiver && (isCollection || e.receiver == ArrayKind) {
+		parts := c.contents(c.subject)
+		for i, arg := range c.args {
+			for p, part := range parts {
+				if IsObject(arg) && slices.Contains(part, arg) && !slices.Contains(slices.Concat(c.keys, c.values), arg) {
+					note(true, fmt.Sprint("it stores argument ", min(i, len(e.traits.Stores)-1), " as a key: ", p < len(parts)-1))
+				}
+			}
+		}
+	}
 	for _, call := range c.calls {
 		note(true, fmt.Sprint("it calls argument ", call.at, " with timing ", call.timing))
 		note(!IsUndefined(call.this), "its callback gets a this")
@@ -253,7 +267,19 @@ func observe(e entry, receiver sample, args []sample, seen map[string]bool) {
 		}
 	}
 	if callback != nil && len(c.calls) > 0 {
-		other := try(e, receiver, args, conditions{falsy: true})
+		other := try(e, receiver, args, conditions{answer: 0.0})
+		given := func(answer float64) string {
+			t := try(e, receiver, args, conditions{answer: answer})
+			if it, ok := t.result.(*Iterator); ok {
+				return t.show(t.NewArray(t.peek(it)))
+			}
+			return t.show(t.result)
+		}
+		if one := given(1); one == given(2) {
+			note(one == given(-1) && one != given(0), fmt.Sprint("it asks question ", AsksWhether))
+			note(one != given(-1), fmt.Sprint("it asks question ", AsksOrder))
+		}
+		note(len(c.calls) > 1 && IsObject(c.returned[0]) && c.calls[1].args.At(0) == c.returned[0], fmt.Sprint("it asks question ", AsksTotal))
 		note(callback.When == CallsLater && len(c.calls) > 1, "it calls back more than once")
 		note(callback.Blind && !other.failed && !slices.EqualFunc(c.calls, other.calls, func(a, b spied) bool {
 			return c.show(c.NewArray(a.args)) == other.show(other.NewArray(b.args))

@@ -31,9 +31,11 @@ func (c *trial) Stop(int)                      { c.usedTimers = true }
 
 // conditions are all that a trial depends on besides its inputs.
 type conditions struct {
-	seed          uint64
-	now           int64
-	falsy, fenced bool
+	seed uint64
+	now  int64
+	// answer is what a callback returns, unless it is nil.
+	answer Value
+	fenced bool
 }
 
 // try makes the call. A nil sample stands for a callback.
@@ -43,7 +45,7 @@ func try(e entry, receiver sample, args []sample, under conditions) *trial {
 	this := receiver(c.Realm)
 	for at, s := range args {
 		if s == nil {
-			s = fixed(c.spy(at, under.falsy))
+			s = fixed(c.spy(at, under.answer))
 		}
 		c.args = append(c.args, s(c.Realm))
 	}
@@ -76,12 +78,12 @@ func try(e entry, receiver sample, args []sample, under conditions) *trial {
 	return c
 }
 
-func (c *trial) spy(at int, falsy bool) *Function {
+func (c *trial) spy(at int, always Value) *Function {
 	return &Function{Call: func(r *Realm, this Value, args Args) Value {
 		c.calls = append(c.calls, spied{at, c.timing, this, slices.Clone(args)})
 		answer := list(object)(r)
-		if falsy {
-			answer = 0.0
+		if always != nil {
+			answer = always
 		} else if isBigInt(args.At(0)) {
 			answer = args[0]
 		} else if len(c.calls) > 3 { // JSON.stringify would go into each list.

@@ -222,7 +222,7 @@ func addTypedEditors() {
 			return v
 		})
 	}
-	twins("sort", "toSorted", &Callback{Params: passing(anElement, anElement)}, typedSort)
+	twins("sort", "toSorted", &Callback{Params: passing(anElement, anElement), Asks: AsksOrder}, typedSort)
 	twins("reverse", "toReversed", nil, func(r *Realm, v *View, _ Args) {
 		slices.Reverse(v.beginWrite(r, 0, len(v.data)))
 		reverseEach(r, v.data, v.element.size)
@@ -318,7 +318,7 @@ func addTypedVisitors() {
 		}
 		return mapped
 	})
-	visitor("filter", givesTypedArray.calling(visitsAll), func(r *Realm, v *View, fn *callback) Value {
+	visitor("filter", givesTypedArray.calling(visitsAll.asking(AsksWhether)), func(r *Realm, v *View, fn *callback) Value {
 		kept := hold(r, r.NewArray(nil))
 		for i := range v.length() {
 			if item := v.at(r, i); Truthy(fn.visit(item, i)) {
@@ -346,7 +346,7 @@ func addTypedVisitors() {
 	finder("findLastIndex", aNumber, true, true, index)
 	finder("some", aBoolean, false, true, func(_ Value, i int) Value { return i >= 0 })
 	finder("every", aBoolean, false, false, func(_ Value, i int) Value { return i < 0 })
-	reduces := gives(aTotal).calling(Callback{Params: passing(aTotal, anElement, aNumber, theSubject)})
+	reduces := gives(aTotal).calling(Callback{Params: passing(aTotal, anElement, aNumber, theSubject), Asks: AsksTotal})
 	typedMethod("reduce", reduces, func(r *Realm, v *View, args Args) Value { return v.reduce(r, args, false) })
 	typedMethod("reduceRight", reduces, func(r *Realm, v *View, args Args) Value { return v.reduce(r, args, true) })
 }
