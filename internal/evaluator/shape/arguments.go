@@ -71,7 +71,7 @@ func (c *checker) misfit(a argument, sure bool, hint, message string) {
 
 // isJSON reports whether o is sent as the object or the list that it is.
 func (c *checker) isJSON(o *object) bool {
-	return (o.isPlain() && !o.builtIn || o.isList()) && c.look(o).field("toJSON") == nil && !c.tampered(o, "toJSON")
+	return (o.isPlain() && !o.builtIn || o.isInstance() && !o.partial || o.isList()) && c.look(o).field("toJSON") == nil && !c.tampered(o, "toJSON")
 }
 
 // fit checks one argument against the model of its schema.
@@ -171,7 +171,7 @@ func (c *checker) fitTexts(a argument, given, want shape) {
 // script's may hold it back, so that only a near miss shows.
 func (c *checker) fitFields(a argument, given, want *object, only bool) {
 	c.spend(len(given.names()) + len(want.names()))
-	if c.tampered(given, anyKey) || given.escaped && len(c.changed.keys) > 0 {
+	if given.isInstance() || c.tampered(given, anyKey) || given.escaped && len(c.changed.keys) > 0 {
 		return
 	}
 	var meant []string

@@ -71,10 +71,10 @@ func (c *checker) callBack(b *call) {
 	}
 	callee := b.at(callback.At)
 	c.enter(nil)
-	outer := c.here.predicate
-	c.here.predicate = isPredicate(b.name)
+	predicate, idle := c.here.predicate, c.here.idle
+	c.here.predicate, c.here.idle = callback.Asks == js.AsksWhether, idle || in.at(0).isNever()
 	returned := c.invoke(in, callee)
-	c.here.predicate = outer
+	c.here.predicate, c.here.idle = predicate, idle
 	if callback.Second && b.given(callback.At+1) {
 		returned = c.join(returned, c.invoke(&call{site: b.site, arguments: arguments{spread: true, rest: anything}}, b.at(callback.At+1)))
 	} else if callback.This || callback.When == js.CallsLater {
@@ -98,30 +98,35 @@ func (c *checker) change(b *call) {
 		c.escape(c.anyOf(&b.arguments, 0))
 		c.note(&c.changed, anyKey)
 	}
+	locks := b.name == "Object.freeze" || b.name == "Object.seal" || b.name == "Object.preventExtensions"
 	for _, o := range b.subject.objects.all() {
-		c.expand(o)
-		if b.name != "Object.freeze" && b.name != "Object.seal" {
+		if c.expand(o); !locks {
 			c.shuffle(o)
 		}
-		switch b.name {
-		case "push", "unshift", "add":
-			c.store(&o.element, c.anyOf(&b.arguments, 0))
-		case "fill":
-			c.store(&o.element, b.at(0))
-		case "splice":
-			c.store(&o.element, c.anyOf(&b.arguments, 2))
-		case "set":
-			c.store(&o.key, b.at(0))
-			c.store(&o.element, b.at(1))
-		case "Object.assign":
+		switch {
+		case b.traits.Stores != nil || b.isMethod && (o.isList() || o.isCollection()):
+			c.storeArguments(b, o)
+		case b.name == "Object.assign":
 			c.assignFields(b, o)
-		case "pop", "shift", "sort", "reverse", "copyWithin", "delete", "clear", "Object.freeze", "Object.seal", "Object.preventExtensions":
-		default:
-			if o.isCharted() && o.kind != dateKind {
-				c.escape(c.join(o.self(), c.anyOf(&b.arguments, 0)))
-				c.note(&c.changed, anyKey)
-			}
+		case !locks && o.isCharted() && o.kind != dateKind:
+			c.escape(c.join(o.self(), c.anyOf(&b.arguments, 0)))
+			c.note(&c.changed, anyKey)
 		}
+	}
+}
+
+func (c *checker) storeArguments(b *call, o *object) {
+	for i, as := range b.traits.Stores {
+		value, into := b.at(i), &o.element
+		if i == len(b.traits.Stores)-1 {
+			value = c.anyOf(&b.arguments, i)
+		}
+		if as == nil {
+			continue
+		} else if as.Form == js.FormKey {
+			into = &o.key
+		}
+		c.store(into, value)
 	}
 }
 
@@ -200,10 +205,10 @@ func (b *call) rulesOut(choice *js.Result) bool {
 	if b.returned == nil || choice.Form != js.FormElement && choice.Form != js.FormValue {
 		return false
 	}
-	switch b.name {
-	case "reduce", "reduceRight":
+	switch {
+	case b.traits.Callback.Asks == js.AsksTotal:
 		return len(b.fixed) > 1
-	case "then", "Array.from":
+	case b.name == "then" || b.name == "Array.from":
 		return b.at(b.traits.Callback.At).onlyObjects(func(o *object) bool { return o.function != nil }) && !b.at(b.traits.Callback.At).has(nullish)
 	}
 	return false

@@ -219,7 +219,7 @@ func (c *checker) invoke(in *call, callee shape) (value shape) {
 		value = c.invokeUnknown(in)
 	}
 	c.spend(len(callee.objects.all()))
-	if len(callee.objects.all()) > 1 { // The arguments may be meant for only one of them.
+	if len(callee.objects.all()) > 1 || callee.objects != nil && callee.has(nullish) { // The arguments may be meant for only one of them.
 		defer func(spare bool) { c.here.spare = spare }(c.here.spare)
 		c.here.spare = true
 	}

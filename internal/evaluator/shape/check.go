@@ -63,7 +63,7 @@ const (
 // A checker holds one check of one plan.
 type checker struct {
 	progress
-	memory
+	arena
 }
 
 // progress is the part of a checker that starts from zero for each plan.
@@ -79,8 +79,12 @@ type progress struct {
 	pass        uint8
 	// stale reports that this pass has read something that has grown since.
 	stale bool
+	// hadReports reports that an earlier pass made some.
+	hadReports bool
 	// hasPromises reports that one has been met. Most plans await each call at once.
 	hasPromises bool
+	// loopsOverIndexes reports that a for…in over a list has been met.
+	loopsOverIndexes bool
 	// stores counts the changes that were met, to tell whether a function makes any.
 	// storesAtWait is that count at the function's first wait, or negative until then.
 	stores, storesAtWait int
@@ -149,7 +153,7 @@ func Check(p *graph.Plan, env Environment) (findings []Finding) {
 	// A later line may excuse a use, as by testing the value's type. So a pass that reports anything
 	// counts only if the one before it had already met the whole plan.
 	for settled := false; ; settled = !c.stale {
-		if c.walk(); !c.stale && (settled || len(c.reports) == 0) {
+		if c.walk(); !c.stale && (settled && c.hadReports || len(c.reports) == 0) {
 			break
 		}
 	}
@@ -165,13 +169,14 @@ func (c *checker) walk() {
 	if c.pass++; c.pass > maxPasses {
 		panic(exhausted{})
 	}
+	c.hadReports = c.hadReports || len(c.reports) > 0
 	c.stale, c.reports, c.found = false, c.reports[:0], c.found[:0]
 	root := c.plan.Root
 	if value := c.block(root); root.Output != nil {
 		c.result(root.Output, value)
 	}
 	for i := 0; i < len(c.functions); i++ { // Running one may add more.
-		c.here.idle = !c.functions[i].escaped
+		c.here.idle, c.here.spare = !c.functions[i].escaped, true // No call of it was seen.
 		c.run(c.functions[i])
 	}
 	c.here = context{}

@@ -81,12 +81,9 @@ func (c *checker) compareTexts(a, b operand) {
 		return
 	}
 	// A script that has the right spelling too may be trying both.
-	c.report(c.at(b.node), codeNeverEqual, near != "" && len(c.wordsLike(near)) == 0 || near == "" && len(also) == 0 && c.spell(a.node) != "" && !c.isChoice(), slipHint(text, a.texts.all(), "use one of those"),
+	c.report(c.at(b.node), codeNeverEqual, near != "" && len(c.wordsLike(near)) == 0, slipHint(text, a.texts.all(), "use one of those"),
 		"%s is one of %s, so it is never %s", c.subject(a.node, a.shape), listOf(a.texts.all(), quote), quote(text))
 }
-
-// isChoice reports whether the comparison at hand picks among branches, of which one may be spare.
-func (c *checker) isChoice() bool { return c.isTested(c.path[len(c.path)-1]) }
 
 // alsoCompared lists the literals with which the conditions beside this one compare the same value.
 func (c *checker) alsoCompared(n tree.Node) (texts []string) {

@@ -126,10 +126,11 @@ func (c *checker) statement(n tree.Node) (value shape) {
 		idle := c.here.idle
 		c.here.idle = idle || n.Catch != nil
 		value = c.value(n.Body)
-		if c.here.idle = idle; n.Catch != nil {
+		if n.Catch != nil {
 			c.store(c.local(n.Caught), anything)
 			value = c.join(value, c.value(n.Catch))
 		}
+		c.here.idle = idle
 		c.value(n.Finally)
 		return value
 	default:
@@ -176,6 +177,9 @@ func (c *checker) unary(n *tree.Unary) shape {
 // operate gives the shape of a binary operation, whose left side has been walked.
 func (c *checker) operate(n tree.Node, op tree.Operator, leftNode tree.Node, left shape, rightNode tree.Node) shape {
 	right := c.value(rightNode)
+	if op.ShortCircuits() && op != tree.And && !left.has(nullish) && left.onlyObjects((*object).isCharted) && !overlap(left, right) {
+		return left.with(guessed) // as in page ?? [], unless it is a hole in a list
+	}
 	switch op {
 	case tree.And:
 		return c.join(shape{flags: left.flags &^ overflowed, texts: left.texts, from: left.from}, right) // An object is never falsy.
@@ -276,7 +280,9 @@ func (c *checker) intrinsic(n *tree.Intrinsic) shape {
 		}
 		return list
 	case tree.KeysIn:
-		c.listsKeys(n.Args[0], c.value(n.Args[0]), "for…in")
+		value := c.value(n.Args[0])
+		c.listsKeys(n.Args[0], value, "for…in")
+		c.loopsOverIndexes = c.loopsOverIndexes || isListShape(value)
 		return c.container(n, nil, iteratorKind, aString)
 	case tree.Class:
 		return c.class(n)

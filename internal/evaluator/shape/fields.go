@@ -168,6 +168,9 @@ func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
 		}
 		return offer(longer...)
 	}
+	if rows, _ := c.fieldsThat(base, "", func(s shape) bool { return isListShape(s) && c.holds(n.Name)(c.elements(s)) }); rows != nil && base.from != nil {
+		return repair{hint: "the elements of its `" + rows[0] + "` have that field; loop over them", telling: true}
+	}
 	if n.Name == "length" || len(base.objects.all()[0].names()) == 0 {
 		return repair{hint: "it is a plain object; Object.keys lists its keys", telling: n.Name == "length"}
 	}
@@ -195,6 +198,8 @@ func (c *checker) repairOther(n *tree.Member, base shape) string {
 		return "it is of type array; use it as it is"
 	case base.onlyObjects(func(o *object) bool { return o.kind == mapKind }):
 		return "it is a Map; " + c.meant(n.Object, ".get("+quote(n.Name)+")")
+	case base.only(isString) && base.from == nil && c.loopsOverIndexes:
+		return "for…in gives the indexes of a list; for its elements, write for…of"
 	case base.only(isString) && base.from != nil:
 		return "it is of type string; use it as it is, or JSON.parse it if it holds JSON"
 	}

@@ -87,29 +87,50 @@ func (c *checker) guard(n tree.Node, walk func() shape) shape {
 	return value
 }
 
-// isSwitch reports whether a test looks only at what the script itself has set, as a helper does at its
-// option. Such a test may always go the same way.
+// isSwitch reports whether a test may always go the same way. Any may, unless it is seen to turn on something
+// that differs between answers. Only a plan with findings needs to know.
 func (c *checker) isSwitch(n tree.Node) bool {
-	c.spend(1)
+	if c.spend(1); !c.hadReports {
+		return false
+	}
 	switch n := n.(type) {
-	case *tree.Literal:
-		return true
-	case *tree.Variable, *tree.Local:
-		value := c.load(c.cellOf(n))
-		return value.from == nil && !value.has(isUnknown)
-	case *tree.Chain:
-		return c.isSwitch(n.Value)
-	case *tree.Member:
-		return n.Name != "length" && n.Name != "size" && c.isSwitch(n.Object)
+	case *tree.Variable, *tree.Local, *tree.Member, *tree.Chain:
+		value, varies := c.peek(n)
+		return !varies || !value.has(nullish|isBoolean|isNumber)
 	case *tree.Unary:
 		return c.isSwitch(n.Value)
 	case *tree.Binary:
-		if n.Op.ShortCircuits() && n.Op != tree.Default {
+		if n.Op.ShortCircuits() {
 			return c.isSwitch(n.Left) || c.isSwitch(n.Right) && !isLiteral(n.Right)
+		} else if isNullish(n.Right) {
+			value, varies := c.peek(n.Left)
+			return !varies || !value.has(nullish)
 		}
-		return (tree.Less <= n.Op && n.Op <= tree.LooseEqual || n.Op == tree.Default) && c.isSwitch(n.Left) && c.isSwitch(n.Right)
 	}
-	return false
+	return !c.readsAnswer(n)
+}
+
+// readsAnswer reports whether n reads a string, a number or a boolean that differs between answers.
+func (c *checker) readsAnswer(n tree.Node) bool {
+	value, varies := c.peek(n)
+	return varies && value.has(scalar) || slices.ContainsFunc(tree.Children(n), c.readsAnswer)
+}
+
+// peek gives the shape of a variable or of a path from one, and judges nothing. varies reports that it is a part of
+// an answer, or the size of a list that is neither empty nor written out.
+func (c *checker) peek(n tree.Node) (value shape, varies bool) {
+	switch c.spend(1); n := n.(type) {
+	case *tree.Variable, *tree.Local:
+		value = c.load(c.cellOf(n))
+	case *tree.Chain:
+		return c.peek(n.Value)
+	case *tree.Member:
+		base, _ := c.peek(n.Object)
+		if value, _ = c.get(base, n.Name); isCount(n.Name) && value.only(isNumber) {
+			return value, base.from != nil || base.onlyObjects(func(o *object) bool { return o.items == nil && !c.contents(o).isNever() })
+		}
+	}
+	return value, value.from != nil
 }
 
 func isLiteral(n tree.Node) bool {
@@ -117,10 +138,11 @@ func isLiteral(n tree.Node) bool {
 	return ok
 }
 
-// leaves reports whether a statement ends in a jump, so that what follows it depends on its test too.
+// leaves reports whether a statement ends in a jump, so that what follows it depends on its test too. A throw
+// does not count, since no script means to take it every time.
 func leaves(n tree.Node) bool {
 	switch n := n.(type) {
-	case *tree.Jump, *tree.Throw:
+	case *tree.Jump:
 		return true
 	case *tree.Block:
 		return len(n.Statements) > 0 && leaves(n.Statements[len(n.Statements)-1])
@@ -130,8 +152,9 @@ func leaves(n tree.Node) bool {
 
 // stepLeaves is [leaves] for a step.
 func stepLeaves(s *graph.Step) bool {
-	return s.Verb == graph.Return || s.Verb != graph.Routine && slices.ContainsFunc(s.Blocks(), func(b *graph.Block) bool {
-		return b != nil && len(b.Steps) > 0 && b.Steps[len(b.Steps)-1].Verb == graph.Return
+	returns := func(s *graph.Step) bool { return s.Verb == graph.Return && !s.Throw }
+	return returns(s) || s.Verb != graph.Routine && slices.ContainsFunc(s.Blocks(), func(b *graph.Block) bool {
+		return b != nil && len(b.Steps) > 0 && returns(b.Steps[len(b.Steps)-1])
 	})
 }
 

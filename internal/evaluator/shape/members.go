@@ -27,7 +27,7 @@ func (c *checker) member(n *tree.Member, base shape) shape {
 		}
 	case n.Name == "constructor":
 		c.inspect(n.Object, base)
-	case value.objects != nil && base.from != nil && !value.has(isNull) && c.isTested(n): // as in if (page.items) return page.items
+	case present && (value.objects != nil || base.has(scalar) && value.has(isUnknown)) && base.from != nil && !value.has(isNull) && c.isTested(n): // as in if (page.items), or if (id.trim)
 		c.doubt(base)
 	}
 	c.judgeRead(n, base, present)

@@ -122,6 +122,8 @@ func (o *object) names() []string { return o.fields.keys }
 
 func (o *object) isPlain() bool { return o.kind == js.ObjectKind }
 
+func (o *object) isInstance() bool { return o.isPlain() && o.key.shape.objects != nil }
+
 func (o *object) isList() bool { return o.kind == js.ArrayKind }
 
 func (o *object) isPromise() bool { return o.kind == promiseKind }

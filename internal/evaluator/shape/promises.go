@@ -83,7 +83,7 @@ func (c *checker) combine(at any, how string, list shape) shape {
 }
 
 // pending reports a promise that stands where its value is needed, and says whether it did. If the
-// value may also be something else, the promise must be one that nothing ever waits for.
+// value may also be something else, or the finding is to be sure, the promise must be one that nothing ever waits for.
 // The words of use say what the line of n does with it.
 func (c *checker) pending(n tree.Node, value shape, sure bool, use ...string) bool {
 	for _, o := range value.objects.all() {
@@ -100,7 +100,7 @@ func (c *checker) pending(n tree.Node, value shape, sure bool, use ...string) bo
 		} else if o.awaited {
 			hint += ", or use the value that await gives"
 		}
-		c.report(o.madeAt, codeAwait, sure && only && o.calls(), hint, "%s is not awaited, so it gives a promise, and line %d %s", o.what, c.at(n).line(), strings.Join(use, " ")).promise = o
+		c.report(o.madeAt, codeAwait, sure && only && o.calls() && !o.awaited, hint, "%s is not awaited, so it gives a promise, and line %d %s", o.what, c.at(n).line(), strings.Join(use, " ")).promise = o
 		return true
 	}
 	return false

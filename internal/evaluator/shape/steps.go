@@ -115,8 +115,10 @@ func (c *checker) verb(s *graph.Step) shape {
 	c.here.idle = idle
 	c.bind(s.Caught, anything)
 	for _, part := range [...]*graph.Block{s.Else, s.Next, s.Catch, s.Finally} {
+		c.here.idle = idle || part == s.Catch
 		c.block(part)
 	}
+	c.here.idle = idle
 	if s.While != nil || s.Catch != nil {
 		value.flags |= isUndefined
 	}

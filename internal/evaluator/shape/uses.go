@@ -64,6 +64,10 @@ func (c *checker) asScalar(n tree.Node, value shape, want flags) {
 	if value.objects == nil {
 		return
 	}
+	if want == isNumber && value.onlyObjects(func(o *object) bool { return o.function != nil }) && !c.isInspected(n) {
+		c.report(c.at(n), codeObject, false, "call it, with (…)", "%s, which is not a number", c.is(n, value))
+		return
+	}
 	as, becomes := "text", `which as text is "[object Object]"`
 	if want == isNumber {
 		as, becomes = "a number", "which is not a number"
@@ -141,7 +145,8 @@ func (c *checker) partAsJSON(n tree.Node, key string, value shape, where string)
 			c.partAsJSON(n, key, o.element.shape, where)
 		}
 		for i, f := range o.fields.values[:min(len(o.names()), mostObjects)] {
-			if held := c.load(&f.cell); held.objects != nil {
+			// Of an instance's fields, the getters and the private ones have no node, and JSON leaves them out.
+			if held := c.load(&f.cell); held.objects != nil && (f.node != nil || !o.isInstance()) {
 				if o.keyed && o.schema == nil { // It may have been replaced.
 					held = c.join(held, o.element.shape)
 				}
@@ -189,7 +194,7 @@ func (b *call) receiver() tree.Node {
 func (c *checker) judgeBuiltin(b *call, gives *js.Result) {
 	first, node := b.at(0), b.node(0)
 	switch b.name {
-	case "Array.isArray":
+	case "Array.isArray", "Number.isFinite", "Number.isInteger", "isNaN", "isFinite":
 		c.inspect(node, first)
 	case "Object.hasOwn":
 		c.probe(first, b.at(1))
@@ -230,17 +235,13 @@ func (c *checker) judgeBuiltin(b *call, gives *js.Result) {
 	}
 }
 
-// isPredicate reports whether a method only asks whether its callback's result is true.
-func isPredicate(method string) bool {
-	return method == "filter" || method == "some" || method == "every" || strings.HasPrefix(method, "find")
-}
-
 // judgeCallback checks what a built-in's callback returns.
 func (c *checker) judgeCallback(b *call, callee, returned shape) {
-	at, sorts := c.at(b.site), b.name == "sort" || b.name == "toSorted"
+	at, asks := c.at(b.site), b.traits.Callback.Asks
+	tests, sorts := asks == js.AsksWhether, asks == js.AsksOrder
 	promises, maps := returned.onlyObjects((*object).isPromise), b.name == "map" || b.name == "flatMap" || b.name == "Array.from"
 	switch {
-	case returned.flags == isVoid && returned.objects == nil && (isPredicate(b.name) || sorts || strings.HasPrefix(b.name, "reduce") || maps && c.isKept(b.site)):
+	case returned.flags == isVoid && returned.objects == nil && (asks != 0 || maps && c.isKept(b.site)):
 		c.report(at, codeCallback, false, "add return, or leave out the braces; to give an object, write ({ … })", "the callback of %s returns nothing", b.name)
 	case maps:
 		for _, o := range returned.objects.all() {
@@ -248,8 +249,8 @@ func (c *checker) judgeCallback(b *call, callee, returned shape) {
 				o.mapped = true
 			}
 		}
-	case promises && (isPredicate(b.name) || sorts):
-		c.report(at, codeAwait, isPredicate(b.name) && !returned.has(nullish) && returned.objects.all()[0].calls(),
+	case promises && (tests || sorts):
+		c.report(at, codeAwait, tests && !returned.has(nullish) && returned.objects.all()[0].calls(),
 			"work out the answers first, with await Promise.all(list.map(…)), or use for…of",
 			"%s does not wait for an async callback, and takes its promise for the answer", b.name)
 	case promises && b.name == "forEach" && (c.isAwaited(b.site) || slices.ContainsFunc(callee.objects.all(), func(o *object) bool { return o.function != nil && o.changesLate })):

@@ -73,3 +73,9 @@ await Promise.all([1, 2].map(id => { crm.save({ id }); }));
 await Promise.all([1, 2].map(async id => { crm.save({ id }); }));
 //                                         ^ missing-await waits for nothing
 await Promise.all([1, 2].map(async id => { await crm.get({ id }); crm.save({ id }); }));
+
+// A promise that is also awaited may be gone by then.
+const running = [crm.get({ id: 1 })];
+//               ^ missing-await
+while (running.length) await running.pop();
+return { running };

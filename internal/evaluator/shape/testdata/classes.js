@@ -53,3 +53,19 @@ await crm.save({ ...{ id: 1, done() {} } });
 const copy = JSON.parse(JSON.stringify(await crm.list({})));
 return [copy.contact, JSON.parse(JSON.stringify({ at: new Date() })).at.slice(1)];
 //           ^ unknown-field did you mean "contacts"?
+
+// JSON leaves out private fields and getters.
+class Job {
+  #first = crm.list({});
+  #seen = new Set();
+  get ids() { return this.#seen; }
+  async wait() { await this.#first; }
+}
+const job = new Job();
+await job.wait();
+return job;
+
+class Contact { id = 1; #notes = []; get size() { return 1; } }
+await crm.save(new Contact());
+await crm.save({ id: 1, tags: new Contact() });
+//                      ^ argument-shape!

@@ -3,7 +3,7 @@ if (page.has_more) return page.next;
 //       ^ unknown-field! did you mean "hasMore"?
 //                             ^ unknown-field its fields are contacts, total, hasMore
 return page.length;
-//          ^ unknown-field! did you mean `page.contacts.length`?
+//          ^ unknown-field did you mean `page.contacts.length`?
 
 const { contacts: [{ names }] } = await crm.list({});
 //                   ^ unknown-field! did you mean "name"?
@@ -111,7 +111,7 @@ return show({ title: "a" });
 const page = await crm.list({});
 return [page.hasNone, page.contacts[0].state === "unclosed"];
 //           ^ unknown-field! its fields are
-//                                               ^ never-equal! use one of those
+//                                               ^ never-equal use one of those
 
 const file = await crm.file({});
 console.log(file.content[0].text, file.size.trim(), (input.n * 2).toFixed().toFixed());
@@ -155,3 +155,9 @@ try { JSON.parse(content); } catch {}
 const more = page => page.more ? 1 : 0, flagged = page => page.flag ? 1 : 0;
 //                        ^ unknown-field `page.hasMore`
 return [more(await crm.list({})), flagged(await crm.list({}))];
+
+const history = await chat.history({});
+for (const message in history.messages) console.log(message.text);
+//                                                          ^ unknown-field write for…of
+return history.userId;
+//             ^ unknown-field the elements of its `.messages`

@@ -14,7 +14,7 @@ const r = await crm.list({});
 if (!r.length) return [];
 //     ^ unknown-field
 return r.map(x => x);
-//       ^ not-a-list!
+//       ^ not-a-list
 
 const [c] = (await crm.list({})).contacts;
 delete c.tags;
@@ -104,3 +104,45 @@ for (const key in all) all[key] = await all[key];
 const { [input.key]: left, ...args } = { id: 1, debug: true };
 await crm.save(args);
 return all;
+
+// Only a test that turns on what differs between answers is known to go both ways.
+const page = await crm.list({}), modes = ["one"], extra = [], many = () => false;
+if (modes.includes("many") || extra.length) page.sort();
+//                                               ^ not-a-list
+if (many()) page.reverse();
+//               ^ not-a-list
+if (input.many) page.pop();
+//                   ^ not-a-list
+if (Object.keys(page).includes("items")) page.items.pop();
+//                                            ^ unknown-field
+if (page.total > 3) page.shift();
+//                       ^ not-a-list!
+
+const [c] = (await crm.list({})).contacts;
+console.log(c.name || c.trim(), c.id.toFixed ? 1 : c.id.trimEnd());
+//                      ^ wrong-method
+//                                                      ^ wrong-method
+if (c.name !== undefined) return c.name;
+return c.map(x => x);
+//       ^ not-a-list
+
+const { total } = await crm.list({});
+return Number.isFinite(total) ? total : total.trim();
+
+// What follows a test for an empty list, or a throw, is the script's main work.
+const page = await crm.list({}), open = page.contacts.filter(c => c.state === "open");
+if (!input.note) throw new Error("no note");
+if (open.length === 0) return "none";
+return page.map(c => c);
+//          ^ not-a-list!
+
+// A catch, the callback of an empty list and a function that is only stored may never run.
+const page = await crm.list({});
+try { console.log(page.total); } catch { page.sort(); }
+//                                            ^ not-a-list
+try { await crm.get({ id: 1 }); } catch { page.pop(); }
+//                                             ^ not-a-list
+[].forEach(() => page.shift());
+//                    ^ not-a-list
+return new Map([["list", () => page.reverse()]]).get("one")?.();
+//                                  ^ not-a-list

@@ -98,3 +98,12 @@ return { rows: contacts.map(c => { c.id }), ids: seen.keys() };
 async function load() { await crm.list({}); }
 return (await load()).contacts;
 //                    ^ bad-callback returns nothing
+
+// A fallback is never taken for an object.
+const rows = (await crm.list({})) ?? [];
+return rows.map(c => c.id);
+//          ^ not-a-list rows.contacts
+
+const page = await crm.list({});
+return Date.now - page.total;
+//          ^ object-as-value call it

@@ -8,8 +8,8 @@ import (
 	"github.com/callplan/callplan/internal/lists"
 )
 
-// A memory holds all that a check makes. No finding points into it, so the next check can use it again.
-type memory struct {
+// An arena holds all that a check makes. No finding points into it, so the next check can use it again.
+type arena struct {
 	// results has the cells of what steps, functions and jumps give.
 	results  table[site, cell]
 	objects  table[site, object]
