@@ -22,8 +22,8 @@ func (a *app) shapesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "shapes [TOOL...]",
 		Short: "Show or forget what was learned of the tools' answers",
-		Long: `Show the shapes that were learned from the answers of tools that declare no output schema. They hold
-types and the names of fields, and no value. TOOL is a tool, a server, or a pattern with *; the default is all.`,
+		Long: `Show the shapes that were learned from the answers of tools whose output schema is missing or vague.
+They hold types and the names of fields, and no value. TOOL is a tool, a server, or a pattern with *; the default is all.`,
 		Example: `  callplan shapes
   callplan shapes --forget`,
 		ValidArgsFunction: cobra.NoFileCompletions,

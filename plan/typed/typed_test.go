@@ -109,3 +109,16 @@ func TestAFieldThatIsLeftOutGivesItsZero(t *testing.T) {
 		t.Errorf("got %s, %v", result.Output, result.Err())
 	}
 }
+
+func TestCallRawGivesTheWholeAnswer(t *testing.T) {
+	result := run(t, false, func(b *typed.Builder) typed.Value[typed.Whole[note]] {
+		return typed.CallRaw(b, echo, note{Text: "hi"})
+	})
+	var whole typed.Whole[note]
+	if err := json.Unmarshal(result.Output, &whole); err != nil {
+		t.Fatal(err, result.Err())
+	}
+	if whole.StructuredContent.Text != "hi" || len(whole.Content) != 1 || whole.Content[0].Text != `{"text":"hi"}` {
+		t.Errorf("got %s", result.Output)
+	}
+}
