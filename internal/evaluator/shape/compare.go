@@ -31,7 +31,7 @@ func (c *checker) compare(op tree.Operator, leftNode tree.Node, left shape, righ
 		c.compareTexts(a, b)
 	case isBlank(b.node) || c.here.helper && c.cellOf(a.node) != nil && a.objects == nil: // Such a test suits a value of any type.
 	case op != tree.LooseEqual && areApart(a.shape, b.shape) && !c.isInspected(a.node) && len(c.alsoCompared(a.node)) == 0:
-		c.report(c.at(a.node), codeNeverEqual, a.certain() && !b.has(guessed) && !c.here.helper && !(op == tree.NotEqual && isFlag(b.node)) && (!a.has(nullish) || !b.has(nullish)),
+		c.report(c.at(a.node), codeNeverEqual, a.certain() && !b.has(guessed) && !c.here.helper && (op != tree.NotEqual || !isFlag(b.node)) && (!a.has(nullish) || !b.has(nullish)),
 			c.bridge(a, b.shape), "%s, so it is never equal to %s", c.is(a.node, a.shape), c.describe(b.shape))
 	}
 }

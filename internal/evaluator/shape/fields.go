@@ -228,7 +228,8 @@ func (c *checker) judgeCall(call *tree.MethodCall, base shape, present bool) {
 	}
 	sure := base.certain()
 	// A list that is made of a Set or a Map is a copy, so to change that would do nothing.
-	if isListMethod(n.Name) && !(base.onlyObjects((*object).isCollection) && (n.Name == "push" || n.Name == "unshift" || n.Name == "splice")) {
+	addsToCollection := base.onlyObjects((*object).isCollection) && (n.Name == "push" || n.Name == "unshift" || n.Name == "splice")
+	if isListMethod(n.Name) && !addsToCollection {
 		c.notAList(n.Object, c.at(n), base, sure, "has no method "+quote(n.Name))
 		return
 	}
