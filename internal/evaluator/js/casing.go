@@ -20,15 +20,15 @@ var (
 	lowerCase = casing{strings.ToLower, func(rules language.Tag, text string) string { return cases.Lower(rules).String(lowerSigmas(text)) }}
 )
 
-func (r *Realm) changeCase(text string, to casing, rules language.Tag) string {
-	if IsASCII(text) && rules == language.Und {
+func (r *Realm) changeCase(text string, to casing) string {
+	if IsASCII(text) {
 		r.Alloc(len(text))
 		return to.ascii(text)
 	}
 	// One character can become three.
 	r.Alloc(3 * len(text))
 	r.Work(len(text) >> 2)
-	return to.full(rules, text)
+	return to.full(language.Und, text)
 }
 
 // lowerSigmas makes each Σ a ς at the end of a word, and otherwise a σ. x/text's own rule differs from

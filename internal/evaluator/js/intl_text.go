@@ -37,11 +37,15 @@ func addLocaleCase(name string, to casing) {
 	addLocaleCheck(name, 0, rulesOf)
 	stringMethod(name, givesString, func(r *Realm, text string, args Args) Value {
 		rules := newFormatter(r, name, args[:min(len(args), 1)], rulesOf)
-		changed := r.changeCase(text, to, rules)
+		if rules == language.Und {
+			return r.changeCase(text, to)
+		}
+		r.Work(len(text))
+		r.Alloc(3 * len(text))
 		if rules == language.Greek && name == "toLocaleUpperCase" && keepsGreekMarks(text) {
 			panic(r.Unsupported("Greek capitals that keep a diaeresis or an accent are not supported; toUpperCase() works, but keeps every accent"))
 		}
-		return changed
+		return to.full(rules, text)
 	})
 }
 

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
-
-	"golang.org/x/text/language"
 )
 
 // maxStringLength is V8's. Past it a script gets Node's RangeError, and not the memory limit.
@@ -249,8 +247,8 @@ func addStringBuilders() {
 	})
 	stringMethod("padStart", givesString, func(r *Realm, s string, args Args) Value { return r.Concat(r.padding(s, args), s) })
 	stringMethod("padEnd", givesString, func(r *Realm, s string, args Args) Value { return r.Concat(s, r.padding(s, args)) })
-	stringMethod("toLowerCase", givesString, func(r *Realm, s string, _ Args) Value { return r.changeCase(s, lowerCase, language.Und) })
-	stringMethod("toUpperCase", givesString, func(r *Realm, s string, _ Args) Value { return r.changeCase(s, upperCase, language.Und) })
+	stringMethod("toLowerCase", givesString, func(r *Realm, s string, _ Args) Value { return r.changeCase(s, lowerCase) })
+	stringMethod("toUpperCase", givesString, func(r *Realm, s string, _ Args) Value { return r.changeCase(s, upperCase) })
 	stringMethod("isWellFormed", givesBoolean, func(r *Realm, s string, _ Args) Value {
 		r.Work(len(s) >> 4)
 		return utf8.ValidString(s)
