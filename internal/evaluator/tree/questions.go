@@ -34,14 +34,20 @@ func MembersRead(n Node, variable string) (members []string) {
 
 // Chooses reports whether a condition ends in a test that some value is the tool's name. The compiler writes
 // one before each of the calls among which data chooses.
-func Chooses(condition Node, tool string) bool {
+func Chooses(condition Node, tool string) bool { return endsInTest(condition, Equal, tool) }
+
+// GuardsChoice reports whether a condition ends in the test by which the compiler throws, just before those calls,
+// if data chose no tool.
+func GuardsChoice(condition Node) bool { return endsInTest(condition, NotEqual, "string") }
+
+func endsInTest(condition Node, op Operator, text string) bool {
 	test, ok := condition.(*Binary)
 	if ok && test.Op == And {
-		return Chooses(test.Right, tool)
+		return endsInTest(test.Right, op, text)
 	}
-	if !ok || test.Op != Equal {
+	if !ok || test.Op != op {
 		return false
 	}
-	name, ok := test.Right.(*Literal)
-	return ok && name.Value == tool
+	literal, ok := test.Right.(*Literal)
+	return ok && literal.Value == text
 }

@@ -81,7 +81,7 @@ func (o *outliner) line(n int) string {
 func (o *outliner) steps(steps []plan.Step, prefix string) (branches []Branch) {
 	for i := range steps {
 		step, path := &steps[i], prefix+steps[i].ID
-		if step.Throw && i+1 < len(steps) && isChoice(&steps[i+1]) { // the compiler's own, for a name that is no tool's
+		if step.Throw && i+1 < len(steps) && isChoice(&steps[i+1]) && tree.GuardsChoice(tree.Standalone(step.If).Root) {
 			continue
 		}
 		inner := o.body(step, path)

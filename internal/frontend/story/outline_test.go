@@ -128,3 +128,13 @@ func TestOutlineReadsLikeTheScript(t *testing.T) {
 		})
 	}
 }
+
+func TestOutlineShowsAPlansOwnThrowBeforeAChoice(t *testing.T) {
+	p := &plan.Plan{Steps: []plan.Step{
+		{ID: "stop", If: "input.locked", Return: "'locked'", Throw: true},
+		{ID: "sent", If: "input.tool == 'send'", Call: "send"},
+	}}
+	if branches := Outline(p, "", nil, nil); len(branches) != 2 {
+		t.Errorf("got\n%s", sketch(branches, ""))
+	}
+}
