@@ -100,6 +100,7 @@ async function office({ page, url, open, see, button, status, look }) {
   await see("That did not work");
   await page.getByRole("textbox").fill('{"to": "eve"}');
   await button("It happened").click();
+  await see("Waiting for sign-in"); // the next text is in the script too, and so is there from the start
   await see("Open the link that was mailed to you");
   await page.getByRole("textbox").fill("42");
   await button("Send").click();
