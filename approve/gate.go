@@ -21,7 +21,6 @@ type Gate struct {
 	hook     Hook
 	tools    *tool.Set
 	profiles sync.Map // for the tools of the set, *tool.Tool to *profile
-
 }
 
 // New compiles a policy. The set gives the tools' spellings and servers, and may be nil. The error

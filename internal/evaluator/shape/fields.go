@@ -76,9 +76,11 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	}
 	// The script's own objects lack optional fields by design, and open ones may have anything.
 	strict := base.declared() && isClosed(base)
-	fix := repair{hint: fmt.Sprintf("did you mean %q?", near), reads: []string{access(near)}}
+	var fix repair
 	if near == "" {
 		fix = c.repair(n, base, use)
+	} else {
+		fix = repair{hint: fmt.Sprintf("did you mean %q?", near), reads: []string{access(near)}}
 	}
 	// A weak finding is of a field that the script can do without, and that may be there for another answer or another call.
 	weak := near == "" && allowed && (c.here.helper || !strict && (!isCount(n.Name) || !fix.telling))

@@ -31,24 +31,30 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	f := &fixture{t: t}
-	tools, err := tool.NewSet(tool.Tool{Name: "mail.send", Handler: func(context.Context, tool.Call) (json.RawMessage, error) {
+	engine := f.serve(tool.Tool{Name: "mail.send", Handler: func(context.Context, tool.Call) (json.RawMessage, error) {
 		f.sent.Add(1)
 		return nil, nil
 	}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	engine, err := callplan.New(callplan.Config{Tools: tools})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if f.Page, err = Listen(engine, "localhost:0", testSecret, Options{}); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(f.Close)
 	reply := engine.Model("s").Call(t.Context(), "execute", json.RawMessage(`{"script": "await mail.send({to: 'ada'}); return new Set()"}`))
 	f.run, f.replied = reply.Result, reply.Text
 	return f
+}
+
+// serve starts the page, over a new engine with those tools.
+func (f *fixture) serve(tools ...tool.Tool) *callplan.Engine {
+	set, err := tool.NewSet(tools...)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	engine, err := callplan.New(callplan.Config{Tools: set})
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	if f.Page, err = Listen(engine, "localhost:0", testSecret, Options{}); err != nil {
+		f.t.Fatal(err)
+	}
+	f.t.Cleanup(f.Close)
+	return engine
 }
 
 // request goes to the page with the secret, and then with the headers, each "Name: value".

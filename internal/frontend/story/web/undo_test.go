@@ -12,7 +12,8 @@ import (
 
 func TestUndoPutsBackWhatItsPreviewShowed(t *testing.T) {
 	removed := make(chan string, 2)
-	tools, err := tool.NewSet(
+	f := &fixture{t: t}
+	engine := f.serve(
 		tool.Tool{
 			Name: "add", Undo: &tool.Undo{Call: "remove", Args: json.RawMessage(`{"id": "=args.id"}`)},
 			Handler: func(context.Context, tool.Call) (json.RawMessage, error) { return nil, nil },
@@ -22,24 +23,12 @@ func TestUndoPutsBackWhatItsPreviewShowed(t *testing.T) {
 			return nil, nil
 		}},
 	)
-	if err != nil {
-		t.Fatal(err)
-	}
-	engine, err := callplan.New(callplan.Config{Tools: tools})
-	if err != nil {
-		t.Fatal(err)
-	}
 	// The second key ends in a letter that takes no room, and so is shown as an escape.
 	run, err := engine.Run(t.Context(), `{"version": 1, "steps": [
 		{"id": "a", "call": "add", "args": {"id": 1}}, {"id": "a\u3164", "call": "add", "args": {"id": 2}}]}`, callplan.Options{Yes: true})
 	if err != nil || run.Status != callplan.Done {
 		t.Fatal(run, err)
 	}
-	f := &fixture{t: t}
-	if f.Page, err = Listen(engine, "localhost:0", testSecret, Options{}); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(f.Close)
 
 	path := "/api/runs/" + run.Run + "/undo"
 	_, text := f.request("GET", path+"?key="+url.QueryEscape(callRows(run.Calls, nil)[1].Key), "")
