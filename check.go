@@ -2,13 +2,9 @@ package callplan
 
 import (
 	"context"
-	"encoding/json"
-	"maps"
-	"slices"
 
 	"github.com/callplan/callplan/approve"
 	"github.com/callplan/callplan/internal/engine/registry"
-	"github.com/callplan/callplan/plan"
 )
 
 // An Analysis is what a script may do under the Engine's policy and limits.
@@ -64,78 +60,13 @@ func (e *Engine) Check(ctx context.Context, source string, options Options) (*Re
 	if err != nil {
 		return refusal(err)
 	}
-	valid := linked.Plan
 	findings := e.findings(ctx, linked, from, options)
 	if refused := refusalFor(findings, options); options.Strict && refused != nil {
 		return refused, nil
 	}
-	analysis := analyze(r, valid, limits.Calls)
-	forecastQuestions(r, valid, analysis, from.history())
-	return &Result{Status: Valid, Title: valid.Plan().Intent, Warnings: findings, Analysis: analysis}, nil
-}
-
-// forecastQuestions fills in [ToolUse.AsksOn].
-func forecastQuestions(r *registry.Registry, valid *plan.Valid, a *Analysis, history *approve.History) {
-	sites, uses := valid.Analysis().Calls, make([]approve.Use, len(a.Tools))
-	for i, use := range a.Tools {
-		uses[i].Tool, _ = r.Tools.Lookup(use.Tool)
-		uses[i].Calls = use.MaxCalls
-		for _, site := range sites {
-			// Sources matter only to an open-world read, and finding them is not free.
-			if site.Tool == use.Tool && use.ReadOnly && uses[i].Tool.EffectiveHints().OpenWorld {
-				uses[i].Sources = slices.Concat(append(slices.Collect(maps.Values(valid.Sources(site.Step))), uses[i].Sources)...)
-			}
-		}
+	analysis := &Analysis{MaxCalls: min(linked.Plan.Analysis().MaxCalls, limits.Calls), Tools: []ToolUse{}}
+	for _, use := range r.ToolUses(linked.Plan, analysis.MaxCalls, from.session, from.mended) {
+		analysis.Tools = append(analysis.Tools, ToolUse(use))
 	}
-	for i, codes := range r.Gate.MayAsk(uses, history) {
-		if use := &a.Tools[i]; use.Verdict == approve.Allow {
-			use.AsksOn = codes
-		}
-	}
-}
-
-// history gives what the gate would know as the run starts.
-func (from startingPoint) history() *approve.History {
-	history := &approve.History{}
-	if from.session != nil {
-		_ = json.Unmarshal(from.session.History, history) // a new session has none, and a run reports a damaged one
-	}
-	if from.mended == nil {
-		return history
-	}
-	marks := slices.Clone(from.mended.Untrusted)
-	for _, entry := range from.mended.Journal {
-		marks = append(marks, entry.Untrusted...)
-	}
-	for _, source := range marks {
-		history.Taint(source)
-		history.Show() // whoever mends a run has read its result
-	}
-	return history
-}
-
-// analyze counts no more calls than the limit lets a run make.
-func analyze(r *registry.Registry, valid *plan.Valid, limit int) *Analysis {
-	static := valid.Analysis()
-	a := &Analysis{MaxCalls: min(static.MaxCalls, limit), Tools: []ToolUse{}}
-	for _, site := range static.Calls {
-		t, mounted := r.Tools.Lookup(site.Tool)
-		if !mounted {
-			continue
-		}
-		i := slices.IndexFunc(a.Tools, func(use ToolUse) bool { return use.Tool == site.Tool })
-		if i < 0 {
-			use := ToolUse{Tool: site.Tool, ReadOnly: t.EffectiveHints().ReadOnly, Verdict: r.Gate.Forecast(t)}
-			i, a.Tools = len(a.Tools), append(a.Tools, use)
-		}
-		use := &a.Tools[i]
-		use.MaxCalls += min(site.MaxCalls, a.MaxCalls-use.MaxCalls)
-		if !slices.Contains(use.Lines, site.Line) {
-			use.Lines = append(use.Lines, site.Line)
-		}
-		if site.Suspend && use.Verdict != approve.Deny {
-			use.Verdict = approve.Ask
-		}
-	}
-	return a
+	return &Result{Status: Valid, Title: linked.Plan.Plan().Intent, Warnings: findings, Analysis: analysis}, nil
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/callplan/callplan/internal/engine/undo"
 	"github.com/callplan/callplan/internal/lists"
@@ -15,11 +14,11 @@ import (
 // The errors about undoing. Each is wrapped with the run's id and the remedy.
 var (
 	// ErrUnfinished means that the run to undo has not ended, or an earlier undo of other changes.
-	ErrUnfinished = errors.New("the run has not ended")
+	ErrUnfinished = undo.ErrUnfinished
 	// ErrNoChange means that a key names none of the run's changes.
-	ErrNoChange = errors.New("no such change")
+	ErrNoChange = undo.ErrNoChange
 	// ErrUndone means that the run to mend has had writes undone, which a mend would take as done.
-	ErrUndone = errors.New("its writes have been undone")
+	ErrUndone = undo.ErrUndone
 )
 
 // A Change is a write that a run made, or may have made, and where its undoing stands.
@@ -104,34 +103,24 @@ func (e *Engine) Undo(ctx context.Context, run string, options UndoOptions) (*Re
 		if err != nil {
 			return nil, err
 		}
-		if !h.Record.Status.Finished() && !options.DryRun {
-			return nil, fmt.Errorf("run %q: %w; answer it or cancel it first", run, ErrUnfinished)
-		}
-		if i := slices.IndexFunc(options.Keys, h.Lacks); i >= 0 {
-			return nil, fmt.Errorf("run %q: %w: %q; give the key of a write that was made", run, ErrNoChange, options.Keys[i])
-		}
-		if options.DryRun {
-			return &Result{Status: Done, DryRun: true, Changes: changesOf(h.Named(options.Keys))}, nil
-		}
-		switch more, covers := h.Compare(options.Keys); {
-		case !more && h.Unfinished != "" && (!covers || !h.AsksOfFormerServer()):
-			return e.finishUndo(ctx, h.Unfinished, options.Yes && covers)
-		case !more && h.Unfinished == "":
-			return &Result{Status: Done, Calls: []state.Call{}, Changes: changesOf(h.Writes)}, nil
-		case h.Unfinished != "":
-			if err := e.endUndo(ctx, h.Unfinished, covers); err != nil {
+		switch next, err := h.Next(undo.Options(options), e.config.Limits); {
+		case err != nil:
+			return nil, err
+		case next.Finish != "":
+			return e.finishUndo(ctx, next.Finish, next.Yes)
+		case next.End != "":
+			if err := e.endUndo(ctx, next.End, next.Replace); err != nil {
 				return nil, err
 			}
-			continue
-		}
-		request, err := h.Request(options.Keys, options.Yes, options.OutOfOrder, e.config.Limits)
-		if err != nil {
-			return nil, err
-		}
-		// The id is the next in line, so of two undos at once only one is created.
-		result, err := e.start(ctx, request)
-		if !errors.Is(err, state.ErrExists) {
-			return result, err
+		case next.Start != nil:
+			// The id is the next in line, so of two undos at once only one is created.
+			if result, err := e.start(ctx, *next.Start); !errors.Is(err, state.ErrExists) {
+				return result, err
+			}
+		case options.DryRun:
+			return &Result{Status: Done, DryRun: true, Changes: changesOf(h.Named(options.Keys))}, nil
+		default:
+			return &Result{Status: Done, Calls: []state.Call{}, Changes: changesOf(h.Writes)}, nil
 		}
 	}
 }
@@ -188,9 +177,5 @@ func (e *Engine) checkNotUndone(ctx context.Context, mended, owner string) error
 	if err != nil {
 		return err
 	}
-	run, err := h.FirstUndone(ctx, e.runner)
-	if run != "" {
-		return fmt.Errorf("run %q cannot be mended: %w; run the script afresh", run, ErrUndone)
-	}
-	return err
+	return h.CheckNotUndone(ctx, e.runner)
 }

@@ -43,8 +43,8 @@ type History struct {
 	Writes []*Write
 	// later holds the writes of the runs that went on from this one by mending it.
 	later []*Write
-	// Unfinished is the undo run that has not ended, if any, and nextID the id of the next one.
-	Unfinished, nextID string
+	// unfinished is the undo run that has not ended, if any, and nextID the id of the next one.
+	unfinished, nextID string
 	// questions are the open ones of the unfinished undo.
 	questions []state.Question
 }
@@ -99,22 +99,22 @@ func Load(ctx context.Context, runner *exec.Runner, r *registry.Registry, run st
 	return h, nil
 }
 
-// FirstUndone looks at the run, and then back along the runs that it mends. It gives the first that has had a write put
-// back or is being undone, or "".
-func (h *History) FirstUndone(ctx context.Context, runner *exec.Runner) (_ string, err error) {
+// CheckNotUndone looks at the run, and then back along the runs that it mends. It fails with [ErrUndone] at the first
+// that has had a write put back or is being undone.
+func (h *History) CheckNotUndone(ctx context.Context, runner *exec.Runner) (err error) {
 	for seen := map[string]bool{"": true}; ; {
-		if seen[h.Record.ID] = true; h.Unfinished != "" || slices.ContainsFunc(h.Writes, (*Write).reversed) {
-			return h.Record.ID, nil
+		if seen[h.Record.ID] = true; h.unfinished != "" || slices.ContainsFunc(h.Writes, (*Write).reversed) {
+			return fmt.Errorf("run %q cannot be mended: %w; run the script afresh", h.Record.ID, ErrUndone)
 		}
 		if seen[h.Record.Mends] {
-			return "", nil
+			return nil
 		}
 		owner := h.Record.Owner
 		h, err = loadOne(ctx, runner, h.registry, h.Record.Mends)
 		if errors.Is(err, state.ErrNotFound) || err == nil && h.Record.Owner != owner {
-			return "", nil // it was deleted, and another owner's run may have its id
+			return nil // it was deleted, and another owner's run may have its id
 		} else if err != nil {
-			return "", err
+			return err
 		}
 	}
 }
@@ -231,7 +231,7 @@ func (h *History) read(undo *state.Record) error {
 	run.Track(ledger)
 	pending := untried
 	if !undo.Status.Finished() {
-		h.Unfinished, h.questions, pending = undo.ID, ledger.Questions(), undoing
+		h.unfinished, h.questions, pending = undo.ID, ledger.Questions(), undoing
 	}
 	verdicts := map[string]undoplan.Verdict{}
 	if undo.Result != nil {

@@ -13,31 +13,9 @@ import (
 	"github.com/callplan/callplan/tool"
 )
 
-func (w *Write) namedBy(keys []string) bool { return len(keys) == 0 || slices.Contains(keys, w.Key) }
-
-// Named gives the writes that have one of the keys, or all if there are no keys.
-func (h *History) Named(keys []string) []*Write {
-	return lists.Filter(h.Writes, func(w *Write) bool { return w.namedBy(keys) })
-}
-
-// Lacks reports whether no write has the key.
-func (h *History) Lacks(key string) bool { return h.Named([]string{key}) == nil }
-
-// Compare sets an undo of those keys, or of all, against the unfinished one, if there is any. more
-// reports that it has a write to try which that one lacks, and covers that it names all that is left there.
-func (h *History) Compare(keys []string) (more, covers bool) {
-	covers = true
-	for _, w := range h.Writes {
-		more = more || w.namedBy(keys) && w.Status.Open() && (h.Unfinished == "" || w.UndoRun != h.Unfinished)
-		covers = covers && (w.namedBy(keys) || w.Status != undoing)
-	}
-	return more, covers
-}
-
-// Request describes the next undo run, given the UndoOptions of package callplan. limits apply
-// where the undone run has none.
-func (h *History) Request(keys []string, yes, outOfOrder bool, limits state.Limits) (exec.Request, error) {
-	isChosen := func(w *Write) bool { return w.Status.Open() && w.namedBy(keys) }
+// request describes the next undo run. limits apply where the undone run has none.
+func (h *History) request(o Options, limits state.Limits) (*exec.Request, error) {
+	isChosen := func(w *Write) bool { return w.Status.Open() && w.namedBy(o.Keys) }
 	// One call at a time keeps the order. Any answer of the run may come back as an argument.
 	limits = h.Record.Limits.Or(limits)
 	limits.Seconds *= float64(limits.Concurrency)
@@ -51,18 +29,18 @@ func (h *History) Request(keys []string, yes, outOfOrder bool, limits state.Limi
 		}
 		chosen, names, limits.Calls = append(chosen, w), append(names, w.Tool), limits.Calls+w.mostCalls
 		// The driver holds a task back for another of the same undo. It knows nothing of the rest.
-		if w.task.OutOfOrder = outOfOrder; !outOfOrder {
+		if w.task.OutOfOrder = o.OutOfOrder; !o.OutOfOrder {
 			w.task.Held = h.hold(i, isChosen)
 		}
 	}
 	valid, err := Plan(h.registry, names, len(chosen))
 	if err != nil {
-		return exec.Request{}, err
+		return nil, err
 	}
-	input, err := undoplan.Input(batches(h.registry, chosen, yes)...)
-	return exec.Request{
+	input, err := undoplan.Input(batches(h.registry, chosen, o.Yes)...)
+	return &exec.Request{
 		Plan: valid, ID: h.nextID, Undoes: h.Record.ID, Session: h.Record.Session, Input: input, Limits: limits,
-		Title: "undo " + cmp.Or(h.Record.Title, "run "+h.Record.ID), Yes: yes, Sources: h.sources(),
+		Title: "undo " + cmp.Or(h.Record.Title, "run "+h.Record.ID), Yes: o.Yes, Sources: h.sources(),
 	}, err
 }
 

@@ -9,9 +9,9 @@ import (
 
 // This file reads the questions of an undo that has not ended, when another is asked for.
 
-// AsksOfFormerServer reports whether the unfinished undo waits to be moved to a server that is no longer mounted,
+// asksOfFormerServer reports whether the unfinished undo waits to be moved to a server that is no longer mounted,
 // as when it was begun with the wrong config. Such an undo is replaced.
-func (h *History) AsksOfFormerServer() bool {
+func (h *History) asksOfFormerServer() bool {
 	return slices.ContainsFunc(h.questions, func(q state.Question) bool {
 		t, mounted := h.registry.Tools.Lookup(q.Tool)
 		return q.Kind == state.Approval && q.Code == exec.CodeServerChanged && mounted && t.ServerID != q.ServerID
