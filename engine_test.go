@@ -64,20 +64,22 @@ func TestSources(t *testing.T) {
 		source, code string
 		line         int
 	}{
-		"plan":                {source: one},
-		"plan with a BOM":     {source: "\ufeff\r\n" + one + "\r\n"},
-		"plan in UTF-16":      {source: utf16(one)},
-		"plan in a fence":     {source: "```json\n" + one + "\n```\n"},
-		"CallScript":          {source: `{"version": "2", "steps": [{"id": "x", "let": "[3].map(n => n - 2)[0]"}]}`},
-		"script":              {source: "return 1"},
-		"script in UTF-16":    {source: utf16("{ return 1 }")},
-		"script in a block":   {source: "{ const steps = 1; return steps }"},
-		"script in a fence":   {source: "```js\n{ return 1 }\n```"},
-		"plan cut short":      {source: "\n" + one[:30], code: "bad-json", line: 2},
-		"plan, bare keys":     {source: `{version: 1, steps: []}`, code: "bad-json", line: 1},
-		"plan, single quotes": {source: `{'version': 1}`, code: "bad-json", line: 1},
-		"plan with a comment": {source: "// mine\n" + one, code: "bad-json", line: 1},
-		"bad plan in a fence": {source: "\n```json\n{\"version\": 1,,}\n```", code: "bad-json", line: 3},
+		"plan":                 {source: one},
+		"plan with a BOM":      {source: "\ufeff\r\n" + one + "\r\n"},
+		"plan in UTF-16":       {source: utf16(one)},
+		"plan in a fence":      {source: "```json\n" + one + "\n```\n"},
+		"CallScript":           {source: `{"version": "2", "steps": [{"id": "x", "let": "[3].map(n => n - 2)[0]"}]}`},
+		"script":               {source: "return 1"},
+		"script in UTF-16":     {source: utf16("{ return 1 }")},
+		"script in a block":    {source: "{ const steps = 1; return steps }"},
+		"plan between tildes":  {source: "~~~json\n" + one + "\n~~~"},
+		"plan in a long fence": {source: "````json\n" + one + "\n````"},
+		"script in a fence":    {source: "```js\n{ return 1 }\n```"},
+		"plan cut short":       {source: "\n" + one[:30], code: "bad-json", line: 2},
+		"plan, bare keys":      {source: `{version: 1, steps: []}`, code: "bad-json", line: 1},
+		"plan, single quotes":  {source: `{'version': 1}`, code: "bad-json", line: 1},
+		"plan with a comment":  {source: "// mine\n" + one, code: "bad-json", line: 1},
+		"bad plan in a fence":  {source: "\n```json\n{\"version\": 1,,}\n```", code: "bad-json", line: 3},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := must(newWorld().engine(t, callplan.Config{}).Run(t.Context(), c.source, none))(t)

@@ -47,10 +47,11 @@ func (r *Registry) Compile(source string, session *state.Session, limits state.L
 // planText is the one place that tells a plan from a script. It looks only at how the text opens,
 // so that a malformed plan is still refused as a plan. A Markdown fence is blanked, lines kept.
 func planText(text string) (string, bool) {
-	if body, fenced := strings.CutPrefix(strings.TrimSpace(text), "```"); fenced {
+	if body := strings.TrimSpace(text); strings.HasPrefix(body, "```") || strings.HasPrefix(body, "~~~") {
+		mark := body[:1]
 		_, body, _ = strings.Cut(body, "\n")
-		above := strings.Count(text[:strings.Index(text, "```")], "\n") + 1
-		text = strings.Repeat("\n", above) + strings.TrimSuffix(body, "```")
+		above := strings.Count(text[:strings.Index(text, mark)], "\n") + 1
+		text = strings.Repeat("\n", above) + strings.TrimRight(body, mark)
 	}
 	members, ok := strings.CutPrefix(skipComments(text), "{")
 	if !ok {
