@@ -129,7 +129,9 @@ func (b *builder) step(from *Step, s *graph.Step, scope *tree.Scope) {
 
 	s.Var = b.declare(scope, s.ID, s)
 	s.Var.Pending = true
-	s.If = b.expr(from.If, scope, s)
+	if s.If = b.expr(from.If, scope, s); s.If != nil {
+		b.resolver.Tested(s.If.Root)
+	}
 	s.Each = b.expr(from.Each, scope, s)
 	inner := scope
 	if from.Each != "" || from.While != "" || s.Verb == graph.Routine {

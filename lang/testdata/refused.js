@@ -164,3 +164,7 @@ class Rows extends Array { *[Symbol.iterator]() {} } // want unsupported
 BigInt.prototype.toJSON = function () { return "${this}"; }; // want prototype
 ---
 require("timers/promises").setTimeout(1, 0, { signal: input.signal }); // want unsupported
+---
+const list = [1], name = "a";
+if (list.length) list.length(); // want unknown-method
+if (name.bold) name.bold(); // want unknown-method

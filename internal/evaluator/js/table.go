@@ -3,6 +3,7 @@ package js
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // A Kind holds what a built-in type's values inherit.
@@ -209,6 +210,19 @@ func Statics(global Value) *Object {
 
 // IsMethod reports whether some built-in has a method or a static function of that name.
 func IsMethod(name string) bool { return byName[name] != nil }
+
+// lackedMethods are those that a value has in Node, and not here.
+var lackedMethods = strings.Fields(`isPrototypeOf __defineGetter__ __defineSetter__ __lookupGetter__ __lookupSetter__
+	anchor big blink bold fixed fontcolor fontsize italics link small strike sub sup
+	bytes compile dispatchEvent encodeInto formatRangeToParts getMaxListeners inspect prependOnceListener rawListeners resize selectRange stream
+	asciiSlice base64Slice base64urlSlice hexSlice latin1Slice ucs2Slice utf8Slice
+	asciiWrite base64Write base64urlWrite hexWrite latin1Write ucs2Write utf8Write`)
+
+// IsInNode reports whether a built-in value has a member of that name in Node, which may be a property that cannot be called.
+func IsInNode(name string) bool {
+	return name == "length" || IsMethod(name) || slices.Contains(lackedMethods, name) ||
+		slices.ContainsFunc(kinds, func(kind *Kind) bool { return kind.Getters[name] != nil })
+}
 
 // MethodNames lists, in order, the names for which [IsMethod] is true.
 func MethodNames() []string { return sortedKeys(byName) }

@@ -111,7 +111,7 @@ func call(isNew bool) resolveForm {
 }
 
 func unary(op UnaryOperator) resolveForm {
-	return func(r *Resolver, at Pos, args []ast.Node) Node { return &Unary{at, op, r.operand(args[0])} }
+	return func(r *Resolver, at Pos, args []ast.Node) Node { return r.unary(at, op, args[0]) }
 }
 
 func binary(op Operator) resolveForm {

@@ -30,7 +30,7 @@ func (r *Resolver) plain(text string) Node {
 		number, _ := strconv.Atoi(text)
 		return r.literal(at, js.Int(number))
 	case text[0] == '!' && isPath(text[1:]):
-		return &Unary{at, Not, r.path(Pos{at.Line, 1}, text[1:])}
+		return &Unary{at, Not, r.Tested(r.path(Pos{at.Line, 1}, text[1:]))}
 	case isPath(text):
 		return r.path(at, text)
 	}

@@ -70,9 +70,9 @@ type Resolver struct {
 	// LineMarks grows with the offset of the number in each at(line, …).
 	LineMarks []int
 
-	// A method must be a built-in's, or one of the keys: the strings that could name a property.
-	methods []*Member
-	keys    []string
+	// A method must be a built-in's, one of the keys (the strings that could name a property), or tested for.
+	methods      []*Member
+	keys, tested []string
 
 	expr     Expr
 	parsed   ast.Node
@@ -144,6 +144,7 @@ func (r *Resolver) parse(text string) Node {
 // Finish makes the checks that need the whole plan.
 func (r *Resolver) Finish() {
 	if len(r.methods) > 0 {
+		r.keys = append(r.keys, slices.DeleteFunc(r.tested, js.IsInNode)...)
 		slices.Sort(r.keys)
 	}
 	for _, method := range r.methods {
@@ -244,15 +245,15 @@ func (r *Resolver) value(n ast.Node) Node {
 	case *ast.PointerNode:
 		return r.name(at, "#"+n.Name)
 	case *ast.UnaryNode:
-		return &Unary{at, unaryOperators[n.Operator], r.operand(n.Node)}
+		return r.unary(at, unaryOperators[n.Operator], n.Node)
 	case *ast.BinaryNode:
 		if op := operators[n.Operator]; op != 0 {
-			return &Binary{at, op, r.operand(n.Left), r.operand(n.Right)}
+			return r.binary(at, op, n.Left, n.Right)
 		}
 		return r.refuse(at, CodeSyntax, "use JavaScript's own, such as ** or the methods includes, startsWith and test",
 			"the operator %q is not supported", n.Operator)
 	case *ast.ConditionalNode:
-		test := r.operand(n.Cond)
+		test := r.Tested(r.operand(n.Cond))
 		if n.Exp1 == n.Cond { // a ?: b
 			return r.refuse(at, CodeSyntax, "write a || b", "the operator ?: is not supported")
 		}
@@ -265,6 +266,36 @@ func (r *Resolver) value(n ast.Node) Node {
 		return r.statement(n)
 	}
 	return r.refuse(at, CodeSyntax, "use JavaScript's methods, such as xs.slice(1, 3)", "this kind of expression is not supported")
+}
+
+func (r *Resolver) unary(at Pos, op UnaryOperator, operand ast.Node) Node {
+	n := &Unary{at, op, r.operand(operand)}
+	if op == Not || op == TypeOf {
+		r.Tested(n.Value)
+	}
+	return n
+}
+
+func (r *Resolver) binary(at Pos, op Operator, left, right ast.Node) Node {
+	n := &Binary{at, op, r.operand(left), r.operand(right)}
+	if op == And {
+		r.Tested(n.Left)
+		r.Tested(n.Right)
+	}
+	return n
+}
+
+// Tested notes that n is a condition, and gives it. A plan that asks whether a member is there, as in
+// d.toDate ? d.toDate() : d, may call it although nothing defines it.
+func (r *Resolver) Tested(n Node) Node {
+	asked := n
+	if chain, ok := n.(*Chain); ok {
+		asked = chain.Value
+	}
+	if m, ok := asked.(*Member); ok && m.Computed == nil {
+		r.tested = append(r.tested, m.Name)
+	}
+	return n
 }
 
 func (r *Resolver) object(at Pos, pairs []ast.Node) Node {

@@ -84,7 +84,7 @@ func (r *Resolver) within(target Node, body ast.Node) Node {
 }
 
 func (r *Resolver) when(at Pos, args []ast.Node) Node {
-	n := &If{at, r.operand(args[0]), r.statement(args[1]), r.literal(at, js.Undefined)}
+	n := &If{at, r.Tested(r.operand(args[0])), r.statement(args[1]), r.literal(at, js.Undefined)}
 	if len(args) > 2 {
 		n.Else = r.statement(args[2])
 	}

@@ -71,3 +71,11 @@ for (const kind of ["a", "b", "c"])
 const pure = k => { switch (k) { case 1: let v = 1; case 2: v++; return v; } };
 switch (out.length) { case 4: let late = 1; case 5: await t.echo({ late }); }
 return [out, pure(1), label];
+---
+// A method that nothing defines may be called behind a test for it.
+const reply = await t.echo({ at: "2026-01-02" });
+const plain = value => value.toObject ? value.toObject() : value;
+if (typeof reply.json === "function") return await reply.json();
+if (reply.toJS) reply.toJS();
+function dated(d) { if (!d?.toDate) return d; return d.toDate(); }
+return [plain(reply), dated(reply.at), reply && reply.unwrap && reply.unwrap()];
