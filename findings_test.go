@@ -61,6 +61,35 @@ func TestStrictRefusesOnAnyFinding(t *testing.T) {
 	is(t, callplan.Done)(e.Run(t.Context(), `await kv.set({key: "b", value: "1"})`, strict))
 }
 
+func TestTheInputIsCheckedByItsShape(t *testing.T) {
+	const input = `{"user_id": 7, "tags": ["a"], "page": {"rows": [{"id": 1}]}}`
+	e := newWorld().engine(t, callplan.Config{})
+	for script, want := range map[string]string{
+		`return input.userId`:                                                   "user_id",
+		`const { tag } = input; return tag`:                                     "tags",
+		`return input.page.map(row => row.id)`:                                  "input.page.rows",
+		`return input.tags.split(",")`:                                          "wrong-method",
+		`return [input.user_id, input.limit ?? 10, input.later?.code]`:          "",
+		`return Array.isArray(input.tags) ? input.tags : input.tags.split(",")`: "",
+	} {
+		found := is(t, callplan.Valid)(e.Check(t.Context(), script, callplan.Options{Input: json.RawMessage(input)})).Warnings
+		if want == "" {
+			equal(t, len(found), 0)
+			continue
+		}
+		contains(t, plan.Problems(found).Error(), want)
+		equal(t, found[0].Sure, false)
+		equal(t, len(is(t, callplan.Valid)(e.Check(t.Context(), script, callplan.Options{})).Warnings), 0)
+	}
+
+	valid := must(e.Compile(t.Context(), `return input.userId.toFixed()`, callplan.Options{}))(t)
+	equal(t, len(is(t, callplan.Done)(e.RunPlan(t.Context(), valid, callplan.Options{Input: json.RawMessage(`{"userId": 7}`)})).Warnings), 0)
+	failed := is(t, callplan.Failed)(e.RunPlan(t.Context(), valid, callplan.Options{Input: json.RawMessage(input)}))
+	contains(t, plan.Problems(failed.Warnings).Error(), "user_id")
+	mend := is(t, callplan.Done)(e.Run(t.Context(), `return input.userID`, callplan.Options{Mend: failed.Run}))
+	contains(t, plan.Problems(mend.Warnings).Error(), "user_id")
+}
+
 func TestEveryRunGetsItsWarningsAndKeepsThem(t *testing.T) {
 	const reads = `await kv.get({key: "a"}); return new Set([1])`
 	for name, c := range map[string]struct {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/callplan/callplan/internal/engine/model"
 	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/internal/text/observed"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 )
@@ -55,8 +57,14 @@ func (e *Engine) seen(ctx context.Context, valid *plan.Valid, from startingPoint
 			seen.Variables[name] = shape
 		}
 	}
+	input := options.Input
 	if from.mended != nil {
-		owner = from.mended.Owner
+		if owner = from.mended.Owner; len(input) == 0 {
+			input = from.mended.Input
+		}
+	}
+	if graph.Of(valid).Input.Read && jsontree.Valid(input, jsontree.MaxDepth) {
+		seen.Input = observed.OfJSON(string(input)).Schema()
 	}
 	r := e.registry.Load()
 	var asked []string

@@ -15,6 +15,8 @@ type Seen struct {
 	Answers map[string]json.RawMessage
 	// Variables holds the session's variables, by their names in [Valid.Variables].
 	Variables map[string]json.RawMessage
+	// Input is that of the script's `input`.
+	Input json.RawMessage
 }
 
 // checked is the outcome of a check, with the schemas that it had been given.
@@ -26,7 +28,7 @@ type checked struct {
 // Findings is [Valid.Warnings] with the help of what has been seen. The plan is checked again only if
 // that differs from the last time, so the caller must not change the schemas afterwards.
 func (v *Valid) Findings(seen Seen) Problems {
-	used := make([]json.RawMessage, 0, 16)
+	used := append(make([]json.RawMessage, 0, 16), seen.Input)
 	for _, call := range v.graph.Calls {
 		used = append(used, seen.Answers[call.Tool])
 	}
@@ -44,7 +46,7 @@ func (v *Valid) Findings(seen Seen) Problems {
 // check infers the shapes of the plan's values, and gives the mistakes that they show.
 func (v *Valid) check(seen Seen) Problems {
 	found := lateLocales(v.graph, v.tools)
-	for _, f := range shape.Check(v.graph, shape.Environment{Tools: v.tools, Answers: seen.Answers, Variables: seen.Variables}) {
+	for _, f := range shape.Check(v.graph, shape.Environment{Tools: v.tools, Answers: seen.Answers, Variables: seen.Variables, Input: seen.Input}) {
 		found = append(found, Problem(f))
 	}
 	if found == nil {

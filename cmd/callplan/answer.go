@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -137,13 +136,11 @@ func (a *app) resumeCommand() *cobra.Command {
 }
 
 // goOn starts the servers that a stored run needs, gives it any new input, and follows the work.
-func (a *app) goOn(cmd *cobra.Command, run string, work func(context.Context, *callplan.Engine) (*callplan.Result, error)) (err error) {
+func (a *app) goOn(cmd *cobra.Command, run string, work func(context.Context, *callplan.Engine) (*callplan.Result, error)) error {
 	ctx := cmd.Context()
-	var input json.RawMessage
-	if flag := cmd.Flag("input"); flag != nil && flag.Changed {
-		if input, err = a.readJSON(ctx, "--input", flag.Value.String()); err != nil {
-			return err
-		}
+	input, err := a.readInput(cmd)
+	if err != nil {
+		return err
 	}
 	return a.with(ctx, setup{run: run}, func(w *workspace) error {
 		t, err := w.prepare(ctx, run, false)

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/callplan/callplan/internal/frontend/story"
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/jsontree"
@@ -86,6 +88,14 @@ func (a *app) readJSON(ctx context.Context, what, text string) (json.RawMessage,
 write text as '"text"', an object as '{"key": 1}', and a file as @FILE`, what, err, story.Line(clip.Text(text, 80)))
 	}
 	return value.Bytes(), nil
+}
+
+// readInput reads the value of --input. It is nil if the flag is not given.
+func (a *app) readInput(cmd *cobra.Command) (json.RawMessage, error) {
+	if flag := cmd.Flag("input"); flag != nil && flag.Changed {
+		return a.readJSON(cmd.Context(), "--input", flag.Value.String())
+	}
+	return nil, nil
 }
 
 // parseTime reads a time as RFC 3339 has it. One with no offset is in the zone.

@@ -33,14 +33,16 @@ func (f *scriptFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.limits, "limit", nil, "set a limit of the config, as `NAME=NUMBER`")
 }
 
-func (f *scriptFlags) addStrictTo(cmd *cobra.Command) {
+// addChecksTo adds the flags that bear on the check for mistakes.
+func (f *scriptFlags) addChecksTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.options.Strict, "strict", false, "refuse the script if it draws a warning")
+	cmd.Flags().String("input", "", "the script's input, as `JSON` or @FILE")
 }
 
 func (a *app) runCommand() *cobra.Command {
 	var f scriptFlags
 	var s setup
-	var input, now, zone string
+	var now, zone string
 	var labels []string
 	cmd := &cobra.Command{
 		Use:   "run FILE",
@@ -64,10 +66,8 @@ approve, deny or answer. Ctrl-C cancels the run.`,
 					return err
 				}
 			}
-			if cmd.Flags().Changed("input") {
-				if f.options.Input, err = a.readJSON(ctx, "--input", input); err != nil {
-					return err
-				}
+			if f.options.Input, err = a.readInput(cmd); err != nil {
+				return err
 			}
 			if f.options.Labels, err = parseLabels(labels); err != nil {
 				return err
@@ -84,11 +84,10 @@ approve, deny or answer. Ctrl-C cancels the run.`,
 	}
 	f.addTo(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&input, "input", "", "the script's input, as `JSON` or @FILE")
 	flags.StringVar(&f.options.Title, "title", "", "name the run `TEXT` (default the script's first comment)")
 	flags.StringVar(&f.options.ID, "id", "", "give the run this `ID`; the same command again goes on with that run")
 	flags.StringArrayVar(&labels, "label", nil, "give the run the label `NAME=VALUE`; may be repeated")
-	f.addStrictTo(cmd)
+	f.addChecksTo(cmd)
 	flags.BoolVar(&f.options.DryRun, "dry-run", false, "make the reads, and only list the writes")
 	flags.BoolVarP(&f.options.Yes, "yes", "y", false, "say yes to each approval; never beats a deny, or settles an uncertain call")
 	flags.StringVar(&f.options.Mend, "mend", "", "reuse the calls that `RUN` made; with --dry-run, preview that")
@@ -106,8 +105,11 @@ func (a *app) checkCommand() *cobra.Command {
 		Long:    "Report every problem in a script or a plan, or else its likely mistakes, its tools, its worst-case calls and what would ask.\nIt calls nothing.",
 		Example: "  callplan check tidy.js --config mcp.json",
 		Args:    takes(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			ctx := cmd.Context()
+			if f.options.Input, err = a.readInput(cmd); err != nil {
+				return err
+			}
 			return a.withScript(ctx, args[0], &f, setup{noStore: f.options.Session == "", learned: true}, func(w *workspace, source terminal.Source) error {
 				result, err := w.attempt(ctx, source, f.options, w.engine.Check)
 				if err == nil {
@@ -118,7 +120,7 @@ func (a *app) checkCommand() *cobra.Command {
 		},
 	}
 	f.addTo(cmd)
-	f.addStrictTo(cmd)
+	f.addChecksTo(cmd)
 	return cmd
 }
 

@@ -48,6 +48,8 @@ type Environment struct {
 	Tools *tool.Set
 	// Answers has the schemas that were learned of the tools that declare none, and Variables those of the session's variables.
 	Answers, Variables map[string]json.RawMessage
+	// Input is the schema of the input, if that is known.
+	Input json.RawMessage
 }
 
 // The bounds on a check. Each node of the plan earns it some work, so its time is linear.
@@ -145,10 +147,9 @@ func Check(p *graph.Plan, env Environment) (findings []Finding) {
 	c := checkers.Get().(*checker)
 	c.plan, c.env, c.work = p, env, baseWork
 	c.variables, c.locals = c.room.cells.Take(p.Scope.Vars()), c.room.cells.Take(p.Bindings)
-	c.store(c.variable(p.Input), anything)
+	c.given(p.Input, env.Input)
 	for _, v := range p.Variables {
-		model := modelOf(env.Variables[v.Name], true)
-		c.store(c.variable(v), c.whole(model, &source{name: tree.ScriptName(v.Name), seen: true, variable: true}))
+		c.given(v, env.Variables[v.Name])
 	}
 	// A later line may excuse a use, as by testing the value's type. So a pass that reports anything
 	// counts only if the one before it had already met the whole plan.
@@ -162,6 +163,15 @@ func Check(p *graph.Plan, env Environment) (findings []Finding) {
 	}
 	c.free()
 	return findings
+}
+
+// given stores the shape of a value that the run starts with. schema is nil if it has not been seen.
+func (c *checker) given(v *tree.Var, schema json.RawMessage) {
+	value := anything
+	if schema != nil {
+		value = c.whole(modelOf(schema, true), &source{name: tree.ScriptName(v.Name), seen: true, variable: true})
+	}
+	c.store(c.variable(v), value)
 }
 
 // walk makes one pass over the plan.

@@ -7,7 +7,7 @@ import (
 	"github.com/callplan/callplan/internal/text/schemas"
 )
 
-// A source is a schema's owner: a tool, or a variable of the session.
+// A source is a schema's owner: a tool, a variable of the session, or the input.
 type source struct {
 	// name is the one that a script uses. It is empty for a call of no tool, such as a sleep.
 	name           string
