@@ -3,6 +3,7 @@ package callplan
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"sync"
@@ -213,6 +214,13 @@ func (e *Engine) Warnings() []string {
 		warnings = append(warnings, err.Error())
 	}
 	for _, t := range r.Tools.All() {
+		if script := r.Scripts[t.Name]; script != nil {
+			for _, finding := range script.Warnings() {
+				if finding.Sure {
+					warnings = append(warnings, fmt.Sprintf("script tool %q: %v", t.Name, finding))
+				}
+			}
+		}
 		if t.Preview != nil {
 			if _, err := previewplan.Compile(&t, r.Tools); err != nil {
 				warnings = append(warnings, err.Error())

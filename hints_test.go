@@ -16,7 +16,9 @@ func hintedModel(t *testing.T, limits state.Limits) (*world, *callplan.Model) {
 	w.faults["locked"] = errors.New("it is locked")
 	tools := w.tools(t, contacts, answering("crm.none", `[]`), answering("crm.mixed", `[{"labels": []}, {"labels": [], "label": "x"}]`),
 		answering("crm.wrapped", `{"data": {"id": 1}, "next_cursor": "c", "text": "t"}`), answering("crm.counts", `{"USD": 1, "EUR": 2}`),
-		answering("crm.row", `{"user_id": 1, "plan_id": 2, "email": "e"}`))
+		answering("crm.row", `{"user_id": 1, "plan_id": 2, "email": "e"}`),
+		answering("crm.getIssue", `{"number": 1, "title": "t", "user": {"id": 9}}`), answering("crm.getPlan", `{"plan_id": 1, "org_id": 2, "name": "n", "codes": [1]}`),
+		answering("crm.report", `{"result": {"rows": [1]}, "warnings": []}`), answering("crm.doc", `{"contents": "c", "size": 1}`))
 	return w, w.engine(t, callplan.Config{Tools: tools, Policy: allow("*"), Limits: limits, NoLearning: true}).Model("")
 }
 
@@ -26,20 +28,25 @@ func TestHints(t *testing.T) {
 	const contact = "{ id: number; due_date: string; owner: null }"
 	for script, want := range map[string]string{
 		// The run is done, with a wrong result.
-		page + `return page.contacts.map(c => c.dueDate)`:               "Line 2 read `dueDate`, which is undefined: there is no such field in the answer of crm.list on line 1. Did you mean `due_date`?",
-		page + `const { totl } = page`:                                  "Did you mean `total`?",
-		page + `return page.length`:                                     "Did you mean `contacts.length`?",
-		`return (await crm.wrapped()).cursor`:                           "Did you mean `next_cursor`?",
-		`return (await crm.wrapped()).id`:                               "Did you mean `data.id`?",
-		`const r = await crm.wrapped(); return r.content?.[0]?.text`:    "already unwrapped",
-		`return (await crm.row()).id`:                                   "Did you mean `user_id` or `plan_id`?",
-		`const r = await crm.row(); return r.id ?? r.plan_id`:           "",
-		`return (await crm.wrapped()).next`:                             "",
-		`return (await crm.counts()).USE`:                               "",
-		`return (await crm.mixed()).map(x => x.label)`:                  "",
-		page + `return page.contacts.map(c => c.dueDate ?? c.due_date)`: "",
-		`const own = {total: 1}; return own.totl`:                       "",
-		page + `try { page.map(x => x) } catch {}`:                      "",
+		page + `return page.contacts.map(c => c.dueDate)`:                                       "Line 2 read `dueDate`, which is undefined: there is no such field in the answer of crm.list on line 1. Did you mean `due_date`?",
+		page + `const { totl } = page`:                                                          "Did you mean `total`?",
+		page + `return page.length`:                                                             "Did you mean `contacts.length`?",
+		`return (await crm.wrapped()).cursor`:                                                   "Did you mean `next_cursor`?",
+		`return (await crm.wrapped()).id`:                                                       "Did you mean `data.id`?",
+		`const r = await crm.wrapped(); return r.content?.[0]?.text`:                            "already unwrapped",
+		`return (await crm.row()).id`:                                                           "It has `user_id` and `plan_id`, which may be about something else.",
+		`return (await crm.getIssue()).id`:                                                      "It has `user.id`, which may be about something else.",
+		`return (await crm.getPlan()).id`:                                                       "Did you mean `plan_id`?",
+		`return (await crm.getPlan()).length`:                                                   "",
+		`const r = await crm.row(); return r.content`:                                           "",
+		`return (await Promise.all([1, 2].map(n => crm.row()))).map(r => r.content?.[0]?.text)`: "already unwrapped",
+		`const r = await crm.row(); return r.id ?? r.plan_id`:                                   "",
+		`return (await crm.wrapped()).next`:                                                     "",
+		`return (await crm.counts()).USE`:                                                       "",
+		`return (await crm.mixed()).map(x => x.label)`:                                          "",
+		page + `return page.contacts.map(c => c.dueDate ?? c.due_date)`:                         "",
+		`const own = {total: 1}; return own.totl`:                                               "",
+		page + `try { page.map(x => x) } catch {}`:                                              "",
 
 		// It fails.
 		`for (const n of [1, 2]) try { throw "no" } catch {} throw "no"`:                                                  "",
@@ -52,10 +59,13 @@ func TestHints(t *testing.T) {
 		page + `for (let i = 0; ; i++) page.contacts[i].id`:                                                               "pass 3 in the loop on line 2",
 		page + "for (const c of page.contacts)\n await kv.set({key: c.owner.login})":                                      "item 2 of 2 (`page.contacts[1]`) in the loop on line 2.",
 		`const keys = ["a", "locked", "b"]; await Promise.all(keys.map(key => kv.set({key})))`:                            "item 2 of 3 (`keys[1]`)",
-		`await Promise.all([...Array(40).keys()].map(async i => { if (i > 4) throw Error(); await kv.get({key: "a"}) }))`: "item 6 (index 5)",
+		`await Promise.all([...Array(40).keys()].map(async i => { if (i > 4) throw Error(); await kv.get({key: "a"}) }))`: "item 6 of 40 (index 5)",
 		`const rows = await crm.none(); rows[0].id`:                                                                       "`rows[0]` is undefined. `rows` is an empty list, from the answer of crm.none",
 		`const r = await kv.get({key: "a"}); r.content[0].text`:                                                           "`r` is string, from the answer of kv.get on line 1. An answer is already unwrapped",
 		`JSON.parse((await crm.list()).content[0].text)`:                                                                  "already unwrapped",
+		`const r = await crm.doc(); r.content.split(",")`:                                                                 "Did you mean `r.contents`?",
+		`const r = await crm.report(); for (const row of r) {}`:                                                           "from the answer of crm.report on line 1.\n",
+		`let keys = ["a", "locked"]; for (const key of keys) { keys = [1, 2, 3]; await kv.set({key}) }`:                   "item 2 of 2 (index 1)",
 		`const f = async () => [1]; f().map(x => x)`:                                                                      "is Promise. Put await",
 	} {
 		_, model := hintedModel(t, state.Limits{})
@@ -85,6 +95,34 @@ func TestAFailureIsShortAndLeavesItsVariables(t *testing.T) {
 	contains(t, execute(t, model, `return page.contacts[0].dueDate ?? done.length`).Text, "an earlier script. Did you mean `due_date`?", "Result:\n41")
 }
 
+func TestAHintReachesAJobAndNamesAScriptTool(t *testing.T) {
+	_, model := hintedModel(t, state.Limits{})
+	execute(t, model, `const job = crm.list()`)
+	contains(t, execute(t, model, `return (await job).totl`).Text, "the job that line 1 awaits. Did you mean `total`?")
+
+	w := newWorld()
+	e := w.engine(t, callplan.Config{Tools: w.tools(t, contacts), Policy: allow("*"), NoLearning: true, Scripts: []callplan.ScriptTool{
+		{Name: "my.ids", Source: "const page = await crm.list();\nreturn input.all ? page.map(c => c.id) : page.totl"},
+		{Name: "my.late", Source: `return kv.get({key: "a"}).length`},
+	}})
+	const whose = " That code is in the script tool my.ids,"
+	contains(t, execute(t, e.Model(""), `return my.ids({all: true})`).Text, "Did you mean `page.contacts`?"+whose)
+	contains(t, execute(t, e.Model(""), `return my.ids({})`).Text, "Did you mean `total`?"+whose)
+	if text := execute(t, e.Model(""), `const page = await crm.list(); return my.ids({all: page.totl.x})`).Text; strings.Contains(text, whose) {
+		t.Errorf("the caller's mistake is put down to the script tool:\n%s", text)
+	}
+	contains(t, strings.Join(e.Warnings(), "\n"), `script tool "my.late": 1:8 missing-await`)
+}
+
+func TestADoneRunWithAMistakeSaysHowNotToWriteTwice(t *testing.T) {
+	_, model := hintedModel(t, state.Limits{})
+	const script = `await kv.set({key: "a"}); return (await crm.list()).`
+	contains(t, execute(t, model, script+"totl").Text, "done", "execute it with mend")
+	if text := execute(t, model, script+"total").Text; strings.Contains(text, "mend") {
+		t.Error(text)
+	}
+}
+
 // Following the note again and again must give each part once.
 func TestACutResultIsValidAndLeadsToTheRest(t *testing.T) {
 	next := regexp.MustCompile(`go on with (return .*)`)
@@ -93,6 +131,8 @@ func TestACutResultIsValidAndLeadsToTheRest(t *testing.T) {
 		{`return {rows: Array.from({length: 200}, (_, id) => ({id, pad: "....."})), total: 200}`, `"id"`, "result_"},
 		{`return {"a b": [{text: "😀\n\"\u0001#".repeat(200) + "-".repeat(2000)}]}`, "#", "result_"},
 		{`return Object.fromEntries(Array.from({length: 200}, (_, i) => ["key number " + i, "#"]))`, "#", "result_"},
+		{`return Object.fromEntries(Array.from({length: 400}, (_, i) => ["key number " + i, i % 2 ? "#" : undefined]))`, "#", "result_"},
+		{`const input = Array(200).fill("#........."); return input`, "#", "result_"},
 		{`return "😀 a line #\n".repeat(200)`, "#", "result_"},
 	} {
 		_, model := hintedModel(t, state.Limits{ReplyCharacters: 2000, ReplyLines: 60})

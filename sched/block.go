@@ -49,6 +49,8 @@ type pass struct {
 	outer *pass
 	step  *graph.Step
 	index int
+	// list is what the loop goes through, if that is one.
+	list *js.Array
 	// line is where a routine that only stands for a tool was applied, or 0.
 	line int
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/lazy"
 )
 
 // This file explains an uncaught error. A hint has types and names, and never a value.
@@ -30,11 +31,26 @@ const shapeBytes = 600
 func (m *Machine) Hints() []Hint {
 	hints := slices.Clone(m.notes.failure)
 	for _, miss := range m.notes.misses {
-		if miss.Field != m.notes.explained && !hasFallback(m.plan.Root, miss) {
+		if miss.Field != m.notes.explained && miss.holds(m.plan.Root) {
+			miss.Text += m.whose(miss.read)
 			hints = append(hints, miss.Hint)
 		}
 	}
 	return hints
+}
+
+// whose gives a sentence to add if n is in the copy of a script tool, where the caller cannot correct it.
+func (m *Machine) whose(n tree.Node) string {
+	s, _ := stepWith(m.plan.Root, func(other tree.Node) bool { return other == n })
+	if s != nil && tree.IsEntryName(s.ID) { // its arguments are the caller's
+		s = s.Parent.Parent
+	}
+	for ; s != nil; s = s.Parent {
+		if b := s.Body; b != nil && len(b.Steps) > 0 && b.Steps[0].Verb == graph.Call && tree.IsEntryName(b.Steps[0].ID) {
+			return " That code is in the script tool " + b.Steps[0].Tool + ", so check its arguments, or tell the user."
+		}
+	}
+	return ""
 }
 
 // locate notes the passes in which an error arose, unless it is only passing through.
@@ -62,14 +78,14 @@ func (m *Machine) describeCulprit(c *eval.Culprit) string {
 	if c == nil {
 		return ""
 	}
-	text := ""
+	text, asList, whose := "", isOfList(c.Key), m.whose(c.Node)
 	if js.IsNullish(c.Value) {
 		if text, c = m.describeValue(c), cmp.Or(c.Holder, m.holderOf(c)); c == nil {
 			return text
 		}
 	}
 	m.notes.explained = c.Key
-	return strings.TrimSpace(text + " " + m.describeValue(c) + " " + m.remedy(c))
+	return strings.TrimSpace(text+" "+m.describeValue(c)+" "+m.remedy(c, asList)) + whose
 }
 
 // holderOf finds where a variable that is null or undefined was read from, as in const rows = page.rows.
@@ -88,6 +104,9 @@ func (m *Machine) holderOf(c *eval.Culprit) *eval.Culprit {
 func nameOf(n tree.Node) string {
 	const madeUp = "(intermediate value)"
 	name := tree.Describe(n)
+	if root := tree.Describe(rootOf(n)); strings.HasPrefix(name, root) {
+		name = copySuffix().ReplaceAllString(root, "$1") + name[len(root):]
+	}
 	switch root := rootOf(n).(type) {
 	case *tree.Local: // a short callback's parameter has no name in the plan
 		name = strings.Replace(name, madeUp, "item", 1)
@@ -101,6 +120,9 @@ func nameOf(n tree.Node) string {
 	}
 	return name
 }
+
+// copySuffix matches a name in the copy of a script tool.
+var copySuffix = lazy.Regexp(`^(.+?)(\$\d+)+$`)
 
 func rootOf(n tree.Node) tree.Node {
 	switch n := n.(type) {
@@ -136,35 +158,30 @@ func (m *Machine) describeValue(c *eval.Culprit) string {
 const unwrapped = "An answer is already unwrapped, and parsed if it is JSON: use it as it is, without .content[0].text. " +
 	"Pass { raw: true } as the call's second argument only if you need its content blocks."
 
-// remedy says what was likely meant, where one thing was.
-func (m *Machine) remedy(c *eval.Culprit) string {
+// remedy says what was likely meant, where one thing was. asList is set if the script failed for want of a list.
+func (m *Machine) remedy(c *eval.Culprit, asList bool) string {
 	object, isObject := c.Value.(*js.Object)
 	_, isText := c.Value.(string)
 	_, isPromise := c.Value.(*js.Promise)
 	_, present := object.Own(c.Key)
-	switch from := m.originOf(c.Value, c.Node); {
+	from, name := m.originOf(c.Value, c.Node), nameOf(c.Node)
+	meant := guessField(object, c.Key, name, cmp.Or(from, &origin{}).tool)
+	switch {
 	case isPromise:
 		return "Put await before the call that gave it."
 	case present:
 		return ""
-	case c.Key == "content" && (from == nil && isText || from != nil && from.tool != "" && !from.raw):
+	case c.Key == "content" && asList && meant.paths == nil && (from == nil && isText || from != nil && from.tool != "" && !from.raw):
 		return unwrapped
-	case js.RemembersText(c.Value) && js.StringKind.Methods[c.Key] != nil && (js.ArrayKind.Methods[c.Key] == nil || onlyList(object) == ""):
+	case js.RemembersText(c.Value) && js.StringKind.Methods[c.Key] != nil && (js.ArrayKind.Methods[c.Key] == nil || mainList(object) == ""):
 		if isObject {
 			return "The answer's text was JSON, and has been parsed. Until it is changed, String(…) of it gives that text."
 		}
 		return "The answer's text was JSON, and has been parsed. For the text, call with { raw: true } and read .content[0].text."
-	case !isObject:
-		return ""
+	case (c.Key == "" || js.ArrayKind.Methods[c.Key] != nil) && mainList(object) != "":
+		meant = guess{paths: []string{mainList(object)}}
 	}
-	near := nearField(object, c.Key)
-	if c.Key == "" || js.ArrayKind.Methods[c.Key] != nil {
-		near = onlyList(object)
-	}
-	if near == "" {
-		return ""
-	}
-	return "Did you mean `" + nameOf(c.Node) + "." + near + "`?"
+	return meant.text(name + ".")
 }
 
 // describePasses says which item each loop was on, from the innermost.
@@ -175,10 +192,10 @@ func (m *Machine) describePasses(fault *js.Fault) string {
 	}
 	for p, _ := fault.Place.(*pass); p != nil && len(places) < 4; p = p.outer {
 		at, name := js.Pass{Line: p.step.Line, Index: p.index, Bare: p.step.Each == nil}, ""
-		if !at.Bare {
-			value, _ := m.top.Peek(p.step.Each.Root)
-			if list, ok := value.(*js.Array); ok && p.index < len(list.Items) {
-				at.Count, name = len(list.Items), nameOf(p.step.Each.Root)
+		if p.list != nil && p.index < len(p.list.Items) {
+			at.Count = len(p.list.Items)
+			if now, _ := m.top.Peek(p.step.Each.Root); now == p.list { // or else it was assigned since
+				name = nameOf(p.step.Each.Root)
 			}
 		}
 		if p.step.Verb != graph.Routine {

@@ -17,8 +17,9 @@ func (m *Machine) nextPass(s *graph.Step, at place, index int) place {
 	return place{eval.NewEnv(m.realm, s.Pass, at.env), &pass{outer: at.pass, step: s, index: index}, at.retained, at.depth}
 }
 
-func (m *Machine) elementPass(s *graph.Step, at place, index int, element js.Value) place {
+func (m *Machine) elementPass(s *graph.Step, at place, source js.Value, index int, element js.Value) place {
 	inside := m.nextPass(s, at, index)
+	inside.pass.list, _ = source.(*js.Array)
 	if s.As != nil {
 		inside.env.Set(s.As, element)
 	}
@@ -59,7 +60,7 @@ func (m *Machine) fanOut(s *graph.Step, at place, done func(completion)) {
 			handles.Push(m.realm, js.Undefined)
 			continue
 		}
-		inside := m.elementPass(s, at, i, list.Items[i])
+		inside := m.elementPass(s, at, list, i, list.Items[i])
 		if s.Verb == graph.Group {
 			handles.Push(m.realm, m.detach(inside, func(lane place, settle func(completion)) { m.run(s.Body, lane, s.Updates, settle) }))
 			continue
@@ -138,7 +139,7 @@ func (m *Machine) inTurn(s *graph.Step, at place, done func(completion)) {
 			done(whole)
 			return
 		}
-		inside := m.elementPass(s, at, index, element.Value)
+		inside := m.elementPass(s, at, source, index, element.Value)
 		index++
 		passed := func(end completion) {
 			if endsLoop(s, end) {

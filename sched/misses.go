@@ -10,7 +10,6 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
-	"github.com/callplan/callplan/internal/text/observed"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
@@ -39,8 +38,11 @@ type origin struct {
 }
 
 func (o *origin) String() string {
-	if o.tool == "" {
+	switch o.tool {
+	case "":
 		return "the input or an earlier script"
+	case Join:
+		return fmt.Sprintf("the answer of the job that line %d awaits", o.line)
 	}
 	return fmt.Sprintf("the answer of %s on line %d", o.tool, o.line)
 }
@@ -49,6 +51,8 @@ type miss struct {
 	Hint
 	read *tree.Member
 	near string
+	// ofBlocks is set if the hint holds only for a script that takes the field for content blocks.
+	ofBlocks bool
 }
 
 // arrive notes that the values made in this epoch come from a call, which is nil at the start.
@@ -61,7 +65,7 @@ func (m *Machine) arrive(call *pendingCall) {
 		if m.plan.Input.Read || len(m.plan.Variables) > 0 {
 			m.notes.origins = append(m.notes.origins, origin{epoch: m.realm.Epoch()})
 		}
-	case !call.passive && call.tool != Join:
+	case !call.passive:
 		m.notes.origins = append(m.notes.origins, origin{m.realm.Epoch(), call.raw, call.tool, call.line})
 	}
 }
@@ -107,102 +111,62 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 	if _, present := object.Own(n.Name); present || slices.ContainsFunc(notes.misses, func(x miss) bool { return x.Field == n.Name && x.Tool == from.tool }) {
 		return
 	}
-	if found.near = nearField(object, n.Name); found.near != "" {
+	switch guess := guessField(object, n.Name, nameOf(n.Object), from.tool); {
+	case guess.paths != nil:
+		found.near, found.Text = guess.paths[0], guess.text("")
 		found.Beside, _, _ = strings.Cut(found.near, ".")
-		found.Text = "Did you mean `" + found.near + "`?"
-	} else if longer := slices.DeleteFunc(fieldsOf(object), func(field string) bool { return !suggest.EndsInWord(field, n.Name) }); len(longer) > 1 && len(longer) <= 3 && !js.ShapeOf(object).IsDictionary() {
-		found.near, found.Beside, found.Text = longer[0], longer[0], "Did you mean `"+strings.Join(longer, "` or `")+"`?"
-	} else if n.Name == "content" && !from.raw && m.callOf(n.Object) != nil {
-		found.Text = unwrapped
-	} else {
+	case n.Name == "content" && !from.raw && from.tool != "":
+		found.Text, found.ofBlocks = unwrapped, true
+	default:
 		return
 	}
 	found.Text = fmt.Sprintf("Line %d read `%s`, which is undefined: there is no such field in %s. %s", n.Line, n.Name, from, found.Text)
 	notes.misses = append(notes.misses, found)
 }
 
-// fieldsOf gives the keys of o that are plain names. o may be nil.
-func fieldsOf(o *js.Object) []string {
-	if o == nil || o.Len() > 1000 {
-		return nil
-	}
-	return slices.DeleteFunc(o.Keys(), func(key string) bool { return !observed.IsName(key) })
-}
-
-// nearField gives the path in o that key was likely meant to be, or "".
-func nearField(o *js.Object, key string) string {
-	fields := fieldsOf(o)
-	if key == "" {
-		return ""
-	}
-	near := suggest.Slip(key, fields)
-	if short := suggest.Nearest(key, fields); near == "" && len(key) <= 4 && len(short) == len(key)+1 && short[0] == key[0] {
-		near = short // a letter was dropped, which is sure enough for a field that is known to be missing
-	}
-	if list := onlyList(o); near == "" && key == "length" && list != "" {
-		near = list + ".length"
-	}
-	near = cmp.Or(near, only(fields, func(field string) bool { return suggest.EndsInWord(field, key) }))
-	if wrapper := only(fields, func(field string) bool {
-		inner, _ := member(o, field).(*js.Object)
-		_, holds := inner.Own(key)
-		return holds && len(fields) <= 3
-	}); near == "" && wrapper != "" {
-		near = wrapper + "." + key
-	}
-	if near == "" || js.ShapeOf(o).IsDictionary() {
-		return ""
-	}
-	return near
-}
-
-// onlyList gives the one field of o that is a list, or "".
-func onlyList(o *js.Object) string {
-	list := only(fieldsOf(o), func(field string) bool { _, ok := member(o, field).(*js.Array); return ok })
-	if list == "" || js.ShapeOf(o).IsDictionary() {
-		return ""
-	}
-	return list
-}
-
-func member(o *js.Object, key string) js.Value {
-	value, _ := o.Own(key)
-	return value
-}
-
-func only(fields []string, test func(string) bool) (found string) {
-	for _, field := range fields {
-		if test(field) {
-			if found != "" {
-				return ""
+// stepWith gives the first step that has a node which passes test. found is also true, with the step around
+// it or nil, if a block's output has one.
+func stepWith(block *graph.Block, test func(tree.Node) bool) (at *graph.Step, found bool) {
+	var within func(tree.Node) bool
+	within = func(n tree.Node) bool { return n != nil && (test(n) || slices.ContainsFunc(tree.Children(n), within)) }
+	has := func(x *eval.Expr) bool { return x != nil && within(x.Root) }
+	for _, s := range block.Steps {
+		for _, inner := range s.Blocks() {
+			if at, found := stepWith(inner, test); found {
+				return cmp.Or(at, s), true
 			}
-			found = field
+		}
+		if slices.ContainsFunc(append(s.Args.Exprs(), s.If, s.Value, s.Each, s.While), has) {
+			return s, true
 		}
 	}
+	return nil, has(block.Output)
+}
+
+// holds reports whether the hint is of use, given the rest of the script.
+func (m miss) holds(script *graph.Block) bool {
+	if _, allowed := stepWith(script, m.fallsBackIn); allowed || !m.ofBlocks {
+		return !allowed
+	}
+	_, found := stepWith(script, func(n tree.Node) bool {
+		use, ok := n.(*tree.Member)
+		return ok && isOfList(use.Name) && slices.Contains(alternatives(use.Object), tree.Node(m.read))
+	})
 	return found
 }
 
-// hasFallback reports whether the script allows for both names, as in page.nextCursor ?? page.next_cursor.
-func hasFallback(block *graph.Block, m miss) bool {
-	exprs := []*eval.Expr{block.Output}
-	for _, s := range block.Steps {
-		if slices.ContainsFunc(s.Blocks(), func(inner *graph.Block) bool { return hasFallback(inner, m) }) {
-			return true
-		}
-		exprs = append(append(exprs, s.If, s.Value, s.Each, s.While), s.Args.Exprs()...)
-	}
-	return slices.ContainsFunc(exprs, func(x *eval.Expr) bool { return x != nil && m.fallsBackIn(x.Root) })
+// isOfList reports whether a member of that name is wanted only of a list. The empty name is that of an index.
+func isOfList(name string) bool {
+	return name == "" || js.ArrayKind.Methods[name] != nil && js.StringKind.Methods[name] == nil
 }
 
+// fallsBackIn reports whether n allows for both names, as in page.nextCursor ?? page.next_cursor.
 func (m miss) fallsBackIn(n tree.Node) bool {
 	options := alternatives(n)
-	if slices.Contains(options, tree.Node(m.read)) {
-		return slices.ContainsFunc(options, func(other tree.Node) bool {
-			name := tree.Describe(other)
-			return strings.HasSuffix(name, "."+m.near) || suggest.EndsInWord(name, m.Field)
-		})
-	}
-	return n != nil && slices.ContainsFunc(tree.Children(n), m.fallsBackIn)
+	return slices.Contains(options, tree.Node(m.read)) && slices.ContainsFunc(options, func(other tree.Node) bool {
+		name := tree.Describe(other)
+		return strings.HasSuffix(name, "."+m.near) || suggest.EndsInWord(name, m.Field)
+	})
 }
 
 // alternatives gives the operands of a || b ?? c.

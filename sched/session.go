@@ -91,7 +91,7 @@ func (m *Machine) KeepResult(name string) string {
 		variables = append(variables, step.Var)
 	}
 	for _, v := range variables {
-		if value, _ := m.top.Get(v); value == m.returned && !tree.IsGenerated(v.Name) {
+		if value, _ := m.top.Get(v); value == m.returned && !tree.IsGenerated(v.Name) && tree.ScriptName(v.Name) != "input" { // a later script has its own
 			return v.Name
 		}
 	}

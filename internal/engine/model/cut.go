@@ -73,7 +73,7 @@ func cutNote(cuts []cut, most int, variable string, wrote bool) string {
 	}
 	rest := variable + cuts[0].path
 	if cuts[0].unit == "keys" {
-		rest = "Object.entries(" + rest + ")"
+		rest = "Object.entries(" + rest + ").filter(e => e[1] !== undefined)" // which JSON leaves out
 	}
 	return fmt.Sprintf("%s. All of it is in the variable %s, so make no call again: filter that, or go on with return %s.slice(%d)", note, variable, rest, cuts[0].shown)
 }
