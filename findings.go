@@ -4,14 +4,29 @@ import (
 	"context"
 	"slices"
 
+	"github.com/callplan/callplan/internal/engine/registry"
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/lang"
 	"github.com/callplan/callplan/plan"
+	"github.com/callplan/callplan/state"
 )
 
 // findings gives the likely mistakes of a script that is about to run with the options.
 func (e *Engine) findings(ctx context.Context, linked *lang.Linked, from startingPoint, o Options) plan.Problems {
-	return linked.Relocate(linked.Plan.Findings(e.seen(ctx, linked.Plan, from, o)))
+	found := linked.Plan.Findings(e.seen(ctx, linked.Plan, from, o))
+	if from.mended != nil && from.session != nil {
+		found = append(found, registry.LeftVariables(linked.Plan, e.mendedRuns(ctx, from.mended), func(name string) state.Variable { return from.variable(name, o) })...)
+	}
+	return linked.Relocate(found)
+}
+
+// mendedRuns gives the id of a run, and of those that it mends in turn, as far as the store has them.
+func (e *Engine) mendedRuns(ctx context.Context, last *state.Record) []string {
+	ids := []string{last.ID}
+	for err := error(nil); err == nil && last.Mends != "" && !slices.Contains(ids, last.Mends); last, err = e.runner.Load(ctx, last.Mends) {
+		ids = append(ids, last.Mends)
+	}
+	return ids
 }
 
 // guards reports whether a sure finding would hold a plan back, because it is a model's and can write.
@@ -27,7 +42,7 @@ func (e *Engine) guards(valid *plan.Valid, o Options) bool {
 func refusalFor(findings plan.Problems, o Options) *Result {
 	refused := &Result{Status: Invalid}
 	for _, finding := range findings {
-		if finding.Sure || o.Strict {
+		if registry.HoldsBack(finding) || o.Strict {
 			refused.Problems = append(refused.Problems, finding)
 		} else {
 			refused.Warnings = append(refused.Warnings, finding)

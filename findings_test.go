@@ -42,6 +42,33 @@ func TestExecuteHoldsBackAScriptThatWritesAndIsSureToGoWrong(t *testing.T) {
 	}
 }
 
+// The counter already includes the two writes, which a mend would also take for its own next two.
+func TestAMendThatReadsWhatItsRunLeftIsHeldBack(t *testing.T) {
+	w := newWorld()
+	model := w.engine(t, callplan.Config{Policy: allow("*")}).Model("")
+	mend := func(run callplan.Reply, script string) callplan.Reply {
+		return model.Call(t.Context(), "execute", must(json.Marshal(map[string]any{"script": script, "mend": run.Result.Run}))(t))
+	}
+	const rest = `for (; sent < most; sent++) await kv.set({key: "a", value: "1"}); return sent`
+	execute(t, model, `const most = 4`)
+	failed := execute(t, model, `let sent = 0; for (; ; sent++) { if (sent == most / 2) throw Error(); await kv.set({key: "a", value: "1"}) }`)
+	contains(t, failed.Text, "must not read this run's variables")
+	contains(t, mend(failed, rest).Text, "nothing was called", "anyway: true", "1:8 left-variable: `sent` is as run "+failed.Result.Run)
+
+	again := mend(failed, `throw Error()`)
+	contains(t, mend(again, rest).Text, "left-variable")
+	equal(t, len(w.writes()), 2)
+	contains(t, mend(again, "let sent = 0; "+rest).Text, "done", "Result:\n4")
+	equal(t, len(w.writes()), 2)
+}
+
+func TestAJobHasTheFindingsOfItsScript(t *testing.T) {
+	e := newWorld().engine(t, callplan.Config{})
+	result := is(t, callplan.Done)(e.Run(t.Context(), `kv.set({key: "b", value: "1"}); return new Set([1])`, callplan.Options{}))
+	equal(t, is(t, callplan.Suspended)(e.Show(t.Context(), result.Jobs[0].Run)).Warnings, result.Warnings)
+	equal(t, len(result.Warnings), 1)
+}
+
 func TestExecuteRunsAScriptWhoseLocaleComesLate(t *testing.T) {
 	w := newWorld()
 	model := w.engine(t, callplan.Config{Policy: allow("*")}).Model("")

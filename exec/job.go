@@ -74,7 +74,7 @@ func (r *run) jobOrigin(c *call) *state.Origin {
 	p.Version = p.LowestVersion()
 	o.Plan, _ = json.Marshal(p) // it holds only text and numbers
 	o.Input, o.Sources, o.Decision, o.Yes = c.request.Args, r.admission.allSources(c.request.Step), c.jobDecision, parent.Yes
-	o.Totals = r.admission.history.totals()
+	o.Totals, o.Warnings = r.admission.history.totals(), parent.Warnings
 	return o
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/engine/notice"
+	"github.com/callplan/callplan/internal/engine/registry"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
@@ -31,7 +32,7 @@ func Reply(r *exec.Result, problems plan.Problems, warnings []plan.Problem, sess
 		{listHints(hints), 4},
 		{stillThere(r, session), 8},
 		{listWaits(r), 4},
-		{listWrites(r, writes), 3},
+		{listWrites(r, writes, len(hints)+len(warnings) > 0), 3},
 		{listMore(r), 8},
 		{listWarnings(warnings), 8},
 		{listLogs(logged), 4},
@@ -40,7 +41,7 @@ func Reply(r *exec.Result, problems plan.Problems, warnings []plan.Problem, sess
 
 // offerAnyway is for a script that could run, and was held back for what is sure to go wrong.
 func offerAnyway(problems plan.Problems) string {
-	if len(problems) == 0 || !problems[0].Sure {
+	if len(problems) == 0 || !registry.HoldsBack(problems[0]) {
 		return ""
 	}
 	return "It can write, and has these mistakes. If they are none, send it unchanged with anyway: true."
@@ -91,8 +92,8 @@ func countWrites(writes []state.Call) string {
 }
 
 // listWrites names the writes one by one, unless all were done in a run that succeeded. A run that
-// has not ended is told again, so a few of each kind do.
-func listWrites(r *exec.Result, writes []state.Call) string {
+// has not ended is told again, so a few of each kind do. doubted says that the reply tells of mistakes.
+func listWrites(r *exec.Result, writes []state.Call, doubted bool) string {
 	most := 25
 	if !r.Status.Finished() {
 		most = 3
@@ -125,8 +126,12 @@ func listWrites(r *exec.Result, writes []state.Call) string {
 			fmt.Fprintf(&text, "- the user corrected a call to %s, to %s\n", c.Tool, glimpse(string(c.Args), 300))
 		}
 	}
-	if r.Status == state.Failed && done > 0 {
-		fmt.Fprintf(&text, "To go on without repeating what was done, execute the corrected script with mend: %q.\n", r.Run)
+	switch {
+	case done == 0 || r.DryRun:
+	case r.Status == state.Failed:
+		fmt.Fprintf(&text, "To go on without repeating what was done, execute the whole corrected script with mend: %q. It starts over, so it must not read this run's variables.\n", r.Run)
+	case r.Status == state.Done && doubted:
+		fmt.Fprintf(&text, "If you correct the script, execute it with mend: %q, or its writes are made again.\n", r.Run)
 	}
 	return strings.TrimSuffix(text.String(), "\n")
 }
