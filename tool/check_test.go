@@ -33,8 +33,8 @@ func TestMismatchMessages(t *testing.T) {
 		`{"repo":1}`:                         "the argument repo must be a string, not 1 (pass string)",
 		`{"repo":"=r","state":"shut"}`:       `the argument state must be one of "open", "=x", not "shut" (pass "open" | "=x")`,
 		`{"repo":"=r","per_page":"=n"}`:      "the tool takes no argument per_page (did you mean perPage?)",
-		`{"repo":"a","perPage":7}`:           "the argument perPage must be at most 6, not 7 (pass number)",
-		`{"repo":"a","id":9007199254740996}`: "the argument id must be at most 9007199254740995, not 9007199254740996 (pass a value that fits)",
+		`{"repo":"a","perPage":7}`:           "the argument perPage must be at most 6, not 7 (pass a number in that range; if it says how much to get, get the rest in further calls)",
+		`{"repo":"a","id":9007199254740996}`: "the argument id must be at most 9007199254740995, not 9007199254740996 (pass a number in that range; if it says how much to get, get the rest in further calls)",
 		`{"repo":"a","to":["=x",{}]}`:        "the required argument to[1].name is missing (add name: a value that fits)",
 		`{"repo":`:                           "the arguments are not JSON (pass one object)",
 	} {

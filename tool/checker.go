@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -306,8 +307,13 @@ func (w *walk) require(result verdict, complaint func() string, schema node) ver
 
 // fail notes that the value at hand misses a schema.
 func (w *walk) fail(complaint func() string, schema node) verdict {
+	return w.failWith("", complaint, schema)
+}
+
+// failWith is [walk.fail] with a hint. An empty one gives the schema's type.
+func (w *walk) failWith(hint string, complaint func() string, schema node) verdict {
 	return w.note(func() Mismatch {
-		m := Mismatch{Path: w.location(), Message: "the arguments object " + complaint(), Hint: "pass " + w.typeOf(schema)}
+		m := Mismatch{Path: w.location(), Message: "the arguments object " + complaint(), Hint: cmp.Or(hint, "pass "+w.typeOf(schema))}
 		if m.Path != "" {
 			m.Message = fmt.Sprintf("the argument %s %s", m.Path, complaint())
 		}

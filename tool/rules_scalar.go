@@ -144,7 +144,14 @@ func (w *walk) numberRule(keyword string, rule, schema, value node) verdict {
 	if !ok || !w.spend(4) {
 		return undecided
 	}
-	return w.require(verdictOf(order == side || order == 0 && !open), func() string {
+	if order == side || order == 0 && !open {
+		return holds
+	}
+	hint := "pass a number in that range"
+	if side < 0 { // To lower a limit, and no more, would lose the rest without a word.
+		hint += "; if it says how much to get, get the rest in further calls"
+	}
+	return w.failWith(hint, func() string {
 		relation := map[int]string{1: "at least", -1: "at most"}
 		if open {
 			relation = map[int]string{1: "above", -1: "below"}

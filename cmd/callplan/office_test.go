@@ -74,7 +74,7 @@ func serveOffice() {
 		"read": "Read a document.", "send": "Send a message.", "label": "Put a label on.", "unlabel": "Take a label off.",
 	} {
 		server.AddTool(&mcp.Tool{
-			Name: name, Description: description, InputSchema: json.RawMessage(`{"type":"object","properties":{"to":{"type":"string"}}}`),
+			Name: name, Description: description, InputSchema: json.RawMessage(`{"type":"object","properties":{"to":{"type":"string"}},"additionalProperties":true}`),
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: name == "read", DestructiveHint: new(false), OpenWorldHint: new(false)},
 		}, handle)
 	}

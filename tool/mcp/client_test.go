@@ -9,9 +9,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/callplan/callplan/tool"
 	"github.com/callplan/callplan/tool/mcp"
-	"github.com/google/go-cmp/cmp"
 )
 
 func connect(t *testing.T, opts mcp.Options, servers ...mcp.Server) *mcp.Client {

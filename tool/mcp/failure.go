@@ -7,10 +7,11 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/callplan/callplan/internal/text/lazy"
-	"github.com/callplan/callplan/tool"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/callplan/callplan/internal/text/lazy"
+	"github.com/callplan/callplan/tool"
 )
 
 // This file decides how far a failed call got: see docs/config.md#when-a-call-fails. A verdict is

@@ -13,10 +13,11 @@ import (
 	"testing"
 	"time"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/callplan/callplan/internal/testkit/testenv"
 	"github.com/callplan/callplan/tool"
 	"github.com/callplan/callplan/tool/mcp"
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 const (

@@ -9,9 +9,10 @@ import (
 	"testing"
 	"time"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/callplan/callplan/tool"
 	"github.com/callplan/callplan/tool/mcp"
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 func addTool(server *sdk.Server, name, description string) {

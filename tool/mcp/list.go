@@ -9,9 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/callplan/callplan/tool"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/callplan/callplan/tool"
 )
 
 // A listing ends after this many pages in a row that bring no new tool, or at this many tools.

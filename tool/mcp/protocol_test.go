@@ -18,12 +18,13 @@ import (
 	"testing"
 	"time"
 
+	"go.opentelemetry.io/otel/propagation"
+
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/internal/testkit/testenv"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
 	"github.com/callplan/callplan/tool/mcp"
-	"go.opentelemetry.io/otel/propagation"
 )
 
 func everything(t *testing.T) mcp.Server {

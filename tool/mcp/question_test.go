@@ -13,11 +13,12 @@ import (
 	"sync/atomic"
 	"testing"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
 	"github.com/callplan/callplan/tool/mcp"
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // asked makes a call that must park with a question, and gives the call that goes on from there.

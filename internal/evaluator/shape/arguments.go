@@ -124,6 +124,11 @@ func (c *checker) wrongType(a argument, given, want shape) {
 	if !named {
 		fields, named = c.fieldsThat(given, c.lastName(a.node), fits)
 	}
+	if !named && suggest.EndsInWord(key, "id") {
+		if id, has := c.fieldsThat(given, "id", fits); has {
+			fields, named = id, true
+		}
+	}
 	// An answer that was parsed from a tool's text is sent as that text.
 	whole := want.has(isString) && slices.ContainsFunc(given.objects.all(), func(o *object) bool { return o.whole })
 	if whole && !named && given.has(guessed) {
@@ -197,13 +202,17 @@ func (c *checker) fitFields(a argument, given, want *object, only bool) {
 		}
 		stray := c.within(a, name, nil)
 		path, _ := c.pathOf(stray)
+		takes := func() string {
+			return slipHint(name, want.names(), "it takes "+cmp.Or(listOf(want.names(), spellKey), "none"))
+		}
 		switch present := !f.shape.has(isUndefined | isVoid); {
 		case near != "":
 			meant = append(meant, near)
 			c.misfit(stray, closed && present, fmt.Sprintf("did you mean %q?", near), "there is no argument "+path)
 		case closed && (present || f.node != nil && f.shape.known()):
-			c.misfit(stray, present, slipHint(name, want.names(), "it takes "+cmp.Or(listOf(want.names(), spellKey), "none")),
-				"there is no argument "+path)
+			c.misfit(stray, present, takes(), "there is no argument "+path)
+		case only && want.schema.complete && given.schema == nil && (f.node != nil || f.shape.from == nil): // A record that is passed on whole may have more.
+			c.misfit(stray, false, takes(), "it declares no argument "+path+", and may ignore it")
 		}
 	}
 	for _, name := range want.schema.required {

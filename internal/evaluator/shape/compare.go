@@ -2,6 +2,7 @@ package shape
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/suggest"
@@ -62,7 +63,8 @@ func (c *checker) bridge(a operand, b shape) string {
 	if a.objects != nil || b.objects != nil {
 		return "compare a field or an element instead"
 	}
-	if a.only(isBoolean) || b.only(isBoolean) {
+	isWord := func(text string) bool { return strings.Trim(text, "0123456789.-") != "" }
+	if a.only(isBoolean) || b.only(isBoolean) || a.only(isNumber) && b.listed() && slices.ContainsFunc(b.texts.all(), isWord) {
 		return "compare it with " + c.describe(a.shape)
 	}
 	// Not Number(…), which spoils a long id.

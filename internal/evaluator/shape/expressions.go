@@ -205,6 +205,9 @@ func (c *checker) operate(n tree.Node, op tree.Operator, leftNode tree.Node, lef
 	case tree.Add:
 		c.asText(leftNode, left)
 		c.asText(rightNode, right)
+		if _, assigns := n.(*tree.Assign); assigns && right.from == nil && left.has(isNumber) && right.only(isString) && c.cellOf(leftNode) != nil {
+			c.gather(c.cellOf(leftNode), appended)
+		}
 		if right.from != nil && left.has(isNumber) && left.has(anyText) {
 			c.judgeSum(leftNode, left, rightNode, right)
 		}

@@ -29,6 +29,25 @@ func (c *checker) judgeRead(n *tree.Member, base shape, present bool) {
 	}
 }
 
+// uncalled reports a method that is put into text, or computed with, in place of its result.
+func (c *checker) uncalled(n *tree.Member, base shape) {
+	switch parent := c.parent(n).(type) {
+	case *tree.Intrinsic:
+		if parent.Form != tree.Text {
+			return
+		}
+	case *tree.Binary:
+		if parent.Op > tree.GreaterOrEqual {
+			return
+		}
+	default:
+		return
+	}
+	if (base.only(scalar) || base.onlyObjects(func(o *object) bool { return !o.isPlain() && o.isCharted() })) && slices.Contains(methodsOf(base), n.Name) {
+		c.report(c.at(n), codeMethod, false, "call it: "+n.Name+"(…)", "%s, whose method %s is not called", c.is(n.Object, base), quote(n.Name))
+	}
+}
+
 // unsettled reports the use of a member that a promise's value may have, and the promise has not.
 func (c *checker) unsettled(n *tree.Member, base shape, use string) bool {
 	return slices.ContainsFunc(base.objects.all(), func(o *object) bool {
@@ -66,12 +85,18 @@ func isClosed(value shape) bool {
 	return !value.has(guessed) && !slices.ContainsFunc(value.objects.all(), func(o *object) bool { return o.open })
 }
 
+// isComplete reports whether a value, although it may have other fields, is unlikely to. What was learned
+// does not count, since the fields of an answer may depend on the arguments, as with a query.
+func (c *checker) isComplete(value shape) bool {
+	return value.from != nil && (!value.from.seen || value.from.variable) && !value.inspected() && !c.here.helper && value.onlyObjects(func(o *object) bool { return o.schema != nil && o.schema.complete })
+}
+
 // absent judges the read of a property that base is not known to have.
 func (c *checker) absent(n *tree.Member, base shape) {
 	names, use := c.fieldsOf(base), c.usesOf(n, base.from != nil)
 	near, inspected := suggest.Slip(n.Name, names), c.isInspected(n.Object) || isProbed(base, n.Name)
 	allowed := c.allowsAbsence(n, base, use) || inspected
-	if near == "" && inspected || c.hasFallback(n, base, near) {
+	if near == "" && (inspected || allowed && suggest.IsComplaint(n.Name)) || c.hasFallback(n, base, near) {
 		return
 	}
 	// The script's own objects lack optional fields by design, and open ones may have anything.
@@ -87,7 +112,7 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	if weak && (fix.reads == nil || base.from == nil || n.Name == "length") {
 		return
 	}
-	if near == "" && !strict && !fix.telling && (!isClosed(base) || use&needed == 0) {
+	if near == "" && !strict && !fix.telling && (use&needed == 0 || !isClosed(base) && (allowed || !c.isComplete(base))) {
 		return
 	}
 	message := fmt.Sprintf("%s, which has no field %s", c.is(n.Object, base), quote(n.Name))
@@ -113,99 +138,6 @@ func isListShape(s shape) bool { return s.onlyObjects((*object).isList) }
 
 func isCount(name string) bool {
 	return name == "length" || name == "size" || name == "count" || suggest.Slip(name, []string{"length"}) != ""
-}
-
-// A repair says what to write in place of a property that has no near one. Its hint may be empty.
-type repair struct {
-	hint string
-	// reads has the paths that the hint offers.
-	reads []string
-	// telling reports that the use itself shows a mistake, even if the value may have other fields.
-	telling bool
-}
-
-// holds gives a test for a value that has a field of that name, or that size.
-func (c *checker) holds(name string) func(shape) bool {
-	return func(s shape) bool {
-		_, present := c.get(s, name)
-		return present && s.known() && !inherits(js.ArrayKind, name) && !inherits(js.StringKind, name) &&
-			!slices.ContainsFunc(s.objects.all(), func(o *object) bool { return o.keyed || !o.isCharted() })
-	}
-}
-
-func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
-	offer := func(reads ...string) repair { return repair{c.meant(n.Object, reads...), reads, true} }
-	if base.objects != nil && base.objects.all()[0].whole && (n.Name == "content" || n.Name == "structuredContent") {
-		return repair{hint: "the answer is already unwrapped and parsed; use it as it is, or pass { raw: true } for its content blocks", telling: true}
-	}
-	if !base.onlyObjects((*object).isPlain) {
-		// Code that takes any value may read a field of a number of the script's own.
-		return repair{hint: c.repairOther(n, base), telling: base.from != nil || !base.only(isNumber|isBoolean) || n.Name == "length"}
-	}
-	lists, _ := c.fieldsThat(base, n.Name, isListShape)
-	inner, _ := c.fieldsThat(base, c.lastName(n.Object), c.holds(n.Name))
-	if n.Name == "length" && c.mayBeMeantAsText(base, n.Name) {
-		return repair{hint: textHint, telling: true}
-	} else if n.Name == "length" && lists != nil {
-		inner = lists
-	}
-	if inner != nil {
-		for i := range inner {
-			inner[i] += access(n.Name)
-		}
-		return offer(inner...)
-	}
-	if next, ok := c.parent(n).(*tree.Member); ok && next.Object == n && next.Computed == nil && base.objects.all()[0].field(next.Name) != nil {
-		return offer(access(next.Name))
-	}
-	// An answer that went well has no list of errors.
-	if lists != nil && use&asList != 0 && n.Name != "errors" && n.Name != "warnings" {
-		return offer(lists...)
-	}
-	// The next answer may well have both name and file_name, so what was only seen does not count.
-	longer := slices.DeleteFunc(c.fieldsOf(base), func(field string) bool { return !suggest.EndsInWord(field, n.Name) })
-	if len(longer) > 0 && len(longer) <= mostOffered && base.declared() {
-		for i := range longer {
-			longer[i] = access(longer[i])
-		}
-		return offer(longer...)
-	}
-	if rows, _ := c.fieldsThat(base, "", func(s shape) bool { return isListShape(s) && c.holds(n.Name)(c.elements(s)) }); rows != nil && base.from != nil {
-		return repair{hint: "the elements of its `" + rows[0] + "` have that field; loop over them", telling: true}
-	}
-	if n.Name == "length" || len(base.objects.all()[0].names()) == 0 {
-		return repair{hint: "it is a plain object; Object.keys lists its keys", telling: n.Name == "length"}
-	}
-	return repair{}
-}
-
-// repairOther gives the hint of a [repair] for a value that is no plain object.
-func (c *checker) repairOther(n *tree.Member, base shape) string {
-	indexed, _ := n.Object.(*tree.Member)
-	switch {
-	case n.Name == "text" && base.only(isString) && indexed != nil && indexed.Computed != nil && c.lastName(indexed.Object) == "content":
-		return "the answer is already unwrapped, and `" + c.spell(indexed.Object) + "` is the text itself; leave out the rest"
-	case isCount(n.Name) && c.holds("length")(base):
-		return c.meant(n.Object, ".length")
-	case isCount(n.Name) && c.holds("size")(base):
-		return c.meant(n.Object, ".size")
-	case isListShape(base) && c.holds(n.Name)(c.elements(base)):
-		if i := slices.IndexFunc(c.positions(base.objects.all()[0]), func(item *cell) bool { return c.holds(n.Name)(c.load(item)) }); i > 0 {
-			return c.meant(n.Object, fmt.Sprintf("[%d]%s", i, access(n.Name)))
-		}
-		// To offer only the first would lose the others without a word.
-		return "it is a list, whose elements have that field; loop over it, flatten the list that holds it, or if only the first counts, read `" +
-			c.spell(n.Object) + "[0]" + access(n.Name) + "`"
-	case isListShape(base):
-		return "it is of type array; use it as it is"
-	case base.onlyObjects(func(o *object) bool { return o.kind == mapKind }):
-		return "it is a Map; " + c.meant(n.Object, ".get("+quote(n.Name)+")")
-	case base.only(isString) && base.from == nil && c.loopsOverIndexes:
-		return "for…in gives the indexes of a list; for its elements, write for…of"
-	case base.only(isString) && base.from != nil:
-		return "it is of type string; use it as it is, or JSON.parse it if it holds JSON"
-	}
-	return "it is " + c.describe(base) + "; use it as it is"
 }
 
 // judgeCall checks the call of a named method. present reports whether base may have it.
@@ -246,10 +178,14 @@ func (c *checker) judgeCall(call *tree.MethodCall, base shape, present bool) {
 		hint = c.meant(n.Object, inner...)
 	} else if near := suggest.Slip(n.Name, methodsOf(base)); near != "" {
 		hint = fmt.Sprintf("did you mean %q?", near)
+	} else if other := elsewhere[n.Name]; slices.Contains(methodsOf(base), other) {
+		hint = fmt.Sprintf("did you mean %q?", other)
 	} else if base.only(scalar) && js.StringKind.Methods[n.Name] != nil {
-		hint = "make it a string first, with String(…)"
+		hint = "use it as " + c.describe(base) + "; String(…) only spells it out"
 	} else if base.only(scalar) && js.NumberKind.Methods[n.Name] != nil {
 		hint = "make it a number first, with Number(…)"
+	} else if base.only(isNumber) && dateKind.Methods[n.Name] != nil {
+		hint = "make it a date first; new Date(…) takes milliseconds, so multiply seconds by 1000"
 	} else if base.only(scalar) && dateKind.Methods[n.Name] != nil {
 		hint = "make it a date first, with new Date(…)"
 	} else if names := methodsOf(base); len(names) > 0 && len(names) <= 2*mostListed {
@@ -257,6 +193,9 @@ func (c *checker) judgeCall(call *tree.MethodCall, base shape, present bool) {
 	}
 	c.report(c.at(n), codeMethod, sure, hint, "%s, which has no method %s", c.is(n.Object, base), quote(n.Name))
 }
+
+// elsewhere maps a method of one kind of value to the one that does its job for another.
+var elsewhere = map[string]string{"append": "push", "add": "push", "push": "add", "has": "includes"}
 
 const textHint = "the answer is already parsed; use its fields, or for its text call with { raw: true } and read .content[0].text"
 

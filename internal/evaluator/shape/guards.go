@@ -172,7 +172,7 @@ func (c *checker) parent(n tree.Node) tree.Node {
 type uses uint8
 
 const (
-	// tested allows for undefined, and needed throws on it, or makes NaN or "undefined" of it.
+	// tested allows for undefined, and needed throws on it, or makes NaN, false or "undefined" of it.
 	tested uses = 1 << iota
 	needed
 	asList
@@ -180,6 +180,8 @@ const (
 	handed
 	// followed marks a variable whose uses are gathered.
 	followed
+	// appended marks a variable to which the script adds text of its own.
+	appended
 )
 
 // gather adds to the uses of a variable, and gives them all.
@@ -208,7 +210,7 @@ func (c *checker) usesOf(n tree.Node, follow bool) (use uses) {
 	case *tree.Chain:
 		use |= c.usesOf(parent, follow)
 	case *tree.Binary:
-		if parent.Op <= tree.Power {
+		if parent.Op <= tree.GreaterOrEqual {
 			use |= needed
 		} else if parent.Op.ShortCircuits() && parent.Op != tree.And {
 			use |= c.usesOf(parent, follow)
@@ -285,6 +287,11 @@ func isEquality(op tree.Operator) bool {
 func isNullish(n tree.Node) bool {
 	literal, ok := n.(*tree.Literal)
 	return ok && js.IsNullish(literal.Value)
+}
+
+func isComparedWithUndefined(n tree.Node) bool {
+	b, ok := n.(*tree.Binary)
+	return ok && isEquality(b.Op) && (isNullish(b.Left) || isNullish(b.Right))
 }
 
 func isFlag(n tree.Node) bool {

@@ -25,10 +25,13 @@ func (c *checker) member(n *tree.Member, base shape) shape {
 		for _, o := range base.objects.all() {
 			o.inspected = true
 		}
-	case n.Name == "constructor":
+	case n.Name == "constructor", n.Name == "length" && !present && isComparedWithUndefined(c.parent(n)):
 		c.inspect(n.Object, base)
 	case present && (value.objects != nil || base.has(scalar) && value.has(isUnknown)) && base.from != nil && !value.has(isNull) && c.isTested(n): // as in if (page.items), or if (id.trim)
 		c.doubt(base)
+	}
+	if present && value.has(isUnknown) && base.known() {
+		c.uncalled(n, base)
 	}
 	c.judgeRead(n, base, present)
 	return value

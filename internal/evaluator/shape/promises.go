@@ -95,7 +95,9 @@ func (c *checker) pending(n tree.Node, value shape, sure bool, use ...string) bo
 			continue
 		}
 		hint := "put await before it"
-		if o.mapped {
+		if read, ok := n.(*tree.Member); ok && !o.mapped && c.spell(read.Object) == "" && read.Computed == nil {
+			hint += ", and both in parentheses: (await …)" + access(read.Name)
+		} else if o.mapped {
 			hint = "wait for all of them: await Promise.all(list.map(…))"
 		} else if o.awaited {
 			hint += ", or use the value that await gives"

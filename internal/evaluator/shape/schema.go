@@ -16,6 +16,8 @@ import (
 type objectSchema struct {
 	model    *object
 	required []string
+	// complete reports that it lists some fields, and neither invites others nor leaves them to a choice of schemas.
+	complete bool
 }
 
 // A modeller makes the model of one schema.
@@ -173,7 +175,7 @@ func (c *modeller) schemaObject(d declaration, kind *js.Kind) shape {
 
 // fill gives an object the parts that its schema describes.
 func (c *modeller) fill(o *object, d declaration) {
-	o.schema = &objectSchema{o, lists.Map(d.node.Member("required").Items(), (*jsontree.Value).Str)}
+	o.schema = &objectSchema{model: o, required: lists.Map(d.node.Member("required").Items(), (*jsontree.Value).Str)}
 	if o.isList() {
 		first, rest := schemas.Elements(d.node)
 		for _, item := range append(slices.Clip(first), rest) {
@@ -214,4 +216,7 @@ func (c *modeller) fill(o *object, d declaration) {
 			c.store(&o.element, anything)
 		}
 	}
+	o.schema.complete = more == nil && allHold && !o.keyed && !slices.ContainsFunc(parts, func(p schemas.Part) bool {
+		return slices.ContainsFunc([]string{"additionalProperties", "unevaluatedProperties", "if", "dependentSchemas", "dependencies"}, func(word string) bool { return p.Node.Member(word) != nil })
+	})
 }

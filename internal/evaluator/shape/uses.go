@@ -8,6 +8,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/suggest"
 )
 
 // iterate checks that the value of n can be looped over, and gives its elements.
@@ -29,9 +30,11 @@ func (c *checker) iterate(n tree.Node, value shape) shape {
 
 func (c *checker) notAList(n tree.Node, at place, value shape, sure bool, complaint string) {
 	hint := "use it as it is, or put it in a list"
-	switch lists, _ := c.fieldsThat(value, c.lastName(n), isListShape); {
+	switch lists := c.mainLists(value, c.lastName(n)); {
 	case lists != nil:
 		hint = c.meant(n, lists...)
+	case value.from != nil && suggest.IsRecord(c.fieldsOf(value)):
+		hint = "it is one record; use it as it is, put it in a list, or name one of its fields"
 	case value.onlyObjects(func(o *object) bool { return o.isPlain() && (o.keyed || o.schema == nil) }):
 		hint = "take its Object.entries, Object.values or Object.keys"
 	case value.onlyObjects(func(o *object) bool { return o.kind.Iterate != nil }):
@@ -106,6 +109,9 @@ func (c *checker) judgeSum(leftNode tree.Node, left shape, n tree.Node, right sh
 	if chain, ok := leftNode.(*tree.Binary); ok && !chain.Op.ShortCircuits() || left.from != nil || left.has(isUnknown) {
 		return // It may be text that is being built.
 	}
+	if held := c.cellOf(leftNode); held != nil && held.uses&appended != 0 {
+		return
+	}
 	if _, goesOn := c.parent(c.path[len(c.path)-1]).(*tree.Binary); !goesOn && right.only(isString) && !right.listed() && !right.inspected() {
 		c.report(c.at(n), codeSum, false, "make it a number first, with Number(…)", "%s, so + joins it to the number as text", c.is(n, right))
 	}
@@ -168,8 +174,11 @@ func (c *checker) lost(n tree.Node, key string, value shape, where string) bool 
 		return true
 	}
 	if value.onlyObjects(func(o *object) bool { return o.isLostInJSON() && !o.inspected }) {
-		c.report(place{c.here, n, key}, codeJSON, false, "make a list with [...value], or an object with Object.fromEntries",
-			"%s in %s becomes {} as JSON", c.describe(value), where)
+		hint := "make a list with [...value]"
+		if value.objects.all()[0].kind == mapKind {
+			hint += ", or an object with Object.fromEntries"
+		}
+		c.report(place{c.here, n, key}, codeJSON, false, hint, "%s in %s becomes {} as JSON", c.describe(value), where)
 	}
 	return false
 }

@@ -15,9 +15,12 @@ await crm.save(args);
 await crm.save({ ...{ note: "a" } });
 //    ^ argument-shape! id is required
 
-// An open schema takes any name, but a near miss is still one.
-await crm.list({ page_size: 5, other: 1 });
+// An open schema takes any name, but may do nothing with it. A record may be passed on whole.
+await crm.list({ page_size: 5 });
 //               ^ argument-shape did you mean "pageSize"?
+await crm.list({ status: "open", ...await crm.file({}) });
+//               ^ argument-shape it takes page, state, pageSize
+await crm.log({ text: "a", level: 1 });
 await crm.list({ state: input.all ? "open" : "Closed" });
 //               ^ argument-shape did you mean "closed"?
 
@@ -40,3 +43,7 @@ const { contacts } = await crm.list({});
 await crm.save({ id: 1, note: Date.now(), tags: contacts.map(c => [c.name]) });
 //                      ^ argument-shape! toISOString()
 //                                        ^ argument-shape! join it
+
+const ticket = await desk.get({});
+await crm.log({ ticket_id: ticket });
+//              ^ argument-shape! did you mean `ticket.id`?

@@ -79,3 +79,6 @@ const running = [crm.get({ id: 1 })];
 //               ^ missing-await
 while (running.length) await running.pop();
 return { running };
+
+return await crm.list({}).contacts;
+//           ^ missing-await! (await …).contacts

@@ -3,7 +3,7 @@ if (page.has_more) return page.next;
 //       ^ unknown-field! did you mean "hasMore"?
 //                             ^ unknown-field its fields are contacts, total, hasMore
 return page.length;
-//          ^ unknown-field did you mean `page.contacts.length`?
+//          ^ unknown-field did you mean `page.contacts.length` or `page.total`?
 
 const { contacts: [{ names }] } = await crm.list({});
 //                   ^ unknown-field! did you mean "name"?
@@ -40,7 +40,7 @@ return ends.filter(e => e.status === "fullfilled").map(e => e.name + "").concat(
 //                                   ^ never-equal! "fulfilled"
 //                                                            ^ unknown-field `e.value.name`
 
-// An open schema shows near misses only.
+// Under an open schema, a field that is only passed on must be a near miss.
 const one = await crm.get({ id: 1 });
 return [one.created_at, one.updatedAt, one.line2, one.email, one.extra.anything];
 //          ^ unknown-field did you mean "createdAt"?
@@ -69,11 +69,15 @@ console.log(contacts.name, contacts.items, new Set(contacts).length);
 return contacts.map(c => ({ id: c.id })).map(c => c.name.trim());
 //                                                  ^ unknown-field
 
-// A test for a field that is ruled out does no harm.
+// A test for a field that is ruled out is no sure mistake, and one for an error is none.
 const page = await crm.list({});
 if (page.error) return page.error.message;
+if (page.next) return page.next.url;
 //       ^ unknown-field
-//                          ^ unknown-field
+//                         ^ unknown-field
+
+const page = await crm.list({});
+return page.length !== undefined ? page : page.contacts;
 
 // Scripts that allow for several shapes.
 const r = await crm.list({});
@@ -136,7 +140,7 @@ return list.map(m => m.text);
 // A declared field that ends in the word is offered, and so is a near one for a key that is passed on.
 const one = await crm.get({ id: 1 }), { contacts } = await crm.list({});
 console.log(one.at, contacts.lenght ? 1 : 0, (await chat.history({})).messages[0].id);
-//              ^ unknown-field `one.createdAt`
+//              ^ unknown-field `.createdAt`, which may be about something else
 //                           ^ unknown-field `contacts.length`
 return ["name", "created_at"].map(key => one[key]);
 //                                       ^ unknown-field did you mean "createdAt"?
@@ -161,3 +165,23 @@ for (const message in history.messages) console.log(message.text);
 //                                                          ^ unknown-field write for…of
 return history.userId;
 //             ^ unknown-field the elements of its `.messages`
+
+// Under an open schema, any field counts without which the line goes wrong. The next answer may differ from those that were seen.
+const ticket = await desk.get({}), [message] = (await chat.history({})).messages;
+console.log(ticket.customer.email, `${message.author}`, ticket.age > 3);
+//                 ^ unknown-field its fields are id, priority
+//                                                             ^ unknown-field
+console.log(ticket.team?.name, `${ticket.note ?? ""}`, (await crm.log({})).id.length, (await crm.pet({})).owner.name);
+if (ticket.merged) console.log(ticket.merged.into);
+
+// What is inside a record is no repair for a guess at it.
+const ticket = await desk.get({});
+for (const follower of ticket.followers ?? []) console.log(follower);
+console.log(ticket.watchers.map(String), ticket.email, ticket.due, ticket.name, ticket.url);
+//                 ^ unknown-field its fields are
+//                                              ^ unknown-field it has `.owner.email`, which may be about something else
+//                                                            ^ unknown-field did you mean `ticket.fields.due`?
+//                                                                        ^ unknown-field it has `.org_name`, which
+//                                                                                     ^ unknown-field did you mean `ticket.ticket_url`?
+return ticket.map(String);
+//            ^ not-a-list! it is one record

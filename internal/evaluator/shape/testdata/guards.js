@@ -6,8 +6,6 @@ if (r.length) console.log(r.map(x => x), r.next);
 //                                         ^ unknown-field
 const isList = x => Array.isArray(x);
 console.log(r.error || r.errors, isList(r) ? r.slice() : r.contacts);
-//            ^ unknown-field
-//                       ^ unknown-field
 //                                             ^ wrong-method
 
 const r = await crm.list({});
@@ -72,7 +70,6 @@ return [page[Symbol.iterator] ? [...page] : [], page.map ? page.map(x => x) : pa
 
 // An absent field may be tested by way of a variable or a function, and both spellings may be tried.
 const page = await crm.list({}), { errors, has_more, hasMore } = page;
-//                                 ^ unknown-field
 //                                         ^ unknown-field
 if (errors) throw new Error("no");
 return [has_more ?? hasMore, Boolean(page.next), [page.key, page.total].find(Boolean)];

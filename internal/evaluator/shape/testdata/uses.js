@@ -90,7 +90,7 @@ console.log(Math.max(contacts.map(c => c.id)), contacts[0].id === true);
 //                            ^ object-as-value Math.max(...list)
 //                                                         ^ never-equal! compare it with a number
 new Set().push(1);
-//        ^ wrong-method its methods are add
+//        ^ wrong-method did you mean "add"?
 return { rows: contacts.map(c => { c.id }), ids: seen.keys() };
 //                      ^ bad-callback
 //                                          ^ lost-in-json an iterator
@@ -107,3 +107,19 @@ return rows.map(c => c.id);
 const page = await crm.list({});
 return Date.now - page.total;
 //          ^ object-as-value call it
+
+// A conversion is offered only with what it needs to come out right.
+const ticket = await desk.get({});
+console.log(ticket.opened.getTime(), ticket.priority.toLowerCase(), ticket.reopens === "many");
+//                        ^ wrong-method! multiply seconds by 1000
+//                                                   ^ wrong-method! use it as a number
+//                                                                         ^ never-equal! compare it with a number
+ticket.tags.append(`${ticket.subject.toUpperCase}`);
+//          ^ wrong-method! did you mean "push"?
+//                                   ^ wrong-method call it
+
+const ticket = await desk.get({});
+let line = 1;
+line += ". ";
+line += ticket.subject;
+return [line, `${ticket.tags.length}`, typeof ticket.subject.trim];

@@ -1,0 +1,136 @@
+package shape
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
+	"github.com/callplan/callplan/internal/text/suggest"
+)
+
+// A repair says what to write in place of a property that has no near one. Its hint may be empty.
+type repair struct {
+	hint string
+	// reads has the paths that the hint offers.
+	reads []string
+	// telling reports that the use itself shows a mistake, even if the value may have other fields.
+	telling bool
+}
+
+// holds gives a test for a value that has a field of that name, or that size.
+func (c *checker) holds(name string) func(shape) bool {
+	return func(s shape) bool {
+		_, present := c.get(s, name)
+		return present && s.known() && !inherits(js.ArrayKind, name) && !inherits(js.StringKind, name) &&
+			!slices.ContainsFunc(s.objects.all(), func(o *object) bool { return o.keyed || !o.isCharted() })
+	}
+}
+
+func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
+	offer := func(reads ...string) repair { return repair{c.meant(n.Object, reads...), reads, true} }
+	if base.objects != nil && base.objects.all()[0].whole && (n.Name == "content" || n.Name == "structuredContent") {
+		return repair{hint: "the answer is already unwrapped and parsed; use it as it is, or pass { raw: true } for its content blocks", telling: true}
+	}
+	if !base.onlyObjects((*object).isPlain) {
+		// Code that takes any value may read a field of a number of the script's own.
+		return repair{hint: c.repairOther(n, base), telling: base.from != nil || !base.only(isNumber|isBoolean) || n.Name == "length"}
+	}
+	main, owners := c.mainLists(base, n.Name), []string{c.lastName(n.Object)}
+	if base.from != nil {
+		owners = append(owners, base.from.name)
+	}
+	inner, _ := c.fieldsThat(base, c.lastName(n.Object), c.holds(n.Name))
+	if n.Name == "length" && c.mayBeMeantAsText(base, n.Name) {
+		return repair{hint: textHint, telling: true}
+	} else if n.Name == "length" && main != nil {
+		// The list may be only one page of what a total counts.
+		totals, _ := c.fieldsThat(base, "", func(s shape) bool { return s.only(isNumber) })
+		totals = lists.Filter(totals, func(read string) bool { return isTotal(read[1:]) })
+		return offer(append(lists.Map(main, func(read string) string { return read + ".length" }), totals...)...)
+	} else if n.Name == "length" {
+		inner = nil
+	}
+	if inner != nil {
+		reads := lists.Map(inner, func(read string) string { return read + access(n.Name) })
+		if base.from != nil && suggest.IsRecord(c.fieldsOf(base)) && !suggest.Wraps(inner[0], owners...) {
+			return doubtful(reads)
+		}
+		return offer(reads...)
+	}
+	if next, ok := c.parent(n).(*tree.Member); ok && next.Object == n && next.Computed == nil && base.objects.all()[0].field(next.Name) != nil {
+		return offer(access(next.Name))
+	}
+	// An answer that went well has no list of errors.
+	if main != nil && use&asList != 0 && !suggest.IsComplaint(n.Name) {
+		return offer(main...)
+	}
+	// The next answer may well have both name and file_name, so what was only seen does not count.
+	longer := slices.DeleteFunc(c.fieldsOf(base), func(field string) bool { return !suggest.EndsInWord(field, n.Name) })
+	if len(longer) > 0 && len(longer) <= mostOffered && base.declared() {
+		if same := lists.Filter(longer, func(field string) bool { return suggest.Qualifies(field, n.Name, owners...) }); len(same) > 0 {
+			return offer(lists.Map(same, access)...)
+		}
+		return doubtful(lists.Map(longer, access))
+	}
+	if rows, _ := c.fieldsThat(base, "", func(s shape) bool { return isListShape(s) && c.holds(n.Name)(c.elements(s)) }); rows != nil && base.from != nil {
+		return repair{hint: "the elements of its `" + rows[0] + "` have that field; loop over them", telling: true}
+	}
+	if n.Name == "length" || len(base.objects.all()[0].names()) == 0 {
+		return repair{hint: "it is a plain object; Object.keys lists its keys", telling: n.Name == "length"}
+	}
+	return repair{}
+}
+
+// doubtful tells of fields that are like the absent one, and need not mean the same.
+func doubtful(reads []string) repair {
+	return repair{"it has `" + strings.Join(reads, "` and `") + "`, which may be about something else", reads, true}
+}
+
+func isTotal(field string) bool {
+	return slices.Contains([]string{"total", "count", "totalcount"}, suggest.Fold(field))
+}
+
+// mainLists spells the reads of the lists that a script may have meant by the whole of a value: the one
+// with the name like, or those of which the value is the envelope.
+func (c *checker) mainLists(value shape, like string) []string {
+	reads, named := c.fieldsThat(value, like, isListShape)
+	if reads == nil || named {
+		return reads
+	}
+	if reads = slices.DeleteFunc(reads, func(read string) bool { return suggest.IsComplaint(read[1:]) }); len(reads) == 0 || suggest.IsRecord(c.fieldsOf(value)) {
+		return nil
+	}
+	return reads
+}
+
+// repairOther gives the hint of a [repair] for a value that is no plain object.
+func (c *checker) repairOther(n *tree.Member, base shape) string {
+	indexed, _ := n.Object.(*tree.Member)
+	switch {
+	case n.Name == "text" && base.only(isString) && indexed != nil && indexed.Computed != nil && c.lastName(indexed.Object) == "content":
+		return "the answer is already unwrapped, and `" + c.spell(indexed.Object) + "` is the text itself; leave out the rest"
+	case isCount(n.Name) && c.holds("length")(base):
+		return c.meant(n.Object, ".length")
+	case isCount(n.Name) && c.holds("size")(base):
+		return c.meant(n.Object, ".size")
+	case isListShape(base) && c.holds(n.Name)(c.elements(base)):
+		if i := slices.IndexFunc(c.positions(base.objects.all()[0]), func(item *cell) bool { return c.holds(n.Name)(c.load(item)) }); i > 0 {
+			return c.meant(n.Object, fmt.Sprintf("[%d]%s", i, access(n.Name)))
+		}
+		// To offer only the first would lose the others without a word.
+		return "it is a list, whose elements have that field; loop over it, flatten the list that holds it, or if only the first counts, read `" +
+			c.spell(n.Object) + "[0]" + access(n.Name) + "`"
+	case isListShape(base):
+		return "it is of type array; use it as it is"
+	case base.onlyObjects(func(o *object) bool { return o.kind == mapKind }):
+		return "it is a Map; " + c.meant(n.Object, ".get("+quote(n.Name)+")")
+	case base.only(isString) && base.from == nil && c.loopsOverIndexes:
+		return "for…in gives the indexes of a list; for its elements, write for…of"
+	case base.only(isString) && base.from != nil:
+		return "it is of type string; use it as it is, or JSON.parse it if it holds JSON"
+	}
+	return "it is " + c.describe(base) + "; use it as it is"
+}
