@@ -217,7 +217,7 @@ func (e *Engine) Warnings() []string {
 		if script := r.Scripts[t.Name]; script != nil {
 			for _, finding := range script.Warnings() {
 				if finding.Sure {
-					warnings = append(warnings, fmt.Sprintf("script tool %q: %v", t.Name, finding))
+					warnings = append(warnings, fmt.Sprintf("the script tool %s has a mistake: %v", t.Name, finding))
 				}
 			}
 		}

@@ -111,7 +111,7 @@ func TestAHintReachesAJobAndNamesAScriptTool(t *testing.T) {
 	if text := execute(t, e.Model(""), `const page = await crm.list(); return my.ids({all: page.totl.x})`).Text; strings.Contains(text, whose) {
 		t.Errorf("the caller's mistake is put down to the script tool:\n%s", text)
 	}
-	contains(t, strings.Join(e.Warnings(), "\n"), `script tool "my.late": 1:8 missing-await`)
+	contains(t, strings.Join(e.Warnings(), "\n"), `my.late has a mistake: 1:8 missing-await`)
 }
 
 func TestADoneRunWithAMistakeSaysHowNotToWriteTwice(t *testing.T) {

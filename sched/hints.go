@@ -41,7 +41,7 @@ func (m *Machine) Hints() []Hint {
 
 // whose gives a sentence to add if n is in the copy of a script tool, where the caller cannot correct it.
 func (m *Machine) whose(n tree.Node) string {
-	s, _ := stepWith(m.plan.Root, func(other tree.Node) bool { return other == n })
+	s, _ := m.plan.Root.Find(func(other tree.Node) bool { return other == n })
 	if s != nil && tree.IsEntryName(s.ID) { // its arguments are the caller's
 		s = s.Parent.Parent
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/callplan/callplan/internal/evaluator/eval"
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -124,31 +123,12 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 	notes.misses = append(notes.misses, found)
 }
 
-// stepWith gives the first step that has a node which passes test. found is also true, with the step around
-// it or nil, if a block's output has one.
-func stepWith(block *graph.Block, test func(tree.Node) bool) (at *graph.Step, found bool) {
-	var within func(tree.Node) bool
-	within = func(n tree.Node) bool { return n != nil && (test(n) || slices.ContainsFunc(tree.Children(n), within)) }
-	has := func(x *eval.Expr) bool { return x != nil && within(x.Root) }
-	for _, s := range block.Steps {
-		for _, inner := range s.Blocks() {
-			if at, found := stepWith(inner, test); found {
-				return cmp.Or(at, s), true
-			}
-		}
-		if slices.ContainsFunc(append(s.Args.Exprs(), s.If, s.Value, s.Each, s.While), has) {
-			return s, true
-		}
-	}
-	return nil, has(block.Output)
-}
-
 // holds reports whether the hint is of use, given the rest of the script.
 func (m miss) holds(script *graph.Block) bool {
-	if _, allowed := stepWith(script, m.fallsBackIn); allowed || !m.ofBlocks {
+	if _, allowed := script.Find(m.fallsBackIn); allowed || !m.ofBlocks {
 		return !allowed
 	}
-	_, found := stepWith(script, func(n tree.Node) bool {
+	_, found := script.Find(func(n tree.Node) bool {
 		use, ok := n.(*tree.Member)
 		return ok && isOfList(use.Name) && slices.Contains(alternatives(use.Object), tree.Node(m.read))
 	})

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,10 +16,12 @@ import (
 
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/internal/compiler/source"
+	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/frontend/config"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 )
 
@@ -109,8 +110,8 @@ func (a *app) save(ctx context.Context, w *workspace, run, name string, f saveFl
 // scriptOf gives a run's script as one that needs no session, and the variables that became arguments.
 func scriptOf(record *state.Record) (script config.Script, variables []string) {
 	properties, required := map[string]json.RawMessage{}, []string{}
-	for _, field := range regexp.MustCompile(`\binput\??\.([A-Za-z_$][\w$]*)`).FindAllStringSubmatch(record.Script, -1) {
-		properties[field[1]] = json.RawMessage("{}") // it did without this one
+	for _, field := range inputFields(record) {
+		properties[field] = json.RawMessage("{}") // it did without this one
 	}
 	input := jsontree.Read(record.Input)
 	for _, key := range input.Keys() {
@@ -132,6 +133,19 @@ func scriptOf(record *state.Record) (script config.Script, variables []string) {
 		Required   []string                   `json:"required,omitempty"`
 	}{"object", properties, lists.Union(required)})
 	return script, variables
+}
+
+// inputFields lists what a run's plan reads of its input. Its tools need not be mounted.
+func inputFields(record *state.Record) []string {
+	decoded, err := plan.Decode(record.Plan)
+	if err != nil {
+		return nil
+	}
+	valid, err := plan.Validate(decoded, plan.Environment{Variables: slices.Collect(maps.Keys(record.Variables)), Unchecked: func(string) bool { return true }})
+	if err != nil {
+		return nil
+	}
+	return graph.Of(valid).InputFields()
 }
 
 // schemaOf gives a value's type, and that of a list's items if they share one. It keeps no value.

@@ -4,6 +4,9 @@
 package graph
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/callplan/callplan/internal/evaluator/eval"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -149,6 +152,56 @@ func (s *Step) Blocks() (blocks []*Block) {
 		}
 	}
 	return blocks
+}
+
+// Exprs lists the expressions of s, which may be nil, in the order in which a script has them. It leaves out those of its blocks.
+func (s *Step) Exprs() []*eval.Expr {
+	if s == nil {
+		return nil
+	}
+	all := slices.Concat([]*eval.Expr{s.If, s.Each, s.While, s.Value}, s.Args.Exprs(), s.Reason.Exprs())
+	return slices.DeleteFunc(all, func(x *eval.Expr) bool { return x == nil })
+}
+
+// Find looks through every expression in b, at any depth, until a node passes test. It gives the innermost step
+// around that node, which is nil for the block's own output.
+func (b *Block) Find(test func(tree.Node) bool) (at *Step, found bool) {
+	var within func(tree.Node) bool
+	within = func(n tree.Node) bool { return n != nil && (test(n) || slices.ContainsFunc(tree.Children(n), within)) }
+	has := func(x *eval.Expr) bool { return x != nil && within(x.Root) }
+	for _, s := range b.Steps {
+		if slices.ContainsFunc(s.Exprs(), has) {
+			return s, true
+		}
+		for _, inner := range s.Blocks() {
+			if at, found := inner.Find(test); found {
+				return cmp.Or(at, s), true
+			}
+		}
+	}
+	return nil, has(b.Output)
+}
+
+// InputFields lists the names that the plan reads of its input, itself or through a variable that is given it.
+func (p *Plan) InputFields() (names []string) {
+	var isInput func(tree.Node) bool
+	isInput = func(n tree.Node) bool {
+		switch n := n.(type) {
+		case *tree.Binary: // as in input ?? {}
+			return n.Op.ShortCircuits() && n.Op != tree.And && isInput(n.Left)
+		case *tree.Variable:
+			s := p.Owner(n.Var)
+			return n.Var == p.Input || s != nil && s.Var == n.Var && s.Verb == Let && isInput(s.Value.Root)
+		}
+		return false
+	}
+	p.Root.Find(func(n tree.Node) bool {
+		if read, ok := n.(*tree.Member); ok && read.Computed == nil && isInput(read.Object) && js.ObjectKind.Methods[read.Name] == nil {
+			names = append(names, read.Name)
+		}
+		return false
+	})
+	return names
 }
 
 // A Template is JSON in which some strings are expressions.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/callplan/callplan/internal/evaluator/eval"
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 )
@@ -176,7 +175,7 @@ func (c *checker) ordinal(p place, want graph.Word) (count int) {
 			visit(child)
 		}
 	}
-	for _, x := range expressionsOf(p.step) {
+	for _, x := range p.step.Exprs() {
 		if &x.Expr == p.expr {
 			break
 		}
@@ -186,15 +185,6 @@ func (c *checker) ordinal(p place, want graph.Word) (count int) {
 	before = false
 	visit(p.expr.Root)
 	return count
-}
-
-// expressionsOf lists those of a step, which may be nil, in the order in which a script has them.
-func expressionsOf(s *graph.Step) []*eval.Expr {
-	if s == nil {
-		return nil
-	}
-	all := slices.Concat([]*eval.Expr{s.If, s.Each, s.While, s.Value}, s.Args.Exprs(), s.Reason.Exprs())
-	return slices.DeleteFunc(all, func(x *eval.Expr) bool { return x == nil })
 }
 
 // areCopies reports whether two steps, which may be nil, come from one place in a helper.
