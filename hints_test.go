@@ -18,7 +18,7 @@ func hintedModel(t *testing.T, limits state.Limits) (*world, *callplan.Model) {
 		answering("crm.wrapped", `{"data": {"id": 1}, "next_cursor": "c", "text": "t"}`), answering("crm.counts", `{"USD": 1, "EUR": 2}`),
 		answering("crm.row", `{"user_id": 1, "plan_id": 2, "email": "e"}`),
 		answering("crm.getIssue", `{"number": 1, "title": "t", "user": {"id": 9}}`), answering("crm.getPlan", `{"plan_id": 1, "org_id": 2, "name": "n", "codes": [1]}`),
-		answering("crm.report", `{"result": {"rows": [1]}, "warnings": []}`), answering("crm.doc", `{"contents": "c", "size": 1}`))
+		answering("crm.report", `{"result": {"rows": [1]}, "warnings": []}`), answering("crm.refusal", `{"error": {"id": 1}}`), answering("crm.getTask", `{"task_id": 1, "labels": ["a"]}`), answering("crm.doc", `{"contents": "c", "size": 1}`))
 	return w, w.engine(t, callplan.Config{Tools: tools, Policy: allow("*"), Limits: limits, NoLearning: true}).Model("")
 }
 
@@ -38,7 +38,10 @@ func TestHints(t *testing.T) {
 		`return (await crm.getIssue()).id`:                                                      "It has `user.id`, which may be about something else.",
 		`return (await crm.getPlan()).id`:                                                       "Did you mean `plan_id`?",
 		`return (await crm.getPlan()).length`:                                                   "",
-		`const r = await crm.row(); return r.content`:                                           "",
+		`return (await crm.list()).contacts.map(c => c.content)`:                                "",
+		`const r = await crm.row(); for (const part of r.content ?? []) {}`:                     "already unwrapped",
+		`return (await crm.row()).Email`:                                                        "Did you mean `email`?",
+		`return (await crm.refusal()).id`:                                                       "It has `error.id`, which may",
 		`return (await Promise.all([1, 2].map(n => crm.row()))).map(r => r.content?.[0]?.text)`: "already unwrapped",
 		`const r = await crm.row(); return r.id ?? r.plan_id`:                                   "",
 		`return (await crm.wrapped()).next`:                                                     "",
@@ -66,6 +69,7 @@ func TestHints(t *testing.T) {
 		`const r = await crm.doc(); r.content.split(",")`:                                                                 "Did you mean `r.contents`?",
 		`const r = await crm.report(); for (const row of r) {}`:                                                           "from the answer of crm.report on line 1.\n",
 		`let keys = ["a", "locked"]; for (const key of keys) { keys = [1, 2, 3]; await kv.set({key}) }`:                   "item 2 of 2 (index 1)",
+		`const price$2 = await crm.getTask(); for (const row of price$2) {}`:                                              "`price$2` is { task_id: number; labels: string[] }, from the answer of crm.getTask on line 1.\n",
 		`const f = async () => [1]; f().map(x => x)`:                                                                      "is Promise. Put await",
 	} {
 		_, model := hintedModel(t, state.Limits{})
@@ -108,8 +112,10 @@ func TestAHintReachesAJobAndNamesAScriptTool(t *testing.T) {
 	const whose = " That code is in the script tool my.ids,"
 	contains(t, execute(t, e.Model(""), `return my.ids({all: true})`).Text, "Did you mean `page.contacts`?"+whose)
 	contains(t, execute(t, e.Model(""), `return my.ids({})`).Text, "Did you mean `total`?"+whose)
-	if text := execute(t, e.Model(""), `const page = await crm.list(); return my.ids({all: page.totl.x})`).Text; strings.Contains(text, whose) {
-		t.Errorf("the caller's mistake is put down to the script tool:\n%s", text)
+	for _, own := range []string{`return my.ids({all: page.totl.x})`, `if (page.totl.x) await my.ids({})`, `await Promise.all(page.map(x => my.ids({})))`} {
+		if text := execute(t, e.Model(""), "const page = await crm.list();"+own).Text; strings.Contains(text, whose) || !strings.Contains(text, "Hint") {
+			t.Errorf("the caller's mistake is put down to the script tool:\n%s", text)
+		}
 	}
 	contains(t, strings.Join(e.Warnings(), "\n"), `my.late has a mistake: 1:8 missing-await`)
 }

@@ -40,7 +40,7 @@ func guessField(o *js.Object, key string, owners ...string) guess {
 	if short := suggest.Nearest(key, fields); near == "" && len(key) <= 4 && len(short) == len(key)+1 && short[0] == key[0] {
 		near = short // a letter was dropped, which is sure enough for a field that is known to be missing
 	}
-	if list := mainList(o); near == "" && key == "length" && list != "" {
+	if list := mainList(o, owners...); near == "" && key == "length" && list != "" {
 		near = list + ".length"
 	}
 	if near != "" {
@@ -58,20 +58,20 @@ func guessField(o *js.Object, key string, owners ...string) guess {
 		_, holds := inner.Own(key)
 		return holds
 	})
-	if wraps := len(fields) == 1 || suggest.Wraps(wrapper, owners...); wrapper != "" && (wraps || len(fields) <= most) {
+	if wraps := suggest.Wraps(wrapper, key, fields, owners...); wrapper != "" && (wraps || len(fields) <= most) {
 		return guess{[]string{wrapper + "." + key}, !wraps}
 	}
 	return guess{}
 }
 
 // mainList gives the field of the one list of which o is the envelope, or "".
-func mainList(o *js.Object) string {
+func mainList(o *js.Object, owners ...string) string {
 	fields := fieldsOf(o)
 	list := only(fields, func(field string) bool {
 		_, ok := member(o, field).(*js.Array)
 		return ok && !suggest.IsComplaint(field)
 	})
-	if list == "" || suggest.IsRecord(fields) || js.ShapeOf(o).IsDictionary() {
+	if list == "" || suggest.IsRecord(fields, owners...) || js.ShapeOf(o).IsDictionary() {
 		return ""
 	}
 	return list

@@ -39,16 +39,23 @@ func (m *Machine) Hints() []Hint {
 	return hints
 }
 
-// whose gives a sentence to add if n is in the copy of a script tool, where the caller cannot correct it.
-func (m *Machine) whose(n tree.Node) string {
-	s, _ := m.plan.Root.Find(func(other tree.Node) bool { return other == n })
-	if s != nil && tree.IsEntryName(s.ID) { // its arguments are the caller's
-		s = s.Parent.Parent
-	}
-	for ; s != nil; s = s.Parent {
-		if b := s.Body; b != nil && len(b.Steps) > 0 && b.Steps[0].Verb == graph.Call && tree.IsEntryName(b.Steps[0].ID) {
-			return " That code is in the script tool " + b.Steps[0].Tool + ", so check its arguments, or tell the user."
+// scriptTool names the innermost script tool in whose copy n is, or gives "".
+func (m *Machine) scriptTool(n tree.Node) string {
+	for _, s := range slices.Backward(m.plan.Calls) {
+		if s.Parent == nil || !tree.IsEntryName(s.ID) {
+			continue
 		}
+		if at, found := s.Parent.Body.Find(func(other tree.Node) bool { return other == n }); found && at != s { // its arguments are the caller's
+			return s.Tool
+		}
+	}
+	return ""
+}
+
+// whose gives a sentence to add if n is in a script tool, where the caller cannot correct it.
+func (m *Machine) whose(n tree.Node) string {
+	if name := m.scriptTool(n); name != "" {
+		return " That code is in the script tool " + name + ", so check its arguments, or tell the user."
 	}
 	return ""
 }
@@ -101,10 +108,10 @@ func (m *Machine) holderOf(c *eval.Culprit) *eval.Culprit {
 }
 
 // nameOf gives an expression as the script has it, or "" if it has a part that the compiler made up.
-func nameOf(n tree.Node) string {
+func (m *Machine) nameOf(n tree.Node) string {
 	const madeUp = "(intermediate value)"
 	name := tree.Describe(n)
-	if root := tree.Describe(rootOf(n)); strings.HasPrefix(name, root) {
+	if root := tree.Describe(rootOf(n)); strings.Contains(root, "$") && strings.HasPrefix(name, root) && m.scriptTool(n) != "" {
 		name = copySuffix().ReplaceAllString(root, "$1") + name[len(root):]
 	}
 	switch root := rootOf(n).(type) {
@@ -138,7 +145,7 @@ func rootOf(n tree.Node) tree.Node {
 
 // describeValue says what a value is and where it came from. It is empty if neither is worth saying.
 func (m *Machine) describeValue(c *eval.Culprit) string {
-	name, from := nameOf(c.Node), m.originOf(c.Value, c.Node)
+	name, from := m.nameOf(c.Node), m.originOf(c.Value, c.Node)
 	if name == "" && from == nil && js.IsNullish(c.Value) {
 		return ""
 	}
@@ -164,8 +171,9 @@ func (m *Machine) remedy(c *eval.Culprit, asList bool) string {
 	_, isText := c.Value.(string)
 	_, isPromise := c.Value.(*js.Promise)
 	_, present := object.Own(c.Key)
-	from, name := m.originOf(c.Value, c.Node), nameOf(c.Node)
-	meant := guessField(object, c.Key, name, cmp.Or(from, &origin{}).tool)
+	from, name := m.originOf(c.Value, c.Node), m.nameOf(c.Node)
+	owners := []string{name, cmp.Or(from, &origin{}).tool}
+	meant, list := guessField(object, c.Key, owners...), mainList(object, owners...)
 	switch {
 	case isPromise:
 		return "Put await before the call that gave it."
@@ -173,13 +181,13 @@ func (m *Machine) remedy(c *eval.Culprit, asList bool) string {
 		return ""
 	case c.Key == "content" && asList && meant.paths == nil && (from == nil && isText || from != nil && from.tool != "" && !from.raw):
 		return unwrapped
-	case js.RemembersText(c.Value) && js.StringKind.Methods[c.Key] != nil && (js.ArrayKind.Methods[c.Key] == nil || mainList(object) == ""):
+	case js.RemembersText(c.Value) && js.StringKind.Methods[c.Key] != nil && (js.ArrayKind.Methods[c.Key] == nil || list == ""):
 		if isObject {
 			return "The answer's text was JSON, and has been parsed. Until it is changed, String(…) of it gives that text."
 		}
 		return "The answer's text was JSON, and has been parsed. For the text, call with { raw: true } and read .content[0].text."
-	case (c.Key == "" || js.ArrayKind.Methods[c.Key] != nil) && mainList(object) != "":
-		meant = guess{paths: []string{mainList(object)}}
+	case (c.Key == "" || js.ArrayKind.Methods[c.Key] != nil) && list != "":
+		meant = guess{paths: []string{list}}
 	}
 	return meant.text(name + ".")
 }
@@ -195,7 +203,7 @@ func (m *Machine) describePasses(fault *js.Fault) string {
 		if p.list != nil && p.index < len(p.list.Items) {
 			at.Count = len(p.list.Items)
 			if now, _ := m.top.Peek(p.step.Each.Root); now == p.list { // or else it was assigned since
-				name = nameOf(p.step.Each.Root)
+				name = m.nameOf(p.step.Each.Root)
 			}
 		}
 		if p.step.Verb != graph.Routine {

@@ -110,12 +110,12 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 	if _, present := object.Own(n.Name); present || slices.ContainsFunc(notes.misses, func(x miss) bool { return x.Field == n.Name && x.Tool == from.tool }) {
 		return
 	}
-	switch guess := guessField(object, n.Name, nameOf(n.Object), from.tool); {
+	switch guess := guessField(object, n.Name, m.nameOf(n.Object), from.tool); {
 	case guess.paths != nil:
 		found.near, found.Text = guess.paths[0], guess.text("")
 		found.Beside, _, _ = strings.Cut(found.near, ".")
 	case n.Name == "content" && !from.raw && from.tool != "":
-		found.Text, found.ofBlocks = unwrapped, true
+		found.Text, found.ofBlocks = unwrapped, m.callOf(n.Object) == nil
 	default:
 		return
 	}
@@ -137,7 +137,7 @@ func (m miss) holds(script *graph.Block) bool {
 
 // isOfList reports whether a member of that name is wanted only of a list. The empty name is that of an index.
 func isOfList(name string) bool {
-	return name == "" || js.ArrayKind.Methods[name] != nil && js.StringKind.Methods[name] == nil
+	return name == "" || name == "at" || js.ArrayKind.Methods[name] != nil && js.StringKind.Methods[name] == nil
 }
 
 // fallsBackIn reports whether n allows for both names, as in page.nextCursor ?? page.next_cursor.
@@ -145,7 +145,7 @@ func (m miss) fallsBackIn(n tree.Node) bool {
 	options := alternatives(n)
 	return slices.Contains(options, tree.Node(m.read)) && slices.ContainsFunc(options, func(other tree.Node) bool {
 		name := tree.Describe(other)
-		return strings.HasSuffix(name, "."+m.near) || suggest.EndsInWord(name, m.Field)
+		return other != m.read && (strings.HasSuffix(name, "."+m.near) || suggest.EndsInWord(name, m.Field))
 	})
 }
 

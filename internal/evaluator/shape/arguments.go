@@ -124,9 +124,11 @@ func (c *checker) wrongType(a argument, given, want shape) {
 	if !named {
 		fields, named = c.fieldsThat(given, c.lastName(a.node), fits)
 	}
-	if !named && suggest.EndsInWord(key, "id") {
-		if id, has := c.fieldsThat(given, "id", fits); has {
-			fields, named = id, true
+	for _, field := range c.fieldsOf(given) { // as id is for ticket_id
+		if !named && suggest.EndsInWord(key, field) {
+			if reads, fit := c.fieldsThat(given, field, fits); fit {
+				fields, named = reads, true
+			}
 		}
 	}
 	// An answer that was parsed from a tool's text is sent as that text.
@@ -211,7 +213,7 @@ func (c *checker) fitFields(a argument, given, want *object, only bool) {
 			c.misfit(stray, closed && present, fmt.Sprintf("did you mean %q?", near), "there is no argument "+path)
 		case closed && (present || f.node != nil && f.shape.known()):
 			c.misfit(stray, present, takes(), "there is no argument "+path)
-		case only && want.schema.complete && given.schema == nil && (f.node != nil || f.shape.from == nil): // A record that is passed on whole may have more.
+		case only && present && a.depth == 0 && want.schema.complete && given.schema == nil && (f.node != nil || f.shape.from == nil): // A record that is passed on whole may have more.
 			c.misfit(stray, false, takes(), "it declares no argument "+path+", and may ignore it")
 		}
 	}

@@ -281,15 +281,22 @@ func (c *checker) callOwn(in *call, o *object) shape {
 	case s != nil && c.mayWait(s.Body):
 		c.escape(value)
 		return anything
-	case value.flags == isUndefined && value.objects == nil && (o.code == nil || endsBare(o.code.Body)):
+	case value.flags == isUndefined && value.objects == nil && o.endsBare():
 		return shape{flags: isVoid}
 	}
 	return value
 }
 
 // endsBare reports whether a function's body ends without giving a value.
-func endsBare(body tree.Node) bool {
-	block, ok := body.(*tree.Block)
+func (f *function) endsBare() bool {
+	if s := f.routine; s != nil {
+		if s.Body.Output == nil {
+			return true
+		}
+		_, reads := s.Body.Output.Root.(*tree.Member)
+		return !reads
+	}
+	block, ok := f.code.Body.(*tree.Block)
 	return ok && isNullish(block.Statements[len(block.Statements)-1])
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/suggest"
@@ -29,22 +30,30 @@ func (c *checker) judgeRead(n *tree.Member, base shape, present bool) {
 	}
 }
 
-// uncalled reports a method that is put into text, or computed with, in place of its result.
+// uncalled reports a method that stands where its result was meant to.
 func (c *checker) uncalled(n *tree.Member, base shape) {
+	used := false
 	switch parent := c.parent(n).(type) {
+	case nil:
+		used = c.here.step != nil && c.here.step.Verb == graph.Call && !c.isTested(n)
 	case *tree.Intrinsic:
-		if parent.Form != tree.Text {
-			return
-		}
+		used = parent.Form == tree.Text
 	case *tree.Binary:
-		if parent.Op > tree.GreaterOrEqual {
-			return
-		}
-	default:
+		used = parent.Op <= tree.LooseEqual && !c.isTested(n)
+	case *tree.Member:
+		used = parent.Object == n && !slices.Contains([]string{"call", "apply", "bind", "name"}, parent.Name)
+	case *tree.MethodCall:
+		used = parent.Method.Object == n && !slices.Contains([]string{"call", "apply", "bind"}, parent.Method.Name)
+	}
+	if !used || c.isInspected(n.Object) {
 		return
 	}
 	if (base.only(scalar) || base.onlyObjects(func(o *object) bool { return !o.isPlain() && o.isCharted() })) && slices.Contains(methodsOf(base), n.Name) {
-		c.report(c.at(n), codeMethod, false, "call it: "+n.Name+"(…)", "%s, whose method %s is not called", c.is(n.Object, base), quote(n.Name))
+		hint := "call it: " + n.Name + "(…)"
+		if isListShape(base) && suggest.IsAnyList(n.Name) { // as in page.entries
+			hint = "it is the list itself, so use it as it is, unless you mean to " + hint
+		}
+		c.report(c.at(n), codeMethod, false, hint, "%s, whose method %s is not called", c.is(n.Object, base), quote(n.Name))
 	}
 }
 
@@ -85,10 +94,11 @@ func isClosed(value shape) bool {
 	return !value.has(guessed) && !slices.ContainsFunc(value.objects.all(), func(o *object) bool { return o.open })
 }
 
-// isComplete reports whether a value, although it may have other fields, is unlikely to. What was learned
-// does not count, since the fields of an answer may depend on the arguments, as with a query.
-func (c *checker) isComplete(value shape) bool {
-	return value.from != nil && (!value.from.seen || value.from.variable) && !value.inspected() && !c.here.helper && value.onlyObjects(func(o *object) bool { return o.schema != nil && o.schema.complete })
+// isGiven reports whether a value is a part of the input or of a session's variable, and so has the fields that were seen.
+// An answer may have more than its open schema lists, or than the last one had.
+func (c *checker) isGiven(value shape) bool {
+	return value.from != nil && value.from.variable && !value.inspected() && !c.here.helper &&
+		value.onlyObjects(func(o *object) bool { return o.schema != nil && o.schema.complete })
 }
 
 // absent judges the read of a property that base is not known to have.
@@ -96,7 +106,7 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	names, use := c.fieldsOf(base), c.usesOf(n, base.from != nil)
 	near, inspected := suggest.Slip(n.Name, names), c.isInspected(n.Object) || isProbed(base, n.Name)
 	allowed := c.allowsAbsence(n, base, use) || inspected
-	if near == "" && (inspected || allowed && suggest.IsComplaint(n.Name)) || c.hasFallback(n, base, near) {
+	if near == "" && (inspected || (allowed || c.here.conditional) && suggest.IsComplaint(n.Name)) || c.hasFallback(n, base, near) {
 		return
 	}
 	// The script's own objects lack optional fields by design, and open ones may have anything.
@@ -112,11 +122,13 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	if weak && (fix.reads == nil || base.from == nil || n.Name == "length") {
 		return
 	}
-	if near == "" && !strict && !fix.telling && (use&needed == 0 || !isClosed(base) && (allowed || !c.isComplete(base))) {
+	if near == "" && !strict && !fix.telling && (use&needed == 0 || !isClosed(base) && (allowed || !c.isGiven(base))) {
 		return
 	}
 	message := fmt.Sprintf("%s, which has no field %s", c.is(n.Object, base), quote(n.Name))
-	if base.from != nil && !base.from.seen {
+	if base.from != nil && !base.from.seen && !isClosed(base) {
+		message = fmt.Sprintf("%s declares no field %s in this part of its answer", base.from.name, quote(n.Name))
+	} else if base.from != nil && !base.from.seen {
 		message = fmt.Sprintf("this part of the answer of %s has no field %s", base.from.name, quote(n.Name))
 	}
 	harmless := allowed || use&(handed|needed) == handed

@@ -33,6 +33,11 @@ func (c *checker) member(n *tree.Member, base shape) shape {
 	if present && value.has(isUnknown) && base.known() {
 		c.uncalled(n, base)
 	}
+	for _, o := range base.objects.all() {
+		if o.keyed && o.schema == nil && o.field(n.Name) == nil { // The data may never have that key.
+			value.flags |= guessed
+		}
+	}
 	c.judgeRead(n, base, present)
 	return value
 }
@@ -90,6 +95,8 @@ func (c *checker) property(o *object, name string) (value shape, present bool) {
 	switch {
 	case c.tampered(o, name):
 		return value.with(isUnknown), true
+	case name == "length" && o.keyed && o.schema == nil && !present && !c.load(&o.element).has(isUnknown): // No dictionary has that key.
+		return undefined, false
 	case o.keyed && (o.schema == nil || !present):
 		// A schema that names some fields and allows others still tells a slip from a key.
 		return c.join(value, c.load(&o.element)).with(isUndefined), present || o.schema == nil || len(o.names()) == 0

@@ -95,8 +95,12 @@ func (c *checker) pending(n tree.Node, value shape, sure bool, use ...string) bo
 			continue
 		}
 		hint := "put await before it"
-		if read, ok := n.(*tree.Member); ok && !o.mapped && c.spell(read.Object) == "" && read.Computed == nil {
-			hint += ", and both in parentheses: (await …)" + access(read.Name)
+		if read, ok := n.(*tree.Member); ok && !o.mapped && c.needsParentheses(read) {
+			member := "[…]"
+			if read.Computed == nil {
+				member = access(read.Name)
+			}
+			hint += ", and both in parentheses: (await …)" + member
 		} else if o.mapped {
 			hint = "wait for all of them: await Promise.all(list.map(…))"
 		} else if o.awaited {
@@ -106,6 +110,15 @@ func (c *checker) pending(n tree.Node, value shape, sure bool, use ...string) bo
 		return true
 	}
 	return false
+}
+
+// needsParentheses reports whether an await before the read n of a promise would wait for the member instead.
+func (c *checker) needsParentheses(n *tree.Member) bool {
+	isDotted := func(w graph.Word) bool { return w.Dotted && w.Line == n.Line }
+	if n.Computed == nil && !slices.ContainsFunc(c.wordsLike(n.Name), isDotted) { // It is destructured.
+		return false
+	}
+	return c.spell(n.Object) == "" || c.here.step != nil && c.here.step.Wait != ""
 }
 
 // condition checks a value whose truth is tested.

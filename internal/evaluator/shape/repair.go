@@ -38,10 +38,8 @@ func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
 		// Code that takes any value may read a field of a number of the script's own.
 		return repair{hint: c.repairOther(n, base), telling: base.from != nil || !base.only(isNumber|isBoolean) || n.Name == "length"}
 	}
-	main, owners := c.mainLists(base, n.Name), []string{c.lastName(n.Object)}
-	if base.from != nil {
-		owners = append(owners, base.from.name)
-	}
+	owners := c.ownersOf(n.Object, base)
+	main := c.mainLists(base, n.Name, owners)
 	inner, _ := c.fieldsThat(base, c.lastName(n.Object), c.holds(n.Name))
 	if n.Name == "length" && c.mayBeMeantAsText(base, n.Name) {
 		return repair{hint: textHint, telling: true}
@@ -53,29 +51,41 @@ func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
 	} else if n.Name == "length" {
 		inner = nil
 	}
+	// The next answer may well have both name and file_name, so what was only seen does not count.
+	fields := c.fieldsOf(base)
+	longer := lists.Filter(fields, func(field string) bool { return base.declared() && suggest.EndsInWord(field, n.Name) })
+	if same := lists.Filter(longer, func(field string) bool { return suggest.Qualifies(field, n.Name, owners...) }); len(same) > 0 {
+		return offer(lists.Map(same, access)...)
+	}
 	if inner != nil {
 		reads := lists.Map(inner, func(read string) string { return read + access(n.Name) })
-		if base.from != nil && suggest.IsRecord(c.fieldsOf(base)) && !suggest.Wraps(inner[0], owners...) {
-			return doubtful(reads)
+		if base.from != nil && !suggest.Wraps(inner[0], n.Name, fields, owners...) {
+			return doubtful(append(lists.Map(longer[:min(len(longer), mostOffered)], access), reads...))
 		}
 		return offer(reads...)
 	}
-	if next, ok := c.parent(n).(*tree.Member); ok && next.Object == n && next.Computed == nil && base.objects.all()[0].field(next.Name) != nil {
-		return offer(access(next.Name))
+	if next, ok := c.parent(n).(*tree.Member); ok && next.Object == n && next.Computed == nil {
+		switch flat := suggest.Slip(n.Name+next.Name, fields); {
+		case flat != "" && isClosed(base): // as requesterId is for requester.id
+			return offer(access(flat))
+		case !slices.Contains(fields, next.Name):
+		case suggest.IsWrapper(n.Name, owners...):
+			return offer(access(next.Name))
+		case base.objects.all()[0].whole && !base.declared():
+			return doubtful([]string{access(next.Name)})
+		}
 	}
 	// An answer that went well has no list of errors.
 	if main != nil && use&asList != 0 && !suggest.IsComplaint(n.Name) {
+		if !suggest.IsAnyList(n.Name, owners...) {
+			return doubtful(main)
+		}
 		return offer(main...)
 	}
-	// The next answer may well have both name and file_name, so what was only seen does not count.
-	longer := slices.DeleteFunc(c.fieldsOf(base), func(field string) bool { return !suggest.EndsInWord(field, n.Name) })
-	if len(longer) > 0 && len(longer) <= mostOffered && base.declared() {
-		if same := lists.Filter(longer, func(field string) bool { return suggest.Qualifies(field, n.Name, owners...) }); len(same) > 0 {
-			return offer(lists.Map(same, access)...)
-		}
+	if len(longer) > 0 && len(longer) <= mostOffered {
 		return doubtful(lists.Map(longer, access))
 	}
-	if rows, _ := c.fieldsThat(base, "", func(s shape) bool { return isListShape(s) && c.holds(n.Name)(c.elements(s)) }); rows != nil && base.from != nil {
+	if rows, _ := c.fieldsThat(base, "", func(s shape) bool { return isListShape(s) && c.holds(n.Name)(c.elements(s)) }); rows != nil && base.from != nil && !suggest.IsRecord(fields, owners...) {
 		return repair{hint: "the elements of its `" + rows[0] + "` have that field; loop over them", telling: true}
 	}
 	if n.Name == "length" || len(base.objects.all()[0].names()) == 0 {
@@ -93,14 +103,22 @@ func isTotal(field string) bool {
 	return slices.Contains([]string{"total", "count", "totalcount"}, suggest.Fold(field))
 }
 
+// ownersOf gives the names that the value of n goes by.
+func (c *checker) ownersOf(n tree.Node, value shape) []string {
+	if value.from == nil {
+		return []string{c.lastName(n)}
+	}
+	return []string{c.lastName(n), value.from.name}
+}
+
 // mainLists spells the reads of the lists that a script may have meant by the whole of a value: the one
 // with the name like, or those of which the value is the envelope.
-func (c *checker) mainLists(value shape, like string) []string {
+func (c *checker) mainLists(value shape, like string, owners []string) []string {
 	reads, named := c.fieldsThat(value, like, isListShape)
 	if reads == nil || named {
 		return reads
 	}
-	if reads = slices.DeleteFunc(reads, func(read string) bool { return suggest.IsComplaint(read[1:]) }); len(reads) == 0 || suggest.IsRecord(c.fieldsOf(value)) {
+	if reads = slices.DeleteFunc(reads, func(read string) bool { return suggest.IsComplaint(read[1:]) }); len(reads) == 0 || suggest.IsRecord(c.fieldsOf(value), owners...) {
 		return nil
 	}
 	return reads

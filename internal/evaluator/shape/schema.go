@@ -216,6 +216,11 @@ func (c *modeller) fill(o *object, d declaration) {
 			c.store(&o.element, anything)
 		}
 	}
+	for _, name := range o.schema.required {
+		if o.open && !o.keyed && o.field(name) == nil {
+			c.define(o, name, anything, nil)
+		}
+	}
 	o.schema.complete = more == nil && allHold && !o.keyed && !slices.ContainsFunc(parts, func(p schemas.Part) bool {
 		return slices.ContainsFunc([]string{"additionalProperties", "unevaluatedProperties", "if", "dependentSchemas", "dependencies"}, func(word string) bool { return p.Node.Member(word) != nil })
 	})

@@ -30,10 +30,11 @@ func (c *checker) iterate(n tree.Node, value shape) shape {
 
 func (c *checker) notAList(n tree.Node, at place, value shape, sure bool, complaint string) {
 	hint := "use it as it is, or put it in a list"
-	switch lists := c.mainLists(value, c.lastName(n)); {
+	owners := c.ownersOf(n, value)
+	switch lists := c.mainLists(value, c.lastName(n), owners); {
 	case lists != nil:
 		hint = c.meant(n, lists...)
-	case value.from != nil && suggest.IsRecord(c.fieldsOf(value)):
+	case value.from != nil && suggest.IsRecord(c.fieldsOf(value), owners...):
 		hint = "it is one record; use it as it is, put it in a list, or name one of its fields"
 	case value.onlyObjects(func(o *object) bool { return o.isPlain() && (o.keyed || o.schema == nil) }):
 		hint = "take its Object.entries, Object.values or Object.keys"

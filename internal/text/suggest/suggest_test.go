@@ -26,13 +26,13 @@ func TestSlip(t *testing.T) {
 }
 
 func TestAFieldIsOfferedOnlyForTheSameThing(t *testing.T) {
-	for field, want := range map[string]bool{"issue_id": true, "issueId": true, "next_id": true, "_id": true, "org_id": false, "valid": false} {
+	for field, want := range map[string]bool{"issue_id": true, "issueId": true, "next_id": false, "_id": true, "org_id": false, "valid": false} {
 		if got := Qualifies(field, "id", "found", "code.get_issue"); got != want {
 			t.Errorf("Qualifies(%q) = %v", field, got)
 		}
 	}
 	for field, want := range map[string]bool{"data": true, ".fields": true, "issue": true, "user": false} {
-		if got := Wraps(field, "issues"); got != want {
+		if got := Wraps(field, "id", []string{field, "ok"}, "issues"); got != want {
 			t.Errorf("Wraps(%q) = %v", field, got)
 		}
 	}

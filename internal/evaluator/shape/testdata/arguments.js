@@ -47,3 +47,7 @@ await crm.save({ id: 1, note: Date.now(), tags: contacts.map(c => [c.name]) });
 const ticket = await desk.get({});
 await crm.log({ ticket_id: ticket });
 //              ^ argument-shape! did you mean `ticket.id`?
+
+// A name that is never sent, or only set afterwards, is not ignored.
+const query = { page: 1, note: undefined };
+query.found = (await crm.list(query)).total;

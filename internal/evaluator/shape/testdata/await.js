@@ -82,3 +82,11 @@ return { running };
 
 return await crm.list({}).contacts;
 //           ^ missing-await! (await …).contacts
+
+const { contacts } = crm.list({}), later = crm.list({});
+//                   ^ missing-await! reads its field "contacts"; put await before it
+//                                         ^ missing-await! (await …).total
+return [contacts, await later.total];
+
+return [1, 2].map(id => crm.get({ id }).name);
+//                      ^ missing-await!

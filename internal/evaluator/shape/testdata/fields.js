@@ -40,7 +40,7 @@ return ends.filter(e => e.status === "fullfilled").map(e => e.name + "").concat(
 //                                   ^ never-equal! "fulfilled"
 //                                                            ^ unknown-field `e.value.name`
 
-// Under an open schema, a field that is only passed on must be a near miss.
+// An open schema shows near misses only.
 const one = await crm.get({ id: 1 });
 return [one.created_at, one.updatedAt, one.line2, one.email, one.extra.anything];
 //          ^ unknown-field did you mean "createdAt"?
@@ -166,19 +166,31 @@ for (const message in history.messages) console.log(message.text);
 return history.userId;
 //             ^ unknown-field the elements of its `.messages`
 
-// Under an open schema, any field counts without which the line goes wrong. The next answer may differ from those that were seen.
+// An answer may have fields that its open schema leaves out, or that were not seen. A variable has no more than it has.
 const ticket = await desk.get({}), [message] = (await chat.history({})).messages;
-console.log(ticket.customer.email, `${message.author}`, ticket.age > 3);
-//                 ^ unknown-field its fields are id, priority
-//                                                             ^ unknown-field
-console.log(ticket.team?.name, `${ticket.note ?? ""}`, (await crm.log({})).id.length, (await crm.pet({})).owner.name);
-if (ticket.merged) console.log(ticket.merged.into);
+console.log(ticket.customer.email, ticket.milestone.id, `${message.author}`, ticket.age > 3, earlier.team?.name);
+return earlier.count > 3;
+//             ^ unknown-field its fields are rows
+
+// A level is left out only if it would be a wrapper, and a list is offered only for a name that any list may have.
+const page = await crm.list({}), [c] = page.contacts;
+console.log(c.company.id, c.data.id, page.deleted.map(String), page.results.map(String), page.has.more);
+//            ^ unknown-field! its fields are
+//                          ^ unknown-field! did you mean `c.id`?
+//                                        ^ unknown-field! it has `.contacts`, which may be about something else
+//                                                                  ^ unknown-field! did you mean `page.contacts`?
+//                                                                                            ^ unknown-field! did you mean `page.hasMore`?
+if (!page.total) throw new Error(`none: ${page.error}`);
+
+const byId = {};
+for (const c of (await crm.list({})).contacts) byId[c.id] = c;
+return `${byId.length}`;
+//             ^ unknown-field Object.keys
 
 // What is inside a record is no repair for a guess at it.
 const ticket = await desk.get({});
 for (const follower of ticket.followers ?? []) console.log(follower);
 console.log(ticket.watchers.map(String), ticket.email, ticket.due, ticket.name, ticket.url);
-//                 ^ unknown-field its fields are
 //                                              ^ unknown-field it has `.owner.email`, which may be about something else
 //                                                            ^ unknown-field did you mean `ticket.fields.due`?
 //                                                                        ^ unknown-field it has `.org_name`, which

@@ -123,3 +123,10 @@ let line = 1;
 line += ". ";
 line += ticket.subject;
 return [line, `${ticket.tags.length}`, typeof ticket.subject.trim];
+
+const ticket = await desk.get({});
+await crm.log({ text: ticket.subject.trim });
+//                                   ^ wrong-method call it
+return [ticket.subject.trim.includes("a"), ticket.subject.toLowerCase === "a", ticket.subject.trim.call("b"), ticket.subject.at !== undefined];
+//                     ^ wrong-method call it
+//                                                        ^ wrong-method call it
