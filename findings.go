@@ -8,25 +8,21 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/lang"
 	"github.com/callplan/callplan/plan"
-	"github.com/callplan/callplan/state"
 )
 
 // findings gives the likely mistakes of a script that is about to run with the options.
 func (e *Engine) findings(ctx context.Context, linked *lang.Linked, from startingPoint, o Options) plan.Problems {
 	found := linked.Plan.Findings(e.seen(ctx, linked.Plan, from, o))
-	if from.mended != nil && from.session != nil {
-		found = append(found, registry.LeftVariables(linked.Plan, e.mendedRuns(ctx, from.mended), func(name string) state.Variable { return from.variable(name, o) })...)
+	if from.mended != nil {
+		found = append(found, registry.MendsJob(from.mended)...)
+		if from.session != nil {
+			found = append(found, registry.LeftVariables(ctx, e.store, linked.Plan, from.mended, from.session, from.inherited(o))...)
+		}
+		if found != nil {
+			found = found.Sorted()
+		}
 	}
 	return linked.Relocate(found)
-}
-
-// mendedRuns gives the id of a run, and of those that it mends in turn, as far as the store has them.
-func (e *Engine) mendedRuns(ctx context.Context, last *state.Record) []string {
-	ids := []string{last.ID}
-	for err := error(nil); err == nil && last.Mends != "" && !slices.Contains(ids, last.Mends); last, err = e.runner.Load(ctx, last.Mends) {
-		ids = append(ids, last.Mends)
-	}
-	return ids
 }
 
 // guards reports whether a sure finding would hold a plan back, because it is a model's and can write.

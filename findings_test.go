@@ -52,14 +52,47 @@ func TestAMendThatReadsWhatItsRunLeftIsHeldBack(t *testing.T) {
 	const rest = `for (; sent < most; sent++) await kv.set({key: "a", value: "1"}); return sent`
 	execute(t, model, `const most = 4`)
 	failed := execute(t, model, `let sent = 0; for (; ; sent++) { if (sent == most / 2) throw Error(); await kv.set({key: "a", value: "1"}) }`)
-	contains(t, failed.Text, "must not read this run's variables")
-	contains(t, mend(failed, rest).Text, "nothing was called", "anyway: true", "1:8 left-variable: `sent` is as run "+failed.Result.Run)
+	contains(t, failed.Text, "from the variables that this run began with")
+	contains(t, mend(failed, rest).Text, "nothing was called", "anyway: true", "1:8 left-variable: `sent` comes from what run "+failed.Result.Run)
 
-	again := mend(failed, `throw Error()`)
+	execute(t, model, `const copy = []; copy.push(sent)`)
+	execute(t, model, `const unrelated = 1`)
+	contains(t, mend(failed, rest).Text, "left-variable")
+	contains(t, mend(failed, `await kv.set({key: "a", value: "" + copy})`).Text, "left-variable")
+
+	again := mend(failed, `throw Error(unrelated)`)
+	contains(t, again.Text, "mend: \""+again.Result.Run)
 	contains(t, mend(again, rest).Text, "left-variable")
 	equal(t, len(w.writes()), 2)
 	contains(t, mend(again, "let sent = 0; "+rest).Text, "done", "Result:\n4")
 	equal(t, len(w.writes()), 2)
+}
+
+func TestAMendIsHeldBackIfItWouldLoseALaterChange(t *testing.T) {
+	for between, held := range map[string]bool{`key = "b"`: true, `const key = "b"`: true, `const all = []; all.push(key, tries)`: false, `return key`: false} {
+		model := newWorld().engine(t, callplan.Config{Policy: allow("*")}).Model("")
+		execute(t, model, `let key = "a", tries = 0`)
+		const work = `tries++; await kv.set({key, value: "1"});`
+		failed := execute(t, model, work+`throw Error()`)
+		execute(t, model, between)
+		reply := model.Call(t.Context(), "execute", must(json.Marshal(map[string]any{"script": work, "mend": failed.Result.Run}))(t))
+		if strings.Contains(reply.Text, "a later script has changed `key`") != held || reply.IsError != held {
+			t.Errorf("after %s:\n%s", between, reply.Text)
+		}
+	}
+}
+
+func TestAMendIsOfferedForTheRunThatStartedAJob(t *testing.T) {
+	e := newWorld().engine(t, callplan.Config{Policy: allow("*")})
+	model := e.Model("")
+	started := execute(t, model, `kv.set({key: "b", value: "1"}); return new Set([1])`)
+	contains(t, started.Text, "mend: \""+started.Result.Run)
+	job := is(t, callplan.Done)(e.Wait(t.Context(), started.Result.Jobs[0].Run))
+	if text := model.Reply(t.Context(), job).Text; strings.Contains(text, "mend") {
+		t.Errorf("a mend of the job would repeat its script's other writes:\n%s", text)
+	}
+	held := model.Call(t.Context(), "execute", must(json.Marshal(map[string]any{"script": `await kv.set({key: "a"})`, "mend": job.Run}))(t))
+	contains(t, held.Text, "nothing was called", "mends-job", "mend run "+started.Result.Run+",")
 }
 
 func TestAJobHasTheFindingsOfItsScript(t *testing.T) {

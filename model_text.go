@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/engine/model"
@@ -104,7 +105,7 @@ func (m *Model) Reply(ctx context.Context, result *Result) Reply {
 		Status: result.Status, Run: result.Run, Mends: result.Mends, Output: outputOf(result), Error: result.Error,
 		Questions: result.Questions, Calls: result.Calls, Jobs: result.Jobs, Trail: result.Trail, Wake: result.Wake,
 		DryRun: result.DryRun, Foreseen: result.Foreseen, Gaps: result.Gaps,
-	}, result.Problems, result.Warnings, session, m.engine.limits())
+	}, result.Problems, result.Warnings, model.Surroundings{Session: session, NeedsMend: sync.OnceValue(func() bool { return m.needsMend(ctx, result) })}, m.engine.limits())
 	reply := Reply{Text: text, IsError: result.Err() != nil, Result: result}
 	for _, each := range media {
 		switch file := (File{URI: each.URI, MIMEType: each.MIMEType, Data: each.Data}); each.Type {
@@ -138,4 +139,21 @@ func outputOf(result *Result) json.RawMessage {
 	}
 	text, _ := json.Marshal(strings.Join(lines, "\n")) // a string always encodes
 	return text
+}
+
+// needsMend reports whether a run has made a write, started one as a job, or carries those of a run that it mends.
+// A job's writes, and an undo's, are not to be mended with a script.
+func (m *Model) needsMend(ctx context.Context, result *Result) bool {
+	made := func(c state.Call) bool {
+		return !c.ReadOnly && (c.Status == state.CallDone || c.Status == state.CallUncertain)
+	}
+	started := func(job exec.Job) bool {
+		t, mounted := m.engine.Tools().Lookup(job.Tool)
+		return !mounted || !t.EffectiveHints().ReadOnly
+	}
+	if result.DryRun || result.Mends == "" && !slices.ContainsFunc(result.Calls, made) && !slices.ContainsFunc(result.Jobs, started) {
+		return false
+	}
+	record, err := m.engine.runner.Load(context.WithoutCancel(ctx), result.Run)
+	return err != nil || record.Parent == "" && record.Undoes == ""
 }

@@ -84,10 +84,16 @@ func (from startingPoint) variable(name string, options Options) state.Variable 
 	if from.session == nil {
 		return state.Variable{}
 	}
-	if mended := from.mended; mended != nil && cmp.Or(options.Session, mended.Session) == mended.Session {
-		if variable, had := mended.Variables[name]; had {
-			return variable
-		}
+	if variable, had := from.inherited(options)[name]; had {
+		return variable
 	}
 	return from.session.Variables[name]
+}
+
+// inherited gives the variables that a mend takes from the run that it corrects.
+func (from startingPoint) inherited(options Options) map[string]state.Variable {
+	if mended := from.mended; mended != nil && cmp.Or(options.Session, mended.Session) == mended.Session {
+		return mended.Variables
+	}
+	return nil
 }

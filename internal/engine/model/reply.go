@@ -14,11 +14,18 @@ import (
 	"github.com/callplan/callplan/state"
 )
 
+// Surroundings tells what a run's result does not. Each function is called only if the reply needs it.
+type Surroundings struct {
+	// Session gives the run's session, or nil.
+	Session func() *state.Session
+	// NeedsMend reports whether the run's script, if it were simply sent again, could repeat a write.
+	NeedsMend func() bool
+}
+
 // Reply tells of a run, with the warnings about its script. It spends the limits in order of need,
 // so that no output can crowd out the account of the writes. What the script wrote comes last, where
 // it cannot pass for that account. A script that was refused has problems, and the status "invalid".
-// session gives the run's session, or nil. It is called only if the reply has to speak of variables.
-func Reply(r *exec.Result, problems plan.Problems, warnings []plan.Problem, session func() *state.Session, limits state.Limits) (string, []Media) {
+func Reply(r *exec.Result, problems plan.Problems, warnings []plan.Problem, around Surroundings, limits state.Limits) (string, []Media) {
 	output, media := liftMedia(r.Output)
 	writes := lists.Filter(r.Calls, func(c state.Call) bool { return !c.ReadOnly })
 	hints, logged := notice.Hints(r.Trail)
@@ -30,13 +37,16 @@ func Reply(r *exec.Result, problems plan.Problems, warnings []plan.Problem, sess
 		{problems.Error(), 1},
 		{showError(r.Error), 4},
 		{listHints(hints), 4},
-		{stillThere(r, session), 8},
+		{stillThere(r, around.Session, len(writes)+len(r.Jobs) > 0), 8},
 		{listWaits(r), 4},
-		{listWrites(r, writes, len(hints)+len(warnings) > 0), 3},
+		{listWrites(r, writes), 3},
+		{offerMend(r, len(hints)+len(warnings) > 0, around), 1},
 		{listMore(r), 8},
 		{listWarnings(warnings), 8},
 		{listLogs(logged), 4},
-	}, showOutput(output), func(room budget) string { return cutOutput(output, room, resultVariable(r, session), len(writes) > 0) }), media
+	}, showOutput(output), func(room budget) string {
+		return cutOutput(output, room, resultVariable(r, around.Session), around.NeedsMend())
+	}), media
 }
 
 // offerAnyway is for a script that could run, and was held back for what is sure to go wrong.
@@ -45,6 +55,17 @@ func offerAnyway(problems plan.Problems) string {
 		return ""
 	}
 	return "It can write, and has these mistakes. If they are none, send it unchanged with anyway: true."
+}
+
+// offerMend says how to correct a run that has ended. doubted is set if the reply tells of mistakes.
+func offerMend(r *exec.Result, doubted bool, around Surroundings) string {
+	switch {
+	case !r.Status.Finished() || r.Status == state.Done && !doubted || !around.NeedsMend():
+		return ""
+	case r.Status == state.Failed:
+		return fmt.Sprintf("To go on without repeating what was done, execute the whole corrected script with mend: %q. It starts over, from the variables that this run began with.", r.Run)
+	}
+	return fmt.Sprintf("If you send the script again, corrected or not, execute it with mend: %q, or its writes are repeated.", r.Run)
 }
 
 func showError(failure *state.Failure) string {
@@ -92,8 +113,8 @@ func countWrites(writes []state.Call) string {
 }
 
 // listWrites names the writes one by one, unless all were done in a run that succeeded. A run that
-// has not ended is told again, so a few of each kind do. doubted says that the reply tells of mistakes.
-func listWrites(r *exec.Result, writes []state.Call, doubted bool) string {
+// has not ended is told again, so a few of each kind do.
+func listWrites(r *exec.Result, writes []state.Call) string {
 	most := 25
 	if !r.Status.Finished() {
 		most = 3
@@ -125,13 +146,6 @@ func listWrites(r *exec.Result, writes []state.Call, doubted bool) string {
 		if len(c.Proposed) > 0 { // the script's result may still speak of its own arguments
 			fmt.Fprintf(&text, "- the user corrected a call to %s, to %s\n", c.Tool, glimpse(string(c.Args), 300))
 		}
-	}
-	switch {
-	case done == 0 || r.DryRun:
-	case r.Status == state.Failed:
-		fmt.Fprintf(&text, "To go on without repeating what was done, execute the whole corrected script with mend: %q. It starts over, so it must not read this run's variables.\n", r.Run)
-	case r.Status == state.Done && doubted:
-		fmt.Fprintf(&text, "If you correct the script, execute it with mend: %q, or its writes are made again.\n", r.Run)
 	}
 	return strings.TrimSuffix(text.String(), "\n")
 }

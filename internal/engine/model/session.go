@@ -41,8 +41,8 @@ func describeKept(session *state.Session, name string) (string, bool) {
 	return text, ok
 }
 
-// stillThere names the variables that a failed run has left.
-func stillThere(r *exec.Result, session func() *state.Session) string {
+// stillThere names the variables that a failed run has left. A write can be made and never be counted in them.
+func stillThere(r *exec.Result, session func() *state.Session, wrote bool) string {
 	if r.Status != state.Failed || r.DryRun {
 		return ""
 	}
@@ -55,7 +55,11 @@ func stillThere(r *exec.Result, session func() *state.Session) string {
 	if slices.Sort(names); len(names) == 0 {
 		return ""
 	}
-	return "Its variables are still there for your next script, as they were when it stopped: " + listWithin(names, 300) + "."
+	text := "Its variables are still there for your next script, as they were when it stopped: " + listWithin(names, 300) + "."
+	if wrote {
+		text += " They may miss its last writes."
+	}
+	return text
 }
 
 // resultVariable names the variable that holds a run's whole result, or gives "".
