@@ -124,8 +124,8 @@ func (c *checker) wrongType(a argument, given, want shape) {
 	if !named {
 		fields, named = c.fieldsThat(given, c.lastName(a.node), fits)
 	}
-	for _, field := range c.fieldsOf(given) { // as id is for ticket_id
-		if !named && suggest.EndsInWord(key, field) {
+	for _, field := range c.fieldsOf(given) { // as id is for ticket_id, and uri for uris
+		if !named && (suggest.EndsInWord(key, field) || suggest.Slip(key, []string{field}) != "") {
 			if reads, fit := c.fieldsThat(given, field, fits); fit {
 				fields, named = reads, true
 			}
@@ -138,6 +138,8 @@ func (c *checker) wrongType(a argument, given, want shape) {
 	}
 	hint := "pass " + c.describe(want)
 	switch {
+	case len(fields) > 1 && !whole: // The first is no likelier than the rest.
+		hint = "pass the field that the tool means, which may be one of `" + strings.Join(fields, "`, `") + "`"
 	case named || fields != nil && !whole:
 		hint = c.meant(a.node, fields...)
 	case sole(want, js.ArrayKind) != nil && overlap(given, c.contents(sole(want, js.ArrayKind))):

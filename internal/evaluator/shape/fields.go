@@ -36,6 +36,8 @@ func (c *checker) uncalled(n *tree.Member, base shape) {
 	switch parent := c.parent(n).(type) {
 	case nil:
 		used = c.here.step != nil && c.here.step.Verb == graph.Call && !c.isTested(n)
+	case *tree.Function, *tree.Object:
+		used = base.only(scalar) && !c.isTested(n)
 	case *tree.Intrinsic:
 		used = parent.Form == tree.Text
 	case *tree.Binary:
@@ -97,7 +99,7 @@ func isClosed(value shape) bool {
 // isGiven reports whether a value is a part of the input or of a session's variable, and so has the fields that were seen.
 // An answer may have more than its open schema lists, or than the last one had.
 func (c *checker) isGiven(value shape) bool {
-	return value.from != nil && value.from.variable && !value.inspected() && !c.here.helper &&
+	return value.from != nil && value.from.variable && !value.inspected() && !c.here.helper && !c.here.idle &&
 		value.onlyObjects(func(o *object) bool { return o.schema != nil && o.schema.complete })
 }
 
@@ -135,6 +137,9 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	r := c.report(c.at(n), codeField, strict && (near != "" || !harmless && base.certain()), cmp.Or(fix.hint, "its fields are "+listOf(names, spellKey)), "%s", message)
 	if r.absent, r.tested, r.weak = true, allowed && near == "", weak; harmless {
 		r.instead = fix.reads
+	}
+	if near != "" && base.from != nil && base.from.variable { // A script may serve inputs of several forms.
+		r.instead, r.weak = fix.reads, true
 	}
 }
 

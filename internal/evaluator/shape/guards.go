@@ -172,7 +172,7 @@ func (c *checker) parent(n tree.Node) tree.Node {
 type uses uint8
 
 const (
-	// tested allows for undefined, and needed throws on it, or makes NaN, false or "undefined" of it.
+	// tested allows for undefined, and needed throws on it, or makes NaN or "undefined" of it.
 	tested uses = 1 << iota
 	needed
 	asList
@@ -210,7 +210,7 @@ func (c *checker) usesOf(n tree.Node, follow bool) (use uses) {
 	case *tree.Chain:
 		use |= c.usesOf(parent, follow)
 	case *tree.Binary:
-		if parent.Op <= tree.GreaterOrEqual {
+		if parent.Op <= tree.Power {
 			use |= needed
 		} else if parent.Op.ShortCircuits() && parent.Op != tree.And {
 			use |= c.usesOf(parent, follow)

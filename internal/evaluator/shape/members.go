@@ -95,8 +95,9 @@ func (c *checker) property(o *object, name string) (value shape, present bool) {
 	switch {
 	case c.tampered(o, name):
 		return value.with(isUnknown), true
-	case name == "length" && o.keyed && o.schema == nil && !present && !c.load(&o.element).has(isUnknown): // No dictionary has that key.
-		return undefined, false
+	case name == "length" && o.keyed && o.schema == nil && !present: // It may be a key, or a mistake for the number of keys.
+		c.escape(c.load(&o.element))
+		return anything, true
 	case o.keyed && (o.schema == nil || !present):
 		// A schema that names some fields and allows others still tells a slip from a key.
 		return c.join(value, c.load(&o.element)).with(isUndefined), present || o.schema == nil || len(o.names()) == 0

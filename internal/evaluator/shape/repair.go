@@ -139,7 +139,7 @@ func (c *checker) repairOther(n *tree.Member, base shape) string {
 			return c.meant(n.Object, fmt.Sprintf("[%d]%s", i, access(n.Name)))
 		}
 		// To offer only the first would lose the others without a word.
-		return "it is a list, whose elements have that field; loop over it, flatten the list that holds it, or if only the first counts, read `" +
+		return "it is a list, whose elements have that field; loop over it, flatten the list that holds it (as push(...list) does), or if only the first counts, read `" +
 			c.spell(n.Object) + "[0]" + access(n.Name) + "`"
 	case isListShape(base):
 		return "it is of type array; use it as it is"
@@ -147,7 +147,9 @@ func (c *checker) repairOther(n *tree.Member, base shape) string {
 		return "it is a Map; " + c.meant(n.Object, ".get("+quote(n.Name)+")")
 	case base.only(isString) && base.from == nil && c.loopsOverIndexes:
 		return "for…in gives the indexes of a list; for its elements, write for…of"
-	case base.only(isString) && base.from != nil:
+	case base.only(isString) && base.from == nil:
+		return "it is a string; if it is a key, look up its value, or use Object.values for Object.keys"
+	case base.only(isString):
 		return "it is of type string; use it as it is, or JSON.parse it if it holds JSON"
 	}
 	return "it is " + c.describe(base) + "; use it as it is"

@@ -222,6 +222,6 @@ func (c *modeller) fill(o *object, d declaration) {
 		}
 	}
 	o.schema.complete = more == nil && allHold && !o.keyed && !slices.ContainsFunc(parts, func(p schemas.Part) bool {
-		return slices.ContainsFunc([]string{"additionalProperties", "unevaluatedProperties", "if", "dependentSchemas", "dependencies"}, func(word string) bool { return p.Node.Member(word) != nil })
+		return slices.ContainsFunc([]string{"additionalProperties", "unevaluatedProperties", "propertyNames", "if", "dependentSchemas", "dependencies"}, func(word string) bool { return p.Node.Member(word) != nil })
 	})
 }

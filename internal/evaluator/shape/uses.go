@@ -100,7 +100,7 @@ func (c *checker) asScalar(n tree.Node, value shape, want flags) {
 	case want == isNumber:
 		hint = "use one of its fields"
 	case fields != nil:
-		hint = "JSON.stringify it, or use one field; " + c.meant(n, fields...)
+		hint = "use one field, or JSON.stringify it if all of it is wanted as text; " + c.meant(n, fields...)
 	}
 	c.report(c.at(n), codeObject, value.certain() && !whole, hint, "%s, %s", c.is(n, value), becomes)
 }

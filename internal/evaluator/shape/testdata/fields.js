@@ -169,7 +169,7 @@ return history.userId;
 // An answer may have fields that its open schema leaves out, or that were not seen. A variable has no more than it has.
 const ticket = await desk.get({}), [message] = (await chat.history({})).messages;
 console.log(ticket.customer.email, ticket.milestone.id, `${message.author}`, ticket.age > 3, earlier.team?.name);
-return earlier.count > 3;
+return earlier.count + 3;
 //             ^ unknown-field its fields are rows
 
 // A level is left out only if it would be a wrapper, and a list is offered only for a name that any list may have.
@@ -184,8 +184,8 @@ if (!page.total) throw new Error(`none: ${page.error}`);
 
 const byId = {};
 for (const c of (await crm.list({})).contacts) byId[c.id] = c;
-return `${byId.length}`;
-//             ^ unknown-field Object.keys
+const retry = (options = {}) => options.retries > 0;
+return [`${byId.length}`, retry(), earlier.row ?? [earlier.rows]];
 
 // What is inside a record is no repair for a guess at it.
 const ticket = await desk.get({});

@@ -130,3 +130,6 @@ await crm.log({ text: ticket.subject.trim });
 return [ticket.subject.trim.includes("a"), ticket.subject.toLowerCase === "a", ticket.subject.trim.call("b"), ticket.subject.at !== undefined];
 //                     ^ wrong-method call it
 //                                                        ^ wrong-method call it
+
+return ["a"].map(text => text.toUpperCase);
+//                            ^ wrong-method call it
