@@ -14,12 +14,8 @@ import (
 func (e *Engine) findings(ctx context.Context, linked *lang.Linked, from startingPoint, o Options) plan.Problems {
 	found := linked.Plan.Findings(e.seen(ctx, linked.Plan, from, o))
 	if from.mended != nil {
-		found = append(found, registry.MendsJob(from.mended)...)
-		if from.session != nil {
-			found = append(found, registry.LeftVariables(ctx, e.store, linked.Plan, from.mended, from.session, from.inherited(o))...)
-		}
-		if found != nil {
-			found = found.Sorted()
+		if more := registry.ChainOf(ctx, e.store, from.mended).Findings(ctx, e.store, linked.Plan, from.session, from.inherited(o)); more != nil {
+			found = append(found, more...).Sorted()
 		}
 	}
 	return linked.Relocate(found)

@@ -2,6 +2,7 @@ package callplan_test
 
 import (
 	"encoding/json"
+	"errors"
 	"strings"
 	"testing"
 
@@ -45,7 +46,8 @@ func TestExecuteHoldsBackAScriptThatWritesAndIsSureToGoWrong(t *testing.T) {
 // The counter already includes the two writes, which a mend would also take for its own next two.
 func TestAMendThatReadsWhatItsRunLeftIsHeldBack(t *testing.T) {
 	w := newWorld()
-	model := w.engine(t, callplan.Config{Policy: allow("*")}).Model("")
+	e := w.engine(t, callplan.Config{Policy: allow("*")})
+	model := e.Model("")
 	mend := func(run callplan.Reply, script string) callplan.Reply {
 		return model.Call(t.Context(), "execute", must(json.Marshal(map[string]any{"script": script, "mend": run.Result.Run}))(t))
 	}
@@ -53,12 +55,17 @@ func TestAMendThatReadsWhatItsRunLeftIsHeldBack(t *testing.T) {
 	execute(t, model, `const most = 4`)
 	failed := execute(t, model, `let sent = 0; for (; ; sent++) { if (sent == most / 2) throw Error(); await kv.set({key: "a", value: "1"}) }`)
 	contains(t, failed.Text, "from the variables that this run began with")
-	contains(t, mend(failed, rest).Text, "nothing was called", "anyway: true", "1:8 left-variable: `sent` comes from what run "+failed.Result.Run)
+	contains(t, mend(failed, rest).Text, "nothing was called", "anyway: true", "1:8 left-variable: `sent` may hold what run "+failed.Result.Run)
 
-	execute(t, model, `const copy = []; copy.push(sent)`)
+	look := execute(t, model, `const copy = []; copy.push(sent)`)
 	execute(t, model, `const unrelated = 1`)
 	contains(t, mend(failed, rest).Text, "left-variable")
 	contains(t, mend(failed, `await kv.set({key: "a", value: "" + copy})`).Text, "left-variable")
+
+	if _, err := e.Delete(t.Context(), look.Result.Run); err != nil {
+		t.Fatal(err)
+	}
+	contains(t, mend(failed, rest).Text, "left-variable")
 
 	again := mend(failed, `throw Error(unrelated)`)
 	contains(t, again.Text, "mend: \""+again.Result.Run)
@@ -76,7 +83,7 @@ func TestAMendIsHeldBackIfItWouldLoseALaterChange(t *testing.T) {
 		failed := execute(t, model, work+`throw Error()`)
 		execute(t, model, between)
 		reply := model.Call(t.Context(), "execute", must(json.Marshal(map[string]any{"script": work, "mend": failed.Result.Run}))(t))
-		if strings.Contains(reply.Text, "a later script has changed `key`") != held || reply.IsError != held {
+		if strings.Contains(reply.Text, "a later script may have changed `key`") != held || reply.IsError != held {
 			t.Errorf("after %s:\n%s", between, reply.Text)
 		}
 	}
@@ -88,11 +95,27 @@ func TestAMendIsOfferedForTheRunThatStartedAJob(t *testing.T) {
 	started := execute(t, model, `kv.set({key: "b", value: "1"}); return new Set([1])`)
 	contains(t, started.Text, "mend: \""+started.Result.Run)
 	job := is(t, callplan.Done)(e.Wait(t.Context(), started.Result.Jobs[0].Run))
-	if text := model.Reply(t.Context(), job).Text; strings.Contains(text, "mend") {
-		t.Errorf("a mend of the job would repeat its script's other writes:\n%s", text)
-	}
+	contains(t, model.Reply(t.Context(), job).Text, "mend: \""+started.Result.Run+"\"")
 	held := model.Call(t.Context(), "execute", must(json.Marshal(map[string]any{"script": `await kv.set({key: "a"})`, "mend": job.Run}))(t))
-	contains(t, held.Text, "nothing was called", "mends-job", "mend run "+started.Result.Run+",")
+	contains(t, held.Text, "nothing was called", "mends-job", "mend run "+started.Result.Run)
+}
+
+func TestAMendReusesWhatTheMendOfAJobDid(t *testing.T) {
+	w := newWorld()
+	w.faults["b"] = errors.New("it is locked")
+	e := w.engine(t, callplan.Config{Policy: allow("*")})
+	const script = `await kv.set({key: "a", value: "1"}); kv.set({key: "b", value: "1"}); return 1`
+	first := is(t, callplan.Done)(e.Run(t.Context(), script, callplan.Options{}))
+	job := is(t, callplan.Failed)(e.Wait(t.Context(), first.Jobs[0].Run))
+	contains(t, e.Model("").Reply(t.Context(), job).Text, "mend: \""+first.Run+"\"")
+
+	delete(w.faults, "b")
+	w.calls()
+	alone := is(t, callplan.Done)(e.Run(t.Context(), `await kv.set({key: "b", value: "1"})`, callplan.Options{Mend: job.Run}))
+	contains(t, e.Model("").Reply(t.Context(), alone).Text, "mends-job", "mend: \""+first.Run+"\"")
+	whole := is(t, callplan.Done)(e.Run(t.Context(), script, callplan.Options{Mend: first.Run}))
+	equal(t, []any{len(whole.Jobs), whole.Calls[1].Status, whole.Calls[1].Reused}, []any{0, state.CallDone, true})
+	equal(t, w.writes(), []string{"kv.set b 1"})
 }
 
 func TestAJobHasTheFindingsOfItsScript(t *testing.T) {

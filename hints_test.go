@@ -40,6 +40,8 @@ func TestHints(t *testing.T) {
 		`return (await crm.getPlan()).length`:                                                   "",
 		`return (await crm.list()).contacts.map(c => c.content)`:                                "",
 		`const r = await crm.row(); for (const part of r.content ?? []) {}`:                     "already unwrapped",
+		`const r = await crm.row(); return r.content ?? "none"`:                                 "",
+		`const r = await crm.row(), c = r.content; return c?.[0]`:                               "already unwrapped",
 		`return (await crm.row()).Email`:                                                        "Did you mean `email`?",
 		`return (await crm.refusal()).id`:                                                       "It has `error.id`, which may",
 		`return (await Promise.all([1, 2].map(n => crm.row()))).map(r => r.content?.[0]?.text)`: "already unwrapped",
@@ -107,11 +109,13 @@ func TestAHintReachesAJobAndNamesAScriptTool(t *testing.T) {
 	w := newWorld()
 	e := w.engine(t, callplan.Config{Tools: w.tools(t, contacts), Policy: allow("*"), NoLearning: true, Scripts: []callplan.ScriptTool{
 		{Name: "my.ids", Source: "const page = await crm.list();\nreturn input.all ? page.map(c => c.id) : page.totl"},
+		{Name: "my.outer", Source: `return my.ids(input)`},
 		{Name: "my.late", Source: `return kv.get({key: "a"}).length`},
 	}})
 	const whose = " That code is in the script tool my.ids,"
 	contains(t, execute(t, e.Model(""), `return my.ids({all: true})`).Text, "Did you mean `page.contacts`?"+whose)
 	contains(t, execute(t, e.Model(""), `return my.ids({})`).Text, "Did you mean `total`?"+whose)
+	contains(t, execute(t, e.Model(""), `return my.outer({})`).Text, whose)
 	for _, own := range []string{`return my.ids({all: page.totl.x})`, `if (page.totl.x) await my.ids({})`, `await Promise.all(page.map(x => my.ids({})))`} {
 		if text := execute(t, e.Model(""), "const page = await crm.list();"+own).Text; strings.Contains(text, whose) || !strings.Contains(text, "Hint") {
 			t.Errorf("the caller's mistake is put down to the script tool:\n%s", text)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/engine/model"
+	"github.com/callplan/callplan/internal/engine/registry"
 	"github.com/callplan/callplan/state"
 )
 
@@ -105,7 +106,7 @@ func (m *Model) Reply(ctx context.Context, result *Result) Reply {
 		Status: result.Status, Run: result.Run, Mends: result.Mends, Output: outputOf(result), Error: result.Error,
 		Questions: result.Questions, Calls: result.Calls, Jobs: result.Jobs, Trail: result.Trail, Wake: result.Wake,
 		DryRun: result.DryRun, Foreseen: result.Foreseen, Gaps: result.Gaps,
-	}, result.Problems, result.Warnings, model.Surroundings{Session: session, NeedsMend: sync.OnceValue(func() bool { return m.needsMend(ctx, result) })}, m.engine.limits())
+	}, result.Problems, result.Warnings, model.Surroundings{Session: session, ToMend: sync.OnceValue(func() string { return m.toMend(context.WithoutCancel(ctx), result) })}, m.engine.limits())
 	reply := Reply{Text: text, IsError: result.Err() != nil, Result: result}
 	for _, each := range media {
 		switch file := (File{URI: each.URI, MIMEType: each.MIMEType, Data: each.Data}); each.Type {
@@ -141,9 +142,16 @@ func outputOf(result *Result) json.RawMessage {
 	return text
 }
 
-// needsMend reports whether a run has made a write, started one as a job, or carries those of a run that it mends.
-// A job's writes, and an undo's, are not to be mended with a script.
-func (m *Model) needsMend(ctx context.Context, result *Result) bool {
+// toMend gives the run to mend, if a result's script could repeat a write when it is simply sent again.
+// For a job, that is the run which started it.
+func (m *Model) toMend(ctx context.Context, result *Result) string {
+	record, err := m.engine.runner.Load(ctx, result.Run)
+	if err != nil || record.DryRun || record.Undoes != "" || record.MendedBy != "" {
+		return ""
+	}
+	if parent := registry.ChainOf(ctx, m.engine.store, record).Parent; parent != "" {
+		return parent
+	}
 	made := func(c state.Call) bool {
 		return !c.ReadOnly && (c.Status == state.CallDone || c.Status == state.CallUncertain)
 	}
@@ -151,9 +159,8 @@ func (m *Model) needsMend(ctx context.Context, result *Result) bool {
 		t, mounted := m.engine.Tools().Lookup(job.Tool)
 		return !mounted || !t.EffectiveHints().ReadOnly
 	}
-	if result.DryRun || result.Mends == "" && !slices.ContainsFunc(result.Calls, made) && !slices.ContainsFunc(result.Jobs, started) {
-		return false
+	if result.Mends == "" && !slices.ContainsFunc(result.Calls, made) && !slices.ContainsFunc(result.Jobs, started) {
+		return ""
 	}
-	record, err := m.engine.runner.Load(context.WithoutCancel(ctx), result.Run)
-	return err != nil || record.Parent == "" && record.Undoes == ""
+	return result.Run
 }

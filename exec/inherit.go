@@ -72,8 +72,8 @@ func untrustedIn(record *state.Record) []string {
 }
 
 // earlierCalls gives what a run that mends old needs to know of its calls, in the order of issue, and
-// then what old inherited and did not get to. spec/run.md#mending has the rules.
-func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) ([]state.Entry, error) {
+// then what old inherited and did not get to. spec/run.md#mending has the rules. via has the runs that led to old.
+func (r *Runner) earlierCalls(ctx context.Context, old *state.Record, via ...string) ([]state.Entry, error) {
 	ledger, err := old.Ledger()
 	if err != nil {
 		return nil, err
@@ -132,7 +132,40 @@ func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) ([]state.E
 			earlier = append(earlier, e)
 		}
 	}
+	for _, c := range ledger.Calls {
+		if c.Job != "" && !c.ReadOnly && calls[c.Key].Status != state.CallDone {
+			writes, err := r.writesOfMends(ctx, c.Job, append(slices.Clip(via), old.ID))
+			if err != nil {
+				return nil, err
+			}
+			earlier = append(earlier, writes...)
+		}
+	}
 	return earlier, nil
+}
+
+// writesOfMends gives the writes that were made for a job which was mended by itself.
+func (r *Runner) writesOfMends(ctx context.Context, job string, via []string) ([]state.Entry, error) {
+	last, err := r.store.Load(ctx, job)
+	for err == nil && last.MendedBy != "" {
+		if via = append(via, last.ID); slices.Contains(via, last.MendedBy) { // as imported records may have it
+			return nil, fmt.Errorf("run %q: %w: its mends go round in a circle", job, state.ErrDamaged)
+		}
+		last, err = r.store.Load(ctx, last.MendedBy)
+	}
+	switch {
+	case errors.Is(err, state.ErrNotFound), err == nil && last.ID == job:
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case !last.Status.Finished():
+		return nil, fmt.Errorf("run %q, which mends the job %q: %w", last.ID, job, ErrUnmendable)
+	}
+	writes, err := r.earlierCalls(ctx, last, via...)
+	for i := range writes {
+		writes[i].Order = 0 // It is a place in another run.
+	}
+	return slices.DeleteFunc(writes, func(e state.Entry) bool { return !isMadeWrite(&e) }), err
 }
 
 // earlierCall tells a call as an entry. One that had no effect, and gave no answer of the tool's own,

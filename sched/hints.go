@@ -31,7 +31,7 @@ const shapeBytes = 600
 func (m *Machine) Hints() []Hint {
 	hints := slices.Clone(m.notes.failure)
 	for _, miss := range m.notes.misses {
-		if miss.Field != m.notes.explained && miss.holds(m.plan.Root) {
+		if miss.Field != m.notes.explained && miss.holds(m.plan) {
 			miss.Text += m.whose(miss.read)
 			hints = append(hints, miss.Hint)
 		}
@@ -42,7 +42,7 @@ func (m *Machine) Hints() []Hint {
 // scriptTool names the innermost script tool in whose copy n is, or gives "".
 func (m *Machine) scriptTool(n tree.Node) string {
 	for _, s := range slices.Backward(m.plan.Calls) {
-		if s.Parent == nil || !tree.IsEntryName(s.ID) {
+		if s.Parent == nil || s.Place > 0 || !strings.HasPrefix(s.ID, "input$") { // In a copy of a copy, the entry has more suffixes.
 			continue
 		}
 		if at, found := s.Parent.Body.Find(func(other tree.Node) bool { return other == n }); found && at != s { // its arguments are the caller's
@@ -98,9 +98,9 @@ func (m *Machine) describeCulprit(c *eval.Culprit) string {
 // holderOf finds where a variable that is null or undefined was read from, as in const rows = page.rows.
 func (m *Machine) holderOf(c *eval.Culprit) *eval.Culprit {
 	if v, ok := c.Node.(*tree.Variable); ok {
-		if s := m.plan.Owner(v.Var); s != nil && s.Var == v.Var && s.Verb == graph.Let && s.Value != nil {
-			if now, known := c.Env.Peek(s.Value.Root); !known || now == c.Value { // or else it was assigned since
-				return c.Env.Holder(s.Value.Root)
+		if first := m.plan.ValueOf(v.Var); first != nil {
+			if now, known := c.Env.Peek(first); !known || now == c.Value { // or else it was assigned since
+				return c.Env.Holder(first)
 			}
 		}
 	}

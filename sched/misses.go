@@ -115,7 +115,7 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 		found.near, found.Text = guess.paths[0], guess.text("")
 		found.Beside, _, _ = strings.Cut(found.near, ".")
 	case n.Name == "content" && !from.raw && from.tool != "":
-		found.Text, found.ofBlocks = unwrapped, m.callOf(n.Object) == nil
+		found.Text, found.ofBlocks = unwrapped, true
 	default:
 		return
 	}
@@ -124,15 +124,21 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 }
 
 // holds reports whether the hint is of use, given the rest of the script.
-func (m miss) holds(script *graph.Block) bool {
-	if _, allowed := script.Find(m.fallsBackIn); allowed || !m.ofBlocks {
+func (m miss) holds(script *graph.Plan) bool {
+	if _, allowed := script.Root.Find(m.fallsBackIn); allowed || !m.ofBlocks {
 		return !allowed
 	}
-	_, found := script.Find(func(n tree.Node) bool {
-		use, ok := n.(*tree.Member)
-		return ok && isOfList(use.Name) && slices.Contains(alternatives(use.Object), tree.Node(m.read))
+	isRead := func(n tree.Node) bool { return slices.Contains(alternatives(n), tree.Node(m.read)) }
+	is := func(n tree.Node) bool {
+		v, named := n.(*tree.Variable)
+		return isRead(n) || named && isRead(script.ValueOf(v.Var))
+	}
+	_, found := script.Root.Find(func(n tree.Node) bool {
+		use, isMember := n.(*tree.Member)
+		loop, isLoop := n.(*tree.ForOf)
+		return isMember && isOfList(use.Name) && is(use.Object) || isLoop && is(loop.Iterable)
 	})
-	return found
+	return found || slices.ContainsFunc(script.Steps, func(s *graph.Step) bool { return s.Each != nil && is(s.Each.Root) })
 }
 
 // isOfList reports whether a member of that name is wanted only of a list. The empty name is that of an index.

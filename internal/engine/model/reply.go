@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,8 +19,8 @@ import (
 type Surroundings struct {
 	// Session gives the run's session, or nil.
 	Session func() *state.Session
-	// NeedsMend reports whether the run's script, if it were simply sent again, could repeat a write.
-	NeedsMend func() bool
+	// ToMend gives the run to mend, or "" if the script can simply be sent again.
+	ToMend func() string
 }
 
 // Reply tells of a run, with the warnings about its script. It spends the limits in order of need,
@@ -45,7 +46,7 @@ func Reply(r *exec.Result, problems plan.Problems, warnings []plan.Problem, arou
 		{listWarnings(warnings), 8},
 		{listLogs(logged), 4},
 	}, showOutput(output), func(room budget) string {
-		return cutOutput(output, room, resultVariable(r, around.Session), around.NeedsMend())
+		return cutOutput(output, room, resultVariable(r, around.Session), around.ToMend() != "")
 	}), media
 }
 
@@ -59,13 +60,14 @@ func offerAnyway(problems plan.Problems) string {
 
 // offerMend says how to correct a run that has ended. doubted is set if the reply tells of mistakes.
 func offerMend(r *exec.Result, doubted bool, around Surroundings) string {
+	doubted = doubted || slices.ContainsFunc(r.Jobs, func(job exec.Job) bool { return job.Error != nil })
 	switch {
-	case !r.Status.Finished() || r.Status == state.Done && !doubted || !around.NeedsMend():
+	case !r.Status.Finished() || r.Status == state.Done && !doubted || around.ToMend() == "":
 		return ""
 	case r.Status == state.Failed:
-		return fmt.Sprintf("To go on without repeating what was done, execute the whole corrected script with mend: %q. It starts over, from the variables that this run began with.", r.Run)
+		return fmt.Sprintf("To go on without repeating what was done, execute the whole corrected script with mend: %q. It starts over, from the variables that this run began with.", around.ToMend())
 	}
-	return fmt.Sprintf("If you send the script again, corrected or not, execute it with mend: %q, or its writes are repeated.", r.Run)
+	return fmt.Sprintf("If you send the script again, corrected or not, execute it with mend: %q, or its writes are repeated.", around.ToMend())
 }
 
 func showError(failure *state.Failure) string {

@@ -1,8 +1,8 @@
 package registry
 
 import (
-	"bytes"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,106 +24,147 @@ func HoldsBack(finding plan.Problem) bool {
 	return finding.Sure || finding.Code == codeLeftVariable || finding.Code == codeMendsJob
 }
 
-// MendsJob gives a finding if the mended run is a job. That has only one call to reuse, so the script's others would be made again.
-func MendsJob(mended *state.Record) plan.Problems {
-	if mended.Parent == "" {
-		return nil
-	}
-	return plan.Problems{{
-		Code: codeMendsJob, Line: 1, Column: 1, Hint: fmt.Sprintf("mend run %s, which has them all", mended.Parent),
-		Message: fmt.Sprintf("run %s is a job, so a mend of it would repeat the other writes of its script", mended.ID),
-	}}
+// A Chain is a run with those that it mends in turn, as far as the store has them.
+type Chain struct {
+	last *state.Record
+	ids  []string
+	// began is when the first was made, and Parent is the run whose job that is, if any.
+	began  time.Time
+	Parent string
 }
 
-// LeftVariables finds the session variables with which a mend, which starts its run over, would go wrong. inherited
-// has those that it takes from the mended run.
+// ChainOf follows a run back to the first of its chain.
+func ChainOf(ctx context.Context, store *state.Store, last *state.Record) Chain {
+	c := Chain{last: last}
+	for run := last; run != nil; run, _ = store.Load(ctx, run.Mends) {
+		if c.ids, c.began, c.Parent = append(c.ids, run.ID), run.Created, run.Parent; run.Mends == "" || slices.Contains(c.ids, run.Mends) {
+			break
+		}
+	}
+	return c
+}
+
+// Findings gives what would go wrong if a plan mended the chain. session may be nil, and inherited has the
+// variables that the mend takes from the last run.
 //
-// A value that the mended run left may already count the work that the mend goes through again. A total is then too
-// high, or the writes that remain are taken for those that were made. And a later change to an inherited one is lost.
-func LeftVariables(ctx context.Context, store *state.Store, mend *plan.Valid, mended *state.Record, session *state.Session, inherited map[string]state.Variable) (found plan.Problems) {
-	names := mend.Variables()
-	if len(names) == 0 {
+// A mend starts over. A value that the chain left may already count the work that it goes through again, so that a
+// total is too high, or the writes that remain are taken for those that were made. A later change to an inherited value is lost.
+func (c Chain) Findings(ctx context.Context, store *state.Store, mend *plan.Valid, session *state.Session, inherited map[string]state.Variable) (found plan.Problems) {
+	if c.last.MendedBy != "" { // which is an error of its own
 		return nil
 	}
-	// What the store cannot give only costs a warning.
-	h := history{rests: map[string]bool{}}
-	h.run = func(id string) (run *state.Record) {
-		if id != "" {
-			run, _ = store.Load(ctx, id)
-		}
-		return run
+	if c.Parent != "" {
+		found = append(found, plan.Problem{
+			Code: codeMendsJob, Line: 1, Column: 1, Hint: fmt.Sprintf("to correct that script, mend run %s", c.Parent),
+			Message: fmt.Sprintf("run %s stands for one job, so a mend of it cannot reuse the other writes of the script that started it", c.last.ID),
+		})
 	}
-	current := func(name string) state.Variable {
-		_, variables, _ := store.VariablesWithin(ctx, mended.Owner, mended.Session, []string{name}, mended.Limits.Or(state.Limits{}).Memory/2)
-		return variables[name]
+	if session == nil || len(mend.Variables()) == 0 {
+		return found
 	}
-	for run := mended; run != nil && !h.rests[run.ID]; run = h.run(run.Mends) {
-		h.rests[run.ID], h.mended, h.began = true, append(h.mended, run.ID), run.Created
-	}
-	for _, name := range names {
-		p := plan.Problem{Code: codeLeftVariable}
-		first, isInherited := inherited[name]
-		if !isInherited {
+	h := history{Chain: c, load: func(id string) (*state.Record, error) { return store.Load(ctx, id) }, read: map[string]map[string]version{}, rests: map[string]bool{}}
+	moved := slices.DeleteFunc(mend.Variables(), func(name string) bool {
+		first, had := inherited[name]
+		return !had || session.Variables[name].Run == first.Run || slices.Contains(c.ids, session.Variables[name].Run)
+	})
+	_, now, _ := store.VariablesWithin(ctx, c.last.Owner, c.last.Session, moved, c.last.Limits.Or(state.Limits{}).Memory/2) // without them, there are fewer warnings
+	uses := firstUses(mend)
+	for _, name := range mend.Variables() {
+		p, spelt := plan.Problem{Code: codeLeftVariable}, tree.ScriptName(name)
+		first, had := inherited[name]
+		if !had {
 			first = session.Variables[name]
 		}
-		switch spelt := tree.ScriptName(name); {
-		case first.Job == "" && h.restsOnMended(first):
-			p.Message = fmt.Sprintf("`%s` comes from what run %s left, but a mend starts that run over, so its work may be counted twice or skipped", spelt, mended.ID)
+		switch later, hasMoved := now[name]; {
+		case first.Job == "" && h.restsOnChain(versionOf(first)):
+			p.Message = fmt.Sprintf("`%s` may hold what run %s left, but a mend starts that run over, so its work may be counted twice or skipped", spelt, c.last.ID)
 			p.Hint = "mend with the whole script, which declares it"
-		case isInherited && h.changedSince(name, current(name), first):
-			p.Message = fmt.Sprintf("a later script has changed `%s`, but a mend starts from the value that run %s began with", spelt, mended.ID)
+		case hasMoved && h.changedSince(name, versionOf(later), versionOf(first)):
+			p.Message = fmt.Sprintf("a later script may have changed `%s`, but a mend starts from the value that run %s began with", spelt, c.last.ID)
 			p.Hint = "to use another value, declare it in this script"
 		default:
 			continue
 		}
-		p.Line, p.Column = firstUse(mend, tree.ScriptName(name))
+		p.Line, p.Column = max(uses[spelt].Line, 1), max(uses[spelt].Column, 1)
 		found = append(found, p)
 	}
 	return found
 }
 
-// A history follows a session's variables back through the runs that left them.
+// A version is a variable as one run left it.
+type version struct {
+	run       string
+	published time.Time
+	hash      [sha256.Size]byte
+}
+
+func versionOf(v state.Variable) version {
+	return version{v.Run, v.Published, sha256.Sum256(append([]byte(v.Job), v.Value...))}
+}
+
+// A history follows a session's variables back through the runs that left them. Where it cannot, it assumes the worst.
 type history struct {
-	// run gives a run, or nil.
-	run func(id string) *state.Record
-	// mended has the run to mend and those that it mends in turn, the first of which was made at began.
-	mended []string
-	began  time.Time
-	// rests says for each run so far whether it is one of those, or read what one of them left.
+	Chain
+	load func(run string) (*state.Record, error)
+	// read has the variables that each run began with, and rests whether one of those comes from the chain.
+	read  map[string]map[string]version
 	rests map[string]bool
 }
 
-func (h *history) restsOnMended(v state.Variable) bool {
-	if rests, known := h.rests[v.Run]; known || v.Published.Before(h.began) {
-		return rests
-	}
-	h.rests[v.Run] = false
-	if run := h.run(v.Run); run != nil {
-		h.rests[v.Run] = slices.ContainsFunc(slices.Collect(maps.Values(run.Variables)), h.restsOnMended)
-	}
-	return h.rests[v.Run]
-}
+// mostRuns bounds the records that a history loads.
+const mostRuns = 32
 
-// changedSince reports whether a run other than the mended ones has given a variable, which was first, its value now.
-func (h *history) changedSince(name string, now, first state.Variable) bool {
-	for seen := slices.Concat(h.mended, []string{first.Run, ""}); !slices.Contains(seen, now.Run) && !bytes.Equal(now.Value, first.Value); {
-		run := h.run(now.Run)
-		if run == nil || !bytes.Equal(run.Variables[name].Value, now.Value) {
-			return true
-		}
-		seen, now = append(seen, now.Run), run.Variables[name] // it only saved the value again
-	}
-	return false
-}
-
-// firstUse gives where a script first has a name. A written plan gives its start.
-func firstUse(valid *plan.Valid, name string) (line, column int) {
-	if words := graph.Of(valid).Words; words != nil {
-		for _, w := range words() {
-			if w.Text == name && !w.Dotted {
-				return w.Line, w.Column
+// readBy gives the variables that a run began with, or nil if that is not known.
+func (h *history) readBy(id string) map[string]version {
+	if _, tried := h.read[id]; !tried && len(h.read) < mostRuns {
+		h.read[id] = nil
+		if run, err := h.load(id); err == nil {
+			h.read[id] = map[string]version{}
+			for name, v := range run.Variables {
+				h.read[id][name] = versionOf(v)
 			}
 		}
 	}
-	return 1, 1
+	return h.read[id]
+}
+
+func (h *history) restsOnChain(v version) bool {
+	if slices.Contains(h.ids, v.run) {
+		return true
+	}
+	if rests, known := h.rests[v.run]; known || v.published.Before(h.began) {
+		return rests
+	}
+	h.rests[v.run] = false
+	read := h.readBy(v.run)
+	h.rests[v.run] = read == nil || slices.ContainsFunc(slices.Collect(maps.Values(read)), h.restsOnChain)
+	return h.rests[v.run]
+}
+
+// changedSince reports whether a run outside the chain has given a variable, which was first, its value now.
+func (h *history) changedSince(name string, now, first version) bool {
+	for range mostRuns {
+		if now.hash == first.hash || slices.Contains(h.ids, now.run) {
+			return false
+		}
+		before := h.readBy(now.run)[name]
+		if before.hash != now.hash {
+			break
+		}
+		now = before // That run only saved it again.
+	}
+	return true
+}
+
+// firstUses gives where a script first has each name. It is empty for a written plan.
+func firstUses(valid *plan.Valid) map[string]graph.Word {
+	first := map[string]graph.Word{}
+	if words := graph.Of(valid).Words; words != nil {
+		for _, w := range slices.Backward(words()) {
+			if !w.Dotted {
+				first[w.Text] = w
+			}
+		}
+	}
+	return first
 }

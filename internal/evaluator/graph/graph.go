@@ -52,6 +52,14 @@ func (p *Plan) Owner(v *tree.Var) *Step {
 	return p.Steps[v.Owner-1]
 }
 
+// ValueOf gives the expression with which a let step declares v, or nil.
+func (p *Plan) ValueOf(v *tree.Var) tree.Node {
+	if s := p.Owner(v); s != nil && s.Var == v && s.Verb == Let && s.Value != nil {
+		return s.Value.Root
+	}
+	return nil
+}
+
 // A Block is a list of steps with a scope of its own.
 type Block struct {
 	Scope *tree.Scope
@@ -184,18 +192,23 @@ func (b *Block) Find(test func(tree.Node) bool) (at *Step, found bool) {
 
 // InputFields lists the names that the plan reads of its input, itself or through a variable that is given it.
 func (p *Plan) InputFields() (names []string) {
+	aliases := map[*tree.Binding]bool{}
 	var isInput func(tree.Node) bool
 	isInput = func(n tree.Node) bool {
 		switch n := n.(type) {
 		case *tree.Binary: // as in input ?? {}
 			return n.Op.ShortCircuits() && n.Op != tree.And && isInput(n.Left)
 		case *tree.Variable:
-			s := p.Owner(n.Var)
-			return n.Var == p.Input || s != nil && s.Var == n.Var && s.Verb == Let && isInput(s.Value.Root)
+			return n.Var == p.Input || isInput(p.ValueOf(n.Var))
+		case *tree.Local:
+			return aliases[n.Binding]
 		}
 		return false
 	}
 	p.Root.Find(func(n tree.Node) bool {
+		if let, ok := n.(*tree.Let); ok && isInput(let.Value) {
+			aliases[let.Binding] = true
+		}
 		if read, ok := n.(*tree.Member); ok && read.Computed == nil && isInput(read.Object) && js.ObjectKind.Methods[read.Name] == nil {
 			names = append(names, read.Name)
 		}
