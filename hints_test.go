@@ -88,6 +88,22 @@ func TestHints(t *testing.T) {
 	}
 }
 
+func TestAFailureShowsNoMadeUpName(t *testing.T) {
+	for script, want := range map[string]string{
+		`return (await crm.list()).map(c => c.id)`:                   "TypeError: (intermediate value).map is not a function",
+		`return (await crm.list()).total.map(c => c.id)`:             "TypeError: (intermediate value).total.map is not a function",
+		`for (const c of await crm.list()) await kv.get({key: "a"})`: "TypeError: (intermediate value) is not iterable",
+		`return [...await crm.list()]`:                               "TypeError: (intermediate value) is not iterable",
+		`await Promise.all((await crm.list()).map(c => crm.row()))`:  "TypeError: (intermediate value).map is not a function",
+		`const s1 = await crm.list(); return s1.map(c => c.id)`:      "TypeError: s1.map is not a function",
+	} {
+		_, model := hintedModel(t, state.Limits{})
+		if reply := execute(t, model, script); reply.Result.Error == nil || reply.Result.Error.Message != want {
+			t.Errorf("%s\nwant %q in:\n%s", script, want, reply.Text)
+		}
+	}
+}
+
 func TestAFailureIsShortAndLeavesItsVariables(t *testing.T) {
 	w, model := hintedModel(t, state.Limits{})
 	execute(t, model, `const never = 1`)

@@ -67,10 +67,10 @@ func (m *Machine) locate(thrown js.Value, in *pass) {
 	}
 }
 
-// explain works out the hints for the error that ends the script.
-func (m *Machine) explain(thrown js.Value) {
+// explain works out the hints for the error that ends the script, and gives its culprit, if that is known.
+func (m *Machine) explain(thrown js.Value) *eval.Culprit {
 	if m.notes.failure = nil; !js.IsObject(thrown) { // one text cannot be told from an equal one that was caught
-		return
+		return nil
 	}
 	fault := m.realm.FaultOf(thrown)
 	culprit, _ := fault.Culprit.(*eval.Culprit)
@@ -79,6 +79,18 @@ func (m *Machine) explain(thrown js.Value) {
 			m.notes.failure = append(m.notes.failure, Hint{Text: text})
 		}
 	}
+	return culprit
+}
+
+// withoutMadeUpName words an error as V8 does, if the value at fault has a name only in the plan. The text
+// that a script can catch keeps that name, since a stored run may have sent it to a tool, and must replay.
+func withoutMadeUpName(message string, c *eval.Culprit) string {
+	if v, ok := rootOf(c.Node).(*tree.Variable); ok && tree.IsGenerated(v.Name) {
+		if rest, found := strings.CutPrefix(message, "TypeError: "+v.Name); found {
+			return "TypeError: " + tree.Unnamed + rest
+		}
+	}
+	return message
 }
 
 func (m *Machine) describeCulprit(c *eval.Culprit) string {
@@ -109,20 +121,19 @@ func (m *Machine) holderOf(c *eval.Culprit) *eval.Culprit {
 
 // nameOf gives an expression as the script has it, or "" if it has a part that the compiler made up.
 func (m *Machine) nameOf(n tree.Node) string {
-	const madeUp = "(intermediate value)"
 	name := tree.Describe(n)
 	if root := tree.Describe(rootOf(n)); strings.Contains(root, "$") && strings.HasPrefix(name, root) && m.scriptTool(n) != "" {
 		name = copySuffix().ReplaceAllString(root, "$1") + name[len(root):]
 	}
 	switch root := rootOf(n).(type) {
 	case *tree.Local: // a short callback's parameter has no name in the plan
-		name = strings.Replace(name, madeUp, "item", 1)
+		name = strings.Replace(name, tree.Unnamed, "item", 1)
 	case *tree.Variable:
 		if tree.IsGenerated(root.Name) {
 			return ""
 		}
 	}
-	if strings.Contains(name, madeUp) || len(name) > 100 {
+	if strings.Contains(name, tree.Unnamed) || len(name) > 100 {
 		return ""
 	}
 	return name

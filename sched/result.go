@@ -52,8 +52,10 @@ func (m *Machine) resultOf(end js.Settlement) *Result {
 		}
 	}
 	if end.Rejected {
-		m.explain(end.Value)
-		result.Failure = m.failureOf(end)
+		culprit := m.explain(end.Value)
+		if result.Failure = m.failureOf(end); culprit != nil {
+			result.Failure.Message = withoutMadeUpName(result.Failure.Message, culprit)
+		}
 	}
 	return result
 }

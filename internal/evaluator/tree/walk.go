@@ -64,6 +64,9 @@ func Children(n Node) (all []Node) {
 	return slices.DeleteFunc(all, func(child Node) bool { return child == nil })
 }
 
+// Unnamed is what [Describe] gives for a part that has no short spelling.
+const Unnamed = "(intermediate value)"
+
 // Describe spells n as V8 does in "… is not a function".
 func Describe(n Node) string {
 	switch n := n.(type) {
@@ -98,7 +101,7 @@ func Describe(n Node) string {
 			return Describe(n.Callee) + "(...)"
 		}
 	}
-	return "(intermediate value)"
+	return Unnamed
 }
 
 // HasSpread reports whether one of the nodes is a [Spread].
