@@ -138,7 +138,7 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	if r.absent, r.tested, r.weak = true, allowed && near == "", weak; harmless {
 		r.instead = fix.reads
 	}
-	if near != "" && base.from != nil && base.from.variable { // A script may serve inputs of several forms.
+	if near != "" && (allowed || c.here.conditional) && base.from != nil && base.from.variable { // A script may serve inputs of several forms.
 		r.instead, r.weak = fix.reads, true
 	}
 }

@@ -187,6 +187,10 @@ for (const c of (await crm.list({})).contacts) byId[c.id] = c;
 const retry = (options = {}) => options.retries > 0;
 return [`${byId.length}`, retry(), earlier.row ?? [earlier.rows]];
 
+// A near miss of a variable's field counts, although the right name is read too.
+return [earlier.rows.length, `${earlier.row}`];
+//                                      ^ unknown-field did you mean "rows"
+
 // What is inside a record is no repair for a guess at it.
 const ticket = await desk.get({});
 for (const follower of ticket.followers ?? []) console.log(follower);
