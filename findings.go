@@ -14,7 +14,7 @@ import (
 func (e *Engine) findings(ctx context.Context, linked *lang.Linked, from startingPoint, o Options) plan.Problems {
 	found := linked.Plan.Findings(e.seen(ctx, linked.Plan, from, o))
 	if from.mended != nil {
-		if more := registry.ChainOf(ctx, e.store, from.mended).Findings(ctx, e.store, linked.Plan, from.session, from.inherited(o)); more != nil {
+		if more := registry.MendFindings(ctx, e.store, from.mended, linked.Plan, from.session, from.inherited(o)); more != nil {
 			found = append(found, more...).Sorted()
 		}
 	}

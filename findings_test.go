@@ -2,7 +2,6 @@ package callplan_test
 
 import (
 	"encoding/json"
-	"errors"
 	"strings"
 	"testing"
 
@@ -98,24 +97,6 @@ func TestAMendIsOfferedForTheRunThatStartedAJob(t *testing.T) {
 	contains(t, model.Reply(t.Context(), job).Text, "mend: \""+started.Result.Run+"\"")
 	held := model.Call(t.Context(), "execute", must(json.Marshal(map[string]any{"script": `await kv.set({key: "a"})`, "mend": job.Run}))(t))
 	contains(t, held.Text, "nothing was called", "mends-job", "mend run "+started.Result.Run)
-}
-
-func TestAMendReusesWhatTheMendOfAJobDid(t *testing.T) {
-	w := newWorld()
-	w.faults["b"] = errors.New("it is locked")
-	e := w.engine(t, callplan.Config{Policy: allow("*")})
-	const script = `await kv.set({key: "a", value: "1"}); kv.set({key: "b", value: "1"}); return 1`
-	first := is(t, callplan.Done)(e.Run(t.Context(), script, callplan.Options{}))
-	job := is(t, callplan.Failed)(e.Wait(t.Context(), first.Jobs[0].Run))
-	contains(t, e.Model("").Reply(t.Context(), job).Text, "mend: \""+first.Run+"\"")
-
-	delete(w.faults, "b")
-	w.calls()
-	alone := is(t, callplan.Done)(e.Run(t.Context(), `await kv.set({key: "b", value: "1"})`, callplan.Options{Mend: job.Run}))
-	contains(t, e.Model("").Reply(t.Context(), alone).Text, "mends-job", "mend: \""+first.Run+"\"")
-	whole := is(t, callplan.Done)(e.Run(t.Context(), script, callplan.Options{Mend: first.Run}))
-	equal(t, []any{len(whole.Jobs), whole.Calls[1].Status, whole.Calls[1].Reused}, []any{0, state.CallDone, true})
-	equal(t, w.writes(), []string{"kv.set b 1"})
 }
 
 func TestAJobHasTheFindingsOfItsScript(t *testing.T) {

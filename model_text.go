@@ -9,8 +9,10 @@ import (
 	"sync"
 
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/engine/lineage"
 	"github.com/callplan/callplan/internal/engine/model"
-	"github.com/callplan/callplan/internal/engine/registry"
+	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 )
 
@@ -106,7 +108,10 @@ func (m *Model) Reply(ctx context.Context, result *Result) Reply {
 		Status: result.Status, Run: result.Run, Mends: result.Mends, Output: outputOf(result), Error: result.Error,
 		Questions: result.Questions, Calls: result.Calls, Jobs: result.Jobs, Trail: result.Trail, Wake: result.Wake,
 		DryRun: result.DryRun, Foreseen: result.Foreseen, Gaps: result.Gaps,
-	}, result.Problems, result.Warnings, model.Surroundings{Session: session, ToMend: sync.OnceValue(func() string { return m.toMend(context.WithoutCancel(ctx), result) })}, m.engine.limits())
+	}, result.Problems, result.Warnings, model.Surroundings{
+		Session: session, ToMend: sync.OnceValue(func() string { return m.toMend(context.WithoutCancel(ctx), result) }),
+		JobsScript: func() string { return m.scriptOfFailedJob(context.WithoutCancel(ctx), result) },
+	}, m.engine.limits())
 	reply := Reply{Text: text, IsError: result.Err() != nil, Result: result}
 	for _, each := range media {
 		switch file := (File{URI: each.URI, MIMEType: each.MIMEType, Data: each.Data}); each.Type {
@@ -149,8 +154,11 @@ func (m *Model) toMend(ctx context.Context, result *Result) string {
 	if err != nil || record.DryRun || record.Undoes != "" || record.MendedBy != "" {
 		return ""
 	}
-	if parent := registry.ChainOf(ctx, m.engine.store, record).Parent; parent != "" {
-		return parent
+	oldest, _, _ := lineage.Back(ctx, m.engine.store, record) // Without the store there is less advice.
+	if script, _ := lineage.ScriptOf(ctx, m.engine.store, oldest); script.Replaced {
+		return ""
+	} else if script.Run != "" {
+		return script.Run
 	}
 	made := func(c state.Call) bool {
 		return !c.ReadOnly && (c.Status == state.CallDone || c.Status == state.CallUncertain)
@@ -163,4 +171,23 @@ func (m *Model) toMend(ctx context.Context, result *Result) string {
 		return ""
 	}
 	return result.Run
+}
+
+// scriptOfFailedJob gives the run that started a job, if a result failed by awaiting that job.
+func (m *Model) scriptOfFailedJob(ctx context.Context, result *Result) string {
+	record, err := m.engine.runner.Load(ctx, result.Run)
+	if err != nil {
+		return ""
+	}
+	for _, e := range record.Journal {
+		if e.Kind != state.Issued || e.Tool != sched.Join || e.Key != result.Error.Key {
+			continue
+		}
+		if job, err := m.engine.runner.Load(ctx, jsontree.Read(e.Args).Member("job").Str()); err == nil && job.Owner == record.Owner {
+			if script, _ := lineage.ScriptOf(ctx, m.engine.store, job); !script.Replaced {
+				return script.Run
+			}
+		}
+	}
+	return ""
 }

@@ -49,6 +49,9 @@ func (r *Runner) baseOrigin(ctx context.Context, request Request) (*state.Origin
 	case old.MendedBy != "":
 		return nil, fmt.Errorf("run %q: %w by run %q; mend that one", id, state.ErrMended, old.MendedBy)
 	}
+	if err := r.checkNotReplaced(ctx, old); err != nil {
+		return nil, err
+	}
 	// With the same seed, clock and variables, arguments that are made from them come out the same.
 	o.Mends, o.Seed, o.Title, o.Input = id, old.Seed, old.Title, old.Input
 	if request.Session == "" || request.Session == old.Session {
@@ -72,17 +75,20 @@ func untrustedIn(record *state.Record) []string {
 }
 
 // earlierCalls gives what a run that mends old needs to know of its calls, in the order of issue, and
-// then what old inherited and did not get to. spec/run.md#mending has the rules. via has the runs that led to old.
-func (r *Runner) earlierCalls(ctx context.Context, old *state.Record, via ...string) ([]state.Entry, error) {
+// then what old inherited and did not get to. spec/run.md#mending has the rules.
+func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) ([]state.Entry, error) {
 	ledger, err := old.Ledger()
 	if err != nil {
 		return nil, err
 	}
 	calls := make(map[string]*state.Entry, len(ledger.Calls))
+	var unseen []state.Entry
 	for _, c := range ledger.Calls {
-		if calls[c.Key], err = r.earlierCall(ctx, c); err != nil {
+		var job *state.Record
+		if calls[c.Key], job, err = r.earlierCall(ctx, c); err != nil {
 			return nil, err
 		}
+		unseen = append(unseen, unseenWrites(job)...)
 		if e := calls[c.Key]; e.Status == state.CallUncertain || e.Job != "" && !hasOutcome(e) {
 			e.Decision = askingUnder(termsOf(old, c.Key)) // a mend must not widen who may repeat it
 		}
@@ -129,64 +135,39 @@ func (r *Runner) earlierCalls(ctx context.Context, old *state.Record, via ...str
 			if e.Order > 0 {
 				e.Order += len(ledger.Calls)
 			}
+			if e.Job != "" && !hasOutcome(&e) { // It may have ended since.
+				fresh, _, err := r.earlierCall(ctx, &state.Call{Tool: e.Tool, ReadOnly: e.ReadOnly, Job: e.Job, Attempts: 1})
+				if err != nil {
+					return nil, err
+				}
+				fresh.Time, fresh.Key, fresh.Args, fresh.Order, fresh.Decision = e.Time, e.Key, e.Args, e.Order, e.Decision
+				e = *fresh
+			}
 			earlier = append(earlier, e)
 		}
 	}
-	for _, c := range ledger.Calls {
-		if c.Job != "" && !c.ReadOnly && calls[c.Key].Status != state.CallDone {
-			writes, err := r.writesOfMends(ctx, c.Job, append(slices.Clip(via), old.ID))
-			if err != nil {
-				return nil, err
-			}
-			earlier = append(earlier, writes...)
-		}
-	}
-	return earlier, nil
-}
-
-// writesOfMends gives the writes that were made for a job which was mended by itself.
-func (r *Runner) writesOfMends(ctx context.Context, job string, via []string) ([]state.Entry, error) {
-	last, err := r.store.Load(ctx, job)
-	for err == nil && last.MendedBy != "" {
-		if via = append(via, last.ID); slices.Contains(via, last.MendedBy) { // as imported records may have it
-			return nil, fmt.Errorf("run %q: %w: its mends go round in a circle", job, state.ErrDamaged)
-		}
-		last, err = r.store.Load(ctx, last.MendedBy)
-	}
-	switch {
-	case errors.Is(err, state.ErrNotFound), err == nil && last.ID == job:
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case !last.Status.Finished():
-		return nil, fmt.Errorf("run %q, which mends the job %q: %w", last.ID, job, ErrUnmendable)
-	}
-	writes, err := r.earlierCalls(ctx, last, via...)
-	for i := range writes {
-		writes[i].Order = 0 // It is a place in another run.
-	}
-	return slices.DeleteFunc(writes, func(e state.Entry) bool { return !isMadeWrite(&e) }), err
+	return append(earlier, unseen[:min(len(unseen), 1)]...), nil
 }
 
 // earlierCall tells a call as an entry. One that had no effect, and gave no answer of the tool's own,
-// is "not started". A job counts as what became of its call.
-func (r *Runner) earlierCall(ctx context.Context, c *state.Call) (*state.Entry, error) {
-	e := &state.Entry{
+// is "not started". A job counts as what became of its call; if it has ended, its record is given too.
+func (r *Runner) earlierCall(ctx context.Context, c *state.Call) (e *state.Entry, job *state.Record, err error) {
+	e = &state.Entry{
 		Kind: state.Settled, Time: cmp.Or(c.Settled, c.Issued), Key: c.Key, Tool: c.Tool, Args: scriptArgs(c),
 		ReadOnly: c.ReadOnly, Status: state.CallNotStarted, Order: c.Order,
 	}
 	if c.Job != "" && c.Attempts > 0 {
 		e.Job = c.Job
-		job, err := r.store.Load(ctx, c.Job)
+		job, err = r.store.Load(ctx, c.Job)
 		if errors.Is(err, state.ErrNotFound) || err == nil && !job.Status.Finished() {
-			return e, nil
+			return e, nil, nil
 		}
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		ledger, err := job.Ledger()
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if len(ledger.Calls) > 0 {
 			c = ledger.Calls[0]
@@ -200,7 +181,7 @@ func (r *Runner) earlierCall(ctx context.Context, c *state.Call) (*state.Entry, 
 	default:
 		e.Job = ""
 	}
-	return e, nil
+	return e, job, nil
 }
 
 // retriedReads gives the keys of the reads that had no answer and were made again. A mend's first try

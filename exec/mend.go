@@ -24,6 +24,8 @@ type mend struct {
 	unmatched map[string][]*state.Entry
 	// writes lists, for each tool, the unmatched writes that were made or may have been.
 	writes map[string][]*state.Entry
+	// unseen, if set, says why any write may have been made already.
+	unseen *state.Failure
 
 	// orders lists the earlier calls' places in the order of settling, from the next one on. held has
 	// the outcomes that wait for their place, and fresh those of new reads. settled has a key for each
@@ -59,6 +61,8 @@ func newMend(origin *state.Origin) mend {
 			m.orders = append(m.orders, e.Order)
 		}
 		switch {
+		case e.Tool == anyTool:
+			m.unseen = e.Error
 		case isMadeWrite(e):
 			m.writes[e.Tool] = append(m.writes[e.Tool], e)
 		case !e.ReadOnly && !reusable(e):
@@ -184,9 +188,9 @@ func (m *mend) next(idle bool) (settle func()) {
 	return settle
 }
 
-// suspect reports whether a call may repeat, with other arguments, a write of the mended run.
+// suspect reports whether a call may repeat a write of the mended run with other arguments, or an unseen one.
 func (m *mend) suspect(name string, earlier *state.Entry) bool {
-	return earlier == nil && len(m.writes[name]) > 0 && !m.expected[name]
+	return earlier == nil && len(m.writes[name]) > 0 && !m.expected[name] || m.unseen != nil && !builtIn(name)
 }
 
 // advanceMend gives the run its next held outcome, or else lets its suspect writes go on or ask. It
@@ -242,15 +246,19 @@ func (r *run) expectedMatches(ctx context.Context) map[string]bool {
 	return expected
 }
 
-// warnOfRepeat makes a decision a question about a write whose tool has an unmatched earlier write.
+// warnOfRepeat makes a decision a question about a write that is a [mend.suspect].
 func (m *mend) warnOfRepeat(name string, hidden []string, decision approve.Decision) approve.Decision {
 	left, which := m.writes[name], "a call"
 	if len(left) > 1 {
 		which = fmt.Sprintf("%d calls", len(left))
 	}
 	warning := mayRepeat(&decision)
-	warning.Reason = fmt.Sprintf("this may be a repeat: the run that this one mends made %s to %s that this one has not matched, with %s",
-		which, name, abridge(secret.Hide(left[0].Args, hidden), 200))
+	if m.unseen != nil {
+		warning.Reason = "this may be a repeat: " + m.unseen.Message
+	} else {
+		warning.Reason = fmt.Sprintf("this may be a repeat: the run that this one mends made %s to %s that this one has not matched, with %s",
+			which, name, abridge(secret.Hide(left[0].Args, hidden), 200))
+	}
 	if decision.Verdict == approve.Ask {
 		warning.Reason += "; " + decision.Reason
 	}

@@ -112,6 +112,9 @@ func (r *Runner) originOf(ctx context.Context, request Request) (*state.Origin, 
 	if _, err := zoneOf(o.Zone); err != nil {
 		return nil, err
 	}
+	if err := r.renewJobs(ctx, o, request.Plan.Variables()); err != nil {
+		return nil, err
+	}
 	inherited := o.Variables // from the run that is mended, which may have changed them in the session
 	names := slices.DeleteFunc(request.Plan.Variables(), func(name string) bool { _, ok := inherited[name]; return ok })
 	if err := r.copyVariables(ctx, o, names); err != nil || len(inherited) == 0 {

@@ -66,6 +66,11 @@ func (r *run) publication(ctx context.Context) (publish func(*state.Session), wa
 		delete(left, kept.Variable)
 		delete(lost, kept.Variable)
 	}
+	for name, saved := range left {
+		if c := r.calls[saved.Job]; c != nil && c.Job == "" && c.Status == state.CallDone { // as when a mend reuses a call that was awaited
+			left[name], lost[name] = sched.Variable{}, "its call had been made already, so there is no job to await"
+		}
+	}
 	helpers := r.helpers(left, lost)
 	variables, at := make(map[string]state.Variable, len(left)), now()
 	for name, saved := range left {

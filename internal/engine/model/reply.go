@@ -21,6 +21,8 @@ type Surroundings struct {
 	Session func() *state.Session
 	// ToMend gives the run to mend, or "" if the script can simply be sent again.
 	ToMend func() string
+	// JobsScript gives the run that started the job whose failure this run awaited, or "".
+	JobsScript func() string
 }
 
 // Reply tells of a run, with the warnings about its script. It spends the limits in order of need,
@@ -41,6 +43,7 @@ func Reply(r *exec.Result, problems plan.Problems, warnings []plan.Problem, arou
 		{stillThere(r, around.Session, len(writes)+len(r.Jobs) > 0), 8},
 		{listWaits(r), 4},
 		{listWrites(r, writes), 3},
+		{offerJob(r, around), 1},
 		{offerMend(r, len(hints)+len(warnings) > 0, around), 1},
 		{listMore(r), 8},
 		{listWarnings(warnings), 8},
@@ -56,6 +59,17 @@ func offerAnyway(problems plan.Problems) string {
 		return ""
 	}
 	return "It can write, and has these mistakes. If they are none, send it unchanged with anyway: true."
+}
+
+// offerJob says how to try again the call of a job that a failed run awaited.
+func offerJob(r *exec.Result, around Surroundings) string {
+	if r.Status != state.Failed || r.Error == nil || r.Error.Key == "" || r.Error.Code == exec.CodeDeclined {
+		return ""
+	}
+	if run := around.JobsScript(); run != "" {
+		return fmt.Sprintf("It awaited a job of an earlier script. To try that call again, first execute that whole script with mend: %q.", run)
+	}
+	return ""
 }
 
 // offerMend says how to correct a run that has ended. doubted is set if the reply tells of mistakes.

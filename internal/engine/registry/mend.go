@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/callplan/callplan/internal/engine/lineage"
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/plan"
@@ -24,50 +25,40 @@ func HoldsBack(finding plan.Problem) bool {
 	return finding.Sure || finding.Code == codeLeftVariable || finding.Code == codeMendsJob
 }
 
-// A Chain is a run with those that it mends in turn, as far as the store has them.
-type Chain struct {
-	last *state.Record
-	ids  []string
-	// began is when the first was made, and Parent is the run whose job that is, if any.
-	began  time.Time
-	Parent string
+// A chain is a run with those that it mends in turn, as far as the store has them.
+type chain struct {
+	ids []string
+	// began is when the first was made.
+	began time.Time
 }
 
-// ChainOf follows a run back to the first of its chain.
-func ChainOf(ctx context.Context, store *state.Store, last *state.Record) Chain {
-	c := Chain{last: last}
-	for run := last; run != nil; run, _ = store.Load(ctx, run.Mends) {
-		if c.ids, c.began, c.Parent = append(c.ids, run.ID), run.Created, run.Parent; run.Mends == "" || slices.Contains(c.ids, run.Mends) {
-			break
-		}
-	}
-	return c
-}
-
-// Findings gives what would go wrong if a plan mended the chain. session may be nil, and inherited has the
-// variables that the mend takes from the last run.
+// MendFindings gives what would go wrong if a plan mended the run last. session may be nil, and inherited has the
+// variables that the mend takes from that run.
 //
 // A mend starts over. A value that the chain left may already count the work that it goes through again, so that a
 // total is too high, or the writes that remain are taken for those that were made. A later change to an inherited value is lost.
-func (c Chain) Findings(ctx context.Context, store *state.Store, mend *plan.Valid, session *state.Session, inherited map[string]state.Variable) (found plan.Problems) {
-	if c.last.MendedBy != "" { // which is an error of its own
+func MendFindings(ctx context.Context, store *state.Store, last *state.Record, mend *plan.Valid, session *state.Session, inherited map[string]state.Variable) (found plan.Problems) {
+	oldest, ids, _ := lineage.Back(ctx, store, last) // The run reports any trouble with the store.
+	script, _ := lineage.ScriptOf(ctx, store, oldest)
+	if last.MendedBy != "" || script.Replaced { // which is an error of its own
 		return nil
 	}
-	if c.Parent != "" {
+	if script.Run != "" {
 		found = append(found, plan.Problem{
-			Code: codeMendsJob, Line: 1, Column: 1, Hint: fmt.Sprintf("to correct that script, mend run %s", c.Parent),
-			Message: fmt.Sprintf("run %s stands for one job, so a mend of it cannot reuse the other writes of the script that started it", c.last.ID),
+			Code: codeMendsJob, Line: 1, Column: 1, Hint: fmt.Sprintf("to correct that script, mend run %s", script.Run),
+			Message: fmt.Sprintf("run %s stands for one job, so a mend of it cannot reuse the other writes of the script that started it", last.ID),
 		})
 	}
 	if session == nil || len(mend.Variables()) == 0 {
 		return found
 	}
-	h := history{Chain: c, load: func(id string) (*state.Record, error) { return store.Load(ctx, id) }, read: map[string]map[string]version{}, rests: map[string]bool{}}
+	c := chain{ids, oldest.Created}
+	h := history{chain: c, load: func(id string) (*state.Record, error) { return store.Load(ctx, id) }, read: map[string]map[string]version{}, rests: map[string]bool{}}
 	moved := slices.DeleteFunc(mend.Variables(), func(name string) bool {
 		first, had := inherited[name]
-		return !had || session.Variables[name].Run == first.Run || slices.Contains(c.ids, session.Variables[name].Run)
+		return !had || first.Job != "" || session.Variables[name].Run == first.Run || slices.Contains(c.ids, session.Variables[name].Run)
 	})
-	_, now, _ := store.VariablesWithin(ctx, c.last.Owner, c.last.Session, moved, c.last.Limits.Or(state.Limits{}).Memory/2) // without them, there are fewer warnings
+	_, now, _ := store.VariablesWithin(ctx, last.Owner, last.Session, moved, last.Limits.Or(state.Limits{}).Memory/2) // without them, there are fewer warnings
 	uses := firstUses(mend)
 	for _, name := range mend.Variables() {
 		p, spelt := plan.Problem{Code: codeLeftVariable}, tree.ScriptName(name)
@@ -77,10 +68,10 @@ func (c Chain) Findings(ctx context.Context, store *state.Store, mend *plan.Vali
 		}
 		switch later, hasMoved := now[name]; {
 		case first.Job == "" && h.restsOnChain(versionOf(first)):
-			p.Message = fmt.Sprintf("`%s` may hold what run %s left, but a mend starts that run over, so its work may be counted twice or skipped", spelt, c.last.ID)
+			p.Message = fmt.Sprintf("`%s` may hold what run %s left, but a mend starts that run over, so its work may be counted twice or skipped", spelt, last.ID)
 			p.Hint = "mend with the whole script, which declares it"
 		case hasMoved && h.changedSince(name, versionOf(later), versionOf(first)):
-			p.Message = fmt.Sprintf("a later script may have changed `%s`, but a mend starts from the value that run %s began with", spelt, c.last.ID)
+			p.Message = fmt.Sprintf("a later script may have changed `%s`, but a mend starts from the value that run %s began with", spelt, last.ID)
 			p.Hint = "to use another value, declare it in this script"
 		default:
 			continue
@@ -104,7 +95,7 @@ func versionOf(v state.Variable) version {
 
 // A history follows a session's variables back through the runs that left them. Where it cannot, it assumes the worst.
 type history struct {
-	Chain
+	chain
 	load func(run string) (*state.Record, error)
 	// read has the variables that each run began with, and rests whether one of those comes from the chain.
 	read  map[string]map[string]version

@@ -1,0 +1,85 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/callplan/callplan/internal/engine/lineage"
+	"github.com/callplan/callplan/state"
+)
+
+// A job's call can be made again by a mend of the job, or by a mend of the script that started it. Neither
+// sees what the other did. So the job's is refused after the script's, and the script's asks after the job's.
+
+// checkNotReplaced fails if run is a job, or comes from one, that a mend of its script has left behind.
+func (r *Runner) checkNotReplaced(ctx context.Context, run *state.Record) error {
+	for seen := map[string]bool{}; !seen[run.ID]; {
+		seen[run.ID] = true
+		job, _, err := lineage.Back(ctx, r.store, run)
+		if err != nil {
+			return err
+		}
+		switch script, err := lineage.ScriptOf(ctx, r.store, job); {
+		case err != nil || script.Run == "":
+			return err
+		case script.Replaced:
+			return fmt.Errorf("run %q is a job of run %q: %w by run %q; mend that one", job.ID, job.Parent, state.ErrMended, script.Run)
+		}
+		if run, err = r.store.Load(ctx, job.Parent); err != nil { // which may itself mend a job
+			return err
+		}
+	}
+	return nil
+}
+
+// anyTool is the tool of an earlier call that stands for writes which are not known. No call matches it.
+const anyTool = "*"
+
+// unseenWrites gives that call for a job which was mended by itself. job may be nil.
+func unseenWrites(job *state.Record) []state.Entry {
+	if job == nil || job.MendedBy == "" {
+		return nil
+	}
+	reason := fmt.Sprintf("run %s mended the job %s by itself, and this run does not know what that one wrote", job.MendedBy, job.ID)
+	return []state.Entry{{Kind: state.Settled, Time: now(), Tool: anyTool, Status: state.CallUncertain, Error: &state.Failure{Message: reason}}}
+}
+
+// renewJobs takes from the variables that a mend inherits each job that did not succeed, if a mend of
+// the script that started it has left another in the session. The mend then awaits that one.
+func (r *Runner) renewJobs(ctx context.Context, o *state.Origin, names []string) error {
+	for _, name := range names {
+		old := o.Variables[name]
+		if old.Job == "" {
+			continue
+		}
+		session, err := r.store.SessionOf(ctx, o.Owner, o.Session)
+		if err != nil {
+			return err
+		}
+		if now := session.Variables[name]; now.Job != "" && now.Job != old.Job {
+			switch renewed, err := r.standsFor(ctx, now, old); {
+			case renewed:
+				delete(o.Variables, name)
+			case !errors.Is(err, state.ErrNotFound) && err != nil:
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// standsFor reports whether the job now is a further try of the job old.
+func (r *Runner) standsFor(ctx context.Context, now, old state.Variable) (bool, error) {
+	job, err := r.store.Load(ctx, old.Job)
+	if err != nil || !job.Status.Finished() || job.Status == state.Done {
+		return false, err
+	}
+	run, err := r.store.Load(ctx, now.Run)
+	if err != nil {
+		return false, err
+	}
+	_, mended, err := lineage.Back(ctx, r.store, run)
+	return slices.Contains(mended, old.Run), err
+}
