@@ -9,10 +9,7 @@ import (
 	"sync"
 
 	"github.com/callplan/callplan/exec"
-	"github.com/callplan/callplan/internal/engine/lineage"
 	"github.com/callplan/callplan/internal/engine/model"
-	"github.com/callplan/callplan/internal/text/jsontree"
-	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 )
 
@@ -100,18 +97,23 @@ type File struct {
 // It gives the status, what became of the writes, what the script logged, and its result. No tool's
 // answer is in it unless the script put it there.
 func (m *Model) Reply(ctx context.Context, result *Result) Reply {
+	detached := context.WithoutCancel(ctx)
 	session := func() *state.Session {
-		found, _ := m.loadSession(context.WithoutCancel(ctx)) // the reply can do without
+		found, _ := m.loadSession(detached) // the reply can do without
 		return found
 	}
-	text, media := model.Reply(&exec.Result{
+	record := sync.OnceValue(func() *state.Record {
+		found, err := m.engine.runner.Load(detached, result.Run)
+		if err != nil {
+			return nil
+		}
+		return found
+	})
+	text, media := model.Reply(detached, &exec.Result{
 		Status: result.Status, Run: result.Run, Mends: result.Mends, Output: outputOf(result), Error: result.Error,
 		Questions: result.Questions, Calls: result.Calls, Jobs: result.Jobs, Trail: result.Trail, Wake: result.Wake,
 		DryRun: result.DryRun, Foreseen: result.Foreseen, Gaps: result.Gaps,
-	}, result.Problems, result.Warnings, model.Surroundings{
-		Session: session, ToMend: sync.OnceValue(func() string { return m.toMend(context.WithoutCancel(ctx), result) }),
-		JobsScript: func() string { return m.scriptOfFailedJob(context.WithoutCancel(ctx), result) },
-	}, m.engine.limits())
+	}, result.Problems, result.Warnings, model.Surroundings{Session: session, Record: record, Store: m.engine.store, Tools: m.engine.Tools()}, m.engine.limits())
 	reply := Reply{Text: text, IsError: result.Err() != nil, Result: result}
 	for _, each := range media {
 		switch file := (File{URI: each.URI, MIMEType: each.MIMEType, Data: each.Data}); each.Type {
@@ -145,49 +147,4 @@ func outputOf(result *Result) json.RawMessage {
 	}
 	text, _ := json.Marshal(strings.Join(lines, "\n")) // a string always encodes
 	return text
-}
-
-// toMend gives the run to mend, if a result's script could repeat a write when it is simply sent again.
-// For a job, that is the run which started it.
-func (m *Model) toMend(ctx context.Context, result *Result) string {
-	record, err := m.engine.runner.Load(ctx, result.Run)
-	if err != nil || record.DryRun || record.Undoes != "" || record.MendedBy != "" {
-		return ""
-	}
-	oldest, _, _ := lineage.Back(ctx, m.engine.store, record) // Without the store there is less advice.
-	if script, _ := lineage.ScriptOf(ctx, m.engine.store, oldest); script.Replaced {
-		return ""
-	} else if script.Run != "" {
-		return script.Run
-	}
-	made := func(c state.Call) bool {
-		return !c.ReadOnly && (c.Status == state.CallDone || c.Status == state.CallUncertain)
-	}
-	started := func(job exec.Job) bool {
-		t, mounted := m.engine.Tools().Lookup(job.Tool)
-		return !mounted || !t.EffectiveHints().ReadOnly
-	}
-	if result.Mends == "" && !slices.ContainsFunc(result.Calls, made) && !slices.ContainsFunc(result.Jobs, started) {
-		return ""
-	}
-	return result.Run
-}
-
-// scriptOfFailedJob gives the run that started a job, if a result failed by awaiting that job.
-func (m *Model) scriptOfFailedJob(ctx context.Context, result *Result) string {
-	record, err := m.engine.runner.Load(ctx, result.Run)
-	if err != nil {
-		return ""
-	}
-	for _, e := range record.Journal {
-		if e.Kind != state.Issued || e.Tool != sched.Join || e.Key != result.Error.Key {
-			continue
-		}
-		if job, err := m.engine.runner.Load(ctx, jsontree.Read(e.Args).Member("job").Str()); err == nil && job.Owner == record.Owner {
-			if script, _ := lineage.ScriptOf(ctx, m.engine.store, job); !script.Replaced {
-				return script.Run
-			}
-		}
-	}
-	return ""
 }

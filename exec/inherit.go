@@ -82,13 +82,15 @@ func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) ([]state.E
 		return nil, err
 	}
 	calls := make(map[string]*state.Entry, len(ledger.Calls))
-	var unseen []state.Entry
+	var mendedJob *state.Record
 	for _, c := range ledger.Calls {
 		var job *state.Record
 		if calls[c.Key], job, err = r.earlierCall(ctx, c); err != nil {
 			return nil, err
 		}
-		unseen = append(unseen, unseenWrites(job)...)
+		if mendedJob == nil && job != nil && job.MendedBy != "" {
+			mendedJob = job
+		}
 		if e := calls[c.Key]; e.Status == state.CallUncertain || e.Job != "" && !hasOutcome(e) {
 			e.Decision = askingUnder(termsOf(old, c.Key)) // a mend must not widen who may repeat it
 		}
@@ -136,17 +138,17 @@ func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) ([]state.E
 				e.Order += len(ledger.Calls)
 			}
 			if e.Job != "" && !hasOutcome(&e) { // It may have ended since.
-				fresh, _, err := r.earlierCall(ctx, &state.Call{Tool: e.Tool, ReadOnly: e.ReadOnly, Job: e.Job, Attempts: 1})
-				if err != nil {
+				if _, err := r.noteJob(ctx, &e); err != nil {
 					return nil, err
 				}
-				fresh.Time, fresh.Key, fresh.Args, fresh.Order, fresh.Decision = e.Time, e.Key, e.Args, e.Order, e.Decision
-				e = *fresh
 			}
 			earlier = append(earlier, e)
 		}
 	}
-	return append(earlier, unseen[:min(len(unseen), 1)]...), nil
+	if mendedJob != nil {
+		earlier = append(earlier, unseenWrites(mendedJob))
+	}
+	return earlier, nil
 }
 
 // earlierCall tells a call as an entry. One that had no effect, and gave no answer of the tool's own,
@@ -156,23 +158,40 @@ func (r *Runner) earlierCall(ctx context.Context, c *state.Call) (e *state.Entry
 		Kind: state.Settled, Time: cmp.Or(c.Settled, c.Issued), Key: c.Key, Tool: c.Tool, Args: scriptArgs(c),
 		ReadOnly: c.ReadOnly, Status: state.CallNotStarted, Order: c.Order,
 	}
-	if c.Job != "" && c.Attempts > 0 {
-		e.Job = c.Job
-		job, err = r.store.Load(ctx, c.Job)
-		if errors.Is(err, state.ErrNotFound) || err == nil && !job.Status.Finished() {
-			return e, nil, nil
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		ledger, err := job.Ledger()
-		if err != nil {
-			return nil, nil, err
-		}
-		if len(ledger.Calls) > 0 {
-			c = ledger.Calls[0]
-		}
+	if c.Job == "" || c.Attempts == 0 {
+		noteOutcome(e, c)
+		return e, nil, nil
 	}
+	e.Job = c.Job
+	job, err = r.noteJob(ctx, e)
+	return e, job, err
+}
+
+// noteJob puts in e what became of the call of its job, and gives the job's record. It gives nil if the job has
+// not ended, or is gone.
+func (r *Runner) noteJob(ctx context.Context, e *state.Entry) (*state.Record, error) {
+	e.Status = state.CallNotStarted
+	job, err := r.store.Load(ctx, e.Job)
+	if errors.Is(err, state.ErrNotFound) || err == nil && !job.Status.Finished() {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	ledger, err := job.Ledger()
+	if err != nil {
+		return nil, err
+	}
+	if len(ledger.Calls) == 0 {
+		e.Job = ""
+	} else {
+		noteOutcome(e, ledger.Calls[0])
+	}
+	return job, nil
+}
+
+// noteOutcome puts in e the outcome of c, if a mend can use it.
+func noteOutcome(e *state.Entry, c *state.Call) {
 	switch {
 	case c.Status == state.CallDone || c.Status == state.CallUncertain:
 		e.Status, e.Value, e.Texts, e.Whole, e.More = c.Status, c.Value, c.Texts, c.Whole, c.More
@@ -181,7 +200,6 @@ func (r *Runner) earlierCall(ctx context.Context, c *state.Call) (e *state.Entry
 	default:
 		e.Job = ""
 	}
-	return e, job, nil
 }
 
 // retriedReads gives the keys of the reads that had no answer and were made again. A mend's first try

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/callplan/callplan/internal/engine/lineage"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/state"
 )
 
@@ -37,34 +38,29 @@ func (r *Runner) checkNotReplaced(ctx context.Context, run *state.Record) error 
 // anyTool is the tool of an earlier call that stands for writes which are not known. No call matches it.
 const anyTool = "*"
 
-// unseenWrites gives that call for a job which was mended by itself. job may be nil.
-func unseenWrites(job *state.Record) []state.Entry {
-	if job == nil || job.MendedBy == "" {
-		return nil
-	}
+// unseenWrites gives that call for a job which was mended by itself.
+func unseenWrites(job *state.Record) state.Entry {
 	reason := fmt.Sprintf("run %s mended the job %s by itself, and this run does not know what that one wrote", job.MendedBy, job.ID)
-	return []state.Entry{{Kind: state.Settled, Time: now(), Tool: anyTool, Status: state.CallUncertain, Error: &state.Failure{Message: reason}}}
+	return state.Entry{Kind: state.Settled, Time: now(), Tool: anyTool, Status: state.CallUncertain, Error: &state.Failure{Message: reason}}
 }
 
 // renewJobs takes from the variables that a mend inherits each job that did not succeed, if a mend of
 // the script that started it has left another in the session. The mend then awaits that one.
 func (r *Runner) renewJobs(ctx context.Context, o *state.Origin, names []string) error {
-	for _, name := range names {
-		old := o.Variables[name]
-		if old.Job == "" {
-			continue
-		}
-		session, err := r.store.SessionOf(ctx, o.Owner, o.Session)
-		if err != nil {
+	jobs := lists.Filter(names, func(name string) bool { return o.Variables[name].Job != "" })
+	if jobs == nil {
+		return nil
+	}
+	session, err := r.store.SessionOf(ctx, o.Owner, o.Session)
+	if err != nil {
+		return err
+	}
+	for _, name := range jobs {
+		switch renewed, err := r.standsFor(ctx, session.Variables[name], o.Variables[name]); {
+		case renewed:
+			delete(o.Variables, name)
+		case err != nil && !errors.Is(err, state.ErrNotFound):
 			return err
-		}
-		if now := session.Variables[name]; now.Job != "" && now.Job != old.Job {
-			switch renewed, err := r.standsFor(ctx, now, old); {
-			case renewed:
-				delete(o.Variables, name)
-			case !errors.Is(err, state.ErrNotFound) && err != nil:
-				return err
-			}
 		}
 	}
 	return nil
@@ -72,6 +68,9 @@ func (r *Runner) renewJobs(ctx context.Context, o *state.Origin, names []string)
 
 // standsFor reports whether the job now is a further try of the job old.
 func (r *Runner) standsFor(ctx context.Context, now, old state.Variable) (bool, error) {
+	if now.Job == "" || now.Job == old.Job {
+		return false, nil
+	}
 	job, err := r.store.Load(ctx, old.Job)
 	if err != nil || !job.Status.Finished() || job.Status == state.Done {
 		return false, err

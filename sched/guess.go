@@ -40,8 +40,10 @@ func guessField(o *js.Object, key string, owners ...string) guess {
 	if short := suggest.Nearest(key, fields); near == "" && len(key) <= 4 && len(short) == len(key)+1 && short[0] == key[0] {
 		near = short // a letter was dropped, which is sure enough for a field that is known to be missing
 	}
-	if list := mainList(o, owners...); near == "" && key == "length" && list != "" {
-		near = list + ".length"
+	if near == "" && key == "length" {
+		if list := mainList(o, owners...); list != "" {
+			near = list + ".length"
+		}
 	}
 	if near != "" {
 		return guess{paths: []string{near}}

@@ -1,10 +1,11 @@
 package model
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/callplan/callplan/exec"
@@ -13,23 +14,25 @@ import (
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
+	"github.com/callplan/callplan/tool"
 )
 
 // Surroundings tells what a run's result does not. Each function is called only if the reply needs it.
 type Surroundings struct {
 	// Session gives the run's session, or nil.
 	Session func() *state.Session
-	// ToMend gives the run to mend, or "" if the script can simply be sent again.
-	ToMend func() string
-	// JobsScript gives the run that started the job whose failure this run awaited, or "".
-	JobsScript func() string
+	// Record gives the run's record, or nil.
+	Record func() *state.Record
+	Store  *state.Store
+	Tools  *tool.Set
 }
 
 // Reply tells of a run, with the warnings about its script. It spends the limits in order of need,
 // so that no output can crowd out the account of the writes. What the script wrote comes last, where
 // it cannot pass for that account. A script that was refused has problems, and the status "invalid".
-func Reply(r *exec.Result, problems plan.Problems, warnings []plan.Problem, around Surroundings, limits state.Limits) (string, []Media) {
+func Reply(ctx context.Context, r *exec.Result, problems plan.Problems, warnings []plan.Problem, around Surroundings, limits state.Limits) (string, []Media) {
 	output, media := liftMedia(r.Output)
+	toMend := sync.OnceValue(func() string { return around.toMend(ctx, r) })
 	writes := lists.Filter(r.Calls, func(c state.Call) bool { return !c.ReadOnly })
 	hints, logged := notice.Hints(r.Trail)
 	return budgetOf(limits).share([]section{
@@ -43,13 +46,13 @@ func Reply(r *exec.Result, problems plan.Problems, warnings []plan.Problem, arou
 		{stillThere(r, around.Session, len(writes)+len(r.Jobs) > 0), 8},
 		{listWaits(r), 4},
 		{listWrites(r, writes), 3},
-		{offerJob(r, around), 1},
-		{offerMend(r, len(hints)+len(warnings) > 0, around), 1},
+		{offerJob(ctx, r, around), 1},
+		{offerMend(r, len(hints)+len(warnings) > 0, toMend), 1},
 		{listMore(r), 8},
 		{listWarnings(warnings), 8},
 		{listLogs(logged), 4},
 	}, showOutput(output), func(room budget) string {
-		return cutOutput(output, room, resultVariable(r, around.Session), around.ToMend() != "")
+		return cutOutput(output, room, resultVariable(r, around.Session), toMend() != "")
 	}), media
 }
 
@@ -59,29 +62,6 @@ func offerAnyway(problems plan.Problems) string {
 		return ""
 	}
 	return "It can write, and has these mistakes. If they are none, send it unchanged with anyway: true."
-}
-
-// offerJob says how to try again the call of a job that a failed run awaited.
-func offerJob(r *exec.Result, around Surroundings) string {
-	if r.Status != state.Failed || r.Error == nil || r.Error.Key == "" || r.Error.Code == exec.CodeDeclined {
-		return ""
-	}
-	if run := around.JobsScript(); run != "" {
-		return fmt.Sprintf("It awaited a job of an earlier script. To try that call again, first execute that whole script with mend: %q.", run)
-	}
-	return ""
-}
-
-// offerMend says how to correct a run that has ended. doubted is set if the reply tells of mistakes.
-func offerMend(r *exec.Result, doubted bool, around Surroundings) string {
-	doubted = doubted || slices.ContainsFunc(r.Jobs, func(job exec.Job) bool { return job.Error != nil })
-	switch {
-	case !r.Status.Finished() || r.Status == state.Done && !doubted || around.ToMend() == "":
-		return ""
-	case r.Status == state.Failed:
-		return fmt.Sprintf("To go on without repeating what was done, execute the whole corrected script with mend: %q. It starts over, from the variables that this run began with.", around.ToMend())
-	}
-	return fmt.Sprintf("If you send the script again, corrected or not, execute it with mend: %q, or its writes are repeated.", around.ToMend())
 }
 
 func showError(failure *state.Failure) string {

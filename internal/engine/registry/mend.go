@@ -25,17 +25,10 @@ func HoldsBack(finding plan.Problem) bool {
 	return finding.Sure || finding.Code == codeLeftVariable || finding.Code == codeMendsJob
 }
 
-// A chain is a run with those that it mends in turn, as far as the store has them.
-type chain struct {
-	ids []string
-	// began is when the first was made.
-	began time.Time
-}
-
 // MendFindings gives what would go wrong if a plan mended the run last. session may be nil, and inherited has the
 // variables that the mend takes from that run.
 //
-// A mend starts over. A value that the chain left may already count the work that it goes through again, so that a
+// A mend starts over. A value that the run or an earlier try left may already count the work that it goes through again, so that a
 // total is too high, or the writes that remain are taken for those that were made. A later change to an inherited value is lost.
 func MendFindings(ctx context.Context, store *state.Store, last *state.Record, mend *plan.Valid, session *state.Session, inherited map[string]state.Variable) (found plan.Problems) {
 	oldest, ids, _ := lineage.Back(ctx, store, last) // The run reports any trouble with the store.
@@ -52,11 +45,10 @@ func MendFindings(ctx context.Context, store *state.Store, last *state.Record, m
 	if session == nil || len(mend.Variables()) == 0 {
 		return found
 	}
-	c := chain{ids, oldest.Created}
-	h := history{chain: c, load: func(id string) (*state.Record, error) { return store.Load(ctx, id) }, read: map[string]map[string]version{}, rests: map[string]bool{}}
+	h := history{ids: ids, began: oldest.Created, load: func(id string) (*state.Record, error) { return store.Load(ctx, id) }, read: map[string]map[string]version{}, rests: map[string]bool{}}
 	moved := slices.DeleteFunc(mend.Variables(), func(name string) bool {
 		first, had := inherited[name]
-		return !had || first.Job != "" || session.Variables[name].Run == first.Run || slices.Contains(c.ids, session.Variables[name].Run)
+		return !had || first.Job != "" || session.Variables[name].Run == first.Run || slices.Contains(ids, session.Variables[name].Run)
 	})
 	_, now, _ := store.VariablesWithin(ctx, last.Owner, last.Session, moved, last.Limits.Or(state.Limits{}).Memory/2) // without them, there are fewer warnings
 	uses := firstUses(mend)
@@ -95,8 +87,10 @@ func versionOf(v state.Variable) version {
 
 // A history follows a session's variables back through the runs that left them. Where it cannot, it assumes the worst.
 type history struct {
-	chain
-	load func(run string) (*state.Record, error)
+	// ids names the chain: the mended run, and those that it mends in turn. began is when the first was made.
+	ids   []string
+	began time.Time
+	load  func(run string) (*state.Record, error)
 	// read has the variables that each run began with, and rests whether one of those comes from the chain.
 	read  map[string]map[string]version
 	rests map[string]bool

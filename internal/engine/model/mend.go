@@ -1,0 +1,84 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/engine/lineage"
+	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/sched"
+	"github.com/callplan/callplan/state"
+)
+
+// This file says which run to mend. Where the store cannot be read, there is less advice.
+
+// offerJob says how to try again the call of a job that a failed run awaited.
+func offerJob(ctx context.Context, r *exec.Result, around Surroundings) string {
+	if r.Status != state.Failed || r.Error == nil || r.Error.Key == "" || r.Error.Code == exec.CodeDeclined {
+		return ""
+	}
+	if run := around.scriptOfJobAt(ctx, r.Error.Key); run != "" {
+		return fmt.Sprintf("It awaited a job of an earlier script. To try that call again, first execute that whole script with mend: %q.", run)
+	}
+	return ""
+}
+
+// scriptOfJobAt gives the run that started a job, if the call with that key awaited the job.
+func (s Surroundings) scriptOfJobAt(ctx context.Context, key string) string {
+	record := s.Record()
+	if record == nil {
+		return ""
+	}
+	i := slices.IndexFunc(record.Journal, func(e state.Entry) bool { return e.Kind == state.Issued && e.Tool == sched.Join && e.Key == key })
+	if i < 0 {
+		return ""
+	}
+	job, err := s.Store.Load(ctx, jsontree.Read(record.Journal[i].Args).Member("job").Str())
+	if err != nil || job.Owner != record.Owner {
+		return ""
+	}
+	if script, _ := lineage.ScriptOf(ctx, s.Store, job); !script.Replaced {
+		return script.Run
+	}
+	return ""
+}
+
+// offerMend says how to correct a run that has ended. doubted is set if the reply tells of mistakes.
+func offerMend(r *exec.Result, doubted bool, toMend func() string) string {
+	doubted = doubted || slices.ContainsFunc(r.Jobs, func(job exec.Job) bool { return job.Error != nil })
+	switch {
+	case !r.Status.Finished() || r.Status == state.Done && !doubted || toMend() == "":
+		return ""
+	case r.Status == state.Failed:
+		return fmt.Sprintf("To go on without repeating what was done, execute the whole corrected script with mend: %q. It starts over, from the variables that this run began with.", toMend())
+	}
+	return fmt.Sprintf("If you send the script again, corrected or not, execute it with mend: %q, or its writes are repeated.", toMend())
+}
+
+// toMend gives the run to mend, if a result's script could repeat a write when it is simply sent again.
+// For a job, that is the run which started it.
+func (s Surroundings) toMend(ctx context.Context, r *exec.Result) string {
+	record := s.Record()
+	if record == nil || record.DryRun || record.Undoes != "" || record.MendedBy != "" {
+		return ""
+	}
+	oldest, _, _ := lineage.Back(ctx, s.Store, record)
+	if script, _ := lineage.ScriptOf(ctx, s.Store, oldest); script.Replaced {
+		return ""
+	} else if script.Run != "" {
+		return script.Run
+	}
+	made := func(c state.Call) bool {
+		return !c.ReadOnly && (c.Status == state.CallDone || c.Status == state.CallUncertain)
+	}
+	started := func(job exec.Job) bool {
+		t, mounted := s.Tools.Lookup(job.Tool)
+		return !mounted || !t.EffectiveHints().ReadOnly
+	}
+	if r.Mends == "" && !slices.ContainsFunc(r.Calls, made) && !slices.ContainsFunc(r.Jobs, started) {
+		return ""
+	}
+	return r.Run
+}
