@@ -1,9 +1,12 @@
 package callplan_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/callplan/callplan"
@@ -20,13 +23,14 @@ type failedJob struct {
 	*world
 	t           *testing.T
 	e           *callplan.Engine
+	store       *overtaken
 	parent, job string
 }
 
 func newFailedJob(t *testing.T) *failedJob {
-	f := &failedJob{world: newWorld(), t: t}
+	f := &failedJob{world: newWorld(), t: t, store: &overtaken{KV: state.NewMemory()}}
 	f.faults["b"] = errors.New("it is locked")
-	f.e = f.engine(t, callplan.Config{Policy: allow("*")})
+	f.e = f.engine(t, callplan.Config{Policy: allow("*"), Store: f.store})
 	first := is(t, callplan.Done)(f.e.Run(t.Context(), startsJob, callplan.Options{Session: "s"}))
 	f.parent, f.job = first.Run, is(t, callplan.Failed)(f.e.Wait(t.Context(), first.Jobs[0].Run)).Run
 	delete(f.faults, "b")
@@ -147,5 +151,44 @@ func TestAMendAwaitsTheJobThatReplacedAFailedOne(t *testing.T) {
 		f.calls()
 		mended := model.Call(t.Context(), "execute", must(json.Marshal(map[string]any{"script": awaits, "mend": failed.Result.Run}))(t))
 		equal(t, []any{mended.Result.Status, len(f.writes())}, []any{want, 0})
+	}
+}
+
+// An overtaken store lets something else happen just before a run is created.
+type overtaken struct {
+	state.KV
+	first atomic.Pointer[func()]
+}
+
+func (o *overtaken) Commit(ctx context.Context, writes ...state.Write) (state.Version, error) {
+	if slices.ContainsFunc(writes, func(w state.Write) bool { return strings.HasSuffix(w.Key, "/mended") }) {
+		if first := o.first.Swap(nil); first != nil {
+			(*first)()
+		}
+	}
+	return o.KV.Commit(ctx, writes...)
+}
+
+func TestTwoMendsThatStartAtOnceWriteOnce(t *testing.T) {
+	for _, how := range []string{"Run", "Start"} {
+		for _, late := range []string{"script", "job"} {
+			t.Run(how+" of the "+late, func(t *testing.T) {
+				f := newFailedJob(t)
+				runs, scripts := map[string]string{"script": f.parent, "job": f.job}, map[string]string{"script": startsJob, "job": jobsCall}
+				early := map[string]string{"script": "job", "job": "script"}[late]
+				f.store.first.Store(new(func() { f.questions(is(t, callplan.Done)(f.mend(runs[early], scripts[early]))) }))
+				begin := map[string]func(context.Context, string, callplan.Options) (*callplan.Result, error){"Run": f.e.Run, "Start": f.e.Start}[how]
+
+				second, err := begin(t.Context(), scripts[late], callplan.Options{Mend: runs[late], Yes: true})
+				if late == "script" {
+					_, questions := f.questions(must(f.e.Wait(t.Context(), must(second, err)(t).Run))(t))
+					equal(t, len(questions), 1)
+					contains(t, questions[0].Reason, "may be a repeat", f.job)
+				} else if !errors.Is(err, state.ErrMended) {
+					t.Errorf("got %v, want the job's mend refused", err)
+				}
+				equal(t, f.writes(), []string{"kv.set b 1"})
+			})
+		}
 	}
 }

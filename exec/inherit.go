@@ -28,29 +28,30 @@ func derivedOrigin(from *state.Origin, untrusted []string, servers servers) *sta
 
 // baseOrigin gives what a request's run takes from the one that it mends or undoes, if any. Whoever
 // corrected a script may have read what its run read, so taint is inherited too.
-func (r *Runner) baseOrigin(ctx context.Context, request Request) (*state.Origin, error) {
+func (r *Runner) baseOrigin(ctx context.Context, request Request) (_ *state.Origin, unmended []string, _ error) {
 	id := cmp.Or(request.Mend, request.Undoes)
 	if id == "" {
-		return &state.Origin{Created: now()}, nil
+		return &state.Origin{Created: now()}, nil, nil
 	}
 	old, err := r.store.Load(ctx, id)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	o := derivedOrigin(&old.Origin, untrustedIn(old), serversOf(old))
 	switch {
 	case request.Owner != "" && request.Owner != old.Owner:
-		return nil, fmt.Errorf("run %q: %w", id, state.ErrNotFound)
+		return nil, nil, fmt.Errorf("run %q: %w", id, state.ErrNotFound)
 	case request.Mend == "":
 		o.Clock, o.ClockStopped = time.Time{}, false
-		return o, nil
+		return o, nil, nil
 	case !old.Status.Finished() || old.DryRun:
-		return nil, fmt.Errorf("run %q: %w", id, ErrUnmendable)
+		return nil, nil, fmt.Errorf("run %q: %w", id, ErrUnmendable)
 	case old.MendedBy != "":
-		return nil, fmt.Errorf("run %q: %w by run %q; mend that one", id, state.ErrMended, old.MendedBy)
+		return nil, nil, fmt.Errorf("run %q: %w by run %q; mend that one", id, state.ErrMended, old.MendedBy)
 	}
-	if err := r.checkNotReplaced(ctx, old); err != nil {
-		return nil, err
+	scripts, err := r.checkNotReplaced(ctx, old)
+	if err != nil {
+		return nil, nil, err
 	}
 	// With the same seed, clock and variables, arguments that are made from them come out the same.
 	o.Mends, o.Seed, o.Title, o.Input = id, old.Seed, old.Title, old.Input
@@ -58,9 +59,9 @@ func (r *Runner) baseOrigin(ctx context.Context, request Request) (*state.Origin
 		o.Variables = old.Variables
 	}
 	o.Totals = r.mount.Load().totalsAfter(old)
-	o.Earlier, err = r.earlierCalls(ctx, old)
+	o.Earlier, unmended, err = r.earlierCalls(ctx, old)
 	rereadForRaw(o.Earlier, request.Plan)
-	return o, err
+	return o, lists.Union(scripts, unmended), err
 }
 
 // untrustedIn gives the untrusted sources that a run began with or brought in.
@@ -75,21 +76,24 @@ func untrustedIn(record *state.Record) []string {
 }
 
 // earlierCalls gives what a run that mends old needs to know of its calls, in the order of issue, and
-// then what old inherited and did not get to. spec/run.md#mending has the rules.
-func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) ([]state.Entry, error) {
+// then what old inherited and did not get to. spec/run.md#mending has the rules. It also gives the
+// finished jobs of old, whose mends would change the answer.
+func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) (earlier []state.Entry, unmended []string, _ error) {
 	ledger, err := old.Ledger()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	calls := make(map[string]*state.Entry, len(ledger.Calls))
 	var mendedJob *state.Record
 	for _, c := range ledger.Calls {
 		var job *state.Record
 		if calls[c.Key], job, err = r.earlierCall(ctx, c); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		if mendedJob == nil && job != nil && job.MendedBy != "" {
-			mendedJob = job
+		if job != nil && job.MendedBy == "" {
+			unmended = append(unmended, job.ID)
+		} else {
+			mendedJob = cmp.Or(mendedJob, job)
 		}
 		if e := calls[c.Key]; e.Status == state.CallUncertain || e.Job != "" && !hasOutcome(e) {
 			e.Decision = askingUnder(termsOf(old, c.Key)) // a mend must not widen who may repeat it
@@ -109,7 +113,6 @@ func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) ([]state.E
 	needs := r.dependenciesOf(ctx, old, calls, lastWrite)
 	raced, retried := racedTimers(old.Journal, calls), retriedReads(ledger.Calls, calls)
 
-	var earlier []state.Entry
 	for _, c := range ledger.Calls {
 		e, need := *calls[c.Key], needs[c.Key]
 		if c.Reused && len(inherited.writes) > 0 { // a write that old did not get to rests on it
@@ -139,16 +142,16 @@ func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) ([]state.E
 			}
 			if e.Job != "" && !hasOutcome(&e) { // It may have ended since.
 				if _, err := r.noteJob(ctx, &e); err != nil {
-					return nil, err
+					return nil, nil, err
 				}
 			}
 			earlier = append(earlier, e)
 		}
 	}
 	if mendedJob != nil {
-		earlier = append(earlier, unseenWrites(mendedJob))
+		return append(earlier, unseenWrites(mendedJob)), nil, nil
 	}
-	return earlier, nil
+	return earlier, unmended, nil
 }
 
 // earlierCall tells a call as an entry. One that had no effect, and gave no answer of the tool's own,

@@ -33,7 +33,7 @@ func (d *driver) startJob(c *call, own *outgoingWrite) {
 	// question is answered. So all that led to it is stored first.
 	err := d.admission.history.flush(d.detached, d.journal)
 	if err == nil {
-		err = d.runner.create(d.detached, d.jobOrigin(c))
+		err = d.runner.createJob(d.detached, d.jobOrigin(c))
 	}
 	if err != nil && !errors.Is(err, state.ErrExists) {
 		d.broken = err
@@ -41,6 +41,14 @@ func (d *driver) startJob(c *call, own *outgoingWrite) {
 	}
 	d.record(state.Entry{Kind: state.Started, Time: now(), Key: c.Key})
 	d.followJob(c, own)
+}
+
+func (r *Runner) createJob(ctx context.Context, origin *state.Origin) error {
+	err := storeUndriven(ctx, origin, r.store.Begin(origin, r.config.Lease))
+	if err == nil {
+		r.config.Created(origin.ID)
+	}
+	return err
 }
 
 // followJob has a job driven in the background. It takes up room until it has ended or must wait, and

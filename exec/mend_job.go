@@ -13,26 +13,30 @@ import (
 
 // A job's call can be made again by a mend of the job, or by a mend of the script that started it. Neither
 // sees what the other did. So the job's is refused after the script's, and the script's asks after the job's.
+// Each is stored only if the other has still not begun, so one of two that start at once comes after the other.
 
 // checkNotReplaced fails if run is a job, or comes from one, that a mend of its script has left behind.
-func (r *Runner) checkNotReplaced(ctx context.Context, run *state.Record) error {
+// It gives the runs whose mends would do that.
+func (r *Runner) checkNotReplaced(ctx context.Context, run *state.Record) (scripts []string, _ error) {
 	for seen := map[string]bool{}; !seen[run.ID]; {
 		seen[run.ID] = true
 		job, _, err := lineage.Back(ctx, r.store, run)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		switch script, err := lineage.ScriptOf(ctx, r.store, job); {
+		script, err := lineage.ScriptOf(ctx, r.store, job)
+		switch {
 		case err != nil || script.Run == "":
-			return err
+			return scripts, err
 		case script.Replaced:
-			return fmt.Errorf("run %q is a job of run %q: %w by run %q; mend that one", job.ID, job.Parent, state.ErrMended, script.Run)
+			return nil, fmt.Errorf("run %q is a job of run %q: %w by run %q; mend that one", job.ID, job.Parent, state.ErrMended, script.Run)
 		}
+		scripts = append(scripts, script.Run)
 		if run, err = r.store.Load(ctx, job.Parent); err != nil { // which may itself mend a job
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return scripts, nil
 }
 
 // anyTool is the tool of an earlier call that stands for writes which are not known. No call matches it.

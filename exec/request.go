@@ -59,30 +59,45 @@ type Request struct {
 
 var idEncoding = base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567")
 
-func (r *Runner) originOf(ctx context.Context, request Request) (*state.Origin, error) {
+// originOf gives the origin of a request's run. That of a mend holds only while the runs in unmended have no mend.
+func (r *Runner) originOf(ctx context.Context, request Request) (o *state.Origin, unmended []string, err error) {
+	if err := r.checkRequest(ctx, request); err != nil {
+		return nil, nil, err
+	}
+	if o, unmended, err = r.baseOrigin(ctx, request); err == nil {
+		err = r.fillOrigin(o, request)
+	}
+	if err == nil {
+		err = r.takeVariables(ctx, o, request.Plan)
+	}
+	return o, unmended, err
+}
+
+func (r *Runner) checkRequest(ctx context.Context, request Request) error {
 	if request.Plan == nil {
-		return nil, errors.New("the request has no plan")
+		return errors.New("the request has no plan")
 	}
 	if err := checkValue("the input", request.Input); err != nil {
-		return nil, err
-	}
-	encoded, err := request.Plan.MarshalJSON()
-	if err != nil {
-		return nil, fmt.Errorf("encoding the plan: %w", err)
+		return err
 	}
 	if request.Session != strings.ToValidUTF8(request.Session, "") {
-		return nil, fmt.Errorf("the session's name %q is not UTF-8", request.Session)
+		return fmt.Errorf("the session's name %q is not UTF-8", request.Session)
 	}
-	if request.ID != "" && request.Undoes == "" {
-		if taken, err := r.store.HasParts(ctx, request.ID); err != nil {
-			return nil, err
-		} else if taken {
-			return nil, fmt.Errorf("run %q: %w, or a job or an undo of it does; use a new id", request.ID, state.ErrExists)
-		}
+	if request.ID == "" || request.Undoes != "" {
+		return nil
 	}
-	o, err := r.baseOrigin(ctx, request)
+	taken, err := r.store.HasParts(ctx, request.ID)
+	if taken {
+		return fmt.Errorf("run %q: %w, or a job or an undo of it does; use a new id", request.ID, state.ErrExists)
+	}
+	return err
+}
+
+// fillOrigin adds what a request says to what its run has inherited.
+func (r *Runner) fillOrigin(o *state.Origin, request Request) error {
+	encoded, err := request.Plan.MarshalJSON()
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("encoding the plan: %w", err)
 	}
 	if o.Owner = cmp.Or(request.Owner, o.Owner); len(request.Labels) > 0 {
 		labels := map[string]string{}
@@ -91,7 +106,7 @@ func (r *Runner) originOf(ctx context.Context, request Request) (*state.Origin, 
 		o.Labels = labels
 	}
 	if err := o.CheckOwner(); err != nil {
-		return nil, err
+		return err
 	}
 	var random [16]byte
 	_, _ = rand.Read(random[:]) // it never fails
@@ -109,18 +124,21 @@ func (r *Runner) originOf(ctx context.Context, request Request) (*state.Origin, 
 	o.Sources, o.Servers = lists.Union(o.Sources, request.Sources), servers(o.Servers).bind(request.Plan, r.mount.Load())
 	o.Clock, o.ClockStopped = cmp.Or(request.Now.UTC(), o.Clock, o.Created), o.ClockStopped || !request.Now.IsZero()
 	o.Zone = cmp.Or(zoneName(request.Zone, cmp.Or(request.Now, o.Created)), o.Zone)
-	if _, err := zoneOf(o.Zone); err != nil {
-		return nil, err
-	}
-	if err := r.renewJobs(ctx, o, request.Plan.Variables()); err != nil {
-		return nil, err
+	_, err = zoneOf(o.Zone)
+	return err
+}
+
+// takeVariables copies the session's variables that the plan reads, unless the run has inherited them.
+func (r *Runner) takeVariables(ctx context.Context, o *state.Origin, valid *plan.Valid) error {
+	if err := r.renewJobs(ctx, o, valid.Variables()); err != nil {
+		return err
 	}
 	inherited := o.Variables // from the run that is mended, which may have changed them in the session
-	names := slices.DeleteFunc(request.Plan.Variables(), func(name string) bool { _, ok := inherited[name]; return ok })
+	names := slices.DeleteFunc(valid.Variables(), func(name string) bool { _, ok := inherited[name]; return ok })
 	if err := r.copyVariables(ctx, o, names); err != nil || len(inherited) == 0 {
-		return o, err
+		return err
 	}
 	maps.Copy(inherited, o.Variables)
 	o.Variables = inherited
-	return o, nil
+	return nil
 }

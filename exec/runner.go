@@ -192,40 +192,52 @@ func (r *Runner) Gate() *approve.Gate { return r.mount.Load().gate }
 
 // Run creates a run and drives it, as [Runner.Drive] does.
 func (r *Runner) Run(ctx context.Context, request Request, options Options) (*Result, error) {
-	origin, err := r.originOf(ctx, request)
+	origin, journal, err := r.begin(ctx, request, func(_ *state.Origin, journal *state.Journal) error {
+		if request.ID == "" && request.Mend == "" {
+			return nil // It cannot be refused, so the first commit is put off, and a short run needs only one.
+		}
+		return journal.Flush(ctx)
+	})
 	if err != nil {
 		return nil, err
 	}
-	// The first commit is put off, so that a short run needs only one, unless it may be refused.
-	journal := r.store.Begin(origin, r.config.Lease)
-	if request.ID != "" || request.Mend != "" {
-		if err := journal.Flush(ctx); err != nil {
-			return nil, err
-		}
-	}
-	r.config.Created(origin.ID)
 	return r.drive(ctx, r.newRun(origin, request.Plan), stored{r.store, journal, &state.Record{}}, options)
 }
 
 // Create stores a run without driving it, and gives its id.
 func (r *Runner) Create(ctx context.Context, request Request) (string, error) {
-	origin, err := r.originOf(ctx, request)
+	origin, _, err := r.begin(ctx, request, func(origin *state.Origin, journal *state.Journal) error {
+		return storeUndriven(ctx, origin, journal)
+	})
 	if err != nil {
-		return "", err
-	}
-	if err := r.create(ctx, origin); err != nil {
 		return "", err
 	}
 	return origin.ID, nil
 }
 
-func (r *Runner) create(ctx context.Context, origin *state.Origin) error {
-	standing := state.Standing{Status: state.Running, Updated: origin.Created}
-	err := r.store.Begin(origin, r.config.Lease).Release(ctx, standing, 0, nil)
-	if err == nil {
-		r.config.Created(origin.ID)
+// begin makes a request's run, and has commit store it. If a mend of a related run gets in between, it starts
+// again, and so takes that one into account.
+func (r *Runner) begin(ctx context.Context, request Request, commit func(*state.Origin, *state.Journal) error) (*state.Origin, *state.Journal, error) {
+	for tries := 3; ; tries-- {
+		origin, unmended, err := r.originOf(ctx, request)
+		if err != nil {
+			return nil, nil, err
+		}
+		journal := r.store.Begin(origin, r.config.Lease)
+		journal.RequireUnmended(unmended)
+		switch err := commit(origin, journal); {
+		case err == nil:
+			r.config.Created(origin.ID)
+			return origin, journal, nil
+		case !errors.Is(err, state.ErrConflict) || tries == 1:
+			return nil, nil, err
+		}
 	}
-	return err
+}
+
+// storeUndriven stores a new run for any driver to take.
+func storeUndriven(ctx context.Context, origin *state.Origin, journal *state.Journal) error {
+	return journal.Release(ctx, state.Standing{Status: state.Running, Updated: origin.Created}, 0, nil)
 }
 
 // Drive goes on with a stored run until it ends or must wait. A run that has finished is only

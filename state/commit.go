@@ -93,6 +93,9 @@ func (j *Journal) compose(s *scratch, next *head, changes []questionChange, c ch
 		next.Sum = crc32.ChecksumIEEE(origin)
 		if s.writes = append(s.writes, Put(originKey(id), origin)); j.mends() {
 			s.writes = append(s.writes, Put(mendedKey(j.origin.Mends), []byte(id)).If(Absent))
+			for _, run := range j.unmended {
+				s.writes = append(s.writes, Check(mendedKey(run), Absent))
+			}
 		}
 	}
 	if len(s.entries) > 0 {

@@ -37,7 +37,8 @@ type Journal struct {
 	committing chan struct{}
 	head       head
 	version    Version
-	indexed    bool // the list of runs says "running"
+	indexed    bool     // the list of runs says "running"
+	unmended   []string // see RequireUnmended
 
 	mu       sync.Mutex // guards the fields below it
 	pending  *scratch   // nil until the next commit has entries
@@ -67,6 +68,10 @@ func (s *Store) Begin(origin *Origin, lease time.Duration) *Journal {
 	}
 	return j
 }
+
+// RequireUnmended makes the first commit of a mend fail with [ErrConflict] if any of these other runs has
+// been mended by then. Call it before that commit.
+func (j *Journal) RequireUnmended(runs []string) { j.unmended = runs }
 
 func newOwner() string { return strconv.FormatUint(rand.Uint64(), 36) }
 
