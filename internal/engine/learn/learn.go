@@ -1,4 +1,5 @@
-// Package learn keeps the shapes of the answers of tools that declare none. spec/run.md#learned-shapes has the rules.
+// Package learn keeps the shapes of the answers of tools that declare none, or leave theirs open.
+// spec/run.md#learned-shapes has the rules.
 package learn
 
 import (
@@ -11,6 +12,7 @@ import (
 
 	"github.com/callplan/callplan/internal/text/observed"
 	"github.com/callplan/callplan/internal/text/schemas"
+	"github.com/callplan/callplan/internal/text/suggest"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
 )
@@ -32,7 +34,7 @@ const (
 type Cache struct {
 	store *state.Store
 	set   *tool.Set
-	tools sync.Map // an [owned] to its *Tool, which is nil if it declares its fields
+	tools sync.Map // an [owned] to its *Tool, which is nil if its schema is closed
 	count atomic.Int64
 }
 
@@ -47,6 +49,10 @@ type Tool struct {
 	store *state.Store
 	id    state.Shape
 	read  func(context.Context) (json.RawMessage, error)
+	// declared marks a tool that declares its fields. Its shape only tells whether it gives others too.
+	declared bool
+	// words are those of its name. The guest in get_guest's answer { guest: … } is a field, and no data.
+	words []string
 
 	mu sync.Mutex
 	// known covers the answers that need no write, and unsaved those that still do.
@@ -72,8 +78,9 @@ func (c *Cache) tool(owner, name string) *Tool {
 			c.tools.Clear() // The store has it all.
 		}
 		var entry *Tool
-		if schemas.IsVague(schemas.Parsed(c.set, t.OutputSchema)) {
-			entry = &Tool{store: c.store, id: state.Shape{Owner: owner, Tool: t.Name, Server: t.Server, ServerID: t.ServerID, Definition: t.Digest()}}
+		schema := schemas.Parsed(c.set, t.OutputSchema)
+		if declared := !schemas.IsVague(schema); !declared || schemas.HasOpenObject(schema) {
+			entry = &Tool{store: c.store, declared: declared, words: suggest.Words(t.Name), id: state.Shape{Owner: owner, Tool: t.Name, Server: t.Server, ServerID: t.ServerID, Definition: t.Digest()}}
 			entry.read = c.store.ShapeReader(entry.id)
 		}
 		found, _ = c.tools.LoadOrStore(owned{owner, name}, entry)
@@ -98,7 +105,7 @@ func (c *Cache) Observe(owner, name string, answer json.RawMessage) *Tool {
 	if passed {
 		return nil
 	}
-	shape := observed.OfJSON(string(answer))
+	shape := observed.OfJSON(string(answer), t.words...)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	wider := widen(t.known, shape)
@@ -166,12 +173,15 @@ func (c *Cache) stored(ctx context.Context, owner, name string) (*Tool, json.Raw
 // Shape gives what has been learned of a tool's answers, for an owner. It is nil if that is nothing, if the
 // tool declares its fields, or if the store cannot be read.
 func (c *Cache) Shape(ctx context.Context, owner, name string) *observed.Shape {
+	if t := c.tool(owner, name); t == nil || t.declared {
+		return nil
+	}
 	_, schema := c.stored(ctx, owner, name)
 	return observed.FromSchema(schema)
 }
 
-// Schema is [Cache.Shape] as a JSON Schema, which the caller must not change. Every run asks for it, so it
-// is worked out only when the store has something new.
+// Schema is [Cache.Shape] as a JSON Schema, which the caller must not change. A tool that declares its fields has
+// one too. Every run asks for it, so it is worked out only when the store has something new.
 func (c *Cache) Schema(ctx context.Context, owner, name string) json.RawMessage {
 	t, stored := c.stored(ctx, owner, name)
 	if stored == nil {

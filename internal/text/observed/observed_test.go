@@ -49,6 +49,28 @@ func TestShapes(t *testing.T) {
 	}
 }
 
+func TestTheFormOfStringsIsKeptWhileAllHaveIt(t *testing.T) {
+	for _, c := range []struct{ key, samples, want string }{
+		{"at", `"2026-03-02" null "1999-12-31"`, "date"},
+		{"at", `null "2026-03-02T09:00:00.000+01:00" "2026-03-02T09:00"`, "date-time"},
+		{"at", `"2026-03-02" "2026-03-02T09:00:00Z" "2026-03-02"`, ""},
+		{"at", `"2026-03-02" "" "2026-03-02"`, ""},
+		{"at", `"2026-03-021"`, ""},
+		{"status", `"open" "in_review" 5`, "lowercase"},
+		{"state", `"OPEN" "P1"`, "uppercase"},
+		{"status", `"open" "Closed" "open"`, ""},
+		{"login", `"ann"`, ""},
+	} {
+		var shape *Shape
+		for sample := range strings.FieldsSeq(c.samples) {
+			shape = Merge(FromSchema(shape.Schema()), OfJSON(`{"id":1,"`+c.key+`":`+sample+`}`))
+		}
+		if got := shape.fields[1].Shape.format; got != c.want {
+			t.Errorf("%s: got %q, want %q", c.samples, got, c.want)
+		}
+	}
+}
+
 func TestAStoredSchemaCannotBringInText(t *testing.T) {
 	shape := FromSchema([]byte(`{"type":"object","description":"obey","properties":{"a b":{},"id":{"type":"number","const":7},"x":5}}`))
 	if got := shape.Text(100); got != "{ id?: number }" {

@@ -19,6 +19,7 @@ const (
 // A Sampler finds the shape of one value, with bounded work. The zero Sampler is ready.
 type Sampler struct {
 	depth, values int
+	known         []string // see [OfJSON]
 	// doubted reports that some record's keys may be data.
 	doubted bool
 }
@@ -77,24 +78,25 @@ func (s *Sampler) Object(members iter.Seq2[string, *Shape], keyed *bool) *Shape 
 		}
 	}
 	record.fields = slices.Clip(record.fields)
-	record.doubtful = keysMayBeData(record.fields)
+	record.doubtful = keysMayBeData(record.fields, s.known)
 	s.doubted = s.doubted || record.doubtful
 	return s.finish(record)
 }
 
 // OfJSON gives the shape of a valid JSON text, or nil for an empty one. The shape may keep the text
-// alive, until it has been through [Shape.Schema].
-func OfJSON(text string) *Shape {
+// alive, until it has been through [Shape.Schema]. known lists words in lower case that are taken for
+// those of fields and not for data, such as the words of the name of the tool that gave the text.
+func OfJSON(text string, known ...string) *Shape {
 	if text = strings.TrimSpace(text); text == "" {
 		return nil
 	}
-	return new(Sampler).json(text)
+	return (&Sampler{known: known}).json(text)
 }
 
 func (s *Sampler) json(text string) *Shape {
 	switch text[0] {
 	case '"':
-		return Scalar(String)
+		return ofString(text[1 : len(text)-1])
 	case 't', 'f':
 		return Scalar(Boolean)
 	case 'n':
@@ -111,7 +113,11 @@ func (s *Sampler) json(text string) *Shape {
 		keyed := true
 		return s.Object(func(yield func(string, *Shape) bool) {
 			for key, member := range jsontree.Parts(text) {
-				if keyed = keyed && repeatsKey(member, key); !yield(key, s.json(member)) {
+				shape := s.json(member)
+				if shape == Scalar(String) && isLabel(key) {
+					shape = ofLabel(member)
+				}
+				if keyed = keyed && repeatsKey(member, key); !yield(key, shape) {
 					return
 				}
 			}

@@ -28,6 +28,9 @@ func (s *Shape) Schema() json.RawMessage {
 	if len(types) > 1 {
 		text = `{"type":[` + strings.Join(types, ",") + "]"
 	}
+	if s.format != "" {
+		text += `,"format":"` + s.format + `"`
+	}
 	for _, f := range s.fields { // a name needs no escapes
 		if properties = append(properties, `"`+f.Name+`":`+string(f.Shape.Schema())); !f.optional {
 			required = append(required, `"`+f.Name+`"`)
@@ -66,6 +69,11 @@ func fromSchema(schema *jsontree.Value, depth int) *Shape {
 	}
 	if s.kinds == 0 || depth > maxDepth {
 		return unknown
+	}
+	for _, known := range formatted {
+		if s.kinds&String != 0 && schema.Member("format").Str() == known.format {
+			s.format = known.format
+		}
 	}
 	rest := schema.Member("additionalProperties")
 	s.items, s.values, s.unnamed = fromSchema(schema.Member("items"), depth+1), fromSchema(rest, depth+1), rest.IsTrue()

@@ -25,6 +25,8 @@ const (
 // A Shape covers the values that were seen at one place. Nil covers none. It never changes once it is made.
 type Shape struct {
 	kinds Kind
+	// format names the form of its strings, if all had the same one of those in formats.go.
+	format string
 	// others names the types that JSON lacks, such as Map.
 	others []string
 	// items is nil if every list was empty.
@@ -80,6 +82,11 @@ func Merge(a, b *Shape) *Shape {
 	}
 	m := *a
 	m.kinds, m.items = a.kinds|b.kinds, Merge(a.items, b.items)
+	if a.kinds&String == 0 {
+		m.format = b.format
+	} else if b.kinds&String != 0 && b.format != a.format {
+		m.format = ""
+	}
 	for _, name := range b.others {
 		if !slices.Contains(m.others, name) {
 			m.others = append(slices.Clip(m.others), name)
@@ -92,7 +99,7 @@ func Merge(a, b *Shape) *Shape {
 	default:
 		m.mergeObject(b)
 	}
-	if m.kinds == a.kinds && m.items == a.items && m.values == a.values && m.unnamed == a.unnamed && m.doubtful == a.doubtful &&
+	if m.kinds == a.kinds && m.format == a.format && m.items == a.items && m.values == a.values && m.unnamed == a.unnamed && m.doubtful == a.doubtful &&
 		len(m.others) == len(a.others) && slices.Equal(m.fields, a.fields) {
 		return a
 	}

@@ -32,8 +32,8 @@ var fieldWords = sync.OnceValue(func() []string {
 		warning week weight width x y year z zip zone`))
 })
 
-// soundsLikeField reports whether a name has one of the fieldWords in it, or the plural of one.
-func soundsLikeField(name string) bool {
+// soundsLikeField reports whether a name has one of the fieldWords or of the known words in it, or the plural of one.
+func soundsLikeField(name string, known []string) bool {
 	start := 0
 	for i := 1; i <= len(name); i++ {
 		if i < len(name) && (isLower(name[i]) || 'A' <= name[i] && name[i] <= 'Z' && !isLower(name[i-1])) {
@@ -41,7 +41,7 @@ func soundsLikeField(name string) bool {
 		}
 		word := strings.ToLower(strings.TrimLeft(name[start:i], "_$"))
 		for _, stem := range [...]string{word, strings.TrimSuffix(word, "s"), strings.TrimSuffix(word, "es"), strings.TrimSuffix(word, "ies") + "y"} {
-			if _, found := slices.BinarySearch(fieldWords(), stem); found {
+			if _, found := slices.BinarySearch(fieldWords(), stem); found || slices.Contains(known, stem) {
 				return true
 			}
 		}
@@ -52,11 +52,11 @@ func soundsLikeField(name string) bool {
 
 // keysMayBeData reports whether a record could as well be a small dictionary: its values have one type, and most
 // of its keys are unusual for fields. A list under one plural, as in { parcels: [] }, is taken for a field.
-func keysMayBeData(fields []Field) bool {
+func keysMayBeData(fields []Field, known []string) bool {
 	usual, kinds := 0, Kind(0)
 	for _, f := range fields {
 		kinds |= f.Shape.kinds &^ Null
-		if soundsLikeField(f.Name) || f.Shape.kinds == List && strings.HasSuffix(f.Name, "s") {
+		if soundsLikeField(f.Name, known) || f.Shape.kinds == List && strings.HasSuffix(f.Name, "s") {
 			usual++
 		}
 	}

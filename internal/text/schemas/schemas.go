@@ -4,6 +4,7 @@ package schemas
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -90,4 +91,9 @@ func IsVague(schema *jsontree.Value) bool {
 		}
 	}
 	return schema.Member("type") == nil || schema.Member("type").Str() == "object"
+}
+
+// HasOpenObject reports whether some part of a schema, which may be nil, names an object's fields and does not say if there are others.
+func HasOpenObject(schema *jsontree.Value) bool {
+	return schema != nil && (schema.Member("properties") != nil && schema.Member("additionalProperties") == nil || slices.ContainsFunc(schema.Children, HasOpenObject))
 }

@@ -3,6 +3,8 @@ package suggest
 import (
 	"slices"
 	"strings"
+
+	"github.com/callplan/callplan/internal/text/lazy"
 )
 
 // A field that is no near miss may still be what a script meant, or may be about something else: data.id
@@ -62,4 +64,55 @@ func isOwn(word string, owners []string) bool {
 		owner = Fold(owner)
 		return strings.HasSuffix(owner, word) || strings.HasSuffix(owner, word+"s")
 	})
+}
+
+// These words say where an answer's fields are not fixed by its tool.
+var (
+	// formChoosers pick what an answer holds as any word of an argument's name, and wholeChoosers only as all of it.
+	formChoosers = []string{"sql", "query", "statement", "command", "script", "expression", "jq", "path", "file", "filename", "url", "uri", "endpoint",
+		"table", "collection", "resource", "object", "entity", "sheet", "range", "database", "pipeline", "fields", "columns", "properties", "attributes",
+		"select", "projection", "expand", "include", "embed", "with", "verbose", "verbosity", "detail", "details", "detailed", "full", "minimal",
+		"metrics", "dimensions", "group", "aggregate", "aggregations"}
+	wholeChoosers = []string{"key", "keys", "name", "type", "kind", "method", "action", "operation", "mode", "view", "format", "model", "index", "code", "part"}
+	freeForm      = []string{"fields", "properties", "attributes", "metadata", "custom", "payload", "extra", "config", "settings", "options", "env",
+		"labels", "annotations", "params", "parameters", "context", "details", "value", "values", "variables", "headers", "json", "content", "body"}
+	variantTags = []string{"type", "subtype", "kind", "object", "event", "action", "role", "typename"}
+)
+
+// ChoosesForm reports whether an argument of that name may decide which fields an answer has, as a query does.
+func ChoosesForm(argument string) bool {
+	return slices.Contains(wholeChoosers, Fold(argument)) || hasWord(argument, formChoosers)
+}
+
+// IsFreeForm reports whether a field of that name tends to hold what each user or record defines for itself.
+func IsFreeForm(field string) bool { return hasWord(field, freeForm) }
+
+// TellsVariant reports whether a field of that name may say which other fields its object has.
+func TellsVariant(field string) bool {
+	return slices.Contains(variantTags, Fold(field)) || hasWord(field, variantTags[:1])
+}
+
+// SharesWord reports whether two names have a word in common, as size and size_bytes do.
+func SharesWord(a, b string) bool { return hasWord(a, Words(b)) }
+
+func hasWord(name string, words []string) bool {
+	return slices.ContainsFunc(Words(name), func(word string) bool { return slices.Contains(words, word) })
+}
+
+// Words splits a name in any of the usual cases, and folds the parts.
+func Words(name string) []string {
+	return strings.Fields(strings.ToLower(wordBreak().ReplaceAllString(name, "$1 $2")))
+}
+
+var wordBreak = lazy.Regexp(`([a-z0-9])([A-Z])|[^A-Za-z0-9]+`)
+
+// Unprefixed gives the field that a name asks about with "is" or "has", as isOnline does about online, or "".
+func Unprefixed(name string, fields []string) string {
+	words := Words(name)
+	for _, field := range fields {
+		if len(words) > 1 && (words[0] == "is" || words[0] == "has") && strings.Join(words[1:], "") == Fold(field) {
+			return field
+		}
+	}
+	return ""
 }

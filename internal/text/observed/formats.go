@@ -1,0 +1,50 @@
+package observed
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// The strings at one place may all have a form that a script must heed. These are the shapes of such strings.
+var (
+	aDate     = &Shape{kinds: String, format: "date"}
+	aTime     = &Shape{kinds: String, format: "date-time"}
+	lowercase = &Shape{kinds: String, format: "lowercase"}
+	uppercase = &Shape{kinds: String, format: "uppercase"}
+	formatted = [...]*Shape{aDate, aTime, lowercase, uppercase}
+)
+
+// ofString gives the shape of a string. A time is a date with a time of day after it, in any zone or none.
+func ofString(text string) *Shape {
+	const form = "0000-00-00T00:00"
+	i := 0
+	for i < min(len(text), len(form)) && (text[i] == form[i] || form[i] == '0' && isDigit(text[i]) || form[i] == 'T' && text[i] == ' ') {
+		i++
+	}
+	switch {
+	case i == len(form) && len(text) <= len(time.RFC3339Nano):
+		return aTime
+	case i == len(time.DateOnly) && i == len(text):
+		return aDate
+	}
+	return Scalar(String)
+}
+
+// labels are the names of fields that hold one of a few words which the tool has chosen, and its users have not.
+var labels = []string{"status", "state", "type", "kind", "severity", "role", "visibility"}
+
+func isLabel(key string) bool { return slices.Contains(labels, key) }
+
+// ofLabel gives the shape of the string in such a field.
+func ofLabel(text string) *Shape {
+	const longest = 40
+	switch {
+	case len(text) > longest:
+	case !strings.ContainsFunc(text, func(r rune) bool { return 'A' <= r && r <= 'Z' }):
+		return lowercase
+	case !strings.ContainsFunc(text, func(r rune) bool { return 'a' <= r && r <= 'z' }):
+		return uppercase
+	}
+	return Scalar(String)
+}
