@@ -54,7 +54,7 @@ type Config struct {
 	// makes no write, but makes reads that the run will make again, or may never make.
 	Foresight bool
 	// NoLearning stops the learning of shapes. By default the types and field names in the answers of a tool
-	// whose output schema is missing or vague are kept in the store, never their values, to catch later scripts' mistakes.
+	// whose output schema is missing, vague or open are kept in the store, never their values, to catch later scripts' mistakes.
 	NoLearning bool
 
 	// Expiry is how long a question may stay open. The default is 30 days; negative means for ever.

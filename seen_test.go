@@ -3,6 +3,7 @@ package callplan_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -106,6 +107,35 @@ func TestAVagueSchemaIsFilledIn(t *testing.T) {
 		if card := e.Card(t.Context(), "crm.list"); strings.Contains(card, "due_date") != vague || (len(warnings) == 1 && !warnings[0].Sure) != vague {
 			t.Errorf("%s: %s draws %v", schema, card, warnings)
 		}
+	}
+}
+
+func TestAFieldThatAToolHasNeverGivenIsAFinding(t *testing.T) {
+	for name, schema := range map[string]string{"no schema": "", "an open schema": `{"type": "object", "properties": {"guest": {"type": "object", "properties": {"id": {"type": "number"}}}}}`} {
+		t.Run(name, func(t *testing.T) {
+			store := state.NewMemory()
+			giving := func(fields string) *callplan.Engine {
+				get := answering("inn.getGuest", `{"guest": {"id": 1, "town": "a"`+fields+`}}`)
+				w := newWorld()
+				if schema != "" {
+					get.OutputSchema = json.RawMessage(schema)
+				}
+				return w.engine(t, callplan.Config{Store: store, Tools: w.tools(t, get)})
+			}
+			const script = `const { guest } = await inn.getGuest(); return [guest.town, guest.nights + 1]`
+			warnings := func(result *callplan.Result, err error) string { return strings.Trim(fmt.Sprint(must(result, err)(t).Warnings), "[]") }
+			e := giving("")
+			equal(t, warnings(e.Run(t.Context(), script, callplan.Options{})), "") // Nothing has been seen yet.
+			found := warnings(e.Run(t.Context(), script, callplan.Options{}))
+			if !strings.Contains(found, `no field "nights"`) || strings.Contains(found, `no field "town"`) {
+				t.Errorf("got %s", found)
+			}
+			equal(t, strings.Contains(e.Card(t.Context(), "inn.getGuest"), "as seen"), schema == "")
+
+			// The run that first gets the field disproves its own finding.
+			equal(t, warnings(giving(`, "nights": 2`).Run(t.Context(), script, callplan.Options{})), "")
+			equal(t, warnings(e.Check(t.Context(), script, callplan.Options{})), "")
+		})
 	}
 }
 

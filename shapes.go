@@ -14,7 +14,7 @@ import (
 	"github.com/callplan/callplan/state"
 )
 
-// Shapes lists what has been learned from the answers of tools whose output schema is missing or vague, by the
+// Shapes lists what has been learned from the answers of tools whose output schema is missing, vague or open, by the
 // tool's name, then by owner, and newest first. It includes tools that are not mounted now. See [Config.NoLearning].
 func (e *Engine) Shapes(ctx context.Context) ([]state.Shape, error) {
 	var shapes []state.Shape

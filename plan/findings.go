@@ -11,7 +11,8 @@ import (
 // Seen holds JSON Schemas of values that nothing declares, worked out from the values themselves.
 // A finding that rests on one is never [Problem.Sure]. The zero value knows nothing.
 type Seen struct {
-	// Answers holds what tools whose output schema is missing or vague have answered, by the tool's own name.
+	// Answers holds what tools have answered, by the tool's own name. It stands in for an output schema that is
+	// missing or vague. Beside any other, it tells whether the tool gives fields that it does not declare.
 	Answers map[string]json.RawMessage
 	// Variables holds the session's variables, by their names in [Valid.Variables].
 	Variables map[string]json.RawMessage

@@ -14,7 +14,7 @@ import (
 	"github.com/callplan/callplan/internal/text/jsontree"
 )
 
-// A Shape is what was learned from the answers of a tool whose output schema is missing or vague. It holds types and
+// A Shape is what was learned from the answers of a tool whose output schema is missing, vague or open. It holds types and
 // the names of fields, and no value.
 type Shape struct {
 	// Owner is that of the runs that it was learned from, since even the name of a field may be private.

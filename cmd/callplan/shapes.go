@@ -22,7 +22,7 @@ func (a *app) shapesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "shapes [TOOL...]",
 		Short: "Show or forget what was learned of the tools' answers",
-		Long: `Show the shapes that were learned from the answers of tools whose output schema is missing or vague.
+		Long: `Show the shapes that were learned from the answers of tools whose output schema is missing, vague or open.
 They hold types and the names of fields, and no value. TOOL is a tool, a server, or a pattern with *; the default is all.`,
 		Example: `  callplan shapes
   callplan shapes --forget`,

@@ -21,6 +21,7 @@ type arena struct {
 	changed   table[string, struct{}] // the keys that it sets on values that are unknown
 	methods   table[string, struct{}] // the keys under which it keeps functions
 	inspected table[string, struct{}] // the paths whose type it tests
+	guarded   table[string, struct{}] // the fields that may be null, and that it may test
 
 	// functions lists the plan's own, in the order in which they were met.
 	functions []*object
@@ -61,6 +62,7 @@ func (c *checker) free() {
 	c.changed.Reset()
 	c.methods.Reset()
 	c.inspected.Reset()
+	c.guarded.Reset()
 	c.room.cells.Reset()
 	c.room.cellLists.Reset()
 	c.room.objects.Reset()

@@ -76,7 +76,12 @@ func (c *checker) isJSON(o *object) bool {
 
 // fit checks one argument against the model of its schema.
 func (c *checker) fit(a argument, given, want shape) {
-	c.spend(1 + len(given.objects.all()))
+	if c.spend(1 + len(given.objects.all())); given.has(isNull) && want.known() && !want.has(isNull) {
+		c.fitFirstNull(a, want)
+	}
+	if want.flags&dateText == dayText {
+		c.fitDay(a, given)
+	}
 	if !given.known() || !want.known() || a.depth > maxArgumentDepth || slices.ContainsFunc(given.objects.all(), func(o *object) bool { return !c.isJSON(o) }) {
 		return
 	}
@@ -89,10 +94,28 @@ func (c *checker) fit(a argument, given, want shape) {
 	case isListShape(given) && sole(want, js.ArrayKind) != nil:
 		c.fit(c.within(a, anyElement, nil), c.elements(given), sole(want, js.ArrayKind).element.shape)
 	case given.onlyObjects((*object).isPlain) && sole(want, js.ObjectKind) != nil:
+		several := len(given.objects.all()) > 1
+		a.guessed = a.guessed || several
 		for _, o := range given.objects.all() {
-			c.fitFields(a, o, sole(want, js.ObjectKind), len(given.objects.all()) == 1)
+			c.fitFields(a, o, sole(want, js.ObjectKind), !several || c.sendsEach(a.node))
 		}
 	}
+}
+
+// sendsEach reports whether n is a choice among values that are written out, made with ?: for the call at hand.
+func (c *checker) sendsEach(n tree.Node) bool {
+	if v, ok := n.(*tree.Variable); ok && !c.variable(v.Origin).reassigned && c.here.step.If == nil && c.plan.ValueOf(v.Origin) != nil && c.plan.Owner(v.Origin).Parent == c.here.step.Parent {
+		n = c.plan.ValueOf(v.Origin)
+	}
+	_, chooses := n.(*tree.If)
+	return chooses && isWrittenOut(n)
+}
+
+func isWrittenOut(n tree.Node) bool {
+	if choice, ok := n.(*tree.If); ok {
+		return isWrittenOut(choice.Then) && isWrittenOut(choice.Else)
+	}
+	return isLiteral(n) || isFresh(n)
 }
 
 // overlap reports whether two shapes have one of JSON's types in common, besides null.
@@ -168,7 +191,7 @@ func (c *checker) fitTexts(a argument, given, want shape) {
 	none := !slices.ContainsFunc(given.texts.all(), fits)
 	for _, text := range given.texts.all() {
 		// A test of the script's may keep a string that does not fit from coming here.
-		if !fits(text) && text != "" && (none || given.from == nil && suggest.Slip(text, want.texts.all()) != "") {
+		if !fits(text) && text != "" && (none || given.from == nil && (c.sendsEach(a.node) || suggest.Slip(text, want.texts.all()) != "")) {
 			c.misfit(a, none && !given.has(nullish), slipHint(text, want.texts.all(), "pass one of those"),
 				c.named(a)+" must be one of "+listOf(want.texts.all(), quote)+", not "+quote(text))
 			return

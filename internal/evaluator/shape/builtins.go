@@ -43,7 +43,9 @@ func (c *checker) callBuiltin(b *call, traits *js.Traits, subject shape, isMetho
 		c.await(subject)
 	}
 	c.callBack(b)
-	c.change(b)
+	if c.change(b); isMethod {
+		c.judgeDiscard(b)
+	}
 	// What is said to give anything may give, keep or call any of its inputs.
 	if b.name == "flat" && b.given(0) || gives.Mentions(func(r *js.Result) bool { return r.Form == js.FormAny || r.Form == js.FormFunction }) {
 		if c.escape(c.join(subject, c.anyOf(&b.arguments, 0))); b.name == "flat" {
@@ -159,6 +161,12 @@ func (c *checker) describedAs(b *call, r *js.Result) (value shape) {
 	case js.FormNumber:
 		return aNumber
 	case js.FormString:
+		switch b.name {
+		case "toISOString":
+			return aString.with(timeText)
+		case "toFixed":
+			return aString.with(digits)
+		}
 		return aString
 	case js.FormPair:
 		return c.tuple(b.site, r, part(0), part(1))

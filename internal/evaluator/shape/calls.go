@@ -67,7 +67,9 @@ func (c *checker) arguments(nodes []tree.Node) arguments {
 	for _, n := range nodes {
 		switch spread, isSpread := n.(*tree.Spread); {
 		case isSpread:
+			c.enter(spread)
 			args.spread, args.rest = true, c.join(args.rest, c.iterate(spread.Value, c.value(spread.Value)))
+			c.leave()
 		case args.spread:
 			args.rest = c.join(args.rest, c.value(n))
 		default:
@@ -206,7 +208,10 @@ func (c *checker) run(o *object) {
 		c.store(result, c.block(f.routine.Body))
 	} else {
 		c.enter(f.code)
-		c.store(result, c.value(f.code.Body))
+		value := c.value(f.code.Body)
+		if c.store(result, value); c.here.predicate && f.isCallback && !value.onlyObjects((*object).isPromise) {
+			c.condition(f.code.Body, value)
+		}
 		c.leave()
 	}
 	f.changes, f.changesLate = c.stores > stores, c.storesAtWait >= 0 && c.stores > c.storesAtWait

@@ -6,8 +6,8 @@
 // than too little, a use that fails for everything in it is a mistake. What is unknown is never one.
 //
 // schema.go reads a schema once, into a model of which tools.go gives each check a copy.
-// steps.go, expressions.go, members.go, calls.go, classes.go and builtins.go infer. fields.go,
-// uses.go, compare.go and arguments.go judge the uses, and place.go finds them in the script.
+// steps.go, expressions.go, members.go, calls.go, classes.go and builtins.go infer. Most other files
+// judge one kind of use, and place.go finds that in the script.
 package shape
 
 import (
@@ -40,13 +40,19 @@ const (
 	codeSum        = "text-as-number"
 	codeJSON       = "lost-in-json"
 	codeCallback   = "bad-callback"
+	codeFixed      = "fixed-test"
+	codeNoEffect   = "no-effect"
+	codeIndex      = "bad-index"
+	codeStart      = "no-first-value"
+	codeNull       = "maybe-null"
+	codeQuotes     = "plain-quotes"
 	codeNotChecked = "not-checked"
 )
 
 // An Environment describes what a plan refers to.
 type Environment struct {
 	Tools *tool.Set
-	// Answers has the schemas that were learned of the tools that declare none, and Variables those of the session's variables.
+	// Answers has the schemas that were learned of the tools, and Variables those of the session's variables.
 	Answers, Variables map[string]json.RawMessage
 	// Input is the schema of the input, if that is known.
 	Input json.RawMessage
@@ -87,6 +93,8 @@ type progress struct {
 	hasPromises bool
 	// loopsOverIndexes reports that a for…in over a list has been met.
 	loopsOverIndexes bool
+	// comparesWith says which of null and undefined the script strictly compares something with.
+	comparesWith flags
 	// stores counts the changes that were met, to tell whether a function makes any.
 	// storesAtWait is that count at the function's first wait, or negative until then.
 	stores, storesAtWait int

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
@@ -16,6 +17,15 @@ type operand struct {
 
 func (c *checker) compare(op tree.Operator, leftNode tree.Node, left shape, rightNode tree.Node, right shape) {
 	a, b := operand{leftNode, left}, operand{rightNode, right}
+	if isNullish(b.node) && op != tree.LooseEqual {
+		c.comparesWith |= b.flags
+		c.compareAbsence(a, b.node)
+	}
+	if c.neverGives(op, a, b) {
+		return
+	} else if a.from != nil {
+		c.noteVariants(a.node, a.from)
+	}
 	if a.from == nil && b.from != nil || a.objects == nil && b.objects != nil {
 		a, b = b, a
 	}
@@ -27,6 +37,8 @@ func (c *checker) compare(op tree.Operator, leftNode tree.Node, left shape, righ
 		if op != tree.LooseEqual || b.objects != nil {
 			c.report(c.at(c.path[len(c.path)-1]), codeNeverEqual, false, "compare its length or its fields", "nothing is equal to a new list or object, since those are compared by identity")
 		}
+	case a.isDate() && b.isDate():
+		c.compareDates(a, b)
 	case a.from == nil:
 	case a.only(isString) && b.only(isString):
 		c.compareTexts(a, b)
@@ -74,6 +86,9 @@ func (c *checker) bridge(a operand, b shape) string {
 // compareTexts checks a string literal against the strings that a schema lists.
 func (c *checker) compareTexts(a, b operand) {
 	text, ok := textOf(b.node)
+	if ok && a.has(anyCase) {
+		c.amongSeen(b.node, append(c.alsoCompared(a.node), text), text, a)
+	}
 	if !ok || !a.listed() || !a.declared() || slices.Contains(a.texts.all(), text) || text == "" {
 		return
 	}
@@ -101,6 +116,16 @@ func (c *checker) alsoCompared(n tree.Node) (texts []string) {
 	return texts
 }
 
+// isNewKey reports whether a value is a list of scalars that is written out where it is looked up, or just before.
+func (c *checker) isNewKey(key operand) bool {
+	n := key.node
+	if held := c.cellOf(n); held != nil && !held.reassigned {
+		n = held.first
+	}
+	list, ok := n.(*tree.Array)
+	return ok && len(list.Items) > 1 && c.elements(key.shape).only(scalar)
+}
+
 // judgeSearch checks that a list, a Set or a Map can hold what is looked for in it.
 func (c *checker) judgeSearch(b *call) {
 	sought, held := operand{b.node(0), b.at(0)}, shape{}
@@ -110,6 +135,9 @@ func (c *checker) judgeSearch(b *call) {
 	case b.subject.onlyObjects((*object).isCollection):
 		held = c.over(b.subject, c.keys)
 	}
+	if c.isNewKey(sought) && held.objects != nil {
+		c.report(c.at(b.site), codeNeverEqual, false, "make a string of its parts, as with join", "%s looks for a new list, which is equal to no other", b.name)
+	}
 	if held.only(scalar) && c.pending(sought.node, sought.shape, true, "searches for it") {
 		return
 	}
@@ -117,6 +145,9 @@ func (c *checker) judgeSearch(b *call) {
 		if text, ok := textOf(sought.node); ok && held.listed() && held.declared() && !slices.Contains(held.texts.all(), text) && suggest.Slip(text, held.texts.all()) != "" {
 			c.compareTexts(operand{nil, held}, sought)
 		}
+	}
+	if held.from == nil && held.listed() && sought.only(isString) {
+		c.amongChoices(b.site, held.texts.all(), sought)
 	}
 	if !areApart(held, sought.shape) || held.from == nil && sought.from == nil || c.isInspected(sought.node) || len(c.alternatives(b.site, false)) > 0 && sought.only(scalar) && held.only(scalar) {
 		return
@@ -127,4 +158,43 @@ func (c *checker) judgeSearch(b *call) {
 	}
 	c.report(c.at(b.site), codeNeverEqual, false, hint, "%s looks for %s where each is %s, so it never finds it",
 		b.name, c.describe(sought.shape), c.describe(held))
+}
+
+// amongChoices checks the script's own strings, among which a tool's string is looked up at n.
+func (c *checker) amongChoices(n tree.Node, choices []string, sought operand) {
+	if !sought.declared() || !sought.listed() {
+		_ = slices.ContainsFunc(choices, func(text string) bool { return c.amongSeen(n, choices, text, sought) })
+		return
+	}
+	c.spend(4 * len(choices) * len(sought.texts.all()))
+	for _, text := range choices {
+		if near := suggest.Slip(text, sought.texts.all()); near != "" && !slices.Contains(sought.texts.all(), text) && !slices.Contains(choices, near) {
+			c.report(c.at(n), codeNeverEqual, false, "did you mean "+quote(near)+"?",
+				"%s is one of %s, so it is never %s", c.subject(sought.node, sought.shape), listOf(sought.texts.all(), quote), quote(text))
+			return
+		}
+	}
+}
+
+// amongSeen reports a text that is compared with a field whose words have all been in the other case, and says whether it did.
+// A script may try both spellings, which are then among tried.
+func (c *checker) amongSeen(n tree.Node, tried []string, text string, field operand) bool {
+	cased, name := strings.ToLower(text), "lower"
+	switch field.flags & anyCase {
+	case lowercase:
+	case uppercase:
+		cased, name = strings.ToUpper(text), "upper"
+	default:
+		return false
+	}
+	if c.spend(len(tried)); cased == text || field.from == nil || c.here.helper || slices.Contains(tried, cased) || c.isChosen(field.from, "") || c.isComparedWith(cased) {
+		return false
+	}
+	c.report(c.at(n), codeNeverEqual, false, "did you mean "+quote(cased)+"?", "%s has only been seen in %s case, so it is not %s", c.subject(field.node, field.shape), name, quote(text))
+	return true
+}
+
+// isComparedWith reports whether the script compares anything with that text.
+func (c *checker) isComparedWith(text string) bool {
+	return c.has(body{block: c.plan.Root}, func(n tree.Node) bool { _, _, value := literalIn(n); return value == js.Value(text) })
 }

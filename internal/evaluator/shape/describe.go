@@ -67,6 +67,13 @@ func listOf(items []string, spell func(string) string) string {
 
 func quote(text string) string { return jsontree.Literal(clip.Text(text, 60)) }
 
+func spellLiteral(n tree.Node) string {
+	if text, ok := textOf(n); ok {
+		return quote(text)
+	}
+	return tree.Describe(n)
+}
+
 func spellKey(name string) string {
 	if tree.IsIdentifier(name) {
 		return clip.Text(name, 60)

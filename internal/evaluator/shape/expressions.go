@@ -1,6 +1,8 @@
 package shape
 
 import (
+	"slices"
+
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 )
@@ -77,7 +79,12 @@ func (c *checker) compound(n tree.Node) shape {
 			return c.operate(n, n.Op, n.Target, old, n.Value)
 		}, n.Op != 0, n.Value)
 	case *tree.Increment:
-		return c.assign(n.Target, func(old shape) shape { return arithmetic(old, old) }, true, nil)
+		return c.assign(n.Target, func(old shape) shape {
+			if c.unstarted(n.Target, old) {
+				return spoiled
+			}
+			return arithmetic(old, old)
+		}, true, nil)
 	case *tree.Delete:
 		c.remove(n.Target)
 		return aBoolean
@@ -96,6 +103,7 @@ func (c *checker) statement(n tree.Node) (value shape) {
 		}
 		return value
 	case *tree.Let:
+		c.local(n.Binding).first = n.Value
 		c.store(c.local(n.Binding), c.value(n.Value))
 	case *tree.If:
 		idle := c.here.idle
@@ -105,18 +113,23 @@ func (c *checker) statement(n tree.Node) (value shape) {
 		return value
 	case *tree.Loop:
 		c.condition(n.Test, c.value(n.Test))
+		c.judgeBound(n.Test, body{node: n.Body})
 		c.value(n.Body)
 		c.value(n.Update)
 	case *tree.ForOf:
 		element, idle := c.iterate(n.Iterable, c.value(n.Iterable)), c.here.idle
 		c.store(c.local(n.Element), element)
+		c.judgeKeys(n.Iterable, body{node: n.Body}, func(key tree.Node) bool { local, ok := key.(*tree.Local); return ok && local.Binding == n.Element })
 		c.here.idle = idle || element.isNever()
 		c.value(n.Body)
 		c.here.idle = idle
 	case *tree.Label:
 		return c.join(c.value(n.Body), c.load(c.resultOf(n, nil)))
 	case *tree.Jump:
-		c.store(c.resultOf(n.Target, nil), c.value(n.Value))
+		if value = c.value(n.Value); c.hasPromises {
+			c.jumped(n, value)
+		}
+		c.store(c.resultOf(n.Target, nil), value)
 		return shape{}
 	case *tree.Throw:
 		c.escape(c.value(n.Value))
@@ -127,7 +140,7 @@ func (c *checker) statement(n tree.Node) (value shape) {
 		c.here.idle = idle || n.Catch != nil
 		value = c.value(n.Body)
 		if n.Catch != nil {
-			c.store(c.local(n.Caught), anything)
+			c.catch(c.local(n.Caught))
 			value = c.join(value, c.value(n.Catch))
 		}
 		c.here.idle = idle
@@ -137,6 +150,11 @@ func (c *checker) statement(n tree.Node) (value shape) {
 		return c.opaque(tree.Children(n))
 	}
 	return undefined
+}
+
+func (c *checker) catch(into *cell) {
+	into.caught = true
+	c.store(into, anything)
 }
 
 // opaque is for a form that may do anything with its operands, and give anything.
@@ -170,13 +188,18 @@ func (c *checker) unary(n *tree.Unary) shape {
 		c.inspect(n.Value, value)
 		return aString
 	}
-	c.asNumber(n.Value, value)
+	c.computed(n.Value, value)
 	return arithmetic(value, value)
 }
 
 // operate gives the shape of a binary operation, whose left side has been walked.
 func (c *checker) operate(n tree.Node, op tree.Operator, leftNode tree.Node, left shape, rightNode tree.Node) shape {
 	right := c.value(rightNode)
+	if choice, ok := n.(*tree.Binary); ok && op.ShortCircuits() {
+		c.judgeChoice(choice, right)
+	} else if op <= tree.Power && left.flags&^guessed == isUndefined && c.updates(n, leftNode) && c.unstarted(leftNode, left) {
+		return spoiled
+	}
 	if op.ShortCircuits() && op != tree.And && !left.has(nullish) && left.onlyObjects((*object).isCharted) && !overlap(left, right) {
 		return left.with(guessed) // as in page ?? [], unless it is a hole in a list
 	}
@@ -195,6 +218,9 @@ func (c *checker) operate(n tree.Node, op tree.Operator, leftNode tree.Node, lef
 	case tree.In:
 		c.probe(right, left)
 		c.pending(rightNode, right, false, "looks for a key in it")
+		if isListShape(right) && left.only(isString) && c.elements(right).only(isString) && !c.loopsOverIndexes && !slices.ContainsFunc(left.texts.all(), isProbeOfList) {
+			c.report(c.at(rightNode), codeMethod, false, "use includes", "%s, in which `in` looks for an index and not an element", c.is(rightNode, right))
+		}
 		return aBoolean
 	case tree.InstanceOf:
 		c.inspect(leftNode, left)
@@ -205,20 +231,34 @@ func (c *checker) operate(n tree.Node, op tree.Operator, leftNode tree.Node, lef
 	case tree.Add:
 		c.asText(leftNode, left)
 		c.asText(rightNode, right)
-		if _, assigns := n.(*tree.Assign); assigns && right.from == nil && left.has(isNumber) && right.only(isString) && c.cellOf(leftNode) != nil {
+		if _, assigns := n.(*tree.Assign); assigns && right.from == nil && !right.has(digits) && left.has(isNumber) && right.only(isString) && c.cellOf(leftNode) != nil {
 			c.gather(c.cellOf(leftNode), appended)
 		}
-		if right.from != nil && left.has(isNumber) && left.has(anyText) {
+		if (right.from != nil || right.has(digits)) && left.has(isNumber) && left.has(anyText) {
 			c.judgeSum(leftNode, left, rightNode, right)
+		} else if right.only(isNumber) {
+			c.addToDate(operand{leftNode, left})
 		}
 		return sum(left, right)
 	}
-	c.asNumber(leftNode, left)
-	c.asNumber(rightNode, right)
-	if tree.Less <= op && op <= tree.GreaterOrEqual {
+	if isOrder(op) {
+		c.asNumber(leftNode, left)
+		c.asNumber(rightNode, right)
+		c.judgeOrder(op, operand{leftNode, left}, operand{rightNode, right})
 		return aBoolean
 	}
+	c.computed(leftNode, left)
+	c.computed(rightNode, right)
 	return arithmetic(left, right)
+}
+
+// updates reports whether the operation n is stored where its left side came from.
+func (c *checker) updates(n, left tree.Node) bool {
+	if _, ok := n.(*tree.Assign); ok {
+		return true
+	}
+	parent, ok := c.parent(n).(*tree.Assign)
+	return ok && samePath(parent.Target, left)
 }
 
 // arithmetic gives the shape of what an operator makes of numbers. Of two unknowns it may make a bigint.

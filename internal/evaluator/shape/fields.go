@@ -9,6 +9,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
@@ -35,8 +36,8 @@ func (c *checker) uncalled(n *tree.Member, base shape) {
 	used := false
 	switch parent := c.parent(n).(type) {
 	case nil:
-		used = c.here.step != nil && c.here.step.Verb == graph.Call && !c.isTested(n)
-	case *tree.Function, *tree.Object:
+		used = c.here.step != nil && (c.here.step.Verb == graph.Call || base.only(scalar)) && !c.isTested(n)
+	case *tree.Function, *tree.Object, *tree.Let, *tree.Assign:
 		used = base.only(scalar) && !c.isTested(n)
 	case *tree.Intrinsic:
 		used = parent.Form == tree.Text
@@ -70,10 +71,12 @@ func (c *checker) unsettled(n *tree.Member, base shape, use string) bool {
 	}) && c.pending(n, base, true, use, quote(n.Name))
 }
 
+const voidHint = "return a value from the function; forEach gives none, and map gives a list"
+
 // void reports the use of a member of what a function does not return.
 func (c *checker) void(n *tree.Member, base shape) {
 	if base.has(isVoid) && !base.has(isUnknown|isNull) && !n.Optional && !base.known() {
-		c.report(c.at(n), codeCallback, false, "return a value from the function; forEach gives none, and map gives a list",
+		c.report(c.at(n), codeCallback, false, voidHint,
 			"%s comes from a function that returns nothing, so it has no %s", c.subject(n.Object, base), quote(n.Name))
 	}
 }
@@ -103,12 +106,26 @@ func (c *checker) isGiven(value shape) bool {
 		value.onlyObjects(func(o *object) bool { return o.schema != nil && o.schema.complete })
 }
 
+// flagsOf gives those of a value's fields that are true or false.
+func (c *checker) flagsOf(value shape, names []string) []string {
+	return lists.Filter(names, func(name string) bool { field, _ := c.get(value, name); return field.only(isBoolean) })
+}
+
+// isWrittenOnce reports whether a value is always made by one literal of the script's, and so has no optional fields.
+func (c *checker) isWrittenOnce(value shape) bool {
+	return value.from == nil && len(value.objects.all()) == 1 && isClosed(value) && !c.here.helper && !c.here.idle && !value.inspected() &&
+		value.onlyObjects(func(o *object) bool { return o.isPlain() && !o.builtIn && len(o.names()) > 1 })
+}
+
 // absent judges the read of a property that base is not known to have.
 func (c *checker) absent(n *tree.Member, base shape) {
 	names, use := c.fieldsOf(base), c.usesOf(n, base.from != nil)
 	near, inspected := suggest.Slip(n.Name, names), c.isInspected(n.Object) || isProbed(base, n.Name)
 	allowed := c.allowsAbsence(n, base, use) || inspected
-	if near == "" && (inspected || (allowed || c.here.conditional) && suggest.IsComplaint(n.Name)) || c.hasFallback(n, base, near) {
+	if near == "" && base.from != nil {
+		near = suggest.Unprefixed(n.Name, c.flagsOf(base, names))
+	}
+	if near == "" && (inspected || (allowed || c.here.conditional) && suggest.IsComplaint(n.Name)) || c.hasFallback(n, base, near) || c.wasGiven(base, n.Name) {
 		return
 	}
 	// The script's own objects lack optional fields by design, and open ones may have anything.
@@ -121,10 +138,12 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	}
 	// A weak finding is of a field that the script can do without, and that may be there for another answer or another call.
 	weak := near == "" && allowed && (c.here.helper || !strict && (!isCount(n.Name) || !fix.telling))
-	if weak && (fix.reads == nil || base.from == nil || n.Name == "length") {
+	ofList := weak && !c.here.helper && isListShape(base) && (use&asList != 0 || c.holds(n.Name)(c.elements(base)))
+	if weak && (fix.reads == nil && !ofList || base.from == nil || n.Name == "length") {
 		return
 	}
-	if near == "" && !strict && !fix.telling && (use&needed == 0 || !isClosed(base) && (allowed || !c.isGiven(base))) {
+	unseen := near == "" && !strict && !fix.telling && (use&needed == 0 || !isClosed(base) && (allowed || !c.isGiven(base)))
+	if unseen && (allowed || suggest.IsComplaint(n.Name) || !c.staysWithout(base, n.Name) && !c.isWrittenOnce(base)) {
 		return
 	}
 	message := fmt.Sprintf("%s, which has no field %s", c.is(n.Object, base), quote(n.Name))
@@ -133,8 +152,13 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	} else if base.from != nil && !base.from.seen {
 		message = fmt.Sprintf("this part of the answer of %s has no field %s", base.from.name, quote(n.Name))
 	}
+	if unseen && base.from != nil && !base.from.seen {
+		message += ", and has never given one"
+	} else if unseen && len(names) <= mostListed {
+		fix.hint = cmp.Or(fix.hint, "use one of those fields")
+	}
 	harmless := allowed || use&(handed|needed) == handed
-	r := c.report(c.at(n), codeField, strict && (near != "" || !harmless && base.certain()), cmp.Or(fix.hint, "its fields are "+listOf(names, spellKey)), "%s", message)
+	r := c.report(c.at(n), codeField, strict && (near != "" || !harmless && base.certain()), cmp.Or(fix.hint, "its fields are "+listOf(likeFirst(names, n.Name), spellKey)), "%s", message)
 	if r.absent, r.tested, r.weak = true, allowed && near == "", weak; harmless {
 		r.instead = fix.reads
 	}
@@ -164,6 +188,9 @@ func (c *checker) judgeCall(call *tree.MethodCall, base shape, present bool) {
 		return
 	}
 	if !base.known() {
+		if js.IsMutator(n.Name) && !n.Optional && !c.here.idle && c.startsEmpty(n.Object) {
+			c.unstarted(n.Object, base)
+		}
 		c.void(n, base)
 		return
 	}
@@ -274,6 +301,8 @@ func (c *checker) judgeIndex(n *tree.Member, base, key shape) {
 	switch {
 	case base.onlyObjects(func(o *object) bool { return o.kind == mapKind }):
 		c.report(c.at(n), codeMethod, false, "use its get and set", "%s, whose entries are not its properties", c.is(n.Object, base))
+	case key.from != nil && (key.listed() || key.has(anyCase)) && base.onlyObjects(func(o *object) bool { return o.isPlain() && o.schema == nil && !o.keyed }):
+		c.amongChoices(n, c.fieldsOf(base), operand{n.Computed, key})
 	case key.listed() && key.from == nil && base.from != nil && base.onlyObjects(isRecord):
 		c.spend(len(key.texts.all()) * len(base.objects.all()[0].names()))
 		for _, name := range key.texts.all() {

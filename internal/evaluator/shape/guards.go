@@ -6,6 +6,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/suggest"
 )
 
 // A script that does not know an answer's shape often allows for several. These are the signs of
@@ -50,6 +51,11 @@ func (c *checker) probe(value, key shape) {
 		c.doubts++
 		o.probed = union(c, o.probed, key.texts)
 	}
+}
+
+// isProbeOfList reports whether a script that asks a list for that key may be finding out what it has.
+func isProbeOfList(key string) bool {
+	return key == "length" || isIndex(key) || inherits(js.ArrayKind, key) || suggest.IsComplaint(key) || suggest.IsAnyList(key)
 }
 
 func isProbed(value shape, name string) bool {
@@ -160,6 +166,9 @@ func stepLeaves(s *graph.Step) bool {
 
 // parent gives the node around n, which is on the path or just below its end. It gives nil for a whole expression.
 func (c *checker) parent(n tree.Node) tree.Node {
+	if len(c.path) == 0 {
+		return nil
+	}
 	for i := len(c.path) - 1; i > 0 && c.path[i] != nil; i-- {
 		if c.spend(1); c.path[i] == n {
 			return c.path[i-1]
@@ -214,6 +223,9 @@ func (c *checker) usesOf(n tree.Node, follow bool) (use uses) {
 			use |= needed
 		} else if parent.Op.ShortCircuits() && parent.Op != tree.And {
 			use |= c.usesOf(parent, follow)
+			if _, orNone := parent.Right.(*tree.Array); orNone && parent.Left == n {
+				use |= asList
+			}
 		}
 	case *tree.Intrinsic:
 		if parent.Form == tree.Text {
@@ -223,6 +235,8 @@ func (c *checker) usesOf(n tree.Node, follow bool) (use uses) {
 		if parent.Iterable == n {
 			use |= needed | asList
 		}
+	case *tree.Spread:
+		use |= needed | asList
 	case *tree.Member:
 		if parent.Object == n && !parent.Optional {
 			use |= needed

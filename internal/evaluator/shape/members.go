@@ -33,6 +33,11 @@ func (c *checker) member(n *tree.Member, base shape) shape {
 	if present && value.has(isUnknown) && base.known() {
 		c.uncalled(n, base)
 	}
+	if value.has(nullish) && value.objects != nil && value.from != nil {
+		c.nullable(n, value)
+	} else if n.Name == "length" {
+		c.judgeCount(n, base)
+	}
 	for _, o := range base.objects.all() {
 		if o.keyed && o.schema == nil && o.field(n.Name) == nil { // The data may never have that key.
 			value.flags |= guessed
@@ -118,6 +123,7 @@ func (c *checker) property(o *object, name string) (value shape, present bool) {
 // index checks the read n, whose key is computed.
 func (c *checker) index(n *tree.Member, base, key shape) (value shape) {
 	c.judgeIndex(n, base, key)
+	c.judgePosition(n, base)
 	if base.has(isUnknown | scalar) {
 		value = anything
 		if base.only(isString) && key.only(isNumber) {
@@ -236,7 +242,7 @@ func (c *checker) assign(target tree.Node, compute func(old shape) shape, reads 
 		return c.assignMember(member, compute, reads, node)
 	}
 	held := c.cellOf(target)
-	if reads {
+	if held.reassigned = true; reads {
 		value = c.load(held)
 	}
 	value = compute(value)

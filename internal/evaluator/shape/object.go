@@ -29,6 +29,8 @@ type object struct {
 	partial bool
 	// escaped reports that it may be reached, and so changed, as an unknown value.
 	escaped bool
+	// unexpanded marks the copy of a model's object, until it has its parts.
+	unexpanded bool
 	// readIn is the last pass that relied on the above.
 	readIn uint8
 	// whole marks what may be a tool's whole answer, and inspected reports that the script tests its type.
@@ -36,9 +38,9 @@ type object struct {
 	// tested holds the absent fields whose value the script tests, and probed those that it asks for by name, as with `in`.
 	tested, probed *set[string]
 
-	// schema is set if one describes it. unexpanded is the schema's source, until the object has its parts.
-	schema     *objectSchema
-	unexpanded *source
+	// schema is set if one describes it, and from is the schema's source.
+	schema *objectSchema
+	from   *source
 
 	*function
 	*promise

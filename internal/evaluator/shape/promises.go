@@ -121,13 +121,6 @@ func (c *checker) needsParentheses(n *tree.Member) bool {
 	return c.spell(n.Object) == "" || c.here.step != nil && c.here.step.Wait != ""
 }
 
-// condition checks a value whose truth is tested.
-func (c *checker) condition(n tree.Node, value shape) {
-	if value.objects != nil && !value.has(nullish) && value.onlyObjects(func(o *object) bool { return o.promise != nil && !o.awaited }) {
-		c.pending(n, value, true, "tests it, which is always true")
-	}
-}
-
 // awaitedInVain checks a value that is awaited, for a list of promises that await does not look into.
 func (c *checker) awaitedInVain(n tree.Node, value shape) {
 	unsettled := func(o *object) bool { return o.promise != nil && !o.awaited && !o.escaped }
@@ -153,5 +146,32 @@ func (c *checker) dropped(s *graph.Step, value shape) {
 		c.report(o.madeAt, codeAwait, false, "put await or return before it", "%s is not awaited, so the Promise.all around it waits for nothing", o.what).promise = o
 	case combination(o.what) != "":
 		c.report(o.madeAt, codeAwait, false, "put await before it", "%s is not awaited, so the lines after it do not wait for it", o.what).promise = o
+	}
+}
+
+// returned checks a return step, for a promise that is made in a try and leaves it before it can fail there.
+func (c *checker) returned(s *graph.Step, value shape) {
+	for inner := s; inner.Parent != nil && inner != s.From; inner = inner.Parent {
+		if inner.Parent.Catch != nil && slices.Contains(inner.Parent.Body.Steps, inner) {
+			c.leavesTry(place{context: c.here}, s.Value.Root, value)
+			return
+		}
+	}
+}
+
+// jumped is [checker.returned] for a return inside an expression.
+func (c *checker) jumped(n *tree.Jump, value shape) {
+	for i := len(c.path) - 1; i > 0 && c.path[i] != nil && c.path[i] != n.Target; i-- {
+		if try, ok := c.path[i-1].(*tree.Try); ok && try.Catch != nil && try.Body == c.path[i] {
+			c.leavesTry(c.at(n), n.Value, value)
+			return
+		}
+	}
+}
+
+func (c *checker) leavesTry(at place, n tree.Node, value shape) {
+	if value.onlyObjects(func(o *object) bool { return o.promise != nil && o.calls() }) && c.spell(n) == "" {
+		o := value.objects.all()[0]
+		c.report(at, codeAwait, false, "write return await", "%s is not awaited, so the catch around it never sees it fail", o.what).promise = o
 	}
 }

@@ -130,6 +130,8 @@ func (c *modeller) readSchema(d declaration, depth int) (value shape) {
 	return value
 }
 
+var formats = map[string]flags{"date": dayText, "date-time": timeText, "lowercase": lowercase, "uppercase": uppercase}
+
 func (c *modeller) ofType(d declaration, name string) shape {
 	switch name {
 	case "null":
@@ -139,7 +141,7 @@ func (c *modeller) ofType(d declaration, name string) shape {
 	case "number", "integer":
 		return aNumber
 	case "string":
-		return aString
+		return aString.with(formats[d.node.Member("format").Str()])
 	case "array":
 		return c.schemaObject(d, js.ArrayKind)
 	case "object":

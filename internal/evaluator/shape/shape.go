@@ -3,6 +3,7 @@ package shape
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -64,9 +65,18 @@ const (
 	overflowed
 	// guessed says that the shape rests on values that were seen, so the next may differ.
 	guessed
+	// These say what a string may be: a date without or with a time, a number that the script has formatted, or a
+	// word in a field that has only had words in one case.
+	dayText
+	timeText
+	digits
+	lowercase
+	uppercase
 
-	nullish = isUndefined | isNull | isVoid
-	scalar  = isBoolean | isNumber | isString
+	dateText = dayText | timeText
+	anyCase  = lowercase | uppercase
+	nullish  = isUndefined | isNull | isVoid
+	scalar   = isBoolean | isNumber | isString
 )
 
 // The most alternatives that a join keeps apart.
@@ -93,6 +103,9 @@ func (c *checker) constant(v js.Value) shape {
 	case float64, *js.Exact:
 		return aNumber
 	case string:
+		if strings.Contains(v, "${") {
+			c.judgeQuotes(v)
+		}
 		return shape{flags: isString, texts: c.room.texts.One().only(v)}
 	}
 	if js.IsUndefined(v) || v == js.Hole {
@@ -143,6 +156,9 @@ func (c *checker) join(a, b shape) shape {
 	}
 	if a.objects == nil {
 		a.objects = b.objects
+	}
+	if (a.flags^b.flags)&anyCase != 0 && a.has(isString) && b.has(isString) {
+		a.flags |= anyCase
 	}
 	if a.flags |= b.flags; a.has(anyText) {
 		a.texts = nil
@@ -197,6 +213,10 @@ type cell struct {
 	escaped bool
 	// uses is not zero for a variable that is given a field which an answer lacks.
 	uses uses
+	// reassigned marks a variable that is given another value, and caught that of a catch.
+	reassigned, caught bool
+	// first is the expression with which a variable is declared, or nil.
+	first tree.Node
 }
 
 func (c *checker) variable(v *tree.Var) *cell { return &c.variables[v.Number] }

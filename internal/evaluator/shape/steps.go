@@ -56,16 +56,22 @@ func (c *checker) step(s *graph.Step) shape {
 		c.store(c.variable(s.Errors), anything)
 	}
 	if s.Each != nil {
-		element := c.iterate(s.Each.Root, c.expression(s.Each))
+		list := c.expression(s.Each)
+		if !s.InTurn && (list.only(isString) || list.onlyObjects((*object).isCollection)) && !c.isInspected(s.Each.Root) {
+			c.notAList(s.Each.Root, c.at(s.Each.Root), list, list.certain(), `has no method "map"`)
+		}
+		element := c.iterate(s.Each.Root, list)
 		if element.isNever() {
 			defer func(idle bool) { c.here.idle = idle }(c.here.idle)
 			c.here.idle = true
 		}
 		c.bind(s.As, element)
 		c.bind(s.Index, aNumber)
+		c.judgeKeys(s.Each.Root, body{block: s.Body}, func(n tree.Node) bool { v, ok := n.(*tree.Variable); return ok && v.Var == s.As })
 	}
 	if s.While != nil {
 		c.condition(s.While.Root, c.expression(s.While))
+		c.judgeBound(s.While.Root, body{block: s.Body})
 	}
 	value := c.verb(s)
 	if s.Verb != graph.Routine {
@@ -95,11 +101,18 @@ func (c *checker) verb(s *graph.Step) shape {
 	case graph.Call:
 		return c.callTool(s)
 	case graph.Let:
+		if s.Wait == "" && s.Each == nil {
+			c.variable(s.Var).first = s.Value.Root
+		}
 		return c.expression(s.Value)
 	case graph.Routine:
 		return c.closure(s, &function{routine: s})
 	case graph.Return:
-		switch value := c.expression(s.Value); {
+		value := c.expression(s.Value)
+		if c.hasPromises && !s.Throw && s.Value != nil {
+			c.returned(s, value)
+		}
+		switch {
 		case s.Throw:
 			c.escape(value)
 		case s.From == nil:
@@ -113,7 +126,9 @@ func (c *checker) verb(s *graph.Step) shape {
 	c.here.idle = idle || s.Catch != nil && !c.hasCall(s.Body) // as for a try in an expression
 	value := c.block(s.Body)
 	c.here.idle = idle
-	c.bind(s.Caught, anything)
+	if s.Caught != nil {
+		c.catch(c.variable(s.Caught))
+	}
 	for _, part := range [...]*graph.Block{s.Else, s.Next, s.Catch, s.Finally} {
 		c.here.idle = idle || part == s.Catch
 		c.block(part)

@@ -16,6 +16,11 @@ type source struct {
 	inspected bool
 	// input is the model of a tool's arguments, and answer the shape of what it gives.
 	input, answer shape
+	// model is that of the answer, and learned the schema of what the tool was seen to give, or nil.
+	model   shape
+	learned []byte
+	// hasVariants reports that the script tells the answer's objects apart.
+	hasVariants bool
 }
 
 // tool gives the source for the tool of a call step.
@@ -31,14 +36,14 @@ func (c *checker) tool(name string) *source {
 	}
 	kept := schemas.Attached[models](c.env.Tools)
 	from.name, from.input = c.env.Tools.ScriptName(name), kept.of(t.InputSchema, false)
-	from.answer = c.whole(kept.of(t.OutputSchema, false), from)
-	learned := c.env.Answers[name]
-	if len(learned) == 0 || !schemas.IsVague(schemas.Parsed(c.env.Tools, t.OutputSchema)) {
+	from.model, from.learned = kept.of(t.OutputSchema, false), c.env.Answers[name]
+	if from.answer = c.whole(from.model, from); len(from.learned) == 0 || !schemas.IsVague(schemas.Parsed(c.env.Tools, t.OutputSchema)) {
 		return from
 	}
 	seen := c.room.sources.One()
-	seen.name, seen.seen = from.name, true
-	sample := c.whole(kept.of(learned, true), seen)
+	*seen = source{name: from.name, seen: true, input: from.input, model: kept.of(from.learned, true), learned: from.learned}
+	from.learned = nil
+	sample := c.whole(seen.model, seen)
 	if wrapper := sole(from.answer, js.ObjectKind); wrapper != nil && len(c.look(wrapper).names()) == 1 {
 		wrapper.fields.values[0].shape, _ = c.get(sample, wrapper.names()[0])
 	} else {
@@ -107,7 +112,7 @@ func (c *checker) copyOf(model shape, from *source) shape {
 		o := c.copies.get(copyKey{original, from})
 		if o == nil {
 			o = c.copies.add(copyKey{original, from}, c.newObject(original.kind))
-			o.schema, o.unexpanded, o.whole = original.schema, from, from.variable
+			o.schema, o.from, o.unexpanded, o.whole = original.schema, from, true, from.variable
 		}
 		value.objects = union(c, value.objects, &o.alone)
 	}
@@ -125,13 +130,13 @@ func (c *checker) whole(model shape, from *source) shape {
 
 // expand gives the copy of a model's object its parts.
 func (c *checker) expand(o *object) {
-	if o.unexpanded != nil {
-		c.copyParts(o, o.schema.model, o.unexpanded)
+	if o.unexpanded {
+		c.copyParts(o, o.schema.model, o.from)
 	}
 }
 
 func (c *checker) copyParts(o, model *object, from *source) {
-	o.unexpanded, o.open, o.keyed = nil, o.open || model.open, model.keyed
+	o.unexpanded, o.open, o.keyed = false, o.open || model.open, model.keyed
 	c.store(&o.element, c.copyOf(model.element.shape, from))
 	count := len(model.names())
 	c.spend(count)

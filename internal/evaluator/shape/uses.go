@@ -19,6 +19,9 @@ func (c *checker) iterate(n tree.Node, value shape) shape {
 	switch {
 	case c.pending(n, value, true, "uses it as a list"):
 		return shape{}
+	case value.flags&^guessed == isVoid && value.objects == nil:
+		c.report(c.at(n), codeCallback, false, voidHint, "%s comes from a function that returns nothing, so it is not a list", c.subject(n, value))
+		return shape{}
 	case value.known() && !value.has(isString) && !slices.ContainsFunc(value.objects.all(), func(o *object) bool { return !stops(o) }):
 		if !c.isInspected(n) {
 			c.notAList(n, c.at(n), value, value.certain(), "is not a list")
@@ -142,7 +145,7 @@ func (c *checker) partAsJSON(n tree.Node, key string, value shape, where string)
 		return
 	}
 	for _, o := range value.objects.all() {
-		if o.unexpanded != nil || len(c.visited) >= mostObjects || slices.Contains(c.visited, o) || !o.isPlain() && !o.isList() {
+		if o.unexpanded || len(c.visited) >= mostObjects || slices.Contains(c.visited, o) || !o.isPlain() && !o.isList() {
 			continue
 		}
 		if c.visited = append(c.visited, o); c.look(o).field("toJSON") != nil {
@@ -153,7 +156,9 @@ func (c *checker) partAsJSON(n tree.Node, key string, value shape, where string)
 		}
 		for i, f := range o.fields.values[:min(len(o.names()), mostObjects)] {
 			// Of an instance's fields, the getters and the private ones have no node, and JSON leaves them out.
-			if held := c.load(&f.cell); held.objects != nil && (f.node != nil || !o.isInstance()) {
+			if c.isCaught(f.node) {
+				c.report(place{c.here, f.node, ""}, codeJSON, false, "take its message", "an error in %s loses its message as JSON", c.destination(n, where))
+			} else if held := c.load(&f.cell); held.objects != nil && (f.node != nil || !o.isInstance()) {
 				if o.keyed && o.schema == nil { // It may have been replaced.
 					held = c.join(held, o.element.shape)
 				}
@@ -168,10 +173,7 @@ func (o *object) isLostInJSON() bool { return o.isCollection() || o.kind == iter
 
 // lost reports a promise, a Map, a Set or an iterator under a key of what becomes JSON, and says whether it was a promise.
 func (c *checker) lost(n tree.Node, key string, value shape, where string) bool {
-	if n == nil {
-		where += cmp.Or(c.tool(c.here.step.Tool).name, "a call")
-	}
-	if c.pending(n, value, !value.has(nullish), "puts it in", where+", where it becomes {}") {
+	if where = c.destination(n, where); c.pending(n, value, !value.has(nullish), "puts it in", where+", where it becomes {}") {
 		return true
 	}
 	if value.onlyObjects(func(o *object) bool { return o.isLostInJSON() && !o.inspected }) {
@@ -182,6 +184,27 @@ func (c *checker) lost(n tree.Node, key string, value shape, where string) bool 
 		c.report(place{c.here, n, key}, codeJSON, false, hint, "%s in %s becomes {} as JSON", c.describe(value), where)
 	}
 	return false
+}
+
+// destination completes where, for the arguments of the call at hand.
+func (c *checker) destination(n tree.Node, where string) string {
+	if n == nil {
+		where += cmp.Or(c.tool(c.here.step.Tool).name, "a call")
+	}
+	return where
+}
+
+// isCaught reports whether n is what a catch was given, or the reason of a failure in Promise.allSettled. It is then an
+// Error, unless the script throws or rejects with values of its own.
+func (c *checker) isCaught(n tree.Node) bool {
+	caught := false
+	if held := c.cellOf(n); held != nil {
+		caught = held.caught && !held.reassigned
+	} else if m, ok := n.(*tree.Member); ok && m.Name == "reason" {
+		base, _ := c.peek(m.Object)
+		caught = base.onlyObjects(func(o *object) bool { return o.builtIn && o.field("reason") != nil })
+	}
+	return caught && len(c.wordsLike("throw"))+len(c.wordsLike("reject")) == 0
 }
 
 // node gives the expression of argument i, or else the whole call.
@@ -216,9 +239,17 @@ func (c *checker) judgeBuiltin(b *call, gives *js.Result) {
 		if replacer := b.at(1); !replacer.known() && !replacer.has(isUnknown) {
 			c.asJSON(node, first, "JSON.stringify")
 		}
+	case "sort", "toSorted":
+		if !b.given(0) {
+			c.judgeSort(b)
+		}
 	case "String", "JSON.parse", "encodeURIComponent", "encodeURI", "decodeURIComponent", "btoa", "atob", "test", "exec", "Date.parse":
-		c.asText(node, first)
-	case "Number", "parseInt", "parseFloat", "Date":
+		if c.asText(node, first); b.name == "test" {
+			c.judgeTest(b)
+		}
+	case "Number", "parseFloat":
+		c.computed(node, first)
+	case "parseInt", "Date":
 		c.asNumber(node, first)
 	case "join":
 		c.asText(b.receiver(), b.subject)
@@ -231,8 +262,9 @@ func (c *checker) judgeBuiltin(b *call, gives *js.Result) {
 	default:
 		if strings.HasPrefix(b.name, "Math.") {
 			for i, arg := range b.fixed {
-				c.asNumber(b.node(i), arg)
+				c.computed(b.node(i), arg)
 			}
+			c.computed(b.site, b.rest)
 			if len(b.fixed) == 1 && (b.name == "Math.max" || b.name == "Math.min") && isListShape(first) && !c.isInspected(node) {
 				c.report(c.at(node), codeObject, false, "spread it: "+b.name+"(...list)", "%s, which is not a number", c.is(node, first))
 			}
@@ -241,7 +273,9 @@ func (c *checker) judgeBuiltin(b *call, gives *js.Result) {
 		}
 	}
 	if b.isMethod && b.subject.only(isString) && !strings.HasPrefix(b.name, "toLocale") {
-		c.asText(node, first)
+		if c.asText(node, first); gives.Form == js.FormBoolean || b.name == "indexOf" {
+			c.judgeCase(b.receiver(), node)
+		}
 	}
 }
 
@@ -253,6 +287,10 @@ func (c *checker) judgeCallback(b *call, callee, returned shape) {
 	switch {
 	case returned.flags == isVoid && returned.objects == nil && (asks != 0 || maps && c.isKept(b.site)):
 		c.report(at, codeCallback, false, "add return, or leave out the braces; to give an object, write ({ … })", "the callback of %s returns nothing", b.name)
+	case maps && b.isMethod && callee.onlyObjects(func(o *object) bool { return o.function != nil && strings.HasSuffix(o.name, "parseInt") }):
+		c.report(at, codeCallback, false, "pass Number, or text => parseInt(text, 10)", "%s also passes the index, which parseInt takes for the base", b.name)
+	case asks == js.AsksTotal && !b.given(1):
+		c.judgeTotal(b, callee)
 	case maps:
 		for _, o := range returned.objects.all() {
 			if o.promise != nil {

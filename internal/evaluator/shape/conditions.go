@@ -1,0 +1,196 @@
+package shape
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/tree"
+)
+
+// These find the tests that go the same way whatever the data is.
+
+// condition checks a value whose truth is tested.
+func (c *checker) condition(n tree.Node, value shape) {
+	if value.objects != nil && !value.has(nullish) && value.onlyObjects(func(o *object) bool { return o.promise != nil && !o.awaited }) {
+		c.pending(n, value, true, "tests it, which is always true")
+		return
+	}
+	switch n := n.(type) {
+	case *tree.Assign:
+		if _, ofField := n.Target.(*tree.Member); n.Op == 0 && (isLiteral(n.Value) || ofField && c.here.predicate) {
+			c.report(c.at(n.Target), codeFixed, false, "compare with ===", "this test assigns, and does not compare")
+		}
+	case *tree.MethodCall:
+		if name := n.Method.Name; value.only(isNumber) && (strings.HasSuffix(name, "ndexOf") || strings.HasSuffix(name, "Index") || name == "search") && js.IsMethod(name) {
+			c.report(c.at(n), codeFixed, false, "compare it with -1, or use includes or some", "%s gives -1 for no match, which counts as true, and 0 for the first, which counts as false", name)
+		}
+	}
+	// A script may test a parameter or a part of an answer to be safe, but knows that it has just made a list.
+	if value.objects != nil && !value.has(nullish) && isListShape(value) && c.isNewList(n) && !c.guardsOwnUse(n) {
+		c.report(c.at(n), codeFixed, false, "test its length, or use some", "%s is a list, which counts as true even if it is empty", c.subject(n, shape{}))
+	}
+}
+
+// guardsOwnUse reports whether the test of n stands beside a use of it, as in !list || list.length === 0.
+func (c *checker) guardsOwnUse(n tree.Node) bool {
+	around := c.parent(n)
+	if not, ok := around.(*tree.Unary); ok {
+		around = c.parent(not)
+	}
+	choice, ok := around.(*tree.Binary)
+	return ok && holds(choice.Right, func(part tree.Node) bool { return part != n && samePath(part, n) })
+}
+
+// isNewList reports whether n, which is a list, is made there or is a variable that is declared so.
+func (c *checker) isNewList(n tree.Node) bool {
+	if held := c.cellOf(n); held != nil {
+		n = held.first
+	}
+	switch n := n.(type) {
+	case *tree.Array:
+		return true
+	case *tree.MethodCall:
+		return js.Named(n.Method.Name).All(func(t *js.Traits) bool { return t.Gives != nil && t.Gives.IsNew() })
+	}
+	return false
+}
+
+// holds reports whether n, or any node inside it, passes test.
+func holds(n tree.Node, test func(tree.Node) bool) bool {
+	return n != nil && (test(n) || slices.ContainsFunc(tree.Children(n), func(part tree.Node) bool { return holds(part, test) }))
+}
+
+// literalIn gives the sides of a comparison with a literal.
+func literalIn(n tree.Node) (op tree.Operator, other tree.Node, value js.Value) {
+	if b, ok := n.(*tree.Binary); ok && isEquality(b.Op) {
+		if literal, ok := b.Right.(*tree.Literal); ok {
+			return b.Op, b.Left, literal.Value
+		}
+	}
+	return 0, nil, nil
+}
+
+// judgeChoice checks the two sides of &&, || or ??.
+func (c *checker) judgeChoice(n *tree.Binary, right shape) {
+	if _, assigns := n.Right.(*tree.Assign); !assigns && !isLiteral(n.Right) && (right.objects != nil || right.flags == isNumber) && c.isTested(n) {
+		c.condition(n.Right, right)
+	}
+	if sum, ok := n.Right.(*tree.Binary); ok && sum.Op == tree.Add && isNumeral(sum.Left, 0) && n.Op != tree.And {
+		c.report(c.at(n.Left), codeNoEffect, false, "put the value and its default in parentheses: (a ?? 0) + b", "+ binds before ?? and ||, so nothing is added if there is a value")
+	}
+	last, ok := n.Left.(*tree.Binary)
+	if !ok {
+		return
+	}
+	if n.Op == tree.Coalesce && last.Op <= tree.LooseEqual {
+		c.report(c.at(n.Left), codeNoEffect, false, "put the value and its default in parentheses: a + (b ?? 0)", "?? is given the result of the whole operation, which is never null or undefined")
+	}
+	if last.Op == n.Op {
+		last, _ = last.Right.(*tree.Binary)
+	}
+	if last == nil {
+		return
+	}
+	op, path, first := literalIn(last)
+	if op == 0 || js.IsNullish(first) {
+		return
+	}
+	if bare, ok := n.Right.(*tree.Literal); ok && js.TypeOf(bare.Value) == js.TypeOf(first) && !isFlag(bare) && !isBlank(bare) && !isNumeral(bare, 0) && (n.Op == tree.Or || n.Op == tree.And && op == tree.NotEqual) {
+		c.report(c.at(bare), codeFixed, false, "write the whole comparison again, or use [a, b].includes(value)", "%s by itself always counts as true", spellLiteral(bare))
+	}
+	again, same, second := literalIn(n.Right)
+	if again != op || op == tree.LooseEqual || first == second || !isPlainPath(path) || !samePath(path, same) {
+		return
+	}
+	if n.Op == tree.Or && op == tree.NotEqual {
+		c.report(c.at(same), codeFixed, false, "join them with &&", "every value differs from one of the two, so this is always true")
+	} else if n.Op == tree.And && op == tree.Equal {
+		c.report(c.at(same), codeFixed, false, "join them with ||", "no value is equal to both, so this is never true")
+	}
+}
+
+// isPlainPath reports whether n is a variable, or named fields of one.
+func isPlainPath(n tree.Node) bool {
+	return samePath(n, n) && !holds(n, func(part tree.Node) bool { m, ok := part.(*tree.Member); return ok && m.Computed != nil })
+}
+
+func isNumeral(n tree.Node, want float64) bool {
+	literal, ok := n.(*tree.Literal)
+	return ok && literal.Value == js.Value(want)
+}
+
+// judgeOrder checks the two sides of <, > or one of their kin.
+func (c *checker) judgeOrder(op tree.Operator, a, b operand) {
+	if inner, ok := a.node.(*tree.Binary); ok && isOrder(inner.Op) && !b.has(isBoolean) {
+		c.report(c.at(b.node), codeFixed, false, "compare twice: a < b && b < c", "this is compared with the true or false of the comparison before it")
+	}
+	if size, ok := a.node.(*tree.Member); ok && size.Name == "length" && (op == tree.Less || op == tree.GreaterOrEqual) && isNumeral(b.node, 0) && a.flags&^guessed == isNumber && a.from == nil {
+		c.report(c.at(a.node), codeFixed, false, "write > 0, or === 0", "a length is never less than 0")
+	}
+	c.orderDates(a, b)
+	c.orderDates(b, a)
+}
+
+func isOrder(op tree.Operator) bool { return tree.Less <= op && op <= tree.GreaterOrEqual }
+
+var typeNames = []string{"undefined", "object", "boolean", "number", "bigint", "string", "symbol", "function"}
+
+// neverGives checks an equality against what the operation on its left can give at all, and reports whether that is a mistake.
+func (c *checker) neverGives(op tree.Operator, a, b operand) bool {
+	count := len(c.reports)
+	text, isText := textOf(b.node)
+	switch unary, _ := a.node.(*tree.Unary); {
+	case isNaN(b.node):
+		c.report(c.at(a.node), codeNeverEqual, false, "use Number.isNaN(…)", "nothing is equal to NaN, not even NaN")
+	case !isLiteral(b.node):
+	case unary == nil:
+		c.judgeCase(a.node, b.node)
+	case unary.Op == tree.TypeOf && !slices.Contains(typeNames, text):
+		hint := `compare it with the name of a type, such as "string" or "undefined"; for a list use Array.isArray, and for null use === null`
+		c.report(c.at(b.node), codeNeverEqual, false, hint, "typeof never gives %s", spellLiteral(b.node))
+	case unary.Op == tree.Not && isText && op != tree.LooseEqual:
+		c.report(c.at(b.node), codeNeverEqual, false, "write !== in place of the !", "! binds first, so this compares true or false with %s", quote(text))
+	}
+	return len(c.reports) > count
+}
+
+func isNaN(n tree.Node) bool {
+	var value js.Value
+	switch n := n.(type) {
+	case *tree.Literal:
+		value = n.Value
+	case *tree.Global:
+		value = n.Value
+	}
+	number, ok := value.(float64)
+	return ok && math.IsNaN(number)
+}
+
+// judgeCase checks a literal that is looked for in the string n, which may have been put in one case.
+func (c *checker) judgeCase(n, sought tree.Node) {
+	text, isText := textOf(sought)
+	if held := c.cellOf(n); isText && held != nil && !held.reassigned {
+		n = held.first
+	}
+	if chain, ok := n.(*tree.Chain); ok {
+		n = chain.Value
+	}
+	call, ok := n.(*tree.MethodCall)
+	if !ok || !isText {
+		return
+	}
+	cased := text
+	switch call.Method.Name {
+	case "toLowerCase":
+		cased = strings.ToLower(text)
+	case "toUpperCase":
+		cased = strings.ToUpper(text)
+	case "trim":
+		c.judgeCase(call.Method.Object, sought)
+	}
+	if cased != text {
+		c.report(c.at(sought), codeNeverEqual, false, "write "+quote(cased), "after %s, a string never has %s", call.Method.Name, quote(text))
+	}
+}

@@ -1,0 +1,145 @@
+package shape
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/tree"
+)
+
+// These find the code that runs without an error, and does not do what it looks as if it did.
+
+// judgeDiscard checks the call of a built-in method, for one that changes nothing and whose result is dropped.
+func (c *checker) judgeDiscard(b *call) {
+	if b.traits.Changes != 0 || c.here.idle || !c.isDiscarded(b.site) || !isListShape(b.subject) && !b.subject.only(isString) {
+		return
+	}
+	// A callback may be there for what it does, unless it is asked something and does nothing.
+	if callback := b.traits.Callback; callback != nil && !b.at(callback.At).only(scalar) && b.given(callback.At) {
+		isPure := func(o *object) bool { return o.function != nil && o.code != nil && !o.changes }
+		if callback.Asks == 0 || b.traits.Gives.Form != js.FormList || !b.at(callback.At).onlyObjects(isPure) {
+			return
+		}
+	}
+	c.report(c.at(b.site), codeNoEffect, false, "assign its result", "%s gives a new value and leaves %s as it is, but that value is not used", b.name, c.subject(b.receiver(), shape{}))
+}
+
+// isDiscarded reports whether n is a statement by itself.
+func (c *checker) isDiscarded(n tree.Node) bool {
+	switch parent := c.parent(n).(type) {
+	case nil:
+		s := c.here.step
+		return s != nil && s.Verb == graph.Let && s.Value.Root == n && !s.Var.Read && s.Wait == "" && tree.IsGenerated(s.ID)
+	case *tree.Block:
+		return parent.Statements[len(parent.Statements)-1] != n || c.isDiscarded(parent)
+	case *tree.If:
+		return parent.Test != n && c.isDiscarded(parent)
+	case *tree.ForOf:
+		return parent.Body == n
+	case *tree.Loop:
+		return parent.Body == n
+	}
+	return false
+}
+
+// unstarted reports an update of a place that has no value to start from, and says whether it did. The caller
+// must then store only [spoiled], so that the place still has none in the next pass.
+func (c *checker) unstarted(target tree.Node, old shape) bool {
+	if old.flags&^guessed != isUndefined || old.objects != nil || old.from != nil || c.here.helper {
+		return false
+	}
+	name := "this entry"
+	if c.spell(target) != "" {
+		name = c.subject(target, old)
+	}
+	c.report(c.at(target), codeStart, false, "give it a first value, as with ??= 0 or ??= []", "%s is never given a first value, so it is undefined here", name)
+	return true
+}
+
+// startsEmpty reports whether n is an entry of an object or a Map, or a variable that is declared without a value.
+func (c *checker) startsEmpty(n tree.Node) bool {
+	switch n := n.(type) {
+	case *tree.Member:
+		return n.Computed != nil
+	case *tree.MethodCall:
+		return n.Method.Name == "get"
+	}
+	held := c.cellOf(n)
+	return held != nil && isNullish(held.first)
+}
+
+// spoiled is what an update makes of no value. Nothing is sure that rests on it.
+var spoiled = shape{flags: guessed}
+
+// judgeTotal checks a reduce that has no first value, and so starts from the first element.
+func (c *checker) judgeTotal(b *call, callee shape) {
+	if !c.elements(b.subject).onlyObjects(c.printsAsObject) || len(callee.objects.all()) != 1 {
+		return
+	}
+	f := callee.objects.all()[0].function
+	if f == nil || f.code == nil || len(f.code.Params) == 0 {
+		return
+	}
+	isTotal := func(n tree.Node) bool { local, ok := n.(*tree.Local); return ok && local.Binding == f.code.Params[0] }
+	adds := func(n tree.Node) bool {
+		sum, ok := n.(*tree.Binary)
+		return ok && sum.Op <= tree.Power && isTotal(sum.Left)
+	}
+	inspects := func(n tree.Node) bool { unary, ok := n.(*tree.Unary); return ok && unary.Op == tree.TypeOf }
+	if code := (body{node: f.code.Body}); c.has(code, adds) && !c.has(code, inspects) {
+		c.report(c.at(b.site), codeStart, false, "give it a first value after the callback, such as 0", "%s has no first value, so its total starts as the first element, which is an object", b.name)
+	}
+}
+
+// judgeSort checks a sort without a comparator, which goes by the elements' text.
+func (c *checker) judgeSort(b *call) {
+	element := c.elements(b.subject)
+	next, _ := c.parent(b.site).(*tree.Member)
+	switch {
+	case !isListShape(b.subject) || next != nil && next.Name == "join": // Any order will do for a key.
+	case element.only(isNumber):
+		c.report(c.at(b.site), codeCallback, false, "pass (a, b) => a - b", "%s without a comparator orders numbers as text, so 10 comes before 9", b.name)
+	case element.onlyObjects(c.printsAsObject):
+		c.report(c.at(b.site), codeCallback, false, "pass a comparator, such as (a, b) => a.id - b.id", "%s without a comparator leaves objects in their order", b.name)
+	}
+}
+
+// judgeCount checks the read n of a list's length, for a list of answers to a test that was meant to choose among them.
+func (c *checker) judgeCount(n *tree.Member, base shape) {
+	if call, ok := n.Object.(*tree.MethodCall); ok && call.Method.Name == "map" && isListShape(base) && c.elements(base).only(isBoolean) {
+		c.report(c.at(call), codeNoEffect, false, "use filter", "map keeps every element, so this length counts them all")
+	}
+}
+
+// judgeQuotes checks a string, for a ${…} that names one of the script's variables. A script that fills in such strings itself is left alone.
+func (c *checker) judgeQuotes(text string) {
+	_, rest, _ := strings.Cut(text, "${")
+	name := rest[:max(strings.IndexAny(rest, ".}[( "), 0)]
+	if !tree.IsIdentifier(name) || len(c.wordsLike("replace"))+len(c.wordsLike("replaceAll"))+len(c.wordsLike("split")) > 0 {
+		return
+	}
+	if slices.ContainsFunc(c.wordsLike(name), func(w graph.Word) bool { return !w.Dotted }) && c.declares(name) {
+		c.report(place{context: c.here, key: text}, codeQuotes, false, "put the string in backticks", "${%s…} is in plain quotes, so it stays as it is written", name)
+	}
+}
+
+// declares reports whether a step, or the expression at hand, has a variable of that name.
+func (c *checker) declares(name string) bool {
+	c.spend(len(c.plan.Steps))
+	isNamed := func(b *tree.Binding) bool { return c.scriptName(b.Name) == name }
+	return slices.ContainsFunc(c.plan.Steps, func(s *graph.Step) bool {
+		return c.scriptName(s.ID) == name || s.As != nil && c.scriptName(s.As.Name) == name
+	}) || c.here.expr != nil && c.has(body{node: c.here.expr.Root}, func(n tree.Node) bool {
+		switch n := n.(type) {
+		case *tree.Function:
+			return slices.ContainsFunc(n.Params, isNamed)
+		case *tree.Let:
+			return isNamed(n.Binding)
+		case *tree.ForOf:
+			return isNamed(n.Element)
+		}
+		return false
+	})
+}

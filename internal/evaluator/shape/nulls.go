@@ -1,0 +1,81 @@
+package shape
+
+import (
+	"slices"
+
+	"github.com/callplan/callplan/internal/evaluator/eval"
+	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/tree"
+)
+
+// A script often knows that a value is there, in a way that the checker cannot see. So null and undefined
+// count only where nothing in the script could have ruled them out.
+
+// nullable checks the read n of an answer's object that may be missing, for a default that stands one field too late.
+func (c *checker) nullable(n *tree.Member, value shape) {
+	next, _ := c.parent(n).(*tree.Member)
+	if next == nil || next.Object != n || next.Optional {
+		c.guarded.put(n.Name)
+		return
+	}
+	choice, _ := c.parent(next).(*tree.Binary)
+	if choice == nil || choice.Op != tree.Coalesce || choice.Left != next || c.guarded.has(n.Name) || c.here.idle {
+		return
+	}
+	if inner, present := c.get(value, next.Name); present && inner.known() && !inner.has(nullish) {
+		c.report(c.at(n), codeNull, false, "read from it with ?.", "%s may be missing, and then the read of %s throws before ?? applies", c.subject(n, value), quote(next.Name))
+	}
+}
+
+// compareAbsence checks a strict comparison with null of a value that can only be undefined, or the other way round.
+func (c *checker) compareAbsence(a operand, with tree.Node) {
+	sought, other, words := isNull, isUndefined, [...]string{"undefined", "null"}
+	if js.IsUndefined(with.(*tree.Literal).Value) {
+		sought, other, words = isUndefined|isVoid, isNull, [...]string{"null", "undefined"}
+	}
+	// A field that was not null so far may be so next time, and a tool may send null for a field that it could leave out.
+	if !a.known() || a.has(sought) || !a.has(other) || c.here.helper || sought == isNull && a.from != nil && !c.isLookup(a.node) {
+		return
+	}
+	if !slices.ContainsFunc(c.alternatives(c.path[len(c.path)-1], true), func(n tree.Node) bool {
+		return holds(n, func(part tree.Node) bool {
+			return samePath(part, a.node) && isComparedWithUndefined(n) || part == n && samePath(n, a.node)
+		})
+	}) && !c.testsForBoth() {
+		c.report(c.at(a.node), codeNeverEqual, false, "compare with == null or != null, which covers both",
+			"%s is %s when there is none, so it is never %s", c.subject(a.node, a.shape), words[0], words[1])
+	}
+}
+
+// testsForBoth reports whether the script has strict comparisons with both null and undefined.
+func (c *checker) testsForBoth() bool { return c.comparesWith == isNull|isUndefined }
+
+// isLookup reports whether n, or the variable that it is, holds what a built-in such as find gave.
+func (c *checker) isLookup(n tree.Node) bool {
+	if held := c.cellOf(n); held != nil {
+		n = held.first
+	}
+	_, ok := n.(*tree.MethodCall)
+	return ok
+}
+
+// fitFirstNull checks an argument that may not be null, for a variable that still is when the call is first made.
+func (c *checker) fitFirstNull(a argument, want shape) {
+	v, ok := a.node.(*tree.Variable)
+	if !ok {
+		return
+	}
+	if first, ok := c.variable(v.Origin).first.(*tree.Literal); !ok || first.Value != nil {
+		return
+	}
+	if !slices.ContainsFunc(c.here.step.Args.Exprs(), func(x *eval.Expr) bool { return x.Root == a.node }) {
+		return // An expression around it may leave it out.
+	}
+	c.spend(len(c.plan.Steps))
+	if at, _ := c.plan.Root.Find(func(n tree.Node) bool { return samePath(n, v) }); at == c.here.step && at.If == nil && !isInBranch(at) {
+		c.misfit(a, false, "start it as undefined, which leaves the argument out", c.named(a)+" must be "+c.describe(want)+", but "+c.subject(v, shape{})+" is null at the first call")
+	}
+}
+
+func isInBranch(s *graph.Step) bool { return s != nil && (s.If != nil || isInBranch(s.Parent)) }

@@ -1,0 +1,22 @@
+// A date from a tool is text.
+const [stay] = (await inn.stays({})).stays, rooms = await inn.rooms({});
+console.log(Date.now() - stay.from, stay.from < new Date(), new Date(stay.from + 864e5));
+//                            ^ text-as-number make it a number of milliseconds
+//                                       ^ text-as-number make it a number of milliseconds
+//                                                                        ^ text-as-number make it a number of milliseconds
+return Math.max(...rooms.map(r => r.cleaned));
+//          ^ text-as-number make it a number of milliseconds
+
+const start = new Date(), end = new Date();
+console.log(start + 60000, start === end);
+//          ^ object-as-value add to its getTime()
+//                         ^ never-equal compare their getTime()
+await inn.stays({ day: start.toISOString() });
+//                ^ argument-shape pass only the date: toISOString().slice(0, 10)
+await inn.stays({ day: start });
+//                ^ argument-shape pass only the date: toISOString().slice(0, 10)
+
+const [a, b] = (await inn.stays({})).stays, now = new Date();
+await inn.stays({ day: now.toISOString().slice(0, 10) });
+await inn.stays({ day: a.from });
+return [a.from < b.from, a.from > "2026-01-01", new Date(a.from) - now, parseInt(a.from), a.from + "T00:00Z", Number(a.from) || Date.parse(a.from), +now + 1, now === now];

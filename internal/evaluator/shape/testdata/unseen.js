@@ -1,0 +1,48 @@
+// A field that the tool neither declares nor has given.
+const { stays } = await inn.stays({}), rooms = await inn.rooms({});
+return [stays.map(s => s.total * 2), rooms.map(r => ({ floor: r.floor })), stays.filter(s => !s.isPaid)];
+//                       ^ unknown-field its fields are id, from, paid,
+//                                                              ^ unknown-field use one of those fields
+//                                                                                              ^ unknown-field did you mean "paid"?
+
+// It may give fields that it does not declare, even ones like those that it does.
+const { stays } = await inn.stays({});
+return stays.map(s => s.nights * s.ids.length);
+
+// The script allows for the field's absence, or tells the records' variants apart.
+const rooms = await inn.rooms({});
+console.log(rooms.map(r => r.floor ?? 0), rooms.filter(r => r.closed), rooms.map(r => r.error));
+
+const rooms = await inn.rooms({});
+const beds = rooms.map(r => r.beds.length);
+return rooms.filter(r => r.type === "SUITE").map(r => r.lounge.size);
+
+// The fields depend on the arguments, or on the record.
+const rows = await inn.query({ sql: "select * from bills" }), rooms = await inn.rooms({}), { stays } = await inn.stays({ tag: "x" });
+return [rows.map(r => r.total * 2), rows.filter(r => r.status === "PAID"), rooms.map(r => r.fields.size + 1), stays.map(s => s.tag.trim())];
+
+// A list is guessed to be in an envelope, or an envelope's list is spread.
+const rooms = await inn.rooms({}), all = [];
+for (const room of rooms.rooms ?? []) all.push(room);
+//                       ^ unknown-field use it as it is
+all.push(...(await crm.list({})).results);
+//                               ^ unknown-field! did you mean its `.contacts`?
+return rooms?.status ?? null;
+//            ^ unknown-field loop over it, flatten the list
+
+// A field that an earlier map has dropped.
+const brief = (await crm.list({})).contacts.map(c => ({ id: c.id, name: c.name }));
+return brief.map(c => String(c.state));
+//                             ^ unknown-field use one of those fields
+
+// The case of a field's words, as seen or as declared.
+const rooms = await inn.rooms({}), { contacts } = await crm.list({});
+console.log(rooms.filter(r => r.status !== "Dirty"), rooms.filter(r => ["suite"].includes(r.type)));
+//                                         ^ never-equal did you mean "dirty"?
+//                                                                               ^ never-equal did you mean "SUITE"?
+return contacts.map(c => [["Open"].includes(c.state), { Open: 1, Closed: 2 }[c.state]]);
+//                                 ^ never-equal did you mean "open"?
+//                                                      ^ never-equal did you mean "open"?
+
+const rooms = await inn.rooms({});
+return rooms.map(r => [r.status === "dirty" || r.status === "DIRTY", (r.status || "Unknown") === "Unknown", r.status.toUpperCase() === "FREE"]);
