@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/callplan/callplan/internal/engine/lineage"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/sched"
@@ -37,7 +38,7 @@ func (r *Runner) baseOrigin(ctx context.Context, request Request) (_ *state.Orig
 	if err != nil {
 		return nil, nil, err
 	}
-	o := derivedOrigin(&old.Origin, untrustedIn(old), serversOf(old))
+	o := derivedOrigin(&old.Origin, lineage.Untrusted(old), serversOf(old))
 	switch {
 	case request.Owner != "" && request.Owner != old.Owner:
 		return nil, nil, fmt.Errorf("run %q: %w", id, state.ErrNotFound)
@@ -62,17 +63,6 @@ func (r *Runner) baseOrigin(ctx context.Context, request Request) (_ *state.Orig
 	o.Earlier, unmended, err = r.earlierCalls(ctx, old)
 	rereadForRaw(o.Earlier, request.Plan)
 	return o, lists.Union(scripts, unmended), err
-}
-
-// untrustedIn gives the untrusted sources that a run began with or brought in.
-func untrustedIn(record *state.Record) []string {
-	untrusted := record.Untrusted
-	for _, e := range record.Journal {
-		if len(e.Untrusted) > 0 {
-			untrusted = lists.Union(untrusted, e.Untrusted)
-		}
-	}
-	return untrusted
 }
 
 // earlierCalls gives what a run that mends old needs to know of its calls, in the order of issue, and

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/engine/consent"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
@@ -109,8 +110,8 @@ func (d *driver) park(c *call) {
 	case !q.Poll.IsZero():
 		d.timers.addPoll(c)
 	case q.Kind != state.Approval || d.restoring:
-	case d.origin.Yes && q.Code != CodeServerChanged && q.Code != CodeMayRepeat && !q.Terms.NeedsPerson():
-		answer = &state.Answer{Choice: state.Allow, By: "yes to all", Time: now()}
+	case d.origin.Yes && consent.Covers(q):
+		answer = &state.Answer{Choice: state.Allow, By: consent.By, Time: now()}
 	case c.Questions == 1:
 		answer = d.answerInAdvance(c, c.askedAt)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/callplan/callplan/internal/engine/consent"
 	"github.com/callplan/callplan/internal/text/secret"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
@@ -35,8 +36,8 @@ const (
 	CodeJobFailed        = "job-failed"
 
 	// These are codes of a [state.Question] that only a person can answer, and [Request.Yes] does not.
-	CodeServerChanged = "server-changed"
-	CodeMayRepeat     = "may-repeat"
+	CodeServerChanged = consent.ServerChanged
+	CodeMayRepeat     = consent.MayRepeat
 )
 
 // A Result is a run as it stands.

@@ -63,7 +63,7 @@ var layers = [][]string{
 	{"internal/engine/model", "internal/engine/undo"},
 	{"internal/engine/registry"},
 	{"exec", "internal/compiler/callscript", "internal/compiler/inline"},
-	{"lang", "internal/engine/undoplan", "internal/engine/previewplan", "internal/engine/notice", "internal/engine/learn", "internal/engine/lineage"},
+	{"lang", "internal/engine/undoplan", "internal/engine/previewplan", "internal/engine/notice", "internal/engine/learn", "internal/engine/lineage", "internal/engine/consent"},
 	{"sched", "internal/compiler/source"},
 	{"approve"},
 	{"state"},

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/state"
 )
 
@@ -45,6 +46,17 @@ func ScriptOf(ctx context.Context, store *state.Store, job *state.Record) (Scrip
 		run = next
 	}
 	return Script{run.ID, run.ID != job.Parent && !slices.ContainsFunc(run.Journal, func(e state.Entry) bool { return e.Job == job.ID })}, nil
+}
+
+// Untrusted gives the untrusted sources that a run began with or brought in, which its mend or its undo inherits.
+func Untrusted(run *state.Record) []string {
+	untrusted := run.Untrusted
+	for _, e := range run.Journal {
+		if len(e.Untrusted) > 0 {
+			untrusted = lists.Union(untrusted, e.Untrusted)
+		}
+	}
+	return untrusted
 }
 
 // load gives nil if the owner has no such run.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/engine/lineage"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 )
@@ -65,11 +66,7 @@ func historyAtStart(session *state.Session, mended *state.Record) *approve.Histo
 	if mended == nil {
 		return history
 	}
-	marks := slices.Clone(mended.Untrusted)
-	for _, entry := range mended.Journal {
-		marks = append(marks, entry.Untrusted...)
-	}
-	for _, source := range marks {
+	for _, source := range lineage.Untrusted(mended) {
 		history.Taint(source)
 		history.Show() // whoever mends a run has read its result
 	}

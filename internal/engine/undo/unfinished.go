@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/engine/consent"
 	"github.com/callplan/callplan/state"
 )
 
@@ -26,8 +27,8 @@ func OnlyApprovals(questions []state.Question) bool {
 // YesToAll gives the answers that the undo would have had, if it had been begun with a yes to all.
 func YesToAll(questions []state.Question) (answers []state.Answer) {
 	for _, q := range questions {
-		if q.Kind == state.Approval && !q.Terms.NeedsPerson() && q.Code != exec.CodeServerChanged { // only a person can vouch for another server
-			answers = append(answers, state.Answer{Key: q.Key, Choice: state.Allow, By: "yes to all"})
+		if consent.Covers(&q) {
+			answers = append(answers, state.Answer{Key: q.Key, Choice: state.Allow, By: consent.By})
 		}
 	}
 	return answers
