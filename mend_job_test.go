@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/state"
@@ -191,4 +192,125 @@ func TestTwoMendsThatStartAtOnceWriteOnce(t *testing.T) {
 			})
 		}
 	}
+}
+
+// waitingJob gives a run of startsJob whose job waits for approval.
+func waitingJob(t *testing.T) *failedJob {
+	f := &failedJob{world: newWorld(), t: t}
+	f.e = f.engine(t, callplan.Config{Policy: allow("kv.get")})
+	runs, _ := f.questions(is(t, callplan.Done)(f.e.Run(t.Context(), `const job = kv.set({key: "b", value: "1"}); return 1`, callplan.Options{Session: "s"})))
+	f.parent, f.job = runs[0], runs[1]
+	return f
+}
+
+func TestAJobThatStillWaitsAndTheMendThatAwaitsItsCallWriteOnce(t *testing.T) {
+	for _, choice := range []state.Choice{state.Allow, state.Deny} {
+		t.Run(string(choice), func(t *testing.T) {
+			f := waitingJob(t)
+			asks := is(t, callplan.Suspended)(f.mend(f.parent, jobsCall))
+			must(f.e.Answer(t.Context(), asks.Run, state.Answer{Key: asks.Questions[0].Key, Choice: choice}))(t)
+			_, _ = f.e.Answer(t.Context(), f.job, state.Answer{Choice: state.Allow}) // After a yes, it has been cancelled.
+			last := is(t, callplan.Done)(f.mend(asks.Run, jobsCall))
+			equal(t, []any{f.writes(), last.Calls[0].Reused}, []any{[]string{"kv.set b 1"}, true})
+		})
+	}
+}
+
+func TestTheWriteOfAJobThatIsGoneIsUncertain(t *testing.T) {
+	const script = `const job = kv.set({key: "b", value: "1"}); return 1`
+	for name, c := range map[string]struct{ owner, script string }{
+		"deleted": {}, "its id has other arguments": {"ann", strings.Replace(script, `"b"`, `"c"`, 1)}, "its id has another owner": {"bob", script},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := &failedJob{world: newWorld(), t: t}
+			f.e = f.engine(t, callplan.Config{Policy: allow("*")})
+			f.questions(is(t, callplan.Done)(f.e.Run(t.Context(), script, callplan.Options{ID: "first", Owner: "ann"})))
+			second := is(t, callplan.Done)(f.mend("first", script))
+			if must(f.e.Delete(t.Context(), "first"))(t); c.script != "" {
+				f.questions(is(t, callplan.Done)(f.e.Run(t.Context(), c.script, callplan.Options{ID: "first", Owner: c.owner})))
+			}
+			f.calls()
+			third := is(t, callplan.Suspended)(f.mend(second.Run, jobsCall))
+			equal(t, []any{third.Questions[0].Kind, len(f.writes())}, []any{state.Uncertain, 0})
+		})
+	}
+}
+
+func TestAJobsMendAsksIfItsCallMayHaveBeenMadeElsewhere(t *testing.T) {
+	for name, last := range map[string]func(f *failedJob) string{
+		"the job had to ask": func(f *failedJob) string {
+			is(f.t, callplan.Done)(f.mend(f.job, jobsCall))
+			runs, _ := f.questions(must(f.mend(f.parent, startsJob))(f.t))
+			return is(f.t, callplan.Cancelled)(f.e.Cancel(f.t.Context(), runs[1])).Run
+		},
+		"its parent is gone": func(f *failedJob) string {
+			record := must(state.NewStore(f.store).Load(f.t.Context(), f.job))(f.t)
+			record.ID, record.Parent = "alone", "gone"
+			equal(f.t, state.NewStore(f.store).Import(f.t.Context(), record), nil)
+			return record.ID
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFailedJob(t)
+			job := last(f)
+			f.calls()
+			contains(t, is(t, callplan.Suspended)(f.mend(job, jobsCall)).Questions[0].Reason, "may be a repeat")
+			equal(t, len(f.writes()), 0)
+		})
+	}
+}
+
+func TestAJobIsNotMendedAfterItsWriteWasUndone(t *testing.T) {
+	f := waitingJob(t)
+	is(t, callplan.Done)(f.e.Answer(t.Context(), f.job, state.Answer{Choice: state.Allow}))
+	is(t, callplan.Done)(f.e.Undo(t.Context(), f.parent, callplan.UndoOptions{Yes: true}))
+	if _, err := f.mend(f.job, jobsCall); !errors.Is(err, callplan.ErrUndone) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAJobThatAMendTookToAnotherSessionCanBeAwaitedThere(t *testing.T) {
+	f := waitingJob(t)
+	is(t, callplan.Done)(f.e.Answer(t.Context(), f.job, state.Answer{Choice: state.Allow}))
+	is(t, callplan.Done)(f.e.Run(t.Context(), `const job = kv.set({key: "b", value: "1"}); return 1`, callplan.Options{Mend: f.parent, Session: "t"}))
+	equal(t, string(is(t, callplan.Done)(f.e.Run(t.Context(), `return await job`, callplan.Options{Session: "t"})).Output), `"set"`)
+}
+
+func TestAMendThatWasDeletedIsNotOffered(t *testing.T) {
+	f := newFailedJob(t)
+	must(f.e.Delete(t.Context(), is(t, callplan.Failed)(f.mend(f.parent, `throw Error()`)).Run))(t)
+	for _, run := range []string{f.parent, f.job} {
+		if _, err := f.mend(run, jobsCall); !errors.Is(err, state.ErrMended) || !strings.Contains(err.Error(), "was deleted") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestAJobIsPrunedOnlyWithTheRunThatStartedIt(t *testing.T) {
+	f := &failedJob{world: newWorld(), t: t}
+	f.e = f.engine(t, callplan.Config{Policy: allow("kv.set")})
+	runs, _ := f.questions(is(t, callplan.Suspended)(f.e.Run(t.Context(), `kv.set({key: "b", value: "1"}); await kv.remove({key: "a"})`, callplan.Options{})))
+	later := time.Now().Add(time.Hour)
+	equal(t, len(must(f.e.Prune(t.Context(), later))(t)), 0)
+	is(t, callplan.Cancelled)(f.e.Cancel(t.Context(), runs[0]))
+	equal(t, len(must(f.e.Prune(t.Context(), later))(t)), 2)
+}
+
+// The record is as a driver leaves it that dies after storing the job, and before noting that.
+func TestACancellationFindsAJobThatItsRunHadNotNoted(t *testing.T) {
+	f := newFailedJob(t)
+	first := is(t, callplan.Done)(f.e.Run(t.Context(), startsJob, callplan.Options{}))
+	runs, _ := f.questions(first)
+	from, after := state.NewStore(f.store), state.NewMemory()
+	parent, job := must(from.Load(t.Context(), runs[0]))(t), must(from.Load(t.Context(), runs[1]))(t)
+	issued := slices.IndexFunc(parent.Journal, func(e state.Entry) bool { return e.Job != "" })
+	parent.Journal, parent.Standing, parent.Result = parent.Journal[:issued+1], state.Standing{Status: state.Running}, nil
+	for _, record := range []*state.Record{parent, job} {
+		equal(t, state.NewStore(after).Import(t.Context(), record), nil)
+	}
+	f.e = f.engine(t, callplan.Config{Policy: allow("*"), Store: after})
+	f.calls()
+	equal(t, len(is(t, callplan.Cancelled)(f.e.Cancel(t.Context(), parent.ID)).Jobs), 1)
+	f.questions(is(t, callplan.Done)(f.mend(parent.ID, startsJob)))
+	equal(t, len(f.writes()), 0)
 }

@@ -123,7 +123,9 @@ func TestAFieldThatAToolHasNeverGivenIsAFinding(t *testing.T) {
 				return w.engine(t, callplan.Config{Store: store, Tools: w.tools(t, get)})
 			}
 			const script = `const { guest } = await inn.getGuest(); return [guest.town, guest.nights + 1]`
-			warnings := func(result *callplan.Result, err error) string { return strings.Trim(fmt.Sprint(must(result, err)(t).Warnings), "[]") }
+			warnings := func(result *callplan.Result, err error) string {
+				return strings.Trim(fmt.Sprint(must(result, err)(t).Warnings), "[]")
+			}
 			e := giving("")
 			equal(t, warnings(e.Run(t.Context(), script, callplan.Options{})), "") // Nothing has been seen yet.
 			found := warnings(e.Run(t.Context(), script, callplan.Options{}))

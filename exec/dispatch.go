@@ -109,6 +109,9 @@ func (d *driver) launch(a *attempt) {
 	if a.precondition == nil {
 		a.precondition = d.targetUnchanged(a.call)
 	}
+	if a.write {
+		a.precondition = d.stoppingJob(a.call, a.precondition)
+	}
 	if a.call.group == "" && a.before == nil && a.precondition == nil && (a.ahead == nil || a.ahead.imminent && a.call.Job == "") {
 		d.start(a, nil, nil)
 		return

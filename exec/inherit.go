@@ -48,9 +48,9 @@ func (r *Runner) baseOrigin(ctx context.Context, request Request) (_ *state.Orig
 	case !old.Status.Finished() || old.DryRun:
 		return nil, nil, fmt.Errorf("run %q: %w", id, ErrUnmendable)
 	case old.MendedBy != "":
-		return nil, nil, fmt.Errorf("run %q: %w by run %q; mend that one", id, state.ErrMended, old.MendedBy)
+		return nil, nil, r.mendedError(ctx, fmt.Sprintf("run %q", id), old.MendedBy)
 	}
-	scripts, err := r.checkNotReplaced(ctx, old)
+	scripts, doubt, err := r.checkNotReplaced(ctx, old)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -61,8 +61,19 @@ func (r *Runner) baseOrigin(ctx context.Context, request Request) (_ *state.Orig
 	}
 	o.Totals = r.mount.Load().totalsAfter(old)
 	o.Earlier, unmended, err = r.earlierCalls(ctx, old)
+	if doubt != "" && !slices.ContainsFunc(o.Earlier, func(e state.Entry) bool { return e.Tool == anyTool }) {
+		o.Earlier = append(o.Earlier, unseenWrites(doubt))
+	}
 	rereadForRaw(o.Earlier, request.Plan)
 	return o, lists.Union(scripts, unmended), err
+}
+
+// mendedError says that the run by has mended another, which subject names.
+func (r *Runner) mendedError(ctx context.Context, subject, by string) error {
+	if _, err := r.store.Standing(ctx, by); errors.Is(err, state.ErrNotFound) {
+		return fmt.Errorf("%s: %w by run %q, which was deleted, so its writes are not known; run only the work that is left, as a new run", subject, state.ErrMended, by)
+	}
+	return fmt.Errorf("%s: %w by run %q; mend that one", subject, state.ErrMended, by)
 }
 
 // earlierCalls gives what a run that mends old needs to know of its calls, in the order of issue, and
@@ -73,30 +84,34 @@ func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) (earlier [
 	if err != nil {
 		return nil, nil, err
 	}
+	inherited, matches := newMend(&old.Origin), map[string]*state.Entry{}
+	for i := range old.Journal {
+		if e := &old.Journal[i]; e.Kind == state.Issued && len(inherited.unmatched) > 0 {
+			matches[e.Key] = inherited.match(e)
+		}
+	}
 	calls := make(map[string]*state.Entry, len(ledger.Calls))
 	var mendedJob *state.Record
 	for _, c := range ledger.Calls {
-		var job *state.Record
-		if calls[c.Key], job, err = r.earlierCall(ctx, c); err != nil {
+		e, job, err := r.earlierCall(ctx, old, c, matches[c.Key])
+		if err != nil {
 			return nil, nil, err
 		}
-		if job != nil && job.MendedBy == "" {
+		if calls[c.Key] = e; job != nil && job.MendedBy == "" {
 			unmended = append(unmended, job.ID)
 		} else {
 			mendedJob = cmp.Or(mendedJob, job)
 		}
-		if e := calls[c.Key]; e.Status == state.CallUncertain || e.Job != "" && !hasOutcome(e) {
+		if e.Status == state.CallUncertain || e.Job != "" && !hasOutcome(e) {
 			e.Decision = askingUnder(termsOf(old, c.Key)) // a mend must not widen who may repeat it
 		}
 	}
-	inherited, lastWrite := newMend(&old.Origin), 0
+	lastWrite := 0
 	for i := range old.Journal {
-		switch e := &old.Journal[i]; e.Kind {
-		case state.Issued:
-			if inherited.match(e); isMadeWrite(calls[e.Key]) {
-				lastWrite = i + 1
-			}
-		case state.Settled:
+		switch e := &old.Journal[i]; {
+		case e.Kind == state.Issued && isMadeWrite(calls[e.Key]):
+			lastWrite = i + 1
+		case e.Kind == state.Settled:
 			calls[e.Key].Clock = cmp.Or(e.Clock, e.Time)
 		}
 	}
@@ -131,7 +146,7 @@ func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) (earlier [
 				e.Order += len(ledger.Calls)
 			}
 			if e.Job != "" && !hasOutcome(&e) { // It may have ended since.
-				if _, err := r.noteJob(ctx, &e); err != nil {
+				if _, err := r.noteJob(ctx, old.Owner, &e); err != nil {
 					return nil, nil, err
 				}
 			}
@@ -139,37 +154,48 @@ func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) (earlier [
 		}
 	}
 	if mendedJob != nil {
-		return append(earlier, unseenWrites(mendedJob)), nil, nil
+		reason := fmt.Sprintf("run %s mended the job %s by itself, and this run does not know what that one wrote", mendedJob.MendedBy, mendedJob.ID)
+		return append(earlier, unseenWrites(reason)), nil, nil
 	}
 	return earlier, unmended, nil
 }
 
-// earlierCall tells a call as an entry. One that had no effect, and gave no answer of the tool's own,
+// earlierCall tells a call of old as an entry. One that had no effect, and gave no answer of the tool's own,
 // is "not started". A job counts as what became of its call; if it has ended, its record is given too.
-func (r *Runner) earlierCall(ctx context.Context, c *state.Call) (e *state.Entry, job *state.Record, err error) {
+// match is the call that c matched in the run that old mends, or nil.
+func (r *Runner) earlierCall(ctx context.Context, old *state.Record, c *state.Call, match *state.Entry) (e *state.Entry, job *state.Record, err error) {
 	e = &state.Entry{
 		Kind: state.Settled, Time: cmp.Or(c.Settled, c.Issued), Key: c.Key, Tool: c.Tool, Args: scriptArgs(c),
 		ReadOnly: c.ReadOnly, Status: state.CallNotStarted, Order: c.Order,
 	}
-	if c.Job == "" || c.Attempts == 0 {
+	switch {
+	case c.Job != "" && c.Attempts > 0:
+		e.Job = c.Job
+	case match != nil && match.Job != "" && match.Status == state.CallNotStarted && c.Attempts == 0 && c.Status != state.CallDone:
+		e.Job = match.Job // old did not make the call in its place, so the job still stands for it
+	default:
 		noteOutcome(e, c)
 		return e, nil, nil
 	}
-	e.Job = c.Job
-	job, err = r.noteJob(ctx, e)
+	job, err = r.noteJob(ctx, old.Owner, e)
 	return e, job, err
 }
 
 // noteJob puts in e what became of the call of its job, and gives the job's record. It gives nil if the job has
-// not ended, or is gone.
-func (r *Runner) noteJob(ctx context.Context, e *state.Entry) (*state.Record, error) {
+// not ended, or is gone. Nobody knows then whether its write was made.
+func (r *Runner) noteJob(ctx context.Context, owner string, e *state.Entry) (*state.Record, error) {
 	e.Status = state.CallNotStarted
-	job, err := r.store.Load(ctx, e.Job)
-	if errors.Is(err, state.ErrNotFound) || err == nil && !job.Status.Finished() {
-		return nil, nil
-	}
-	if err != nil {
+	job, err := r.jobOf(ctx, owner, e)
+	switch {
+	case err != nil:
 		return nil, err
+	case job == nil:
+		if e.Job = ""; !e.ReadOnly {
+			e.Status = state.CallUncertain
+		}
+		return nil, nil
+	case !job.Status.Finished():
+		return nil, nil
 	}
 	ledger, err := job.Ledger()
 	if err != nil {
@@ -179,6 +205,21 @@ func (r *Runner) noteJob(ctx context.Context, e *state.Entry) (*state.Record, er
 		e.Job = ""
 	} else {
 		noteOutcome(e, ledger.Calls[0])
+	}
+	return job, nil
+}
+
+// jobOf loads the job of an earlier call. It gives nil if that was deleted, even if another job now has its id.
+func (r *Runner) jobOf(ctx context.Context, owner string, e *state.Entry) (*state.Record, error) {
+	job, err := r.store.Load(ctx, e.Job)
+	if errors.Is(err, state.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	p, err := plan.Decode(job.Plan)
+	if err != nil || job.Owner != owner || job.Parent == "" || len(p.Steps) != 1 || p.Steps[0].Call != e.Tool || !sameJSON(job.Input, e.Args) {
+		return nil, nil
 	}
 	return job, nil
 }

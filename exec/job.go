@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -49,6 +50,25 @@ func (r *Runner) createJob(ctx context.Context, origin *state.Origin) error {
 		r.config.Created(origin.ID)
 	}
 	return err
+}
+
+// findJobs notes the start of a job that a driver stored just before it died. The job goes on by itself, so a
+// cancellation, a mend and an undo must all know of it.
+func (d *driver) findJobs() error {
+	if d.unstartedJobs == 0 || d.ledger.Result != nil {
+		return nil
+	}
+	for _, c := range d.ledger.Calls {
+		if c.Job == "" || c.Attempts > 0 || c.Order > 0 {
+			continue
+		}
+		if _, err := d.runner.store.Standing(d.detached, c.Job); err == nil {
+			d.record(state.Entry{Kind: state.Started, Time: now(), Key: c.Key})
+		} else if !errors.Is(err, state.ErrNotFound) {
+			return err
+		}
+	}
+	return nil
 }
 
 // followJob has a job driven in the background. It takes up room until it has ended or must wait, and
@@ -112,10 +132,12 @@ func (d *driver) join(c *call) {
 		Job string `json:"job"`
 	}
 	_ = json.Unmarshal(c.Args, &handle) // no id is no job
+	// A mend in another session may have taken the job over, and left it in a variable there.
+	held := slices.ContainsFunc(slices.Collect(maps.Values(d.origin.Variables)), func(v state.Variable) bool { return v.Job == handle.Job })
 	d.flight.joins++
 	go func() {
 		job, err := d.runner.awaitJob(d.reads, handle.Job, func(job *state.Record) error {
-			if session := d.origin.Session; job.Parent == "" || session == "" || job.Session != session || job.Owner != d.origin.Owner {
+			if session := d.origin.Session; job.Parent == "" || session == "" || job.Session != session && !held || job.Owner != d.origin.Owner {
 				return fmt.Errorf("run %q: %w", job.ID, state.ErrNotFound)
 			}
 			return nil

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,37 +16,63 @@ import (
 // sees what the other did. So the job's is refused after the script's, and the script's asks after the job's.
 // Each is stored only if the other has still not begun, so one of two that start at once comes after the other.
 
-// checkNotReplaced fails if run is a job, or comes from one, that a mend of its script has left behind.
-// It gives the runs whose mends would do that.
-func (r *Runner) checkNotReplaced(ctx context.Context, run *state.Record) (scripts []string, _ error) {
+// checkNotReplaced fails if run is a job, or comes from one, that a mend of its script has left behind. It gives
+// the runs whose mends would do that, and a reason if the job's call may have been made elsewhere all the same.
+func (r *Runner) checkNotReplaced(ctx context.Context, run *state.Record) (scripts []string, doubt string, _ error) {
 	for seen := map[string]bool{}; !seen[run.ID]; {
 		seen[run.ID] = true
 		job, _, err := lineage.Back(ctx, r.store, run)
-		if err != nil {
-			return nil, err
+		if err != nil || job.Parent == "" {
+			return scripts, doubt, err
+		}
+		if decision, _ := handedDecision(&job.Origin); decision.Code == CodeMayRepeat {
+			doubt = cmp.Or(doubt, fmt.Sprintf("the job %s had to ask whether its call was made before", job.ID))
 		}
 		script, err := lineage.ScriptOf(ctx, r.store, job)
 		switch {
-		case err != nil || script.Run == "":
-			return scripts, err
+		case err != nil:
+			return nil, "", err
+		case script.Run == "":
+			return scripts, cmp.Or(doubt, fmt.Sprintf("run %s, which started the job %s, was deleted, and a mend of it may have made the call", job.Parent, job.ID)), nil
 		case script.Replaced:
-			return nil, fmt.Errorf("run %q is a job of run %q: %w by run %q; mend that one", job.ID, job.Parent, state.ErrMended, script.Run)
+			return nil, "", r.mendedError(ctx, fmt.Sprintf("run %q is a job of run %q", job.ID, job.Parent), script.Run)
 		}
 		scripts = append(scripts, script.Run)
 		if run, err = r.store.Load(ctx, job.Parent); err != nil { // which may itself mend a job
-			return nil, err
+			return nil, "", err
 		}
 	}
-	return scripts, nil
+	return scripts, doubt, nil
 }
 
 // anyTool is the tool of an earlier call that stands for writes which are not known. No call matches it.
 const anyTool = "*"
 
-// unseenWrites gives that call for a job which was mended by itself.
-func unseenWrites(job *state.Record) state.Entry {
-	reason := fmt.Sprintf("run %s mended the job %s by itself, and this run does not know what that one wrote", job.MendedBy, job.ID)
+// unseenWrites gives such a call.
+func unseenWrites(reason string) state.Entry {
 	return state.Entry{Kind: state.Settled, Time: now(), Tool: anyTool, Status: state.CallUncertain, Error: &state.Failure{Message: reason}}
+}
+
+// stoppingJob adds to the precondition of a write, which may be nil. If the write is made in place of a job that had not
+// ended, that job is cancelled first, so that it cannot make the call later as well.
+func (d *driver) stoppingJob(c *call, then precondition) precondition {
+	earlier, owner := c.earlier, d.origin.Owner
+	if earlier == nil || earlier.Job == "" {
+		return then
+	}
+	return func(ctx context.Context) func() {
+		job, err := d.runner.jobOf(ctx, owner, earlier)
+		if job != nil && !job.Status.Finished() {
+			_, err = d.runner.Cancel(ctx, job.ID, byCallplan)
+		}
+		switch {
+		case err != nil:
+			return func() { d.broken = err }
+		case then != nil:
+			return then(ctx)
+		}
+		return nil
+	}
 }
 
 // renewJobs takes from the variables that a mend inherits each job that did not succeed, if a mend of

@@ -99,6 +99,9 @@ func (d *driver) restore(record *state.Record) error {
 			return err
 		}
 	}
+	if err := d.findJobs(); err != nil {
+		return err
+	}
 	if len(record.Journal) > 0 {
 		d.startClock(d.limits)
 	}

@@ -10,14 +10,14 @@ import (
 
 // Prune deletes the runs that finished before the time, with their events, and gives their ids. It also
 // deletes each session that has not changed since then and has no run left, and each learned shape that has
-// not grown since then. It leaves a run or a session that is damaged or of a newer version.
+// not grown since then. It leaves a job whose parent stays, and a run or a session that is damaged or of a newer version.
 func (s *Store) Prune(ctx context.Context, before time.Time) ([]string, error) {
 	// Pruning reads every line anyway, so this is the time to find one that an older program imported.
 	if err := s.catchUp(ctx, position("~", time.Time{}), time.Minute); err != nil {
 		return nil, err
 	}
 	var old []Summary
-	inUse := map[string]bool{}
+	inUse, stays := map[string]bool{}, map[string]bool{}
 	for run, err := range s.Runs(ctx) {
 		switch {
 		case err != nil && !unreadable(err):
@@ -25,9 +25,10 @@ func (s *Store) Prune(ctx context.Context, before time.Time) ([]string, error) {
 		case run.Status.Finished() && run.Updated.Before(before):
 			old = append(old, run)
 		default:
-			inUse[sessionKey(run.Owner, run.Session)] = true
+			inUse[sessionKey(run.Owner, run.Session)], stays[run.Run] = true, true
 		}
 	}
+	old = slices.DeleteFunc(old, func(run Summary) bool { return run.Parent != "" && stays[run.Parent] })
 	emptyOutbox := sync.OnceValue(func() error { return s.emptyOutbox(ctx) })
 	// The oldest go first, so that no crash leaves a run without the runs that undid it.
 	var pruned []string

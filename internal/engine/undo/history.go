@@ -99,18 +99,18 @@ func Load(ctx context.Context, runner *exec.Runner, r *registry.Registry, run st
 	return h, nil
 }
 
-// CheckNotUndone looks at the run, and then back along the runs that it mends. It fails with [ErrUndone] at the first
+// CheckNotUndone looks at the run, and then back along the runs that it mends or is a job of. It fails with [ErrUndone] at the first
 // that has had a write put back or is being undone.
 func (h *History) CheckNotUndone(ctx context.Context, runner *exec.Runner) (err error) {
 	for seen := map[string]bool{"": true}; ; {
 		if seen[h.Record.ID] = true; h.unfinished != "" || slices.ContainsFunc(h.Writes, (*Write).reversed) {
 			return fmt.Errorf("run %q cannot be mended: %w; run the script afresh", h.Record.ID, ErrUndone)
 		}
-		if seen[h.Record.Mends] {
+		owner, before := h.Record.Owner, cmp.Or(h.Record.Mends, h.Record.Parent)
+		if seen[before] {
 			return nil
 		}
-		owner := h.Record.Owner
-		h, err = loadOne(ctx, runner, h.registry, h.Record.Mends)
+		h, err = loadOne(ctx, runner, h.registry, before)
 		if errors.Is(err, state.ErrNotFound) || err == nil && h.Record.Owner != owner {
 			return nil // it was deleted, and another owner's run may have its id
 		} else if err != nil {
