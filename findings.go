@@ -6,7 +6,6 @@ import (
 
 	"github.com/callplan/callplan/internal/engine/registry"
 	"github.com/callplan/callplan/internal/evaluator/graph"
-	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/lang"
 	"github.com/callplan/callplan/plan"
 )
@@ -20,14 +19,6 @@ func (e *Engine) findings(ctx context.Context, linked *lang.Linked, from startin
 		}
 	}
 	return linked.Relocate(found)
-}
-
-// stillStanding gives a run's findings without those that its own answers have disproved, as by giving a field for the first time.
-func (e *Engine) stillStanding(ctx context.Context, before plan.Problems, linked *lang.Linked, from startingPoint, o Options) plan.Problems {
-	after := e.findings(context.WithoutCancel(ctx), linked, from, o)
-	return lists.Filter(before, func(old plan.Problem) bool {
-		return registry.HoldsBack(old) || slices.ContainsFunc(after, func(p plan.Problem) bool { return p.Code == old.Code && p.Line == old.Line && p.Column == old.Column })
-	})
 }
 
 // guards reports whether a sure finding would hold a plan back, because it is a model's and can write.

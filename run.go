@@ -101,14 +101,10 @@ func (e *Engine) run(ctx context.Context, linked *lang.Linked, from startingPoin
 			return refused, nil
 		}
 	}
-	result, err := start(ctx, exec.Request{
+	return start(ctx, exec.Request{
 		ID: o.ID, Plan: valid, Script: linked.Script, Helpers: linked.Helpers, Input: o.Input, Session: o.Session, Title: o.Title, Limits: o.Limits,
 		DryRun: o.DryRun, Yes: o.Yes, Now: o.Now, Mend: o.Mend, Owner: o.Owner, Labels: o.Labels, Warnings: findings,
 	})
-	if result != nil && len(result.Warnings) > 0 {
-		result.Warnings = e.stillStanding(ctx, result.Warnings, linked, from, o)
-	}
-	return result, err
 }
 
 // start creates a run and has it driven, here or by the fleet.

@@ -134,8 +134,7 @@ func TestAFieldThatAToolHasNeverGivenIsAFinding(t *testing.T) {
 			}
 			equal(t, strings.Contains(e.Card(t.Context(), "inn.getGuest"), "as seen"), schema == "")
 
-			// The run that first gets the field disproves its own finding.
-			equal(t, warnings(giving(`, "nights": 2`).Run(t.Context(), script, callplan.Options{})), "")
+			is(t, callplan.Done)(giving(`, "nights": 2`).Run(t.Context(), script, callplan.Options{}))
 			equal(t, warnings(e.Check(t.Context(), script, callplan.Options{})), "")
 		})
 	}

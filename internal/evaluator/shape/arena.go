@@ -22,6 +22,7 @@ type arena struct {
 	methods   table[string, struct{}] // the keys under which it keeps functions
 	inspected table[string, struct{}] // the paths whose type it tests
 	guarded   table[string, struct{}] // the fields that may be null, and that it may test
+	compared  table[string, struct{}] // the texts that it compares with a field that has a form
 
 	// functions lists the plan's own, in the order in which they were met.
 	functions []*object
@@ -63,6 +64,7 @@ func (c *checker) free() {
 	c.methods.Reset()
 	c.inspected.Reset()
 	c.guarded.Reset()
+	c.compared.Reset()
 	c.room.cells.Reset()
 	c.room.cellLists.Reset()
 	c.room.objects.Reset()

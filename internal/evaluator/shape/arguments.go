@@ -79,7 +79,7 @@ func (c *checker) fit(a argument, given, want shape) {
 	if c.spend(1 + len(given.objects.all())); given.has(isNull) && want.known() && !want.has(isNull) {
 		c.fitFirstNull(a, want)
 	}
-	if want.flags&dateText == dayText {
+	if want.form() == dayText {
 		c.fitDay(a, given)
 	}
 	if !given.known() || !want.known() || a.depth > maxArgumentDepth || slices.ContainsFunc(given.objects.all(), func(o *object) bool { return !c.isJSON(o) }) {
@@ -104,11 +104,25 @@ func (c *checker) fit(a argument, given, want shape) {
 
 // sendsEach reports whether n is a choice among values that are written out, made with ?: for the call at hand.
 func (c *checker) sendsEach(n tree.Node) bool {
-	if v, ok := n.(*tree.Variable); ok && !c.variable(v.Origin).reassigned && c.here.step.If == nil && c.plan.ValueOf(v.Origin) != nil && c.plan.Owner(v.Origin).Parent == c.here.step.Parent {
+	if v, ok := n.(*tree.Variable); ok && c.isUsedOnce(v) {
 		n = c.plan.ValueOf(v.Origin)
 	}
 	_, chooses := n.(*tree.If)
 	return chooses && isWrittenOut(n)
+}
+
+// isUsedOnce reports whether a script names a variable only where it is declared, and in one other place.
+func (c *checker) isUsedOnce(v *tree.Variable) bool {
+	count := 0
+	for _, w := range c.wordsLike(c.spell(v)) {
+		if !w.Dotted {
+			count++
+		}
+		if count > 2 {
+			break
+		}
+	}
+	return count == 2
 }
 
 func isWrittenOut(n tree.Node) bool {

@@ -160,6 +160,21 @@ func TestATangledSchemaSaysNothingAndTheRestIsChecked(t *testing.T) {
 	}
 }
 
+func TestARecursiveUnionIsComparedWithItsSampleOnce(t *testing.T) {
+	var variants []string
+	for i := range 14 {
+		variants = append(variants, fmt.Sprintf(`{"type": "object", "properties": {"f%d": {}, "children": {"type": "array", "items": {"$ref": "#"}}}}`, i))
+	}
+	sample := `{"type": "object"}`
+	for range 4 {
+		sample = `{"type": "object", "properties": {"children": {"type": "array", "items": ` + sample + `}}}`
+	}
+	valid := compileWith(t, `{"anyOf": [`+strings.Join(variants, ",")+`]}`, "(await t.get({})).children.map(b => b.text ?? '');\nreturn t.get({}).f1")
+	if found := valid.Findings(plan.Seen{Answers: map[string]json.RawMessage{"t.get": []byte(sample)}}); len(found) != 1 || !found[0].Sure {
+		t.Error(found)
+	}
+}
+
 // Each of these is large in a way that could make a check quadratic. The budget allows linear work only.
 func TestLargeScriptsAreCheckedWithinTheBudget(t *testing.T) {
 	options, seen := load(t)
@@ -171,9 +186,11 @@ func TestLargeScriptsAreCheckedWithinTheBudget(t *testing.T) {
 		"one helper":       `all.push(same({ k#: "#" }));`,
 		"chained helpers":  `const f# = x => f@(x); f#(page);`,
 		"a chain of lists": `const l# = l@.map(c => ({ ...c, k: # })).filter(c => c.id);`,
+		"many cases":       `if (rooms[0].status === "Paid#") all.push("a ${page} #", rooms[0].floor#);`,
+		"many cursors":     `let c# = null; c# = (await inn.stays({ cursor: c# })).next;`,
 		"many mistakes":    `all.push(page.contact#);`,
 	} {
-		script := "const all = [], box = {}, page = await crm.list({}), same = x => x, f0 = same, l0 = page.contacts; let text;\nall.push(page.contact);\n"
+		script := "const all = [], box = {}, page = await crm.list({}), same = x => x, f0 = same, l0 = page.contacts; let text, rooms = await inn.rooms({});\nall.push(page.contact);\n"
 		for i := 1; i <= 1000; i++ {
 			script += strings.NewReplacer("#", fmt.Sprint(i), "@", fmt.Sprint(i-1)).Replace(line) + "\n"
 		}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
@@ -23,8 +22,6 @@ func (c *checker) compare(op tree.Operator, leftNode tree.Node, left shape, righ
 	}
 	if c.neverGives(op, a, b) {
 		return
-	} else if a.from != nil {
-		c.noteVariants(a.node, a.from)
 	}
 	if a.from == nil && b.from != nil || a.objects == nil && b.objects != nil {
 		a, b = b, a
@@ -86,8 +83,9 @@ func (c *checker) bridge(a operand, b shape) string {
 // compareTexts checks a string literal against the strings that a schema lists.
 func (c *checker) compareTexts(a, b operand) {
 	text, ok := textOf(b.node)
-	if ok && a.has(anyCase) {
-		c.amongSeen(b.node, append(c.alsoCompared(a.node), text), text, a)
+	if ok && a.form() != 0 {
+		c.compared.put(text)
+		c.amongSeen(b.node, append(c.alsoCompared(a.node), text), a)
 	}
 	if !ok || !a.listed() || !a.declared() || slices.Contains(a.texts.all(), text) || text == "" {
 		return
@@ -163,7 +161,7 @@ func (c *checker) judgeSearch(b *call) {
 // amongChoices checks the script's own strings, among which a tool's string is looked up at n.
 func (c *checker) amongChoices(n tree.Node, choices []string, sought operand) {
 	if !sought.declared() || !sought.listed() {
-		_ = slices.ContainsFunc(choices, func(text string) bool { return c.amongSeen(n, choices, text, sought) })
+		c.amongSeen(n, choices, sought)
 		return
 	}
 	c.spend(4 * len(choices) * len(sought.texts.all()))
@@ -176,25 +174,21 @@ func (c *checker) amongChoices(n tree.Node, choices []string, sought operand) {
 	}
 }
 
-// amongSeen reports a text that is compared with a field whose words have all been in the other case, and says whether it did.
-// A script may try both spellings, which are then among tried.
-func (c *checker) amongSeen(n tree.Node, tried []string, text string, field operand) bool {
-	cased, name := strings.ToLower(text), "lower"
-	switch field.flags & anyCase {
+// amongSeen checks the texts with which a field is compared at n, for all being in a case that the field has never had.
+func (c *checker) amongSeen(n tree.Node, texts []string, field operand) {
+	convert, name := strings.ToLower, "lower"
+	switch c.formOf(field.shape) {
 	case lowercase:
 	case uppercase:
-		cased, name = strings.ToUpper(text), "upper"
+		convert, name = strings.ToUpper, "upper"
 	default:
-		return false
+		return
 	}
-	if c.spend(len(tried)); cased == text || field.from == nil || c.here.helper || slices.Contains(tried, cased) || c.isChosen(field.from, "") || c.isComparedWith(cased) {
-		return false
+	c.spend(len(texts))
+	if len(texts) == 0 || c.here.helper || slices.ContainsFunc(texts, func(text string) bool { return convert(text) == text || c.compared.has(convert(text)) }) {
+		return
 	}
-	c.report(c.at(n), codeNeverEqual, false, "did you mean "+quote(cased)+"?", "%s has only been seen in %s case, so it is not %s", c.subject(field.node, field.shape), name, quote(text))
-	return true
-}
-
-// isComparedWith reports whether the script compares anything with that text.
-func (c *checker) isComparedWith(text string) bool {
-	return c.has(body{block: c.plan.Root}, func(n tree.Node) bool { _, _, value := literalIn(n); return value == js.Value(text) })
+	text := texts[len(texts)-1]
+	c.report(c.at(n), codeNeverEqual, false, "if the tool has that word, write "+quote(convert(text)),
+		"%s has only been seen in %s case, so it is not %s", c.subject(field.node, field.shape), name, quote(text))
 }

@@ -39,8 +39,11 @@ func (c *checker) guardsOwnUse(n tree.Node) bool {
 	if not, ok := around.(*tree.Unary); ok {
 		around = c.parent(not)
 	}
+	if choice, ok := around.(*tree.If); ok { // as in list ? list.length : 0
+		return sized(choice.Then) != nil
+	}
 	choice, ok := around.(*tree.Binary)
-	return ok && holds(choice.Right, func(part tree.Node) bool { return part != n && samePath(part, n) })
+	return ok && contains(choice.Right, func(part tree.Node) bool { return part != n && samePath(part, n) })
 }
 
 // isNewList reports whether n, which is a list, is made there or is a variable that is declared so.
@@ -57,9 +60,9 @@ func (c *checker) isNewList(n tree.Node) bool {
 	return false
 }
 
-// holds reports whether n, or any node inside it, passes test.
-func holds(n tree.Node, test func(tree.Node) bool) bool {
-	return n != nil && (test(n) || slices.ContainsFunc(tree.Children(n), func(part tree.Node) bool { return holds(part, test) }))
+// contains reports whether n, or any node inside it, passes test.
+func contains(n tree.Node, test func(tree.Node) bool) bool {
+	return n != nil && (test(n) || slices.ContainsFunc(tree.Children(n), func(part tree.Node) bool { return contains(part, test) }))
 }
 
 // literalIn gives the sides of a comparison with a literal.
@@ -84,7 +87,7 @@ func (c *checker) judgeChoice(n *tree.Binary, right shape) {
 	if !ok {
 		return
 	}
-	if n.Op == tree.Coalesce && last.Op <= tree.LooseEqual {
+	if n.Op == tree.Coalesce && (isArithmetic(last.Op) || isOrder(last.Op) || isEquality(last.Op)) {
 		c.report(c.at(n.Left), codeNoEffect, false, "put the value and its default in parentheses: a + (b ?? 0)", "?? is given the result of the whole operation, which is never null or undefined")
 	}
 	if last.Op == n.Op {
@@ -113,7 +116,7 @@ func (c *checker) judgeChoice(n *tree.Binary, right shape) {
 
 // isPlainPath reports whether n is a variable, or named fields of one.
 func isPlainPath(n tree.Node) bool {
-	return samePath(n, n) && !holds(n, func(part tree.Node) bool { m, ok := part.(*tree.Member); return ok && m.Computed != nil })
+	return samePath(n, n) && !contains(n, func(part tree.Node) bool { m, ok := part.(*tree.Member); return ok && m.Computed != nil })
 }
 
 func isNumeral(n tree.Node, want float64) bool {
@@ -132,6 +135,8 @@ func (c *checker) judgeOrder(op tree.Operator, a, b operand) {
 	c.orderDates(a, b)
 	c.orderDates(b, a)
 }
+
+func isArithmetic(op tree.Operator) bool { return tree.Add <= op && op <= tree.Power }
 
 func isOrder(op tree.Operator) bool { return tree.Less <= op && op <= tree.GreaterOrEqual }
 

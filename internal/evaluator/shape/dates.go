@@ -4,7 +4,9 @@ import "github.com/callplan/callplan/internal/evaluator/tree"
 
 // Tools give dates as text, which is no number. Nor does + take a Date for one.
 
-func (s shape) isDateText() bool { return s.has(dateText) && s.only(isString) }
+func (c *checker) isDateText(s shape) bool {
+	return s.only(isString) && c.formOf(s)&(dayText|timeText) != 0
+}
 
 func (s shape) isDate() bool {
 	return s.onlyObjects(func(o *object) bool { return o.kind == dateKind })
@@ -12,23 +14,23 @@ func (s shape) isDate() bool {
 
 const parseHint = "make it a number of milliseconds first, with Date.parse(…)"
 
-// computed checks a value that must be a number, and not only have an order.
-func (c *checker) computed(n tree.Node, value shape) {
-	if value.isDateText() && !c.isInspected(n) && !c.isChecked() {
+// asOperand checks a value that is computed with. One that is only ordered may be text.
+func (c *checker) asOperand(n tree.Node, value shape) {
+	if c.isDateText(value) && !c.isInspected(n) && !c.allowsNaN() {
 		c.report(c.at(n), codeSum, false, parseHint, "%s is a date as text, which is not a number", c.subject(n, value))
 	}
 	c.asNumber(n, value)
 }
 
-// isChecked reports whether the script allows for the operation at hand to give NaN, as in Number(t) || Date.parse(t).
-func (c *checker) isChecked() bool {
+// allowsNaN reports whether the script allows for the operation at hand to give NaN, as in Number(t) || Date.parse(t).
+func (c *checker) allowsNaN() bool {
 	n := c.path[len(c.path)-1]
-	return n != nil && c.usesOf(n, false)&tested != 0 || len(c.wordsLike("isNaN"))+len(c.wordsLike("isFinite")) > 0
+	return n != nil && c.usesOf(n, false)&tested != 0 || c.mentions("isNaN", "isFinite")
 }
 
 // orderDates checks whether a is a date's text that is ordered against a Date or a number.
 func (c *checker) orderDates(a, b operand) {
-	if a.isDateText() && (b.isDate() || b.only(isNumber)) && !c.isInspected(a.node) {
+	if c.isDateText(a.shape) && (b.isDate() || b.only(isNumber)) && !c.isInspected(a.node) {
 		c.report(c.at(a.node), codeSum, false, parseHint, "%s is a date as text, so it is neither before nor after %s", c.subject(a.node, a.shape), c.describe(b.shape))
 	}
 }
@@ -37,7 +39,7 @@ func (c *checker) orderDates(a, b operand) {
 func (c *checker) addToDate(a operand) {
 	switch {
 	case c.isInspected(a.node):
-	case a.isDateText():
+	case c.isDateText(a.shape):
 		c.report(c.at(a.node), codeSum, false, parseHint, "%s is a date as text, so + joins the number to it", c.subject(a.node, a.shape))
 	case a.isDate():
 		c.report(c.at(a.node), codeObject, false, "add to its getTime()", "%s is a Date, so + joins the number to it as text", c.subject(a.node, a.shape))
@@ -53,7 +55,7 @@ func (c *checker) compareDates(a, b operand) {
 
 // fitDay checks an argument that must be a date without a time.
 func (c *checker) fitDay(a argument, given shape) {
-	if given.isDate() || given.only(isString) && given.flags&dateText == timeText && !given.has(guessed) {
+	if given.isDate() || given.only(isString) && given.form() == timeText && !given.has(guessed) {
 		c.misfit(a, false, "pass only the date: toISOString().slice(0, 10) gives it in UTC", c.named(a)+" must be a date such as 2026-03-02, but "+c.subject(a.node, given)+" has a time too")
 	}
 }

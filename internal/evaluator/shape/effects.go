@@ -1,7 +1,6 @@
 package shape
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
@@ -54,7 +53,7 @@ func (c *checker) unstarted(target tree.Node, old shape) bool {
 	if c.spell(target) != "" {
 		name = c.subject(target, old)
 	}
-	c.report(c.at(target), codeStart, false, "give it a first value, as with ??= 0 or ??= []", "%s is never given a first value, so it is undefined here", name)
+	c.report(c.at(target), codeStart, false, "where it has none, first set it to 0 or [], or whatever it starts from", "%s is never given a first value, so it is undefined here", name)
 	return true
 }
 
@@ -85,10 +84,10 @@ func (c *checker) judgeTotal(b *call, callee shape) {
 	isTotal := func(n tree.Node) bool { local, ok := n.(*tree.Local); return ok && local.Binding == f.code.Params[0] }
 	adds := func(n tree.Node) bool {
 		sum, ok := n.(*tree.Binary)
-		return ok && sum.Op <= tree.Power && isTotal(sum.Left)
+		return ok && isArithmetic(sum.Op) && isTotal(sum.Left)
 	}
 	inspects := func(n tree.Node) bool { unary, ok := n.(*tree.Unary); return ok && unary.Op == tree.TypeOf }
-	if code := (body{node: f.code.Body}); c.has(code, adds) && !c.has(code, inspects) {
+	if code := (body{node: f.code.Body}); c.search(code, adds) && !c.search(code, inspects) {
 		c.report(c.at(b.site), codeStart, false, "give it a first value after the callback, such as 0", "%s has no first value, so its total starts as the first element, which is an object", b.name)
 	}
 }
@@ -96,10 +95,13 @@ func (c *checker) judgeTotal(b *call, callee shape) {
 // judgeSort checks a sort without a comparator, which goes by the elements' text.
 func (c *checker) judgeSort(b *call) {
 	element := c.elements(b.subject)
-	next, _ := c.parent(b.site).(*tree.Member)
-	switch {
-	case !isListShape(b.subject) || next != nil && next.Name == "join": // Any order will do for a key.
-	case element.only(isNumber):
+	around := c.parent(b.site)
+	if call, ok := around.(*tree.MethodCall); ok {
+		around = call.Method
+	}
+	switch next, _ := around.(*tree.Member); {
+	case !isListShape(b.subject) || next != nil && (next.Name == "join" || next.Name == "stringify"): // Any order will do for a key.
+	case element.only(isNumber) && !c.mentions("getFullYear", "getUTCFullYear", "year", "getTime"): // Those are all of one length.
 		c.report(c.at(b.site), codeCallback, false, "pass (a, b) => a - b", "%s without a comparator orders numbers as text, so 10 comes before 9", b.name)
 	case element.onlyObjects(c.printsAsObject):
 		c.report(c.at(b.site), codeCallback, false, "pass a comparator, such as (a, b) => a.id - b.id", "%s without a comparator leaves objects in their order", b.name)
@@ -113,33 +115,15 @@ func (c *checker) judgeCount(n *tree.Member, base shape) {
 	}
 }
 
-// judgeQuotes checks a string, for a ${…} that names one of the script's variables. A script that fills in such strings itself is left alone.
+// judgeQuotes checks a string, for a ${…} that names one of the script's variables. It leaves alone a script that fills
+// in such strings itself, and a string that looks like a file or a command.
 func (c *checker) judgeQuotes(text string) {
 	_, rest, _ := strings.Cut(text, "${")
 	name := rest[:max(strings.IndexAny(rest, ".}[( "), 0)]
-	if !tree.IsIdentifier(name) || len(c.wordsLike("replace"))+len(c.wordsLike("replaceAll"))+len(c.wordsLike("split")) > 0 {
+	if _, inTemplate := c.parent(nil).(*tree.Intrinsic); inTemplate || !tree.IsIdentifier(name) || strings.ContainsAny(text, "\n\"<;=`|\\") || c.mentions("replace", "replaceAll", "split") {
 		return
 	}
-	if slices.ContainsFunc(c.wordsLike(name), func(w graph.Word) bool { return !w.Dotted }) && c.declares(name) {
-		c.report(place{context: c.here, key: text}, codeQuotes, false, "put the string in backticks", "${%s…} is in plain quotes, so it stays as it is written", name)
+	if words := c.wordsLike(name); len(words) > 0 && !words[0].Dotted {
+		c.report(place{context: c.here, key: text}, codeQuotes, false, "if it is to be filled in here, put the string in backticks", "${%s…} is in plain quotes, so it stays as it is written", name)
 	}
-}
-
-// declares reports whether a step, or the expression at hand, has a variable of that name.
-func (c *checker) declares(name string) bool {
-	c.spend(len(c.plan.Steps))
-	isNamed := func(b *tree.Binding) bool { return c.scriptName(b.Name) == name }
-	return slices.ContainsFunc(c.plan.Steps, func(s *graph.Step) bool {
-		return c.scriptName(s.ID) == name || s.As != nil && c.scriptName(s.As.Name) == name
-	}) || c.here.expr != nil && c.has(body{node: c.here.expr.Root}, func(n tree.Node) bool {
-		switch n := n.(type) {
-		case *tree.Function:
-			return slices.ContainsFunc(n.Params, isNamed)
-		case *tree.Let:
-			return isNamed(n.Binding)
-		case *tree.ForOf:
-			return isNamed(n.Element)
-		}
-		return false
-	})
 }

@@ -188,7 +188,7 @@ func (c *checker) unary(n *tree.Unary) shape {
 		c.inspect(n.Value, value)
 		return aString
 	}
-	c.computed(n.Value, value)
+	c.asOperand(n.Value, value)
 	return arithmetic(value, value)
 }
 
@@ -197,7 +197,7 @@ func (c *checker) operate(n tree.Node, op tree.Operator, leftNode tree.Node, lef
 	right := c.value(rightNode)
 	if choice, ok := n.(*tree.Binary); ok && op.ShortCircuits() {
 		c.judgeChoice(choice, right)
-	} else if op <= tree.Power && left.flags&^guessed == isUndefined && c.updates(n, leftNode) && c.unstarted(leftNode, left) {
+	} else if isArithmetic(op) && left.flags&^guessed == isUndefined && c.updates(n, leftNode) && c.unstarted(leftNode, left) {
 		return spoiled
 	}
 	if op.ShortCircuits() && op != tree.And && !left.has(nullish) && left.onlyObjects((*object).isCharted) && !overlap(left, right) {
@@ -231,10 +231,10 @@ func (c *checker) operate(n tree.Node, op tree.Operator, leftNode tree.Node, lef
 	case tree.Add:
 		c.asText(leftNode, left)
 		c.asText(rightNode, right)
-		if _, assigns := n.(*tree.Assign); assigns && right.from == nil && !right.has(digits) && left.has(isNumber) && right.only(isString) && c.cellOf(leftNode) != nil {
+		if _, assigns := n.(*tree.Assign); assigns && right.from == nil && right.form() != digits && left.has(isNumber) && right.only(isString) && c.cellOf(leftNode) != nil {
 			c.gather(c.cellOf(leftNode), appended)
 		}
-		if (right.from != nil || right.has(digits)) && left.has(isNumber) && left.has(anyText) {
+		if (right.from != nil || right.form() == digits) && left.has(isNumber) && left.has(anyText) {
 			c.judgeSum(leftNode, left, rightNode, right)
 		} else if right.only(isNumber) {
 			c.addToDate(operand{leftNode, left})
@@ -247,8 +247,8 @@ func (c *checker) operate(n tree.Node, op tree.Operator, leftNode tree.Node, lef
 		c.judgeOrder(op, operand{leftNode, left}, operand{rightNode, right})
 		return aBoolean
 	}
-	c.computed(leftNode, left)
-	c.computed(rightNode, right)
+	c.asOperand(leftNode, left)
+	c.asOperand(rightNode, right)
 	return arithmetic(left, right)
 }
 

@@ -23,6 +23,7 @@ func (c *checker) judgeRead(n *tree.Member, base shape, present bool) {
 		c.absentOrUnknown(n, base)
 	case present && base.from != nil && c.pass > 1:
 		c.found = append(c.found, c.at(n))
+		c.noteVariants(n, base)
 	case present:
 	case base.known():
 		c.absent(n, base)
@@ -111,9 +112,10 @@ func (c *checker) flagsOf(value shape, names []string) []string {
 	return lists.Filter(names, func(name string) bool { field, _ := c.get(value, name); return field.only(isBoolean) })
 }
 
-// isWrittenOnce reports whether a value is always made by one literal of the script's, and so has no optional fields.
-func (c *checker) isWrittenOnce(value shape) bool {
-	return value.from == nil && len(value.objects.all()) == 1 && isClosed(value) && !c.here.helper && !c.here.idle && !value.inspected() &&
+// isMapped reports whether n is a loop's or a callback's element that one literal of the script's has made, and so has no optional fields.
+func (c *checker) isMapped(n tree.Node, value shape) bool {
+	held := c.cellOf(n)
+	return held != nil && held.first == nil && value.from == nil && len(value.objects.all()) == 1 && isClosed(value) && !c.here.helper && !c.here.idle && !value.inspected() &&
 		value.onlyObjects(func(o *object) bool { return o.isPlain() && !o.builtIn && len(o.names()) > 1 })
 }
 
@@ -122,7 +124,8 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	names, use := c.fieldsOf(base), c.usesOf(n, base.from != nil)
 	near, inspected := suggest.Slip(n.Name, names), c.isInspected(n.Object) || isProbed(base, n.Name)
 	allowed := c.allowsAbsence(n, base, use) || inspected
-	if near == "" && base.from != nil {
+	slip := near != ""
+	if !slip && base.from != nil {
 		near = suggest.Unprefixed(n.Name, c.flagsOf(base, names))
 	}
 	if near == "" && (inspected || (allowed || c.here.conditional) && suggest.IsComplaint(n.Name)) || c.hasFallback(n, base, near) || c.wasGiven(base, n.Name) {
@@ -143,7 +146,7 @@ func (c *checker) absent(n *tree.Member, base shape) {
 		return
 	}
 	unseen := near == "" && !strict && !fix.telling && (use&needed == 0 || !isClosed(base) && (allowed || !c.isGiven(base)))
-	if unseen && (allowed || suggest.IsComplaint(n.Name) || !c.staysWithout(base, n.Name) && !c.isWrittenOnce(base)) {
+	if unseen && (allowed || use&optional != 0 || suggest.IsComplaint(n.Name) || !c.staysWithout(base, n.Name) && !c.isMapped(n.Object, base)) {
 		return
 	}
 	message := fmt.Sprintf("%s, which has no field %s", c.is(n.Object, base), quote(n.Name))
@@ -152,13 +155,14 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	} else if base.from != nil && !base.from.seen {
 		message = fmt.Sprintf("this part of the answer of %s has no field %s", base.from.name, quote(n.Name))
 	}
+	hint := "its fields are " + listOf(likeFirst(names, n.Name), spellKey)
 	if unseen && base.from != nil && !base.from.seen {
 		message += ", and has never given one"
-	} else if unseen && len(names) <= mostListed {
-		fix.hint = cmp.Or(fix.hint, "use one of those fields")
+	} else if unseen && base.from != nil {
+		hint = "unless only some answers have it, use one of " + listOf(likeFirst(names, n.Name), spellKey)
 	}
 	harmless := allowed || use&(handed|needed) == handed
-	r := c.report(c.at(n), codeField, strict && (near != "" || !harmless && base.certain()), cmp.Or(fix.hint, "its fields are "+listOf(likeFirst(names, n.Name), spellKey)), "%s", message)
+	r := c.report(c.at(n), codeField, strict && (slip || !harmless && base.certain()), cmp.Or(fix.hint, hint), "%s", message)
 	if r.absent, r.tested, r.weak = true, allowed && near == "", weak; harmless {
 		r.instead = fix.reads
 	}
@@ -301,7 +305,7 @@ func (c *checker) judgeIndex(n *tree.Member, base, key shape) {
 	switch {
 	case base.onlyObjects(func(o *object) bool { return o.kind == mapKind }):
 		c.report(c.at(n), codeMethod, false, "use its get and set", "%s, whose entries are not its properties", c.is(n.Object, base))
-	case key.from != nil && (key.listed() || key.has(anyCase)) && base.onlyObjects(func(o *object) bool { return o.isPlain() && o.schema == nil && !o.keyed }):
+	case key.from != nil && (key.listed() || key.form() != 0) && base.onlyObjects(func(o *object) bool { return o.isPlain() && o.schema == nil && !o.keyed }):
 		c.amongChoices(n, c.fieldsOf(base), operand{n.Computed, key})
 	case key.listed() && key.from == nil && base.from != nil && base.onlyObjects(isRecord):
 		c.spend(len(key.texts.all()) * len(base.objects.all()[0].names()))

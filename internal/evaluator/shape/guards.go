@@ -187,6 +187,10 @@ const (
 	asList
 	// handed gives it to a function or a list, which may do anything.
 	handed
+	// compared sets it against a string that is written out.
+	compared
+	// optional is a use that goes well for undefined too, though it is no test for that.
+	optional
 	// followed marks a variable whose uses are gathered.
 	followed
 	// appended marks a variable to which the script adds text of its own.
@@ -219,8 +223,12 @@ func (c *checker) usesOf(n tree.Node, follow bool) (use uses) {
 	case *tree.Chain:
 		use |= c.usesOf(parent, follow)
 	case *tree.Binary:
-		if parent.Op <= tree.Power {
+		if isArithmetic(parent.Op) {
 			use |= needed
+		} else if _, isText := textOf(parent.Right); isText && isEquality(parent.Op) {
+			use |= compared
+		} else if parent.Op == tree.Greater && isNumeral(parent.Right, 0) { // as for a count that is left out when it is 0
+			use |= optional
 		} else if parent.Op.ShortCircuits() && parent.Op != tree.And {
 			use |= c.usesOf(parent, follow)
 			if _, orNone := parent.Right.(*tree.Array); orNone && parent.Left == n {

@@ -13,13 +13,13 @@ type body struct {
 	block *graph.Block
 }
 
-// has reports whether any node in a body passes test.
-func (c *checker) has(b body, test func(tree.Node) bool) (found bool) {
+// search reports whether any node in a body passes test.
+func (c *checker) search(b body, test func(tree.Node) bool) (found bool) {
 	counted := func(n tree.Node) bool { c.spend(1); return test(n) }
 	if b.block != nil {
 		_, found = b.block.Find(counted)
 	}
-	return found || holds(b.node, counted)
+	return found || contains(b.node, counted)
 }
 
 // sized gives the value whose length n reads, or nil.
@@ -45,7 +45,7 @@ func (c *checker) judgeBound(test tree.Node, b body) {
 	expectsEnd := func(n tree.Node) bool {
 		switch n := n.(type) {
 		case *tree.Binary:
-			return n.Op > tree.Power && (isElement(n.Left) || isElement(n.Right) || samePath(n.Left, bound.Left))
+			return !isArithmetic(n.Op) && (isElement(n.Left) || isElement(n.Right) || samePath(n.Left, bound.Left))
 		case *tree.Member:
 			return n.Optional && isElement(n.Object)
 		case *tree.Assign:
@@ -53,7 +53,7 @@ func (c *checker) judgeBound(test tree.Node, b body) {
 		}
 		return false
 	}
-	if c.has(b, isElement) && !c.has(b, expectsEnd) {
+	if c.search(b, isElement) && !c.search(b, expectsEnd) {
 		c.report(c.at(bound.Right), codeIndex, false, "write < in place of <=", "the last turn of this loop reads past the end of %s", c.subject(list, shape{}))
 	}
 }
@@ -83,7 +83,7 @@ func (c *checker) judgeKeys(iterable tree.Node, b body, isKey func(tree.Node) bo
 	asIndex := func(n tree.Node) bool {
 		switch n := n.(type) {
 		case *tree.Member: // The read of a field from it draws a finding of its own.
-			return holds(n.Computed, isKey) || isKey(n.Object)
+			return contains(n.Computed, isKey) || isKey(n.Object)
 		case *tree.Unary, *tree.Call:
 			return slices.ContainsFunc(tree.Children(n), isKey)
 		case *tree.MethodCall:
@@ -91,7 +91,7 @@ func (c *checker) judgeKeys(iterable tree.Node, b body, isKey func(tree.Node) bo
 		}
 		return false
 	}
-	if isListShape(list) && c.has(b, isKey) && !c.has(b, asIndex) {
+	if isListShape(list) && c.search(b, isKey) && !c.search(b, asIndex) {
 		c.report(c.at(keys.Args[0]), codeIndex, false, "for its elements, write for…of", "%s is a list, of which for…in gives the indexes", c.subject(keys.Args[0], list))
 	}
 }
@@ -103,14 +103,14 @@ func (c *checker) judgeTest(b *call) {
 		return
 	}
 	pattern, _ := c.variable(v.Origin).first.(*tree.RegExp)
-	if pattern == nil || !slices.Contains([]byte(pattern.Flags), 'g') || c.plan.Owner(v.Origin).Parent != nil || len(c.wordsLike("lastIndex")) > 0 {
+	if pattern == nil || !slices.Contains([]byte(pattern.Flags), 'g') || c.plan.Owner(v.Origin).Parent != nil || c.mentions("lastIndex") {
 		return
 	}
-	repeats := c.here.predicate || slices.ContainsFunc(c.path, func(n tree.Node) bool { _, ok := n.(*tree.ForOf); return ok })
+	repeats := slices.ContainsFunc(c.path, func(n tree.Node) bool { _, ok := n.(*tree.ForOf); return ok })
 	for s := c.here.step; s != nil; s = s.Parent {
 		repeats = repeats || s.Each != nil
 	}
-	if _, counts := c.parent(b.site).(*tree.Loop); repeats && !counts {
+	if _, counts := c.parent(b.site).(*tree.Loop); c.here.predicate || repeats && !counts && c.isUsedOnce(v) { // replace and match start it afresh
 		c.report(c.at(b.site), codeIndex, false, "test with a regular expression that has no g",
 			"%s has the flag g, so each test starts where the last match ended, even in another string", c.subject(v, shape{}))
 	}

@@ -39,7 +39,7 @@ func (c *checker) compareAbsence(a operand, with tree.Node) {
 		return
 	}
 	if !slices.ContainsFunc(c.alternatives(c.path[len(c.path)-1], true), func(n tree.Node) bool {
-		return holds(n, func(part tree.Node) bool {
+		return contains(n, func(part tree.Node) bool {
 			return samePath(part, a.node) && isComparedWithUndefined(n) || part == n && samePath(n, a.node)
 		})
 	}) && !c.testsForBoth() {
@@ -72,10 +72,23 @@ func (c *checker) fitFirstNull(a argument, want shape) {
 	if !slices.ContainsFunc(c.here.step.Args.Exprs(), func(x *eval.Expr) bool { return x.Root == a.node }) {
 		return // An expression around it may leave it out.
 	}
-	c.spend(len(c.plan.Steps))
-	if at, _ := c.plan.Root.Find(func(n tree.Node) bool { return samePath(n, v) }); at == c.here.step && at.If == nil && !isInBranch(at) {
+	if s := c.here.step; !isInBranch(s) && c.firstUse(v) == s {
 		c.misfit(a, false, "start it as undefined, which leaves the argument out", c.named(a)+" must be "+c.describe(want)+", but "+c.subject(v, shape{})+" is null at the first call")
 	}
+}
+
+// firstUse gives the first step that names a variable, or nil if that is not among the next few after its own.
+func (c *checker) firstUse(v *tree.Variable) *graph.Step {
+	const most = 20
+	after := c.plan.Steps[v.Origin.Owner:]
+	for _, s := range after[:min(len(after), most)] {
+		for _, x := range s.Exprs() {
+			if c.search(body{node: x.Root}, func(n tree.Node) bool { return samePath(n, v) }) {
+				return s
+			}
+		}
+	}
+	return nil
 }
 
 func isInBranch(s *graph.Step) bool { return s != nil && (s.If != nil || isInBranch(s.Parent)) }

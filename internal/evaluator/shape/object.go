@@ -33,6 +33,8 @@ type object struct {
 	unexpanded bool
 	// readIn is the last pass that relied on the above.
 	readIn uint8
+	// varies reports that the script tells such objects apart, and so may count on fields that only some have.
+	varies bool
 	// whole marks what may be a tool's whole answer, and inspected reports that the script tests its type.
 	whole, inspected bool
 	// tested holds the absent fields whose value the script tests, and probed those that it asks for by name, as with `in`.

@@ -51,6 +51,11 @@ func (c *checker) wordsLike(text string) []graph.Word {
 	return c.words[text]
 }
 
+// mentions reports whether the script has any of the words.
+func (c *checker) mentions(words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return c.wordsLike(word) != nil })
+}
+
 // wordOf gives the word that stands for n in a script. Its Text is empty if there is none.
 func (c *checker) wordOf(n tree.Node) graph.Word {
 	switch n := n.(type) {

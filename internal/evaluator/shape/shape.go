@@ -65,18 +65,17 @@ const (
 	overflowed
 	// guessed says that the shape rests on values that were seen, so the next may differ.
 	guessed
-	// These say what a string may be: a date without or with a time, a number that the script has formatted, or a
-	// word in a field that has only had words in one case.
+	// These give the form of its strings: a date without or with a time, a number that the script has formatted, or a
+	// word in a field that has only had words in one case. If the strings differ in form, all are set.
 	dayText
 	timeText
 	digits
 	lowercase
 	uppercase
 
-	dateText = dayText | timeText
-	anyCase  = lowercase | uppercase
-	nullish  = isUndefined | isNull | isVoid
-	scalar   = isBoolean | isNumber | isString
+	forms   = dayText | timeText | digits | lowercase | uppercase
+	nullish = isUndefined | isNull | isVoid
+	scalar  = isBoolean | isNumber | isString
 )
 
 // The most alternatives that a join keeps apart.
@@ -115,6 +114,14 @@ func (c *checker) constant(v js.Value) shape {
 }
 
 func (s shape) has(f flags) bool { return s.flags&f != 0 }
+
+// form gives the one form that the value's strings have, or zero.
+func (s shape) form() flags {
+	if s.flags&forms == forms {
+		return 0
+	}
+	return s.flags & forms
+}
 
 func (s shape) with(f flags) shape { s.flags |= f; return s }
 
@@ -157,8 +164,8 @@ func (c *checker) join(a, b shape) shape {
 	if a.objects == nil {
 		a.objects = b.objects
 	}
-	if (a.flags^b.flags)&anyCase != 0 && a.has(isString) && b.has(isString) {
-		a.flags |= anyCase
+	if (a.flags^b.flags)&forms != 0 && a.has(isString) && b.has(isString) {
+		a.flags |= forms
 	}
 	if a.flags |= b.flags; a.has(anyText) {
 		a.texts = nil

@@ -19,8 +19,8 @@ type source struct {
 	// model is that of the answer, and learned the schema of what the tool was seen to give, or nil.
 	model   shape
 	learned []byte
-	// hasVariants reports that the script tells the answer's objects apart.
-	hasVariants bool
+	// evidence is nil until it is needed.
+	evidence *evidence
 }
 
 // tool gives the source for the tool of a call step.

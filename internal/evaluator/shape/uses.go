@@ -204,7 +204,7 @@ func (c *checker) isCaught(n tree.Node) bool {
 		base, _ := c.peek(m.Object)
 		caught = base.onlyObjects(func(o *object) bool { return o.builtIn && o.field("reason") != nil })
 	}
-	return caught && len(c.wordsLike("throw"))+len(c.wordsLike("reject")) == 0
+	return caught && !c.mentions("throw", "reject")
 }
 
 // node gives the expression of argument i, or else the whole call.
@@ -248,7 +248,7 @@ func (c *checker) judgeBuiltin(b *call, gives *js.Result) {
 			c.judgeTest(b)
 		}
 	case "Number", "parseFloat":
-		c.computed(node, first)
+		c.asOperand(node, first)
 	case "parseInt", "Date":
 		c.asNumber(node, first)
 	case "join":
@@ -262,9 +262,9 @@ func (c *checker) judgeBuiltin(b *call, gives *js.Result) {
 	default:
 		if strings.HasPrefix(b.name, "Math.") {
 			for i, arg := range b.fixed {
-				c.computed(b.node(i), arg)
+				c.asOperand(b.node(i), arg)
 			}
-			c.computed(b.site, b.rest)
+			c.asOperand(b.site, b.rest)
 			if len(b.fixed) == 1 && (b.name == "Math.max" || b.name == "Math.min") && isListShape(first) && !c.isInspected(node) {
 				c.report(c.at(node), codeObject, false, "spread it: "+b.name+"(...list)", "%s, which is not a number", c.is(node, first))
 			}

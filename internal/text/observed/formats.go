@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // The strings at one place may all have a form that a script must heed. These are the shapes of such strings.
@@ -36,15 +37,15 @@ var labels = []string{"status", "state", "type", "kind", "severity", "role", "vi
 
 func isLabel(key string) bool { return slices.Contains(labels, key) }
 
-// ofLabel gives the shape of the string in such a field.
+// ofLabel gives the shape of the string in such a field. Only a short word in ASCII has a case.
 func ofLabel(text string) *Shape {
 	const longest = 40
+	lower, upper := strings.ToLower(text) == text, strings.ToUpper(text) == text
 	switch {
-	case len(text) > longest:
-	case !strings.ContainsFunc(text, func(r rune) bool { return 'A' <= r && r <= 'Z' }):
+	case len(text) > longest || lower == upper || strings.ContainsFunc(text, func(r rune) bool { return r == '\\' || r > unicode.MaxASCII }):
+		return Scalar(String)
+	case lower:
 		return lowercase
-	case !strings.ContainsFunc(text, func(r rune) bool { return 'a' <= r && r <= 'z' }):
-		return uppercase
 	}
-	return Scalar(String)
+	return uppercase
 }

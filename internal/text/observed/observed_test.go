@@ -59,6 +59,9 @@ func TestTheFormOfStringsIsKeptWhileAllHaveIt(t *testing.T) {
 		{"status", `"open" "in_review" 5`, "lowercase"},
 		{"state", `"OPEN" "P1"`, "uppercase"},
 		{"status", `"open" "Closed" "open"`, ""},
+		{"status", `"open" "Открыт"`, ""},
+		{"status", `"\u00dcber"`, ""},
+		{"status", `""`, ""},
 		{"login", `"ann"`, ""},
 	} {
 		var shape *Shape

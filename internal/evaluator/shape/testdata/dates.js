@@ -20,3 +20,9 @@ const [a, b] = (await inn.stays({})).stays, now = new Date();
 await inn.stays({ day: now.toISOString().slice(0, 10) });
 await inn.stays({ day: a.from });
 return [a.from < b.from, a.from > "2026-01-01", new Date(a.from) - now, parseInt(a.from), a.from + "T00:00Z", Number(a.from) || Date.parse(a.from), +now + 1, now === now];
+
+// What was a date need not be one now.
+let day = new Date().toISOString();
+day = day.slice(0, 10);
+const { stays } = await inn.stays({ day }), cell = (v, money) => money ? Number(v).toFixed(2) : v;
+return [stays.map(s => [cell(s.from), cell(s.left, true)]), (await inn.query({ sql: "select sum(x) as v from t" }))[0].v * 2];

@@ -19,9 +19,9 @@ return counts.get(c.name) + 1 ?? 1;
 const { contacts } = await crm.list({}), counts = {}, groups = {};
 let total;
 for (const c of contacts) { counts[c.state]++; total += c.id; groups[c.state].push(c); }
-//                          ^ no-first-value give it a first value, as
-//                                             ^ no-first-value give it a first value, as
-//                                                            ^ no-first-value give it a first value, as
+//                          ^ no-first-value where it has none, first set
+//                                             ^ no-first-value where it has none, first set
+//                                                            ^ no-first-value where it has none, first set
 return contacts.reduce((sum, c) => sum + c.id);
 //              ^ no-first-value give it a first value after
 
@@ -52,7 +52,7 @@ return names.filter(name => marked.test(name));
 const [c] = (await crm.list({})).contacts, lower = c.name.toLowerCase;
 //                                                        ^ wrong-method call it: toLowerCase(…)
 await crm.save({ id: c.id, note: "Dear ${c.name}" });
-//                               ^ plain-quotes put the string in backticks
+//                               ^ plain-quotes if it is to be filled
 return Promise.all(new Set([1]).map(id => crm.get({ id })));
 //                     ^ not-a-list make a list of it first,
 
@@ -96,3 +96,15 @@ try { await crm.get({ id: 1 }); } catch (e) { found.push({ error: e.message ?? e
 return [found, total, "Dear ${names}".replace("${names}", names[0]), contacts.reduce((a, b) => a.id > b.id ? a : b)];
 
 await crm.save({ id: 1, note: "echo ${HOME}" });
+
+const version = "1";
+for (const file of ["a"]) await crm.save({ id: 1, note: 'for file in *; do echo "${file}"; done' + `\${version} ${version}` });
+
+const { contacts } = await crm.list({}), ids = contacts.map(c => c.id), marked = /a/g, late = contacts.filter(c => c.id > 1);
+for (const c of contacts) if (marked.test(c.name)) console.log(c.name.replace(marked, "b"));
+const floor = late.length ? "high" : "skip";
+if (floor === "skip") return JSON.stringify(ids.sort());
+await inn.stays({ floor });
+return late ? late.length : 0;
+
+return [...new Set((await inn.stays({})).stays.map(s => new Date(s.from).getFullYear()))].sort();

@@ -2,7 +2,7 @@
 const { stays } = await inn.stays({}), rooms = await inn.rooms({});
 return [stays.map(s => s.total * 2), rooms.map(r => ({ floor: r.floor })), stays.filter(s => !s.isPaid)];
 //                       ^ unknown-field its fields are id, from, paid,
-//                                                              ^ unknown-field use one of those fields
+//                                                              ^ unknown-field unless only some answers have it,
 //                                                                                              ^ unknown-field did you mean "paid"?
 
 // It may give fields that it does not declare, even ones like those that it does.
@@ -33,16 +33,33 @@ return rooms?.status ?? null;
 // A field that an earlier map has dropped.
 const brief = (await crm.list({})).contacts.map(c => ({ id: c.id, name: c.name }));
 return brief.map(c => String(c.state));
-//                             ^ unknown-field use one of those fields
+//                             ^ unknown-field its fields are id, name
 
 // The case of a field's words, as seen or as declared.
 const rooms = await inn.rooms({}), { contacts } = await crm.list({});
 console.log(rooms.filter(r => r.status !== "Dirty"), rooms.filter(r => ["suite"].includes(r.type)));
-//                                         ^ never-equal did you mean "dirty"?
-//                                                                               ^ never-equal did you mean "SUITE"?
+//                                         ^ never-equal if the tool has that word,
+//                                                                               ^ never-equal if the tool has that word,
 return contacts.map(c => [["Open"].includes(c.state), { Open: 1, Closed: 2 }[c.state]]);
 //                                 ^ never-equal did you mean "open"?
 //                                                      ^ never-equal did you mean "open"?
 
 const rooms = await inn.rooms({});
 return rooms.map(r => [r.status === "dirty" || r.status === "DIRTY", (r.status || "Unknown") === "Unknown", r.status.toUpperCase() === "FREE"]);
+
+// Fields that come with a state, and a count that is left out when it is 0.
+let [room] = await inn.rooms({});
+while (room.status === "dirty") [room] = await inn.rooms({});
+return room.report.url;
+
+for (const room of await inn.rooms({})) {
+  const { free } = room;
+  if (!free) console.log(room.guest.name);
+}
+
+return (await inn.rooms({})).filter(r => r.complaints > 0);
+
+// Keys and words of the script's own stand beside the tool's.
+const rooms = await inn.rooms({}), rates = { SUITE: 2, default: 1 }, options = { a: 1, b: 2 };
+await crm.list({ page: options.page });
+return rooms.map(r => [rates[r.type] ?? rates.default, r.type === "STD" || r.type === "Standard"]);
