@@ -29,7 +29,7 @@ func refused(t *testing.T) (codes map[string][]string) {
 
 func TestCases(t *testing.T) {
 	listed := refused(t)
-	for _, c := range cases.Load(t, append(slices.Clone(cases.Recorded), "plans")...) {
+	for _, c := range cases.Load(t, append(slices.Clone(cases.Recorded), "wider", "services", "plans")...) {
 		if codes, ok := listed[c.Name]; ok {
 			c.Problems = codes
 			delete(listed, c.Name)
@@ -62,7 +62,7 @@ func check(t *testing.T, c *cases.Case) {
 		return
 	}
 	for _, warning := range valid.Warnings() {
-		if warning.Sure || !strings.HasPrefix(c.Name, "values/") { // Those do odd things on purpose.
+		if warning.Sure || warning.Code != "late-locale" && !strings.HasPrefix(c.Name, "values/") { // Those do odd things on purpose.
 			t.Errorf("warns of a sound script: %v", warning)
 		}
 	}

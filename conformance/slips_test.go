@@ -47,15 +47,16 @@ func findings(t *testing.T, engine *callplan.Engine, source string) plan.Problem
 
 // TestSlips prints, with -v, the figures of docs/checks.md and each slip that is missed.
 func TestSlips(t *testing.T) {
-	for _, set := range []string{"everyday", "wider", "trades"} {
-		t.Run(set, func(t *testing.T) {
+	// The least share to be caught, in percent. Many of the other kinds are mistakes of logic.
+	for name, floor := range map[string]int{"everyday": 85, "wider": 85, "trades": 85, "services": 85, "services-other": 55} {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var slips []slip
-			data, err := os.ReadFile(filepath.Join("slips", set+".json"))
+			data, err := os.ReadFile(filepath.Join("slips", name+".json"))
 			if err != nil || json.Unmarshal(data, &slips) != nil {
 				t.Fatal("the slips cannot be read", err)
 			}
-			all := cases.Load(t, set)
+			all := cases.Load(t, strings.TrimSuffix(name, "-other"))
 			engine, scripts, before, noisy := learnedEngine(t, all), map[string]string{}, map[string]plan.Problems{}, 0
 			for _, c := range all {
 				name := filepath.Base(c.Name)
@@ -102,8 +103,8 @@ func TestSlips(t *testing.T) {
 				t.Logf("%s: %d of %d", kind, caught[kind], tried[kind])
 			}
 			t.Logf("%d of %d right scripts draw a finding", noisy, len(scripts))
-			if 100*caught["all"] < 85*tried["all"] || 100*noisy > 2*len(scripts) {
-				t.Error("at least 85% of the slips must be caught, and at most 2% of the right scripts may draw a finding")
+			if 100*caught["all"] < floor*tried["all"] || 100*noisy > 2*len(scripts) {
+				t.Errorf("at least %d%% of the slips must be caught, and at most 2%% of the right scripts may draw a finding", floor)
 			}
 		})
 	}
