@@ -216,24 +216,57 @@ func TestAJobThatStillWaitsAndTheMendThatAwaitsItsCallWriteOnce(t *testing.T) {
 	}
 }
 
+func TestAMendTakesTheAnswerOfAJobThatWroteWhileItAsked(t *testing.T) {
+	f := waitingJob(t)
+	asks := is(t, callplan.Suspended)(f.mend(f.parent, `return `+jobsCall))
+	is(t, callplan.Done)(f.e.Answer(t.Context(), f.job, state.Answer{Choice: state.Allow}))
+	done := is(t, callplan.Done)(f.e.Answer(t.Context(), asks.Run, state.Answer{Key: asks.Questions[0].Key, Choice: state.Allow}))
+	equal(t, []any{f.writes(), string(done.Output), must(f.e.Show(t.Context(), asks.Run))(t).Calls[0].Reused}, []any{[]string{"kv.set b 1"}, `"set"`, true})
+}
+
 func TestTheWriteOfAJobThatIsGoneIsUncertain(t *testing.T) {
 	const script = `const job = kv.set({key: "b", value: "1"}); return 1`
-	for name, c := range map[string]struct{ owner, script string }{
-		"deleted": {}, "its id has other arguments": {"ann", strings.Replace(script, `"b"`, `"c"`, 1)}, "its id has another owner": {"bob", script},
+	for name, c := range map[string]struct{ owner, script, mend string }{
+		"deleted":                    {mend: jobsCall},
+		"deleted, and not awaited":   {mend: script},
+		"its id has other arguments": {"ann", strings.Replace(script, `"b"`, `"c"`, 1), jobsCall},
+		"its id has another owner":   {"bob", script, jobsCall},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := &failedJob{world: newWorld(), t: t}
-			f.e = f.engine(t, callplan.Config{Policy: allow("*")})
-			f.questions(is(t, callplan.Done)(f.e.Run(t.Context(), script, callplan.Options{ID: "first", Owner: "ann"})))
+			f.e = f.engine(t, callplan.Config{Policy: allow("kv.get")})
+			runs, _ := f.questions(is(t, callplan.Done)(f.e.Run(t.Context(), script, callplan.Options{ID: "first", Owner: "ann"})))
 			second := is(t, callplan.Done)(f.mend("first", script))
+			is(t, callplan.Cancelled)(f.e.Cancel(t.Context(), runs[1]))
 			if must(f.e.Delete(t.Context(), "first"))(t); c.script != "" {
-				f.questions(is(t, callplan.Done)(f.e.Run(t.Context(), c.script, callplan.Options{ID: "first", Owner: c.owner})))
+				f.questions(is(t, callplan.Done)(f.e.Run(t.Context(), c.script, callplan.Options{ID: "first", Owner: c.owner, Yes: true})))
 			}
 			f.calls()
-			third := is(t, callplan.Suspended)(f.mend(second.Run, jobsCall))
+			third := is(t, callplan.Suspended)(f.mend(second.Run, c.mend))
 			equal(t, []any{third.Questions[0].Kind, len(f.writes())}, []any{state.Uncertain, 0})
+			is(t, callplan.Done)(f.e.Answer(t.Context(), third.Run, state.Answer{Key: third.Questions[0].Key, Choice: state.Allow}))
+			equal(t, f.writes(), []string{"kv.set b 1"})
 		})
 	}
+}
+
+func TestAJobThatIsGoneCountsAsAMendSawItEnd(t *testing.T) {
+	f := waitingJob(t)
+	is(t, callplan.Done)(f.e.Answer(t.Context(), f.job, state.Answer{Choice: state.Allow}))
+	second := is(t, callplan.Done)(f.mend(f.parent, `const job = kv.set({key: "b", value: "1"}); return 1`))
+	must(f.e.Delete(t.Context(), f.parent))(t)
+	equal(t, string(is(t, callplan.Done)(f.mend(second.Run, `return `+jobsCall)).Output), `"set"`)
+	equal(t, f.writes(), []string{"kv.set b 1"})
+}
+
+func TestAJobThatWasCorrectedInAdvanceIsTakenOver(t *testing.T) {
+	f := &failedJob{world: newWorld(), t: t}
+	f.e = f.engine(t, callplan.Config{Policy: allow("kv.get"), Foresight: true})
+	first := is(t, callplan.Suspended)(f.e.Run(t.Context(), startsJob, callplan.Options{}))
+	correction := state.Answer{Key: first.Foreseen[0].Key, Choice: state.Allow, Args: json.RawMessage(`{"key": "b", "value": "2"}`)}
+	f.questions(is(t, callplan.Done)(f.e.Answer(t.Context(), first.Run, correction, state.Answer{Key: first.Questions[0].Key, Choice: state.Allow})))
+	f.questions(is(t, callplan.Done)(f.mend(first.Run, startsJob)))
+	equal(t, f.writes(), []string{"kv.set a 1", "kv.set b 2"})
 }
 
 func TestAJobsMendAsksIfItsCallMayHaveBeenMadeElsewhere(t *testing.T) {

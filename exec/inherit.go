@@ -177,51 +177,10 @@ func (r *Runner) earlierCall(ctx context.Context, old *state.Record, c *state.Ca
 		noteOutcome(e, c)
 		return e, nil, nil
 	}
-	job, err = r.noteJob(ctx, old.Owner, e)
+	if job, err = r.noteJob(ctx, old.Owner, e); job == nil && e.Job == "" && hasOutcome(match) { // The job is gone, but old knew how it ended.
+		e.Status, e.Value, e.Error, e.Texts, e.Whole, e.More = match.Status, match.Value, match.Error, match.Texts, match.Whole, match.More
+	}
 	return e, job, err
-}
-
-// noteJob puts in e what became of the call of its job, and gives the job's record. It gives nil if the job has
-// not ended, or is gone. Nobody knows then whether its write was made.
-func (r *Runner) noteJob(ctx context.Context, owner string, e *state.Entry) (*state.Record, error) {
-	e.Status = state.CallNotStarted
-	job, err := r.jobOf(ctx, owner, e)
-	switch {
-	case err != nil:
-		return nil, err
-	case job == nil:
-		if e.Job = ""; !e.ReadOnly {
-			e.Status = state.CallUncertain
-		}
-		return nil, nil
-	case !job.Status.Finished():
-		return nil, nil
-	}
-	ledger, err := job.Ledger()
-	if err != nil {
-		return nil, err
-	}
-	if len(ledger.Calls) == 0 {
-		e.Job = ""
-	} else {
-		noteOutcome(e, ledger.Calls[0])
-	}
-	return job, nil
-}
-
-// jobOf loads the job of an earlier call. It gives nil if that was deleted, even if another job now has its id.
-func (r *Runner) jobOf(ctx context.Context, owner string, e *state.Entry) (*state.Record, error) {
-	job, err := r.store.Load(ctx, e.Job)
-	if errors.Is(err, state.ErrNotFound) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	p, err := plan.Decode(job.Plan)
-	if err != nil || job.Owner != owner || job.Parent == "" || len(p.Steps) != 1 || p.Steps[0].Call != e.Tool || !sameJSON(job.Input, e.Args) {
-		return nil, nil
-	}
-	return job, nil
 }
 
 // noteOutcome puts in e the outcome of c, if a mend can use it.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/callplan/callplan/internal/engine/lineage"
 	"github.com/callplan/callplan/internal/lists"
+	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 )
 
@@ -53,26 +54,96 @@ func unseenWrites(reason string) state.Entry {
 	return state.Entry{Kind: state.Settled, Time: now(), Tool: anyTool, Status: state.CallUncertain, Error: &state.Failure{Message: reason}}
 }
 
+// noteJob puts in e what became of the call of its job, and gives the job's record. It gives nil if the job has
+// not ended, or if it is gone, in which case nobody knows whether a write was made.
+func (r *Runner) noteJob(ctx context.Context, owner string, e *state.Entry) (*state.Record, error) {
+	e.Status = state.CallNotStarted
+	job, err := r.jobOf(ctx, owner, e)
+	switch {
+	case err != nil:
+		return nil, err
+	case job == nil:
+		if e.Job = ""; !e.ReadOnly {
+			e.Status = state.CallUncertain
+		}
+		return nil, nil
+	case !job.Status.Finished():
+		return nil, nil
+	}
+	ledger, err := job.Ledger()
+	if err != nil {
+		return nil, err
+	}
+	if len(ledger.Calls) == 0 {
+		e.Job = ""
+	} else {
+		noteOutcome(e, ledger.Calls[0])
+	}
+	return job, nil
+}
+
+// jobOf loads the job of an earlier call. It gives nil if that was deleted, even if another job now has its id.
+func (r *Runner) jobOf(ctx context.Context, owner string, e *state.Entry) (*state.Record, error) {
+	job, err := r.store.Load(ctx, e.Job)
+	if errors.Is(err, state.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	p, err := plan.Decode(job.Plan)
+	if err != nil || job.Owner != owner || job.Parent == "" || len(p.Steps) != 1 || p.Steps[0].Call != e.Tool {
+		return nil, nil
+	}
+	// A yes in advance may have corrected the arguments, and the job has only the corrected ones.
+	if decision, _ := handedDecision(&job.Origin); !sameJSON(job.Input, e.Args) && (decision.Permit == nil || decision.Permit.Via != state.ViaForesight) {
+		return nil, nil
+	}
+	return job, nil
+}
+
+// isDoubtedJob reports whether a call that is not awaited may have been made by the mended run, and has no job to take over.
+// The run makes it itself if a person says so, and so must not end before that.
+func isDoubtedJob(c *call) bool {
+	return c.request.Job && c.Job == "" && c.earlier != nil && c.earlier.Status == state.CallUncertain
+}
+
 // stoppingJob adds to the precondition of a write, which may be nil. If the write is made in place of a job that had not
-// ended, that job is cancelled first, so that it cannot make the call later as well.
+// ended, that job is brought to its end first. If it has made the call by then, its answer is taken instead.
 func (d *driver) stoppingJob(c *call, then precondition) precondition {
-	earlier, owner := c.earlier, d.origin.Owner
-	if earlier == nil || earlier.Job == "" {
+	if c.earlier == nil || c.earlier.Job == "" {
 		return then
 	}
+	latest, owner := *c.earlier, d.origin.Owner
 	return func(ctx context.Context) func() {
-		job, err := d.runner.jobOf(ctx, owner, earlier)
-		if job != nil && !job.Status.Finished() {
-			_, err = d.runner.Cancel(ctx, job.ID, byCallplan)
-		}
+		err := d.runner.endJob(ctx, owner, &latest)
 		switch {
 		case err != nil:
 			return func() { d.broken = err }
+		case latest.Status == state.CallDone:
+			return func() {
+				c.earlier = &latest
+				d.record(reusedOutcome(c))
+			}
 		case then != nil:
 			return then(ctx)
 		}
 		return nil
 	}
+}
+
+// endJob lets the job of an earlier call go as far as it can, cancels it if it then waits, and notes its outcome in e.
+func (r *Runner) endJob(ctx context.Context, owner string, e *state.Entry) error {
+	job, err := r.jobOf(ctx, owner, e)
+	if job != nil {
+		job, err = r.awaitJob(ctx, job.ID, func(*state.Record) error { return nil })
+	}
+	if err == nil && job != nil && !job.Status.Finished() {
+		_, err = r.Cancel(ctx, job.ID, byCallplan)
+	}
+	if err == nil {
+		_, err = r.noteJob(ctx, owner, e)
+	}
+	return err
 }
 
 // renewJobs takes from the variables that a mend inherits each job that did not succeed, if a mend of

@@ -44,7 +44,7 @@ type run struct {
 	processes map[string][]string
 
 	// openWrites counts the unsettled calls that are not reads, which nothing may be fetched across.
-	// unstartedJobs counts the jobs that have no run yet.
+	// unstartedJobs counts the jobs that have no run yet, and the open calls that a mend asks about in place of a job.
 	openWrites, unstartedJobs int
 	// virtualTime is how far timers have moved a stopped clock.
 	virtualTime time.Duration
@@ -140,6 +140,8 @@ func (r *run) applyIssued(c *call, e *state.Entry) {
 	if c.earlier = r.mend.match(e); e.Job != "" {
 		c.jobDecision = e.Decision
 		r.unstartedJobs++
+	} else if isDoubtedJob(c) {
+		r.unstartedJobs++
 	}
 	if !e.ReadOnly {
 		r.openWrites++
@@ -180,7 +182,7 @@ func (r *run) applySettled(c *call, e *state.Entry) {
 	if e.Process != "" {
 		r.noteProcess(r.runner.mount.Load().serverOf(c.Tool), e.Process)
 	}
-	if c.Job != "" && c.Attempts == 0 {
+	if c.Job != "" && c.Attempts == 0 || isDoubtedJob(c) {
 		r.unstartedJobs--
 	}
 	if c.Tool == plan.Sleep {
