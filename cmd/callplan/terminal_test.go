@@ -217,7 +217,8 @@ func TestTerminalSettlesAnUncertainCall(t *testing.T) {
 
 func TestTerminalKeepsOneLiveLineWithoutColour(t *testing.T) {
 	t.Parallel()
-	s := newDesk(t).screen(t, `for (let i = 1; i <= 120; i++) {
+	d := newDesk(t)
+	s := d.screen(t, `for (let i = 1; i <= 120; i++) {
   await office.read({ i });
   progress(i, 240, "\x1b[2J地図");
 }
@@ -226,6 +227,10 @@ await office.label({ id: "never" });`, "NO_COLOR=1")
 	s.expect(`████████░░░░░░░░ 120/240 \u001b[2J地図  read ×120  label ×1`)
 	if strings.Contains(s.all(), "\n") {
 		t.Errorf("the live line took more than one line: %q", s.all())
+	}
+	// The line counts the write before it is sent, and until then it can still be withdrawn.
+	if !eventually(func() bool { return strings.Contains(d.read("calls.log"), "label") }) {
+		t.Fatal("the server never got the write")
 	}
 	s.press(controlC)
 	s.expect("uncertain", "cancelled")
