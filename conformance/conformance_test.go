@@ -62,7 +62,10 @@ func check(t *testing.T, c *cases.Case) {
 		return
 	}
 	for _, warning := range valid.Warnings() {
-		if warning.Sure || warning.Code != "late-locale" && !strings.HasPrefix(c.Name, "values/") { // Those do odd things on purpose.
+		if strings.HasPrefix(c.Name, "wider/") && warning.Code == "late-locale" { // Those take locales from data.
+			continue
+		}
+		if warning.Sure || !strings.HasPrefix(c.Name, "values/") { // Those do odd things on purpose.
 			t.Errorf("warns of a sound script: %v", warning)
 		}
 	}

@@ -86,7 +86,7 @@ func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) (earlier [
 	}
 	inherited, matches := newMend(&old.Origin), map[string]*state.Entry{}
 	for i := range old.Journal {
-		if e := &old.Journal[i]; e.Kind == state.Issued && len(inherited.unmatched) > 0 {
+		if e := &old.Journal[i]; e.Kind == state.Issued {
 			matches[e.Key] = inherited.match(e)
 		}
 	}

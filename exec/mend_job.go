@@ -84,18 +84,16 @@ func (r *Runner) noteJob(ctx context.Context, owner string, e *state.Entry) (*st
 
 // jobOf loads the job of an earlier call. It gives nil if that was deleted, even if another job now has its id.
 func (r *Runner) jobOf(ctx context.Context, owner string, e *state.Entry) (*state.Record, error) {
-	job, err := r.store.Load(ctx, e.Job)
-	if errors.Is(err, state.ErrNotFound) {
-		return nil, nil
-	} else if err != nil {
+	job, err := lineage.Load(ctx, r.store, e.Job, owner)
+	if job == nil || err != nil {
 		return nil, err
 	}
 	p, err := plan.Decode(job.Plan)
-	if err != nil || job.Owner != owner || job.Parent == "" || len(p.Steps) != 1 || p.Steps[0].Call != e.Tool {
+	if err != nil || job.Parent == "" || len(p.Steps) != 1 || p.Steps[0].Call != e.Tool {
 		return nil, nil
 	}
 	// A yes in advance may have corrected the arguments, and the job has only the corrected ones.
-	if decision, _ := handedDecision(&job.Origin); !sameJSON(job.Input, e.Args) && (decision.Permit == nil || decision.Permit.Via != state.ViaForesight) {
+	if decision, _ := handedDecision(&job.Origin); !sameJSON(job.Input, e.Args) && !isInAdvance(decision.Permit) {
 		return nil, nil
 	}
 	return job, nil

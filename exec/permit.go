@@ -103,3 +103,6 @@ func checkTerms(q *state.Question, a state.Answer) error {
 	}
 	return nil
 }
+
+// isInAdvance reports whether a permit, which may be nil, is a yes that was given before its call came up.
+func isInAdvance(p *state.Permit) bool { return p != nil && p.Via == state.ViaForesight }

@@ -136,7 +136,7 @@ func (r *run) applyIssued(c *call, e *state.Entry) {
 	if task, _ := r.taskAt(e.Key); task != nil && len(task.Secret) > 0 {
 		c.undoneArgs = task.Args
 	}
-	c.corrected = e.Permit != nil && e.Permit.Via == state.ViaForesight // a job's run cannot tell if a yes in advance corrected it, so it assumes so
+	c.corrected = isInAdvance(e.Permit) // a job's run cannot tell if a yes in advance corrected it, so it assumes so
 	if c.earlier = r.mend.match(e); e.Job != "" {
 		c.jobDecision = e.Decision
 		r.unstartedJobs++

@@ -72,9 +72,9 @@ func closest(name string, candidates []string) string {
 	if nearest := suggest.Nearest(name, candidates); nearest != "" {
 		return nearest
 	}
-	best, wanted := "", words(clip.Text(name, 200))
+	best, wanted := "", suggest.Words(clip.Text(name, 200))
 	for _, candidate := range candidates {
-		short, long := wanted, words(candidate)
+		short, long := wanted, suggest.Words(candidate)
 		if len(short) > len(long) {
 			short, long = long, short
 		}

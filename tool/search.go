@@ -10,6 +10,8 @@ import (
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/jsontree"
+
+	"github.com/callplan/callplan/internal/text/suggest"
 )
 
 // BM25's usual constants.
@@ -276,7 +278,7 @@ func (ix *index) asksForATopic(known stemmer, query string) bool {
 	singles, _ := known.terms(query)
 	looksUp := func(term string) bool { return term == "search" || slices.Contains(synonyms()["search"], term) }
 	unknown := slices.DeleteFunc(slices.Clone(singles), func(term string) bool { return looksUp(term) || len(ix.tools.match(term)) > 0 })
-	wonders := slices.ContainsFunc(words(query), func(word string) bool { return word == "who" || word == "about" })
+	wonders := slices.ContainsFunc(suggest.Words(query), func(word string) bool { return word == "who" || word == "about" })
 	return (wonders || slices.ContainsFunc(singles, looksUp)) && len(unknown) > 0 && 4*len(unknown) >= len(singles)
 }
 

@@ -3,10 +3,11 @@ package tool
 import (
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/kljensen/snowball/english"
+
+	"github.com/callplan/callplan/internal/text/suggest"
 )
 
 // A stemmer remembers the stem of each word, since tools repeat theirs.
@@ -16,7 +17,7 @@ type stemmer map[string]string
 // stems joined by a space.
 func (known stemmer) terms(text string) (singles, pairs []string) {
 	previous, previousCounts := "", false
-	for _, word := range words(text) {
+	for _, word := range suggest.Words(text) {
 		term, ok := known[word]
 		if !ok {
 			term = stem(word)
@@ -44,7 +45,7 @@ func clauses(query string) []string {
 	if len(all) < 2 {
 		return nil
 	}
-	all = slices.DeleteFunc(all, func(clause string) bool { return len(slices.DeleteFunc(words(clause), isStopWord)) < 2 })
+	all = slices.DeleteFunc(all, func(clause string) bool { return len(slices.DeleteFunc(suggest.Words(clause), isStopWord)) < 2 })
 	return all[:min(len(all), most)]
 }
 
@@ -54,10 +55,8 @@ func isPhrase(pair string) bool { return isUnspaced(pair) || synonyms()[pair] !=
 // isUnspaced reports whether a term starts in a script that puts no space between words.
 func isUnspaced(term string) bool {
 	r, _ := utf8.DecodeRuneInString(term)
-	return r >= utf8.RuneSelf && unicode.In(r, unspaced...)
+	return suggest.IsUnspaced(r)
 }
-
-var unspaced = []*unicode.RangeTable{unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai}
 
 // stem gives Snowball's English stem, so that "creates", "creating" and "created" meet.
 func stem(word string) string {
@@ -75,34 +74,4 @@ func isCommonVerb(term string) bool {
 // isStopWord keeps the small words that tell one tool from its opposite, as in scroll_up and turn_off.
 func isStopWord(word string) bool {
 	return english.IsStopWord(word) && !listed(" up down on off out all ", word) || listed(" please want need would could ", word)
-}
-
-// words splits text at punctuation and changes of case: "listHTTPServers" gives list, http and
-// servers. Scripts that put no space between words are split into characters.
-func words(text string) []string {
-	var all []string
-	runes, start := []rune(text), 0
-	cut := func(end, next int) {
-		if end > start {
-			all = append(all, strings.ToLower(string(runes[start:end])))
-		}
-		start = next
-	}
-	for i, r := range runes {
-		switch {
-		case r >= utf8.RuneSelf && unicode.In(r, unspaced...):
-			cut(i, i)
-			cut(i+1, i+1)
-		case !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r):
-			cut(i, i+1)
-		case i > start && unicode.IsUpper(r):
-			// The "s" of "URLs" is a plural, not the start of a word.
-			opensWord := i+2 < len(runes) && unicode.IsLower(runes[i+1]) && (runes[i+1] != 's' || unicode.IsLower(runes[i+2]))
-			if !unicode.IsUpper(runes[i-1]) || opensWord {
-				cut(i, i)
-			}
-		}
-	}
-	cut(len(runes), len(runes))
-	return all
 }

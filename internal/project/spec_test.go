@@ -19,9 +19,9 @@ func TestSpecListsEveryProblemCode(t *testing.T) {
 		source += read(t, filepath.Join(testenv.Root(), file))
 	}
 
-	// A code is a constant that says so, or any literal in kebab case but JSON Schema's name for a time.
+	// A code is a constant that says so, or any literal in kebab case.
 	for _, match := range regexp.MustCompile(`\b[cC]ode[A-Z]\w* += "([^"]+)"|"([a-z]+(?:-[a-z]+)+)"`).FindAllStringSubmatch(source, -1) {
-		if code := match[1] + match[2]; code != "date-time" && !strings.Contains(spec, "`"+code+"`") {
+		if code := match[1] + match[2]; !strings.Contains(spec, "`"+code+"`") {
 			t.Errorf("spec/problems.md lacks %s", code)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // With an error, it gives as much as it has read.
 func Back(ctx context.Context, store *state.Store, run *state.Record) (first *state.Record, ids []string, err error) {
 	for ids = []string{run.ID}; run.Mends != "" && !slices.Contains(ids, run.Mends); ids = append(ids, run.ID) {
-		before, err := load(ctx, store, run.Mends, run.Owner)
+		before, err := Load(ctx, store, run.Mends, run.Owner)
 		if before == nil || before.MendedBy != run.ID {
 			return run, ids, err
 		}
@@ -34,12 +34,12 @@ type Script struct {
 
 // ScriptOf gives the zero Script for a run that is no job, or whose parent is gone.
 func ScriptOf(ctx context.Context, store *state.Store, job *state.Record) (Script, error) {
-	run, err := load(ctx, store, job.Parent, job.Owner)
+	run, err := Load(ctx, store, job.Parent, job.Owner)
 	if run == nil {
 		return Script{}, err
 	}
 	for seen := map[string]bool{"": true, run.ID: true}; !seen[run.MendedBy]; seen[run.ID] = true {
-		next, err := load(ctx, store, run.MendedBy, run.Owner)
+		next, err := Load(ctx, store, run.MendedBy, run.Owner)
 		if next == nil || next.Mends != run.ID {
 			return Script{run.MendedBy, true}, err
 		}
@@ -59,8 +59,8 @@ func Untrusted(run *state.Record) []string {
 	return untrusted
 }
 
-// load gives nil if the owner has no such run.
-func load(ctx context.Context, store *state.Store, id, owner string) (*state.Record, error) {
+// Load gives nil if the owner has no such run.
+func Load(ctx context.Context, store *state.Store, id, owner string) (*state.Record, error) {
 	if id == "" {
 		return nil, nil
 	}

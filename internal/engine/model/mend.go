@@ -35,8 +35,8 @@ func (s Surroundings) scriptOfJobAt(ctx context.Context, key string) string {
 	if i < 0 {
 		return ""
 	}
-	job, err := s.Store.Load(ctx, jsontree.Read(record.Journal[i].Args).Member("job").Str())
-	if err != nil || job.Owner != record.Owner {
+	job, _ := lineage.Load(ctx, s.Store, jsontree.Read(record.Journal[i].Args).Member("job").Str(), record.Owner)
+	if job == nil {
 		return ""
 	}
 	if script, _ := lineage.ScriptOf(ctx, s.Store, job); !script.Replaced {

@@ -174,9 +174,7 @@ func (s *Step) Exprs() []*eval.Expr {
 // Find looks through every expression in b, at any depth, until a node passes test. It gives the innermost step
 // around that node, which is nil for the block's own output.
 func (b *Block) Find(test func(tree.Node) bool) (at *Step, found bool) {
-	var within func(tree.Node) bool
-	within = func(n tree.Node) bool { return n != nil && (test(n) || slices.ContainsFunc(tree.Children(n), within)) }
-	has := func(x *eval.Expr) bool { return x != nil && within(x.Root) }
+	has := func(x *eval.Expr) bool { return x != nil && tree.Contains(x.Root, test) }
 	for _, s := range b.Steps {
 		if slices.ContainsFunc(s.Exprs(), has) {
 			return s, true

@@ -96,8 +96,13 @@ func (c *checker) compareTexts(a, b operand) {
 		return
 	}
 	// A script that has the right spelling too may be trying both.
-	c.report(c.at(b.node), codeNeverEqual, near != "" && len(c.wordsLike(near)) == 0, slipHint(text, a.texts.all(), "use one of those"),
-		"%s is one of %s, so it is never %s", c.subject(a.node, a.shape), listOf(a.texts.all(), quote), quote(text))
+	c.notListed(b.node, a, text, near != "" && !c.mentions(near))
+}
+
+// notListed reports at n a text that is none of the strings that a value's schema lists.
+func (c *checker) notListed(n tree.Node, value operand, text string, sure bool) {
+	c.report(c.at(n), codeNeverEqual, sure, slipHint(text, value.texts.all(), "use one of those"),
+		"%s is one of %s, so it is never %s", c.subject(value.node, value.shape), listOf(value.texts.all(), quote), quote(text))
 }
 
 // alsoCompared lists the literals with which the conditions beside this one compare the same value.
@@ -116,11 +121,7 @@ func (c *checker) alsoCompared(n tree.Node) (texts []string) {
 
 // isNewKey reports whether a value is a list of scalars that is written out where it is looked up, or just before.
 func (c *checker) isNewKey(key operand) bool {
-	n := key.node
-	if held := c.cellOf(n); held != nil && !held.reassigned {
-		n = held.first
-	}
-	list, ok := n.(*tree.Array)
+	list, ok := c.onlyValue(key.node).(*tree.Array)
 	return ok && len(list.Items) > 1 && c.elements(key.shape).only(scalar)
 }
 
@@ -167,8 +168,7 @@ func (c *checker) amongChoices(n tree.Node, choices []string, sought operand) {
 	c.spend(4 * len(choices) * len(sought.texts.all()))
 	for _, text := range choices {
 		if near := suggest.Slip(text, sought.texts.all()); near != "" && !slices.Contains(sought.texts.all(), text) && !slices.Contains(choices, near) {
-			c.report(c.at(n), codeNeverEqual, false, "did you mean "+quote(near)+"?",
-				"%s is one of %s, so it is never %s", c.subject(sought.node, sought.shape), listOf(sought.texts.all(), quote), quote(text))
+			c.notListed(n, sought, text, false)
 			return
 		}
 	}
@@ -177,7 +177,7 @@ func (c *checker) amongChoices(n tree.Node, choices []string, sought operand) {
 // amongSeen checks the texts with which a field is compared at n, for all being in a case that the field has never had.
 func (c *checker) amongSeen(n tree.Node, texts []string, field operand) {
 	convert, name := strings.ToLower, "lower"
-	switch c.formOf(field.shape) {
+	switch field.form() {
 	case lowercase:
 	case uppercase:
 		convert, name = strings.ToUpper, "upper"
@@ -185,7 +185,7 @@ func (c *checker) amongSeen(n tree.Node, texts []string, field operand) {
 		return
 	}
 	c.spend(len(texts))
-	if len(texts) == 0 || c.here.helper || slices.ContainsFunc(texts, func(text string) bool { return convert(text) == text || c.compared.has(convert(text)) }) {
+	if len(texts) == 0 || c.here.helper || slices.ContainsFunc(texts, func(text string) bool { return convert(text) == text || c.compared.has(convert(text)) }) || c.formOf(field.shape) == 0 {
 		return
 	}
 	text := texts[len(texts)-1]

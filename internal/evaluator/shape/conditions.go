@@ -28,7 +28,7 @@ func (c *checker) condition(n tree.Node, value shape) {
 		}
 	}
 	// A script may test a parameter or a part of an answer to be safe, but knows that it has just made a list.
-	if value.objects != nil && !value.has(nullish) && isListShape(value) && c.isNewList(n) && !c.guardsOwnUse(n) {
+	if !value.has(nullish) && isListShape(value) && c.isNewList(n) && !c.guardsOwnUse(n) {
 		c.report(c.at(n), codeFixed, false, "test its length, or use some", "%s is a list, which counts as true even if it is empty", c.subject(n, shape{}))
 	}
 }
@@ -43,26 +43,18 @@ func (c *checker) guardsOwnUse(n tree.Node) bool {
 		return sized(choice.Then) != nil
 	}
 	choice, ok := around.(*tree.Binary)
-	return ok && contains(choice.Right, func(part tree.Node) bool { return part != n && samePath(part, n) })
+	return ok && tree.Contains(choice.Right, func(part tree.Node) bool { return part != n && samePath(part, n) })
 }
 
 // isNewList reports whether n, which is a list, is made there or is a variable that is declared so.
 func (c *checker) isNewList(n tree.Node) bool {
-	if held := c.cellOf(n); held != nil {
-		n = held.first
-	}
-	switch n := n.(type) {
+	switch n := c.firstValue(n).(type) {
 	case *tree.Array:
 		return true
 	case *tree.MethodCall:
 		return js.Named(n.Method.Name).All(func(t *js.Traits) bool { return t.Gives != nil && t.Gives.IsNew() })
 	}
 	return false
-}
-
-// contains reports whether n, or any node inside it, passes test.
-func contains(n tree.Node, test func(tree.Node) bool) bool {
-	return n != nil && (test(n) || slices.ContainsFunc(tree.Children(n), func(part tree.Node) bool { return contains(part, test) }))
 }
 
 // literalIn gives the sides of a comparison with a literal.
@@ -87,7 +79,7 @@ func (c *checker) judgeChoice(n *tree.Binary, right shape) {
 	if !ok {
 		return
 	}
-	if n.Op == tree.Coalesce && (isArithmetic(last.Op) || isOrder(last.Op) || isEquality(last.Op)) {
+	if n.Op == tree.Coalesce && computesOrCompares(last.Op) {
 		c.report(c.at(n.Left), codeNoEffect, false, "put the value and its default in parentheses: a + (b ?? 0)", "?? is given the result of the whole operation, which is never null or undefined")
 	}
 	if last.Op == n.Op {
@@ -116,7 +108,7 @@ func (c *checker) judgeChoice(n *tree.Binary, right shape) {
 
 // isPlainPath reports whether n is a variable, or named fields of one.
 func isPlainPath(n tree.Node) bool {
-	return samePath(n, n) && !contains(n, func(part tree.Node) bool { m, ok := part.(*tree.Member); return ok && m.Computed != nil })
+	return samePath(n, n) && !tree.Contains(n, func(part tree.Node) bool { m, ok := part.(*tree.Member); return ok && m.Computed != nil })
 }
 
 func isNumeral(n tree.Node, want float64) bool {
@@ -140,6 +132,10 @@ func isArithmetic(op tree.Operator) bool { return tree.Add <= op && op <= tree.P
 
 func isOrder(op tree.Operator) bool { return tree.Less <= op && op <= tree.GreaterOrEqual }
 
+func computesOrCompares(op tree.Operator) bool {
+	return isArithmetic(op) || isOrder(op) || isEquality(op)
+}
+
 var typeNames = []string{"undefined", "object", "boolean", "number", "bigint", "string", "symbol", "function"}
 
 // neverGives checks an equality against what the operation on its left can give at all, and reports whether that is a mistake.
@@ -162,23 +158,18 @@ func (c *checker) neverGives(op tree.Operator, a, b operand) bool {
 }
 
 func isNaN(n tree.Node) bool {
-	var value js.Value
-	switch n := n.(type) {
-	case *tree.Literal:
-		value = n.Value
-	case *tree.Global:
-		value = n.Value
+	literal, ok := n.(*tree.Literal)
+	if !ok {
+		return false
 	}
-	number, ok := value.(float64)
+	number, ok := literal.Value.(float64)
 	return ok && math.IsNaN(number)
 }
 
 // judgeCase checks a literal that is looked for in the string n, which may have been put in one case.
 func (c *checker) judgeCase(n, sought tree.Node) {
 	text, isText := textOf(sought)
-	if held := c.cellOf(n); isText && held != nil && !held.reassigned {
-		n = held.first
-	}
+	n = c.onlyValue(n)
 	if chain, ok := n.(*tree.Chain); ok {
 		n = chain.Value
 	}

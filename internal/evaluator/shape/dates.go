@@ -30,7 +30,7 @@ func (c *checker) allowsNaN() bool {
 
 // orderDates checks whether a is a date's text that is ordered against a Date or a number.
 func (c *checker) orderDates(a, b operand) {
-	if c.isDateText(a.shape) && (b.isDate() || b.only(isNumber)) && !c.isInspected(a.node) {
+	if (b.isDate() || b.only(isNumber)) && c.isDateText(a.shape) && !c.isInspected(a.node) {
 		c.report(c.at(a.node), codeSum, false, parseHint, "%s is a date as text, so it is neither before nor after %s", c.subject(a.node, a.shape), c.describe(b.shape))
 	}
 }

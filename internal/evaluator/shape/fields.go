@@ -1,7 +1,6 @@
 package shape
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,7 +42,7 @@ func (c *checker) uncalled(n *tree.Member, base shape) {
 	case *tree.Intrinsic:
 		used = parent.Form == tree.Text
 	case *tree.Binary:
-		used = parent.Op <= tree.LooseEqual && !c.isTested(n)
+		used = computesOrCompares(parent.Op) && !c.isTested(n)
 	case *tree.Member:
 		used = parent.Object == n && !slices.Contains([]string{"call", "apply", "bind", "name"}, parent.Name)
 	case *tree.MethodCall:
@@ -155,14 +154,17 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	} else if base.from != nil && !base.from.seen {
 		message = fmt.Sprintf("this part of the answer of %s has no field %s", base.from.name, quote(n.Name))
 	}
-	hint := "its fields are " + listOf(likeFirst(names, n.Name), spellKey)
+	lead := "its fields are "
 	if unseen && base.from != nil && !base.from.seen {
 		message += ", and has never given one"
 	} else if unseen && base.from != nil {
-		hint = "unless only some answers have it, use one of " + listOf(likeFirst(names, n.Name), spellKey)
+		lead = "unless only some answers have it, use one of "
+	}
+	if fix.hint == "" {
+		fix.hint = lead + listOf(likeFirst(names, n.Name), spellKey)
 	}
 	harmless := allowed || use&(handed|needed) == handed
-	r := c.report(c.at(n), codeField, strict && (slip || !harmless && base.certain()), cmp.Or(fix.hint, hint), "%s", message)
+	r := c.report(c.at(n), codeField, strict && (slip || !harmless && base.certain()), fix.hint, "%s", message)
 	if r.absent, r.tested, r.weak = true, allowed && near == "", weak; harmless {
 		r.instead = fix.reads
 	}

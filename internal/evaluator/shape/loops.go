@@ -2,6 +2,7 @@ package shape
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -19,12 +20,12 @@ func (c *checker) search(b body, test func(tree.Node) bool) (found bool) {
 	if b.block != nil {
 		_, found = b.block.Find(counted)
 	}
-	return found || contains(b.node, counted)
+	return found || tree.Contains(b.node, counted)
 }
 
 // sized gives the value whose length n reads, or nil.
 func sized(n tree.Node) tree.Node {
-	if m, ok := n.(*tree.Member); ok && m.Name == "length" && samePath(m, m) && isPlainPath(m.Object) {
+	if m, ok := n.(*tree.Member); ok && m.Name == "length" && isPlainPath(m.Object) {
 		return m.Object
 	}
 	return nil
@@ -33,10 +34,13 @@ func sized(n tree.Node) tree.Node {
 // judgeBound checks the test of a loop, for one that goes past the end of a list.
 func (c *checker) judgeBound(test tree.Node, b body) {
 	bound, ok := test.(*tree.Binary)
-	if !ok || bound.Op != tree.LessOrEqual || sized(bound.Right) == nil {
+	if !ok || bound.Op != tree.LessOrEqual {
 		return
 	}
 	list := sized(bound.Right)
+	if list == nil {
+		return
+	}
 	isElement := func(n tree.Node) bool {
 		m, ok := n.(*tree.Member)
 		return ok && m.Computed != nil && samePath(m.Object, list) && samePath(m.Computed, bound.Left)
@@ -68,7 +72,7 @@ func (c *checker) judgePosition(n *tree.Member, base shape) {
 	case *tree.Unary:
 		negative = key.Op == tree.Negate && isLiteral(key.Value) && !isNumeral(key.Value, 0)
 	}
-	if (negative || sized(n.Computed) != nil && samePath(sized(n.Computed), n.Object)) && (isListShape(base) || base.only(isString)) {
+	if (negative || samePath(sized(n.Computed), n.Object)) && (isListShape(base) || base.only(isString)) {
 		c.report(c.at(n), codeIndex, false, "count from the end with at: at(-1) is the last", "%s never has an element at that index", c.subject(n.Object, base))
 	}
 }
@@ -83,7 +87,7 @@ func (c *checker) judgeKeys(iterable tree.Node, b body, isKey func(tree.Node) bo
 	asIndex := func(n tree.Node) bool {
 		switch n := n.(type) {
 		case *tree.Member: // The read of a field from it draws a finding of its own.
-			return contains(n.Computed, isKey) || isKey(n.Object)
+			return tree.Contains(n.Computed, isKey) || isKey(n.Object)
 		case *tree.Unary, *tree.Call:
 			return slices.ContainsFunc(tree.Children(n), isKey)
 		case *tree.MethodCall:
@@ -103,7 +107,7 @@ func (c *checker) judgeTest(b *call) {
 		return
 	}
 	pattern, _ := c.variable(v.Origin).first.(*tree.RegExp)
-	if pattern == nil || !slices.Contains([]byte(pattern.Flags), 'g') || c.plan.Owner(v.Origin).Parent != nil || c.mentions("lastIndex") {
+	if pattern == nil || !strings.Contains(pattern.Flags, "g") || c.plan.Owner(v.Origin).Parent != nil || c.mentions("lastIndex") {
 		return
 	}
 	repeats := slices.ContainsFunc(c.path, func(n tree.Node) bool { _, ok := n.(*tree.ForOf); return ok })

@@ -235,6 +235,22 @@ func (c *checker) cellOf(n tree.Node) *cell {
 	return nil
 }
 
+// firstValue gives the expression with which n is declared if it is a variable, and otherwise n. It may be nil.
+func (c *checker) firstValue(n tree.Node) tree.Node {
+	if held := c.cellOf(n); held != nil {
+		return held.first
+	}
+	return n
+}
+
+// onlyValue is [checker.firstValue], but gives n for a variable that is assigned to.
+func (c *checker) onlyValue(n tree.Node) tree.Node {
+	if held := c.cellOf(n); held != nil && held.reassigned {
+		return n
+	}
+	return c.firstValue(n)
+}
+
 // assign stores in a target what compute gives. If reads is set, that is given the old value.
 func (c *checker) assign(target tree.Node, compute func(old shape) shape, reads bool, node tree.Node) (value shape) {
 	c.stores++

@@ -38,25 +38,17 @@ func (c *checker) compareAbsence(a operand, with tree.Node) {
 	if !a.known() || a.has(sought) || !a.has(other) || c.here.helper || sought == isNull && a.from != nil && !c.isLookup(a.node) {
 		return
 	}
-	if !slices.ContainsFunc(c.alternatives(c.path[len(c.path)-1], true), func(n tree.Node) bool {
-		return contains(n, func(part tree.Node) bool {
-			return samePath(part, a.node) && isComparedWithUndefined(n) || part == n && samePath(n, a.node)
-		})
-	}) && !c.testsForBoth() {
+	isValue := func(n tree.Node) bool { return samePath(n, a.node) }
+	testsIt := func(n tree.Node) bool { return isValue(n) || isComparedWithUndefined(n) && tree.Contains(n, isValue) }
+	if c.comparesWith != isNull|isUndefined && !slices.ContainsFunc(c.alternatives(c.path[len(c.path)-1], true), testsIt) {
 		c.report(c.at(a.node), codeNeverEqual, false, "compare with == null or != null, which covers both",
 			"%s is %s when there is none, so it is never %s", c.subject(a.node, a.shape), words[0], words[1])
 	}
 }
 
-// testsForBoth reports whether the script has strict comparisons with both null and undefined.
-func (c *checker) testsForBoth() bool { return c.comparesWith == isNull|isUndefined }
-
 // isLookup reports whether n, or the variable that it is, holds what a built-in such as find gave.
 func (c *checker) isLookup(n tree.Node) bool {
-	if held := c.cellOf(n); held != nil {
-		n = held.first
-	}
-	_, ok := n.(*tree.MethodCall)
+	_, ok := c.firstValue(n).(*tree.MethodCall)
 	return ok
 }
 

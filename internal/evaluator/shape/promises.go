@@ -138,10 +138,10 @@ func (c *checker) dropped(s *graph.Step, value shape) {
 		return
 	}
 	o := value.objects.all()[0]
-	switch caught := s.Parent != nil && s.Parent.Catch != nil && slices.Contains(s.Parent.Body.Steps, s); {
+	switch {
 	case o.awaited || o.escaped || o.madeAt.step != s:
-	case caught && o.calls():
-		c.report(o.madeAt, codeAwait, false, "put await before it", "%s is not awaited, so the catch around it never sees it fail", o.what).promise = o
+	case isInTry(s) && o.calls():
+		c.report(o.madeAt, codeAwait, false, "put await before it", missesCatch, o.what).promise = o
 	case o.calls() && s.Parent != nil && s.Parent.Each != nil && !s.Parent.InTurn && !c.mayWait(s.Parent.Body):
 		c.report(o.madeAt, codeAwait, false, "put await or return before it", "%s is not awaited, so the Promise.all around it waits for nothing", o.what).promise = o
 	case combination(o.what) != "":
@@ -149,10 +149,17 @@ func (c *checker) dropped(s *graph.Step, value shape) {
 	}
 }
 
+const missesCatch = "%s is not awaited, so the catch around it never sees it fail"
+
+// isInTry reports whether s is one of the steps of a try that has a catch.
+func isInTry(s *graph.Step) bool {
+	return s.Parent != nil && s.Parent.Catch != nil && slices.Contains(s.Parent.Body.Steps, s)
+}
+
 // returned checks a return step, for a promise that is made in a try and leaves it before it can fail there.
 func (c *checker) returned(s *graph.Step, value shape) {
 	for inner := s; inner.Parent != nil && inner != s.From; inner = inner.Parent {
-		if inner.Parent.Catch != nil && slices.Contains(inner.Parent.Body.Steps, inner) {
+		if isInTry(inner) {
 			c.leavesTry(place{context: c.here}, s.Value.Root, value)
 			return
 		}
@@ -172,6 +179,6 @@ func (c *checker) jumped(n *tree.Jump, value shape) {
 func (c *checker) leavesTry(at place, n tree.Node, value shape) {
 	if value.onlyObjects(func(o *object) bool { return o.promise != nil && o.calls() }) && c.spell(n) == "" {
 		o := value.objects.all()[0]
-		c.report(at, codeAwait, false, "write return await", "%s is not awaited, so the catch around it never sees it fail", o.what).promise = o
+		c.report(at, codeAwait, false, "write return await", missesCatch, o.what).promise = o
 	}
 }

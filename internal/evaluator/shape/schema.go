@@ -6,6 +6,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/internal/text/observed"
 	"github.com/callplan/callplan/internal/text/schemas"
 )
 
@@ -130,7 +131,7 @@ func (c *modeller) readSchema(d declaration, depth int) (value shape) {
 	return value
 }
 
-var formats = map[string]flags{"date": dayText, "date-time": timeText, "lowercase": lowercase, "uppercase": uppercase}
+var formats = map[string]flags{observed.FormatDate: dayText, observed.FormatTime: timeText, observed.FormatLower: lowercase, observed.FormatUpper: uppercase}
 
 func (c *modeller) ofType(d declaration, name string) shape {
 	switch name {

@@ -106,3 +106,8 @@ func Describe(n Node) string {
 
 // HasSpread reports whether one of the nodes is a [Spread].
 func HasSpread(nodes []Node) bool { return slices.ContainsFunc(nodes, is[*Spread]) }
+
+// Contains reports whether n, or any node inside it, passes test. n may be nil.
+func Contains(n Node, test func(Node) bool) bool {
+	return n != nil && (test(n) || slices.ContainsFunc(Children(n), func(part Node) bool { return Contains(part, test) }))
+}

@@ -7,12 +7,19 @@ import (
 	"unicode"
 )
 
-// The strings at one place may all have a form that a script must heed. These are the shapes of such strings.
+// The strings at one place may all have a form that a script must heed. These name the forms, as a schema's "format".
+const (
+	FormatDate  = "date"
+	FormatTime  = "date-time"
+	FormatLower = "lowercase"
+	FormatUpper = "uppercase"
+)
+
 var (
-	aDate     = &Shape{kinds: String, format: "date"}
-	aTime     = &Shape{kinds: String, format: "date-time"}
-	lowercase = &Shape{kinds: String, format: "lowercase"}
-	uppercase = &Shape{kinds: String, format: "uppercase"}
+	aDate     = &Shape{kinds: String, format: FormatDate}
+	aTime     = &Shape{kinds: String, format: FormatTime}
+	lowercase = &Shape{kinds: String, format: FormatLower}
+	uppercase = &Shape{kinds: String, format: FormatUpper}
 	formatted = [...]*Shape{aDate, aTime, lowercase, uppercase}
 )
 
@@ -40,11 +47,13 @@ func isLabel(key string) bool { return slices.Contains(labels, key) }
 // ofLabel gives the shape of the string in such a field. Only a short word in ASCII has a case.
 func ofLabel(text string) *Shape {
 	const longest = 40
-	lower, upper := strings.ToLower(text) == text, strings.ToUpper(text) == text
-	switch {
-	case len(text) > longest || lower == upper || strings.ContainsFunc(text, func(r rune) bool { return r == '\\' || r > unicode.MaxASCII }):
+	if len(text) > longest || strings.ContainsFunc(text, func(r rune) bool { return r == '\\' || r > unicode.MaxASCII }) {
 		return Scalar(String)
-	case lower:
+	}
+	switch hasLower, hasUpper := strings.ContainsFunc(text, unicode.IsLower), strings.ContainsFunc(text, unicode.IsUpper); {
+	case hasLower == hasUpper:
+		return Scalar(String)
+	case hasLower:
 		return lowercase
 	}
 	return uppercase

@@ -3,8 +3,6 @@ package suggest
 import (
 	"slices"
 	"strings"
-
-	"github.com/callplan/callplan/internal/text/lazy"
 )
 
 // A field that is no near miss may still be what a script meant, or may be about something else: data.id
@@ -99,18 +97,15 @@ func hasWord(name string, words []string) bool {
 	return slices.ContainsFunc(Words(name), func(word string) bool { return slices.Contains(words, word) })
 }
 
-// Words splits a name in any of the usual cases, and folds the parts.
-func Words(name string) []string {
-	return strings.Fields(strings.ToLower(wordBreak().ReplaceAllString(name, "$1 $2")))
-}
-
-var wordBreak = lazy.Regexp(`([a-z0-9])([A-Z])|[^A-Za-z0-9]+`)
-
 // Unprefixed gives the field that a name asks about with "is" or "has", as isOnline does about online, or "".
 func Unprefixed(name string, fields []string) string {
 	words := Words(name)
+	if len(words) < 2 || words[0] != "is" && words[0] != "has" {
+		return ""
+	}
+	rest := strings.Join(words[1:], "")
 	for _, field := range fields {
-		if len(words) > 1 && (words[0] == "is" || words[0] == "has") && strings.Join(words[1:], "") == Fold(field) {
+		if Fold(field) == rest {
 			return field
 		}
 	}
