@@ -155,7 +155,7 @@ func TestAMendAwaitsTheJobThatReplacedAFailedOne(t *testing.T) {
 	}
 }
 
-// An overtaken store lets something else happen just before a run is created.
+// An overtaken store lets something else happen just before a mend or an undo is created.
 type overtaken struct {
 	state.KV
 	first atomic.Pointer[func()]
@@ -214,6 +214,43 @@ func TestAJobThatStillWaitsAndTheMendThatAwaitsItsCallWriteOnce(t *testing.T) {
 			equal(t, []any{f.writes(), last.Calls[0].Reused}, []any{[]string{"kv.set b 1"}, true})
 		})
 	}
+}
+
+func TestEachTryOfTheCallOfAJobThatStillWaitsAsksAboutTheJob(t *testing.T) {
+	const retries = `for (let i = 0; i < 3; i++) try { return ` + jobsCall + ` } catch {}`
+	for name, jobFirst := range map[string]bool{"the mend writes": false, "the job writes": true} {
+		t.Run(name, func(t *testing.T) {
+			f := waitingJob(t)
+			asks := is(t, callplan.Suspended)(f.mend(f.parent, retries))
+			for range 2 {
+				asks = is(t, callplan.Suspended)(f.e.Answer(t.Context(), asks.Run, state.Answer{Key: asks.Questions[0].Key, Choice: state.Deny}))
+				contains(t, asks.Questions[0].Reason, f.job)
+			}
+			if jobFirst {
+				is(t, callplan.Done)(f.e.Answer(t.Context(), f.job, state.Answer{Choice: state.Allow}))
+			}
+			done := is(t, callplan.Done)(f.e.Answer(t.Context(), asks.Run, state.Answer{Key: asks.Questions[0].Key, Choice: state.Allow}))
+			_, _ = f.e.Answer(t.Context(), f.job, state.Answer{Choice: state.Allow}) // It has ended by now.
+			is(t, callplan.Done)(f.mend(done.Run, retries))
+			equal(t, f.writes(), []string{"kv.set b 1"})
+		})
+	}
+}
+
+func TestAJobsMendThatIsSentTheWholeScriptAsksBeforeItWrites(t *testing.T) {
+	for name, script := range map[string]string{
+		"as it was": startsJob,
+		"in a loop": `for (const key of ["a", "b"]) await kv.set({key, value: "1"})`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFailedJob(t)
+			contains(t, is(t, callplan.Suspended)(f.mend(f.job, script)).Questions[0].Reason, "may be a repeat", f.parent)
+			equal(t, len(f.writes()), 0)
+		})
+	}
+	f := waitingJob(t) // Its script has no other write.
+	is(t, callplan.Cancelled)(f.e.Cancel(t.Context(), f.job))
+	is(t, callplan.Done)(f.mend(f.job, `await kv.set({key: "c", value: "1"});`+jobsCall))
 }
 
 func TestAMendTakesTheAnswerOfAJobThatWroteWhileItAsked(t *testing.T) {

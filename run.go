@@ -89,9 +89,6 @@ func (e *Engine) RunPlan(ctx context.Context, valid *plan.Valid, options Options
 
 func (e *Engine) run(ctx context.Context, linked *lang.Linked, from startingPoint, o Options, start starter) (*Result, error) {
 	valid := linked.Plan
-	if err := e.checkNotUndone(ctx, o.Mend, o.Owner); err != nil {
-		return nil, err
-	}
 	if valid == nil {
 		return start(ctx, exec.Request{}) // which refuses it
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/callplan/callplan/internal/engine/lineage"
 	"github.com/callplan/callplan/internal/engine/undo"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/state"
@@ -13,12 +14,12 @@ import (
 
 // The errors about undoing. Each is wrapped with the run's id and the remedy.
 var (
-	// ErrUnfinished means that the run to undo has not ended, or an earlier undo of other changes.
-	ErrUnfinished = undo.ErrUnfinished
+	// ErrUnfinished means that the run to undo has not ended, or a mend of it, or an earlier undo of other changes.
+	ErrUnfinished = lineage.ErrUnfinished
 	// ErrNoChange means that a key names none of the run's changes.
 	ErrNoChange = undo.ErrNoChange
 	// ErrUndone means that the run to mend has had writes undone, which a mend would take as done.
-	ErrUndone = undo.ErrUndone
+	ErrUndone = lineage.ErrUndone
 )
 
 // A Change is a write that a run made, or may have made, and where its undoing stands.
@@ -61,7 +62,7 @@ func (c Change) Undoable() bool { return undo.Status(c.Status).Open() }
 // Changes lists the writes of a run and of its jobs, newest first. It calls nothing, but needs the
 // tools to be mounted, since they declare the inverses.
 func (e *Engine) Changes(ctx context.Context, run string) ([]Change, error) {
-	h, err := undo.Load(ctx, e.runner, e.registry.Load(), run)
+	h, err := undo.Load(ctx, e.runner, e.store, e.registry.Load(), run)
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +128,7 @@ func (e *Engine) Undo(ctx context.Context, run string, options UndoOptions) (*Re
 
 // loadWrites loads a run with its undos, unless an owner is given and the run is another's.
 func (e *Engine) loadWrites(ctx context.Context, run, owner string) (*undo.History, error) {
-	h, err := undo.Load(ctx, e.runner, e.registry.Load(), run)
+	h, err := undo.Load(ctx, e.runner, e.store, e.registry.Load(), run)
 	if err == nil {
 		err = checkOwner(h.Record, owner)
 	}
@@ -166,16 +167,4 @@ func (e *Engine) finishUndo(ctx context.Context, run string, yes bool) (*Result,
 		result, err = e.Answer(ctx, run, answers...)
 	}
 	return result, err
-}
-
-// checkNotUndone fails if a mend of the run would reuse a write that is no longer in effect.
-func (e *Engine) checkNotUndone(ctx context.Context, mended, owner string) error {
-	if mended == "" {
-		return nil
-	}
-	h, err := e.loadWrites(ctx, mended, owner)
-	if err != nil {
-		return err
-	}
-	return h.CheckNotUndone(ctx, e.runner)
 }

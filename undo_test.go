@@ -209,14 +209,13 @@ func TestUndoCoversJobs(t *testing.T) {
 }
 
 func TestUndoAndMend(t *testing.T) {
-	const first = `await kv.set({key: "a", value: "a1"}); null.key`
-	w, e, failed := changed(t, callplan.Config{}, first)
+	w, e, failed := changed(t, callplan.Config{}, failsAfterAWrite)
 	mended := is(t, callplan.Done)(e.Run(t.Context(), threeWrites, callplan.Options{Mend: failed, Yes: true})).Run
 	equal(t, statuses(is(t, callplan.Done)(e.Undo(t.Context(), mended, undoAll)).Changes), "undone, undone, cannot be undone")
 	is(t, callplan.Done)(e.Undo(t.Context(), failed, undoAll))
 	equal(t, w.state(), untouched)
 
-	_, e, failed = changed(t, callplan.Config{}, first)
+	_, e, failed = changed(t, callplan.Config{}, failsAfterAWrite)
 	is(t, callplan.Done)(e.Undo(t.Context(), failed, undoAll))
 	errorIs(t, callplan.ErrUndone)(e.Run(t.Context(), threeWrites, callplan.Options{Mend: failed}))
 }

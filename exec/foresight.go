@@ -93,13 +93,10 @@ type look struct {
 
 func (r *run) newLook(reads *lookReads) *look {
 	l := &look{
-		real: r, mount: r.runner.mount.Load(), reads: reads, admission: r.admission.fork(reads.untrusted), mend: newMend(r.origin),
+		real: r, mount: r.runner.mount.Load(), reads: reads, admission: r.admission.fork(reads.untrusted), mend: r.mend.fork(),
 		taken: map[*state.Foreseen]bool{}, calls: map[string]sched.Call{}, outcomes: map[string]sched.Outcome{}, readAt: map[string]int{},
 	}
 	l.mend.expected = reads.expected
-	for _, c := range r.ledger.Calls {
-		l.mend.match(&state.Entry{Tool: c.Tool, Args: scriptArgs(c), ReadOnly: c.ReadOnly})
-	}
 	return l
 }
 

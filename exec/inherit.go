@@ -27,32 +27,34 @@ func derivedOrigin(from *state.Origin, untrusted []string, servers servers) *sta
 	}
 }
 
+// assumptions are what a mend or an undo has seen of related runs. They must still hold when it is stored.
+type assumptions struct {
+	// unmended lists runs that have no mend, and absent the ids that no run has.
+	unmended, absent []string
+}
+
 // baseOrigin gives what a request's run takes from the one that it mends or undoes, if any. Whoever
 // corrected a script may have read what its run read, so taint is inherited too.
-func (r *Runner) baseOrigin(ctx context.Context, request Request) (_ *state.Origin, unmended []string, _ error) {
+func (r *Runner) baseOrigin(ctx context.Context, request Request, assumed *assumptions) (*state.Origin, error) {
 	id := cmp.Or(request.Mend, request.Undoes)
 	if id == "" {
-		return &state.Origin{Created: now()}, nil, nil
+		return &state.Origin{Created: now()}, nil
 	}
 	old, err := r.store.Load(ctx, id)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	o := derivedOrigin(&old.Origin, lineage.Untrusted(old), serversOf(old))
 	switch {
 	case request.Owner != "" && request.Owner != old.Owner:
-		return nil, nil, fmt.Errorf("run %q: %w", id, state.ErrNotFound)
+		return nil, fmt.Errorf("run %q: %w", id, state.ErrNotFound)
 	case request.Mend == "":
 		o.Clock, o.ClockStopped = time.Time{}, false
-		return o, nil, nil
-	case !old.Status.Finished() || old.DryRun:
-		return nil, nil, fmt.Errorf("run %q: %w", id, ErrUnmendable)
-	case old.MendedBy != "":
-		return nil, nil, r.mendedError(ctx, fmt.Sprintf("run %q", id), old.MendedBy)
+		return o, r.checkMendsEnded(ctx, old, assumed)
 	}
-	scripts, doubt, err := r.checkNotReplaced(ctx, old)
+	doubt, err := r.checkMendable(ctx, old, request.Plan, assumed)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	// With the same seed, clock and variables, arguments that are made from them come out the same.
 	o.Mends, o.Seed, o.Title, o.Input = id, old.Seed, old.Title, old.Input
@@ -60,12 +62,26 @@ func (r *Runner) baseOrigin(ctx context.Context, request Request) (_ *state.Orig
 		o.Variables = old.Variables
 	}
 	o.Totals = r.mount.Load().totalsAfter(old)
-	o.Earlier, unmended, err = r.earlierCalls(ctx, old)
-	if doubt != "" && !slices.ContainsFunc(o.Earlier, func(e state.Entry) bool { return e.Tool == anyTool }) {
-		o.Earlier = append(o.Earlier, unseenWrites(doubt))
+	earlier, jobs, err := r.earlierCalls(ctx, old)
+	if doubt != "" && !slices.ContainsFunc(earlier, func(e state.Entry) bool { return e.Tool == anyTool }) {
+		earlier = append(earlier, unseenWrites(doubt))
 	}
-	rereadForRaw(o.Earlier, request.Plan)
-	return o, lists.Union(scripts, unmended), err
+	rereadForRaw(earlier, request.Plan)
+	o.Earlier, assumed.unmended = earlier, lists.Union(assumed.unmended, jobs)
+	return o, err
+}
+
+// checkMendable fails if old cannot be mended. It gives a reason if any write of the plan may be a repeat.
+func (r *Runner) checkMendable(ctx context.Context, old *state.Record, mend *plan.Valid, assumed *assumptions) (doubt string, _ error) {
+	switch err := r.checkNotUndone(ctx, old, assumed); {
+	case err != nil:
+		return "", err
+	case !old.Status.Finished() || old.DryRun:
+		return "", fmt.Errorf("run %q: %w", old.ID, ErrUnmendable)
+	case old.MendedBy != "":
+		return "", r.mendedError(ctx, fmt.Sprintf("run %q", old.ID), old.MendedBy)
+	}
+	return r.checkNotReplaced(ctx, old, mend, assumed)
 }
 
 // mendedError says that the run by has mended another, which subject names.

@@ -5,10 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/secret"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/sched"
@@ -83,6 +85,25 @@ func (m *mend) add(e *state.Entry) {
 	m.unmatched[hash] = append(m.unmatched[hash], e)
 }
 
+// rematch lets a call be matched once more: after any equal call that was made, and before those that were not.
+func (m *mend) rematch(e *state.Entry) {
+	hash := hashOf(e.Tool, e.Args)
+	made := len(lists.Filter(m.unmatched[hash], reusable))
+	m.unmatched[hash] = slices.Insert(slices.Clone(m.unmatched[hash]), made, e)
+}
+
+// fork gives a copy that can match further calls, but has no outcomes to order.
+func (m *mend) fork() mend {
+	if m.unmatched == nil {
+		return mend{}
+	}
+	fork := mend{unmatched: maps.Clone(m.unmatched), writes: map[string][]*state.Entry{}, unseen: m.unseen, settled: map[int]bool{}}
+	for name, writes := range m.writes {
+		fork.writes[name] = slices.Clone(writes)
+	}
+	return fork
+}
+
 // reusable reports whether an earlier call stands in for its match. Any other is made again.
 func reusable(e *state.Entry) bool {
 	return e != nil && (e.Status != state.CallNotStarted || e.Job != "")
@@ -128,6 +149,9 @@ func (m *mend) match(issued *state.Entry) *state.Entry {
 func (m *mend) settle(c *call, outcome *state.Entry) {
 	if c.earlier != nil {
 		m.settled[c.earlier.Order] = true
+	}
+	if e := c.earlier; e != nil && e.Job != "" && e.Status == state.CallNotStarted && c.Job == "" && c.Attempts == 0 && outcome.Status != state.CallDone {
+		m.rematch(e) // The job was left as it is, so it stands for the script's next try too.
 	}
 	if !m.clock.IsZero() {
 		m.clock = outcome.Clock

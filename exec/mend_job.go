@@ -18,13 +18,13 @@ import (
 // Each is stored only if the other has still not begun, so one of two that start at once comes after the other.
 
 // checkNotReplaced fails if run is a job, or comes from one, that a mend of its script has left behind. It gives
-// the runs whose mends would do that, and a reason if the job's call may have been made elsewhere all the same.
-func (r *Runner) checkNotReplaced(ctx context.Context, run *state.Record) (scripts []string, doubt string, _ error) {
+// a reason if a write of the plan that mends run may have been made elsewhere all the same.
+func (r *Runner) checkNotReplaced(ctx context.Context, run *state.Record, mend *plan.Valid, assumed *assumptions) (doubt string, _ error) {
 	for seen := map[string]bool{}; !seen[run.ID]; {
 		seen[run.ID] = true
 		job, _, err := lineage.Back(ctx, r.store, run)
 		if err != nil || job.Parent == "" {
-			return scripts, doubt, err
+			return doubt, err
 		}
 		if decision, _ := handedDecision(&job.Origin); decision.Code == CodeMayRepeat {
 			doubt = cmp.Or(doubt, fmt.Sprintf("the job %s had to ask whether its call was made before", job.ID))
@@ -32,18 +32,37 @@ func (r *Runner) checkNotReplaced(ctx context.Context, run *state.Record) (scrip
 		script, err := lineage.ScriptOf(ctx, r.store, job)
 		switch {
 		case err != nil:
-			return nil, "", err
+			return "", err
 		case script.Run == "":
-			return scripts, cmp.Or(doubt, fmt.Sprintf("run %s, which started the job %s, was deleted, and a mend of it may have made the call", job.Parent, job.ID)), nil
+			return cmp.Or(doubt, fmt.Sprintf("run %s, which started the job %s, was deleted, and a mend of it may have made the call", job.Parent, job.ID)), nil
 		case script.Replaced:
-			return nil, "", r.mendedError(ctx, fmt.Sprintf("run %q is a job of run %q", job.ID, job.Parent), script.Run)
+			return "", r.mendedError(ctx, fmt.Sprintf("run %q is a job of run %q", job.ID, job.Parent), script.Run)
+		case writesBesides(script.Tries, job.ID) && r.mount.Load().mayWriteTwice(mend):
+			doubt = cmp.Or(doubt, fmt.Sprintf("this run mends only the job %s, and does not know the other writes of run %s; to reuse those, mend that run", job.ID, script.Run))
 		}
-		scripts = append(scripts, script.Run)
-		if run, err = r.store.Load(ctx, job.Parent); err != nil { // which may itself mend a job
-			return nil, "", err
+		assumed.unmended = append(assumed.unmended, script.Run)
+		run = script.Tries[0] // which may itself mend a job
+	}
+	return doubt, nil
+}
+
+// writesBesides reports whether any of the runs has issued or inherited a write that is not the job's.
+func writesBesides(runs []*state.Record, job string) bool {
+	other := func(e state.Entry) bool { return e.Tool != "" && !e.ReadOnly && !builtIn(e.Tool) && e.Job != job }
+	return slices.ContainsFunc(runs, func(run *state.Record) bool {
+		return slices.ContainsFunc(run.Journal, other) || slices.ContainsFunc(run.Earlier, other)
+	})
+}
+
+// mayWriteTwice reports whether a plan can do more than stand in for one job.
+func (m *mount) mayWriteTwice(valid *plan.Valid) bool {
+	writes := 0
+	for _, site := range valid.Analysis().Calls {
+		if !builtIn(site.Tool) && !m.readOnly(site.Tool) {
+			writes += min(site.MaxCalls, 2)
 		}
 	}
-	return scripts, doubt, nil
+	return writes > 1
 }
 
 // anyTool is the tool of an earlier call that stands for writes which are not known. No call matches it.

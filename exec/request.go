@@ -59,18 +59,18 @@ type Request struct {
 
 var idEncoding = base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567")
 
-// originOf gives the origin of a request's run. That of a mend holds only while the runs in unmended have no mend.
-func (r *Runner) originOf(ctx context.Context, request Request) (o *state.Origin, unmended []string, err error) {
+// originOf gives the origin of a request's run, which holds only while its assumptions do.
+func (r *Runner) originOf(ctx context.Context, request Request) (o *state.Origin, assumed assumptions, err error) {
 	if err := r.checkRequest(ctx, request); err != nil {
-		return nil, nil, err
+		return nil, assumed, err
 	}
-	if o, unmended, err = r.baseOrigin(ctx, request); err == nil {
+	if o, err = r.baseOrigin(ctx, request, &assumed); err == nil {
 		err = r.fillOrigin(o, request)
 	}
 	if err == nil {
 		err = r.takeVariables(ctx, o, request.Plan)
 	}
-	return o, unmended, err
+	return o, assumed, err
 }
 
 func (r *Runner) checkRequest(ctx context.Context, request Request) error {

@@ -15,6 +15,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -193,7 +194,7 @@ func (r *Runner) Gate() *approve.Gate { return r.mount.Load().gate }
 // Run creates a run and drives it, as [Runner.Drive] does.
 func (r *Runner) Run(ctx context.Context, request Request, options Options) (*Result, error) {
 	origin, journal, err := r.begin(ctx, request, func(_ *state.Origin, journal *state.Journal) error {
-		if request.ID == "" && request.Mend == "" {
+		if request.ID == "" && request.Mend == "" && request.Undoes == "" {
 			return nil // It cannot be refused, so the first commit is put off, and a short run needs only one.
 		}
 		return journal.Flush(ctx)
@@ -215,16 +216,18 @@ func (r *Runner) Create(ctx context.Context, request Request) (string, error) {
 	return origin.ID, nil
 }
 
-// begin makes a request's run, and has commit store it. If a mend of a related run gets in between, it starts
-// again, and so takes that one into account.
+// begin makes a request's run, and has commit store it. If a mend or an undo of a related run gets in between,
+// it starts again, and so takes that one into account.
 func (r *Runner) begin(ctx context.Context, request Request, commit func(*state.Origin, *state.Journal) error) (*state.Origin, *state.Journal, error) {
 	for tries := 3; ; tries-- {
-		origin, unmended, err := r.originOf(ctx, request)
+		origin, assumed, err := r.originOf(ctx, request)
 		if err != nil {
 			return nil, nil, err
 		}
 		journal := r.store.Begin(origin, r.config.Lease)
-		journal.RequireUnmended(unmended)
+		if !origin.DryRun {
+			journal.RequireAbsent(assumed.unmended, slices.DeleteFunc(assumed.absent, func(id string) bool { return id == origin.ID }))
+		}
 		switch err := commit(origin, journal); {
 		case err == nil:
 			r.config.Created(origin.ID)

@@ -91,11 +91,8 @@ func (j *Journal) compose(s *scratch, next *head, changes []questionChange, c ch
 			return err
 		}
 		next.Sum = crc32.ChecksumIEEE(origin)
-		if s.writes = append(s.writes, Put(originKey(id), origin)); j.mends() {
+		if s.writes = append(append(s.writes, j.required...), Put(originKey(id), origin)); j.mends() {
 			s.writes = append(s.writes, Put(mendedKey(j.origin.Mends), []byte(id)).If(Absent))
-			for _, run := range j.unmended {
-				s.writes = append(s.writes, Check(mendedKey(run), Absent))
-			}
 		}
 	}
 	if len(s.entries) > 0 {

@@ -37,8 +37,8 @@ type Journal struct {
 	committing chan struct{}
 	head       head
 	version    Version
-	indexed    bool     // the list of runs says "running"
-	unmended   []string // see RequireUnmended
+	indexed    bool    // the list of runs says "running"
+	required   []Write // see RequireAbsent
 
 	mu       sync.Mutex // guards the fields below it
 	pending  *scratch   // nil until the next commit has entries
@@ -69,9 +69,16 @@ func (s *Store) Begin(origin *Origin, lease time.Duration) *Journal {
 	return j
 }
 
-// RequireUnmended makes the first commit of a mend fail with [ErrConflict] if any of these other runs has
-// been mended by then. Call it before that commit.
-func (j *Journal) RequireUnmended(runs []string) { j.unmended = runs }
+// RequireAbsent makes the first commit fail with [ErrConflict] if, by then, one of the other runs in mendsOf has
+// been mended, or one of those in runs exists. Call it before that commit.
+func (j *Journal) RequireAbsent(mendsOf, runs []string) {
+	for _, run := range mendsOf {
+		j.required = append(j.required, Check(mendedKey(run), Absent))
+	}
+	for _, run := range runs {
+		j.required = append(j.required, Check(headKey(run), Absent))
+	}
+}
 
 func newOwner() string { return strconv.FormatUint(rand.Uint64(), 36) }
 

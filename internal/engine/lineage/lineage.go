@@ -1,5 +1,5 @@
-// Package lineage follows the links between a run, its mends and its jobs. A link ends at a run that was
-// deleted, since another run may have its id.
+// Package lineage follows the links between a run, its mends, its jobs and its undos. A link ends at a run
+// that was deleted, since another run may have its id.
 package lineage
 
 import (
@@ -8,7 +8,14 @@ import (
 	"slices"
 
 	"github.com/callplan/callplan/internal/lists"
+	"github.com/callplan/callplan/internal/runid"
 	"github.com/callplan/callplan/state"
+)
+
+// Package callplan exports these errors, and explains them.
+var (
+	ErrUnfinished = errors.New("the run has not ended")
+	ErrUndone     = errors.New("its writes have been undone")
 )
 
 // Back gives the first run of those that run mends in turn, and the ids from run back to that one.
@@ -24,9 +31,41 @@ func Back(ctx context.Context, store *state.Store, run *state.Record) (first *st
 	return run, ids, nil
 }
 
+// Forward gives run and the runs that mend it in turn. With an error, it gives as much as it has read.
+func Forward(ctx context.Context, store *state.Store, run *state.Record) (runs []*state.Record, err error) {
+	for seen := map[string]bool{"": true}; ; {
+		if runs, seen[run.ID] = append(runs, run), true; seen[run.MendedBy] {
+			return runs, nil
+		}
+		next, err := Load(ctx, store, run.MendedBy, run.Owner)
+		if next == nil || next.Mends != run.ID {
+			return runs, err
+		}
+		run = next
+	}
+}
+
+// Undos gives the undos of the run with that id, oldest first, and the id that the next one is to have. They are
+// numbered so that they can be found, and so that only one of two that start at once is created.
+func Undos(ctx context.Context, load func(context.Context, string) (*state.Record, error), run string) (undos []*state.Record, next string, _ error) {
+	for n := 1; ; n++ {
+		next = runid.Undo(run, n)
+		switch undo, err := load(ctx, next); {
+		case errors.Is(err, state.ErrNotFound):
+			return undos, next, nil
+		case err != nil:
+			return nil, "", err
+		case undo.Undoes == run: // any other run merely has such an id
+			undos = append(undos, undo)
+		}
+	}
+}
+
 // A Script is where the script that started a job stands now.
 type Script struct {
-	// Run is the job's parent, or the newest mend of that. It is the run to mend.
+	// Tries lists the job's parent and the mends of that.
+	Tries []*state.Record
+	// Run is the newest of those, or a mend of it that was deleted. It is the run to mend.
 	Run string
 	// Replaced is set if a mend went on without the job, and so may have made its call anew.
 	Replaced bool
@@ -34,18 +73,16 @@ type Script struct {
 
 // ScriptOf gives the zero Script for a run that is no job, or whose parent is gone.
 func ScriptOf(ctx context.Context, store *state.Store, job *state.Record) (Script, error) {
-	run, err := Load(ctx, store, job.Parent, job.Owner)
-	if run == nil {
+	parent, err := Load(ctx, store, job.Parent, job.Owner)
+	if parent == nil {
 		return Script{}, err
 	}
-	for seen := map[string]bool{"": true, run.ID: true}; !seen[run.MendedBy]; seen[run.ID] = true {
-		next, err := Load(ctx, store, run.MendedBy, run.Owner)
-		if next == nil || next.Mends != run.ID {
-			return Script{run.MendedBy, true}, err
-		}
-		run = next
+	tries, err := Forward(ctx, store, parent)
+	last := tries[len(tries)-1]
+	if last.MendedBy != "" {
+		return Script{tries, last.MendedBy, true}, err
 	}
-	return Script{run.ID, run.ID != job.Parent && !slices.ContainsFunc(run.Journal, func(e state.Entry) bool { return e.Job == job.ID })}, nil
+	return Script{tries, last.ID, last != parent && !slices.ContainsFunc(last.Journal, func(e state.Entry) bool { return e.Job == job.ID })}, nil
 }
 
 // Untrusted gives the untrusted sources that a run began with or brought in, which its mend or its undo inherits.

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/engine/lineage"
 	"github.com/callplan/callplan/internal/engine/registry"
 	"github.com/callplan/callplan/internal/engine/undoplan"
-	"github.com/callplan/callplan/internal/runid"
 	"github.com/callplan/callplan/internal/text/secret"
 	"github.com/callplan/callplan/state"
 )
@@ -24,7 +24,7 @@ type Status string
 const (
 	untried   Status = "undoable"
 	undoing   Status = "undoing"
-	undone    Status = "undone"
+	undone    Status = undoplan.Undone
 	conflict  Status = "conflict"
 	failed    Status = "failed"
 	declined  Status = "declined"
@@ -65,79 +65,56 @@ type Write struct {
 	mostCalls int
 }
 
-// reversed reports whether the inverse was made, or may have been.
-func (w *Write) reversed() bool { return w.Status == undone || w.Status == uncertain }
-
 // ShownArgs gives Args without its secrets.
 func (w *Write) ShownArgs() json.RawMessage { return secret.Hide(w.Args, w.call.Secret) }
 
 func (w *Write) settle(status Status, reason string) { w.Status, w.Reason = status, reason }
 
-// Load reads a run and its undos. They are named in a sequence, so that they can be found, and so
-// that only one of two that start at once is created.
-func Load(ctx context.Context, runner *exec.Runner, r *registry.Registry, run string) (*History, error) {
-	h, err := loadOne(ctx, runner, r, run)
+// Load reads a run with its undos, and the runs that mend it with theirs.
+func Load(ctx context.Context, runner *exec.Runner, store *state.Store, r *registry.Registry, run string) (*History, error) {
+	record, err := runner.Load(ctx, run)
 	if err != nil {
 		return nil, err
 	}
-	seen := map[string]bool{run: true}
-	for last, next := run, h.Record.MendedBy; next != "" && !seen[next]; {
-		seen[next] = true
-		mend, err := loadOne(ctx, runner, r, next)
-		if errors.Is(err, state.ErrNotFound) || err == nil && mend.Record.Mends != last {
-			break // it was deleted, and another run may have its id
-		}
+	h, err := historyOf(ctx, runner, r, record)
+	if err != nil {
+		return nil, err
+	}
+	tries, err := lineage.Forward(ctx, store, record)
+	if err != nil {
+		return nil, err
+	}
+	for _, record := range tries[1:] {
+		mend, err := historyOf(ctx, runner, r, record)
 		if err != nil {
 			return nil, err
 		}
 		for _, w := range mend.Writes {
-			w.task.Key += " of run " + next // for the reason of a hold
+			w.task.Key += " of run " + record.ID // for the reason of a hold
 		}
-		h.later, last, next = append(h.later, mend.Writes...), next, mend.Record.MendedBy
+		h.later = append(h.later, mend.Writes...)
 	}
 	h.previewHolds()
 	return h, nil
 }
 
-// CheckNotUndone looks at the run, and then back along the runs that it mends or is a job of. It fails with [ErrUndone] at the first
-// that has had a write put back or is being undone.
-func (h *History) CheckNotUndone(ctx context.Context, runner *exec.Runner) (err error) {
-	for seen := map[string]bool{"": true}; ; {
-		if seen[h.Record.ID] = true; h.unfinished != "" || slices.ContainsFunc(h.Writes, (*Write).reversed) {
-			return fmt.Errorf("run %q cannot be mended: %w; run the script afresh", h.Record.ID, ErrUndone)
-		}
-		owner, before := h.Record.Owner, cmp.Or(h.Record.Mends, h.Record.Parent)
-		if seen[before] {
-			return nil
-		}
-		h, err = loadOne(ctx, runner, h.registry, before)
-		if errors.Is(err, state.ErrNotFound) || err == nil && h.Record.Owner != owner {
-			return nil // it was deleted, and another owner's run may have its id
-		} else if err != nil {
-			return err
-		}
-	}
-}
-
-// loadOne is Load without the runs that mend the run, and without the holds.
-func loadOne(ctx context.Context, runner *exec.Runner, r *registry.Registry, run string) (*History, error) {
-	record, err := runner.Load(ctx, run)
-	if err != nil {
+// historyOf is Load without the runs that mend the run, and without the holds.
+func historyOf(ctx context.Context, runner *exec.Runner, r *registry.Registry, record *state.Record) (_ *History, err error) {
+	h := &History{registry: r, Record: record}
+	if h.Writes, err = writesOf(ctx, runner, record); err != nil {
 		return nil, err
 	}
-	h := &History{registry: r, Record: record}
-	h.Writes, err = writesOf(ctx, runner, record)
-	for n := 1; err == nil; n++ {
-		h.nextID = runid.Undo(run, n)
-		switch record, err = runner.Load(ctx, h.nextID); {
-		case errors.Is(err, state.ErrNotFound):
-			assess(r, h.Record, h.Writes)
-			return h, nil
-		case err == nil && record.Undoes == run: // any other run merely has such an id
-			err = h.read(record)
+	var undos []*state.Record
+	if undos, h.nextID, err = lineage.Undos(ctx, runner.Load, record.ID); err != nil {
+		return nil, err
+	}
+	for _, undo := range undos {
+		if err := h.read(undo); err != nil {
+			return nil, err
 		}
 	}
-	return nil, err
+	assess(r, record, h.Writes)
+	return h, nil
 }
 
 func writesOf(ctx context.Context, runner *exec.Runner, record *state.Record) ([]*Write, error) {

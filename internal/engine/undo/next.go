@@ -6,16 +6,13 @@ import (
 	"slices"
 
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/engine/lineage"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/state"
 )
 
-// Package callplan exports these errors, and explains them.
-var (
-	ErrUnfinished = errors.New("the run has not ended")
-	ErrNoChange   = errors.New("no such change")
-	ErrUndone     = errors.New("its writes have been undone")
-)
+// ErrNoChange is that of package callplan, which explains it.
+var ErrNoChange = errors.New("no such change")
 
 // Options is the UndoOptions of package callplan.
 type Options struct {
@@ -39,7 +36,7 @@ type Step struct {
 // Next decides what an undo with the options takes. limits apply where the undone run has none.
 func (h *History) Next(o Options, limits state.Limits) (Step, error) {
 	if !h.Record.Status.Finished() && !o.DryRun {
-		return Step{}, fmt.Errorf("run %q: %w; answer it or cancel it first", h.Record.ID, ErrUnfinished)
+		return Step{}, fmt.Errorf("run %q: %w; answer it or cancel it first", h.Record.ID, lineage.ErrUnfinished)
 	}
 	for _, key := range o.Keys {
 		if h.Named([]string{key}) == nil {

@@ -51,6 +51,9 @@ type Verdict struct {
 	Reason string `json:"reason"`
 }
 
+// Undone is the status of a verdict on a write that is no longer in effect.
+const Undone = "undone"
+
 // ConflictReason is the reason of a verdict on something that has changed since the write.
 const ConflictReason = "it has changed since, and was left as it is"
 
