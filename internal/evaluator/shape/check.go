@@ -46,6 +46,7 @@ const (
 	codeStart      = "no-first-value"
 	codeNull       = "maybe-null"
 	codeQuotes     = "plain-quotes"
+	codeWhole      = "whole-answer"
 	codeNotChecked = "not-checked"
 )
 
@@ -226,6 +227,8 @@ type report struct {
 	weak    bool
 	// promise is the one that was not awaited.
 	promise *object
+	// unlessRead drops the finding if the script reads any field of that answer.
+	unlessRead *source
 }
 
 // report notes a finding, and gives it for more to be added.
@@ -242,6 +245,9 @@ func (c *checker) report(at place, code string, sure bool, hint, format string, 
 func (c *checker) findings() (findings []Finding) {
 	index := map[Finding]int{}
 	for _, r := range c.reports {
+		if r.unlessRead != nil && r.unlessRead.read {
+			continue
+		}
 		if r.absent && c.foundInAnotherCopy(r.at) {
 			if r.Sure = false; r.tested {
 				continue
@@ -253,7 +259,9 @@ func (c *checker) findings() (findings []Finding) {
 			}
 		}
 		r.Sure = r.Sure && c.isInEveryCopy(r)
-		r.Line, r.Column = c.locate(r.at)
+		if r.Line, r.Column = c.locate(r.at); r.Code == codeWhole {
+			r.Column = c.nameColumn(r.at.step)
+		}
 		key := Finding{Code: r.Code, Line: r.Line, Column: r.Column}
 		if r.promise == nil {
 			key.Message = r.Message

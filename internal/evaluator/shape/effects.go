@@ -6,6 +6,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/suggest"
 )
 
 // These find the code that runs without an error, and does not do what it looks as if it did.
@@ -41,6 +42,29 @@ func (c *checker) isDiscarded(n tree.Node) bool {
 		return parent.Body == n
 	}
 	return false
+}
+
+// judgeName checks the variable that a call's answer is given. One with the name of a field, whose fields are
+// never read, was likely meant to be that field: const id = await send(…), for const { id } = ….
+func (c *checker) judgeName(s *graph.Step, answer shape) {
+	o := sole(answer, js.ObjectKind)
+	if o == nil || answer.from == nil || answer.from.read || !s.Var.Read || s.Each != nil || s.Detached || tree.IsGenerated(s.ID) {
+		return
+	}
+	name := tree.ScriptName(s.ID)
+	f := c.look(o).field(name)
+	if f == nil || !c.load(&f.cell).only(scalar) || suggest.MayNameAnswer(name, answer.from.name) {
+		return
+	}
+	c.report(place{context: c.here}, codeWhole, false, "did you mean `{ "+name+" }`?",
+		"`%s` is the whole answer of %s, %s, and not its field %s", name, answer.from.name, c.describe(answer), quote(name)).unlessRead = answer.from
+}
+
+// noteRead notes that the script reads the fields of a value, and so knows that it has some.
+func (s shape) noteRead() {
+	if s.from != nil {
+		s.from.read = true
+	}
 }
 
 // unstarted reports an update of a place that has no value to start from, and says whether it did. The caller

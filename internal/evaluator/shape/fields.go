@@ -17,7 +17,7 @@ func (c *checker) judgeRead(n *tree.Member, base shape, present bool) {
 	if c.hasPromises && c.unsettled(n, base, "reads its field") {
 		return
 	}
-	switch {
+	switch base.noteRead(); {
 	case base.has(isUnknown) && base.objects != nil && base.from != nil:
 		c.absentOrUnknown(n, base)
 	case present && base.from != nil && c.pass > 1:
@@ -164,7 +164,7 @@ func (c *checker) absent(n *tree.Member, base shape) {
 		fix.hint = lead + listOf(likeFirst(names, n.Name), spellKey)
 	}
 	harmless := allowed || use&(handed|needed) == handed
-	r := c.report(c.at(n), codeField, strict && (slip || !harmless && base.certain()), fix.hint, "%s", message)
+	r := c.report(c.at(n), codeField, strict && (slip || !harmless && base.certain()), c.blameCaller(n.Object, fix.hint), "%s", message)
 	if r.absent, r.tested, r.weak = true, allowed && near == "", weak; harmless {
 		r.instead = fix.reads
 	}
@@ -241,7 +241,7 @@ func (c *checker) judgeCall(call *tree.MethodCall, base shape, present bool) {
 	} else if names := methodsOf(base); len(names) > 0 && len(names) <= 2*mostListed {
 		hint = "its methods are " + strings.Join(names, ", ")
 	}
-	c.report(c.at(n), codeMethod, sure, hint, "%s, which has no method %s", c.is(n.Object, base), quote(n.Name))
+	c.report(c.at(n), codeMethod, sure, c.blameCaller(n.Object, hint), "%s, which has no method %s", c.is(n.Object, base), quote(n.Name))
 }
 
 // elsewhere maps a method of one kind of value to the one that does its job for another.

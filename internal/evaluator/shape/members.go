@@ -122,6 +122,7 @@ func (c *checker) property(o *object, name string) (value shape, present bool) {
 
 // index checks the read n, whose key is computed.
 func (c *checker) index(n *tree.Member, base, key shape) (value shape) {
+	base.noteRead()
 	c.judgeIndex(n, base, key)
 	c.judgePosition(n, base)
 	if base.has(isUnknown | scalar) {

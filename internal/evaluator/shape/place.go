@@ -141,6 +141,16 @@ func (c *checker) locate(p place) (line, column int) {
 	return words[i].Line, words[i].Column
 }
 
+// nameColumn gives that of the name which a step declares, or the step's own if that is on another line.
+func (c *checker) nameColumn(s *graph.Step) int {
+	for _, w := range slices.Backward(c.wordsLike(tree.ScriptName(s.ID))) {
+		if w.Line == s.Line && w.Column < s.Column {
+			return w.Column
+		}
+	}
+	return max(s.Column, 1)
+}
+
 // stepStartsIn reports whether a step starts on one of the lines. A word there belongs to another statement,
 // as when a helper's copy has its caller's variable in place of the parameter.
 func (c *checker) stepStartsIn(first, last int) bool {

@@ -186,7 +186,7 @@ func (c *checker) callTool(s *graph.Step) shape {
 		return anything
 	}
 	answer := t.answer
-	if s.Skip {
+	if c.judgeName(s, answer); s.Skip {
 		answer.flags |= isUndefined
 	}
 	return answer

@@ -12,8 +12,8 @@ type source struct {
 	// name is the one that a script uses. It is empty for a call of no tool, such as a sleep.
 	name           string
 	seen, variable bool
-	// inspected reports that the script tests the type of some scalar from it.
-	inspected bool
+	// inspected reports that the script tests the type of some scalar from it, and read that it reads some field.
+	inspected, read bool
 	// input is the model of a tool's arguments, and answer the shape of what it gives.
 	input, answer shape
 	// model is that of the answer, and learned the schema of what the tool was seen to give, or nil.

@@ -46,7 +46,7 @@ func (c *checker) notAList(n tree.Node, at place, value shape, sure bool, compla
 	case value.only(isString):
 		hint = "split it first, or JSON.parse it if it holds JSON"
 	}
-	c.report(at, codeList, sure, hint, "%s, which %s", c.is(n, value), complaint)
+	c.report(at, codeList, sure, c.blameCaller(n, hint), "%s, which %s", c.is(n, value), complaint)
 }
 
 // printsAsObject reports whether o, as text, is "[object Object]" or the like.
@@ -105,7 +105,7 @@ func (c *checker) asScalar(n tree.Node, value shape, want flags) {
 	case fields != nil:
 		hint = "use one field, or JSON.stringify it if all of it is wanted as text; " + c.meant(n, fields...)
 	}
-	c.report(c.at(n), codeObject, value.certain() && !whole, hint, "%s, %s", c.is(n, value), becomes)
+	c.report(c.at(n), codeObject, value.certain() && !whole, c.blameCaller(n, hint), "%s, %s", c.is(n, value), becomes)
 }
 
 // judgeSum checks a tool's value that is added to a total which starts as a number, and so becomes text.
@@ -123,7 +123,7 @@ func (c *checker) judgeSum(leftNode tree.Node, left shape, n tree.Node, right sh
 
 // listsKeys checks a value whose own keys are read.
 func (c *checker) listsKeys(n tree.Node, value shape, by string) {
-	if value.objects == nil || c.pending(n, value, true, "reads its fields with", by) {
+	if value.noteRead(); value.objects == nil || c.pending(n, value, true, "reads its fields with", by) {
 		return
 	}
 	if value.onlyObjects((*object).isCollection) && !c.isInspected(n) {

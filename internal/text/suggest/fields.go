@@ -16,6 +16,7 @@ var (
 	// forms may stand before any word, and modifiers before one that is no identity: next_cursor, but not next_id.
 	forms      = []string{"full", "display", "primary"}
 	modifiers  = []string{"next", "is", "has", "num", "total", "html", "web", "plain", "current"}
+	outcomes   = []string{"status", "state", "message", "summary", "report", "outcome", "ok", "success", "content", "text", "answer", "reply"}
 	complaints = []string{"error", "errors", "warning", "warnings", "failed", "failures", "skipped"}
 )
 
@@ -42,6 +43,11 @@ func Wraps(field, key string, fields []string, owners ...string) bool {
 // IsWrapper reports whether a field of that name would hold the object's own content, and not some other thing.
 func IsWrapper(field string, owners ...string) bool {
 	return slices.Contains(wrappers, Fold(field)) || isOwn(Fold(field), owners)
+}
+
+// MayNameAnswer reports whether a variable of that name may well hold the whole answer of a tool.
+func MayNameAnswer(name, tool string) bool {
+	return IsWrapper(name, tool) || SharesWord(name, tool) || slices.Contains(outcomes, Fold(name))
 }
 
 // IsAnyList reports whether a name is one that an envelope might give its list, whatever that holds.

@@ -108,3 +108,22 @@ await inn.stays({ floor });
 return late ? late.length : 0;
 
 return [...new Set((await inn.stays({})).stays.map(s => new Date(s.from).getFullYear()))].sort();
+
+const total = await crm.list({});
+//    ^ whole-answer did you mean `{ total }`?
+return { total };
+
+const ids = [];
+for (const page of [1, 2]) {
+  const id = await crm.get({ id: page });
+//      ^ whole-answer and not its field "id"
+  ids.push(id);
+}
+return ids;
+
+const total = await crm.list({}), name = await crm.get({ id: 1 }), size = await crm.file({}), ok = await crm.log({});
+const show = each => each.name;
+return [total.hasMore, show(name), { ...size }, ok];
+
+const { total } = await crm.list({}), id = await crm.get({ id: total });
+return total;
