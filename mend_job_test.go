@@ -237,6 +237,29 @@ func TestEachTryOfTheCallOfAJobThatStillWaitsAsksAboutTheJob(t *testing.T) {
 	}
 }
 
+func TestAJobThatStoodForTwoTriesIsOneWrite(t *testing.T) {
+	for name, again := range map[string]string{"awaited": jobsCall, "taken over": `kv.set({key: "b", value: "1"})`} {
+		t.Run(name, func(t *testing.T) {
+			f := waitingJob(t)
+			asks := is(t, callplan.Suspended)(f.mend(f.parent, `try { `+jobsCall+` } catch {}; `+again+`; return 1`))
+			asks = must(f.e.Answer(t.Context(), asks.Run, state.Answer{Key: asks.Questions[0].Key, Choice: state.Deny}))(t)
+			is(t, callplan.Done)(f.e.Answer(t.Context(), f.job, state.Answer{Choice: state.Allow}))
+			for _, q := range asks.Questions {
+				is(t, callplan.Done)(f.e.Answer(t.Context(), asks.Run, state.Answer{Key: q.Key, Choice: state.Allow}))
+			}
+			last := is(t, callplan.Done)(f.mend(asks.Run, jobsCall+";"+jobsCall))
+			equal(t, []any{last.Calls[0].Reused, last.Calls[1].Reused, len(f.writes())}, []any{true, false, 2})
+		})
+	}
+}
+
+func TestATryWithOtherArgumentsAsksWhileTheJobStillWaits(t *testing.T) {
+	f := waitingJob(t)
+	asks := is(t, callplan.Suspended)(f.mend(f.parent, `try { `+jobsCall+` } catch { await kv.set({key: "b", value: "2"}) }`))
+	asks = is(t, callplan.Suspended)(f.e.Answer(t.Context(), asks.Run, state.Answer{Key: asks.Questions[0].Key, Choice: state.Deny}))
+	contains(t, asks.Questions[0].Reason, "may be a repeat")
+}
+
 func TestAJobsMendThatIsSentTheWholeScriptAsksBeforeItWrites(t *testing.T) {
 	for name, script := range map[string]string{
 		"as it was": startsJob,

@@ -54,30 +54,65 @@ func TestOfAMendAndAnUndoThatStartAtOnceOneIsRefused(t *testing.T) {
 func TestARunCanBeMendedAfterAnUndoThatPutNothingBack(t *testing.T) {
 	_, e, failed := changed(t, callplan.Config{}, failsAfterAWrite)
 	undo := is(t, callplan.Suspended)(e.Undo(t.Context(), failed, undoAsked))
-	errorIs(t, callplan.ErrUndone)(e.Run(t.Context(), threeWrites, callplan.Options{Mend: failed}))
+	_, err := e.Run(t.Context(), threeWrites, callplan.Options{Mend: failed})
+	equal(t, errors.Is(err, callplan.ErrUndone), true)
+	contains(t, err.Error(), undo.Run, "answer that one or cancel it")
 	is(t, callplan.Done)(e.Answer(t.Context(), undo.Run, state.Answer{Choice: state.Deny}))
 	equal(t, is(t, callplan.Done)(e.Run(t.Context(), threeWrites, callplan.Options{Mend: failed, Yes: true})).Calls[0].Reused, true)
 }
 
-func TestAnUndoIsRememberedWhileAMendHoldsTheWrites(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		_, e, failed := changed(t, callplan.Config{}, failsAfterAWrite)
-		time.Sleep(time.Hour)
-		mend := is(t, callplan.Failed)(e.Run(t.Context(), failsAfterAWrite, callplan.Options{Mend: failed})).Run
-		is(t, callplan.Done)(e.Undo(t.Context(), failed, undoAll))
+func TestARunIsNotUndoneWhileItsJobIsBeingMended(t *testing.T) {
+	f := waitingJob(t)
+	is(t, callplan.Done)(f.e.Answer(t.Context(), f.job, state.Answer{Choice: state.Allow}))
+	paused := is(t, callplan.Suspended)(f.e.Run(t.Context(), jobsCall+`; await kv.remove({key: "c"})`, callplan.Options{Mend: f.job}))
+	errorIs(t, callplan.ErrUnfinished)(f.e.Undo(t.Context(), f.parent, undoAll))
 
-		_, err := e.Delete(t.Context(), failed)
-		equal(t, errors.Is(err, state.ErrInUse), true)
-		contains(t, err.Error(), mend)
-		equal(t, must(e.Prune(t.Context(), time.Now().Add(-time.Minute)))(t), []string{failed})
-		errorIs(t, callplan.ErrUndone)(e.Run(t.Context(), threeWrites, callplan.Options{Mend: mend}))
-	})
+	is(t, callplan.Cancelled)(f.e.Cancel(t.Context(), paused.Run))
+	is(t, callplan.Done)(f.e.Undo(t.Context(), f.parent, undoAll))
+	must(f.e.Delete(t.Context(), f.parent))(t)
+	errorIs(t, callplan.ErrUndone)(f.mend(paused.Run, jobsCall))
 }
 
-func TestAnUndoneRunIsDeletedAfterItsMend(t *testing.T) {
+func TestAMendKnowsOfAnUndoAfterTheOtherRunsAreGone(t *testing.T) {
+	for name, forget := range map[string]func(t *testing.T, e *callplan.Engine, runs []string) *callplan.Engine{
+		"deleted": func(t *testing.T, e *callplan.Engine, runs []string) *callplan.Engine {
+			must(e.Delete(t.Context(), runs[1]))(t)
+			must(e.Delete(t.Context(), runs[0]))(t)
+			return e
+		},
+		"pruned, with an earlier undo": func(t *testing.T, e *callplan.Engine, _ []string) *callplan.Engine {
+			equal(t, len(must(e.Prune(t.Context(), time.Now().Add(-time.Minute)))(t)), 3)
+			return e
+		},
+		"left in another store": func(t *testing.T, e *callplan.Engine, runs []string) *callplan.Engine {
+			other := newWorld().engine(t, callplan.Config{})
+			equal(t, other.Import(t.Context(), must(e.Export(t.Context(), runs[2]))(t)), nil)
+			return other
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				_, e, first := changed(t, callplan.Config{}, failsAfterAWrite)
+				is(t, callplan.Cancelled)(e.Cancel(t.Context(), is(t, callplan.Suspended)(e.Undo(t.Context(), first, undoAsked)).Run))
+				second := is(t, callplan.Failed)(e.Run(t.Context(), failsAfterAWrite, callplan.Options{Mend: first})).Run
+				time.Sleep(time.Hour)
+				third := is(t, callplan.Failed)(e.Run(t.Context(), failsAfterAWrite, callplan.Options{Mend: second})).Run
+				is(t, callplan.Done)(e.Undo(t.Context(), first, undoAll))
+				errorIs(t, callplan.ErrUndone)(forget(t, e, []string{first, second, third}).Run(t.Context(), threeWrites, callplan.Options{Mend: third}))
+			})
+		})
+	}
+}
+
+func TestARunAndItsMendAreImportedInEitherOrder(t *testing.T) {
 	_, e, failed := changed(t, callplan.Config{}, failsAfterAWrite)
 	mend := is(t, callplan.Failed)(e.Run(t.Context(), failsAfterAWrite, callplan.Options{Mend: failed})).Run
-	undo := is(t, callplan.Done)(e.Undo(t.Context(), failed, undoAll)).Run
-	must(e.Delete(t.Context(), mend))(t)
-	equal(t, must(e.Delete(t.Context(), failed))(t), []string{failed, undo})
+	for _, runs := range [][]string{{failed, mend}, {mend, failed}} {
+		other := newWorld().engine(t, callplan.Config{})
+		for _, run := range runs {
+			equal(t, other.Import(t.Context(), must(e.Export(t.Context(), run))(t)), nil)
+		}
+		errorIs(t, state.ErrMended)(other.Run(t.Context(), threeWrites, callplan.Options{Mend: failed}))
+		is(t, callplan.Done)(other.Run(t.Context(), threeWrites, callplan.Options{Mend: mend, Yes: true}))
+	}
 }

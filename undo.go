@@ -18,7 +18,7 @@ var (
 	ErrUnfinished = lineage.ErrUnfinished
 	// ErrNoChange means that a key names none of the run's changes.
 	ErrNoChange = undo.ErrNoChange
-	// ErrUndone means that the run to mend has had writes undone, which a mend would take as done.
+	// ErrUndone means that the run to mend has had writes undone, or may have, which a mend would take as done.
 	ErrUndone = lineage.ErrUndone
 )
 

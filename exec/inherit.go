@@ -104,6 +104,8 @@ func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) (earlier [
 	for i := range old.Journal {
 		if e := &old.Journal[i]; e.Kind == state.Issued {
 			matches[e.Key] = inherited.match(e)
+		} else if e.Kind == state.Settled && inherited.rematch(matches[e.Key], ledger.Call(e.Key), e) {
+			delete(matches, e.Key)
 		}
 	}
 	calls := make(map[string]*state.Entry, len(ledger.Calls))

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/approve"
-	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/secret"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/sched"
@@ -85,11 +84,17 @@ func (m *mend) add(e *state.Entry) {
 	m.unmatched[hash] = append(m.unmatched[hash], e)
 }
 
-// rematch lets a call be matched once more: after any equal call that was made, and before those that were not.
-func (m *mend) rematch(e *state.Entry) {
+// rematch takes back the match of e with a call that has settled, if e is a job that the call has left as it is. The job then
+// stands for the script's next try. It reports whether it did.
+func (m *mend) rematch(e *state.Entry, c *state.Call, outcome *state.Entry) bool {
+	if e == nil || e.Job == "" || e.Status != state.CallNotStarted || c.Job != "" || c.Attempts > 0 || outcome.Status == state.CallDone {
+		return false
+	}
 	hash := hashOf(e.Tool, e.Args)
-	made := len(lists.Filter(m.unmatched[hash], reusable))
-	m.unmatched[hash] = slices.Insert(slices.Clone(m.unmatched[hash]), made, e)
+	if m.unmatched[hash] = slices.Concat([]*state.Entry{e}, m.unmatched[hash]); isMadeWrite(e) {
+		m.writes[e.Tool] = append(m.writes[e.Tool], e)
+	}
+	return true
 }
 
 // fork gives a copy that can match further calls, but has no outcomes to order.
@@ -150,9 +155,7 @@ func (m *mend) settle(c *call, outcome *state.Entry) {
 	if c.earlier != nil {
 		m.settled[c.earlier.Order] = true
 	}
-	if e := c.earlier; e != nil && e.Job != "" && e.Status == state.CallNotStarted && c.Job == "" && c.Attempts == 0 && outcome.Status != state.CallDone {
-		m.rematch(e) // The job was left as it is, so it stands for the script's next try too.
-	}
+	m.rematch(c.earlier, c.Call, outcome)
 	if !m.clock.IsZero() {
 		m.clock = outcome.Clock
 	}

@@ -54,7 +54,7 @@ func writesBesides(runs []*state.Record, job string) bool {
 	})
 }
 
-// mayWriteTwice reports whether a plan can do more than stand in for one job.
+// mayWriteTwice reports whether a plan can make more than one write, and so do more than a job does.
 func (m *mount) mayWriteTwice(valid *plan.Valid) bool {
 	writes := 0
 	for _, site := range valid.Analysis().Calls {

@@ -14,44 +14,80 @@ import (
 // A mend takes the earlier writes as done, and an undo puts them back. So a run is not undone while it is being
 // mended, and not mended after an undo. Each is stored only if the other has still not begun.
 
-// checkMendsEnded fails if a mend of the run to undo is still under way.
+// checkMendsEnded fails if a mend of the run to undo, or of one of its jobs, is still under way.
 func (r *Runner) checkMendsEnded(ctx context.Context, run *state.Record, assumed *assumptions) error {
-	tries, err := lineage.Forward(ctx, r.store, run)
-	if err != nil {
-		return err
+	writers := []*state.Record{run}
+	for _, e := range run.Journal {
+		if e.Kind != state.Issued || e.Job == "" || e.ReadOnly || e.Reused {
+			continue
+		}
+		job, err := lineage.Load(ctx, r.store, e.Job, run.Owner)
+		if err != nil {
+			return err
+		}
+		if job != nil && job.Parent == run.ID {
+			writers = append(writers, job)
+		}
 	}
-	last := tries[len(tries)-1]
-	if last != run && !last.Status.Finished() {
-		return fmt.Errorf("run %q, which mends run %q and takes its writes as done: %w; answer it or cancel it first", last.ID, run.ID, lineage.ErrUnfinished)
-	}
-	if last.MendedBy == "" {
-		assumed.unmended = append(assumed.unmended, last.ID)
+	for _, writer := range writers {
+		tries, err := lineage.Forward(ctx, r.store, writer)
+		if err != nil {
+			return err
+		}
+		last := tries[len(tries)-1]
+		if last != writer && !last.Status.Finished() {
+			return fmt.Errorf("run %q, which mends run %q and takes its writes as done: %w; answer it or cancel it first", last.ID, writer.ID, lineage.ErrUnfinished)
+		}
+		if last.MendedBy == "" {
+			assumed.unmended = append(assumed.unmended, last.ID)
+		}
 	}
 	return nil
 }
 
-// checkNotUndone looks at the run to mend, and then back along those that it mends or is a job of. It fails at the
-// first that has had a write put back, or is being undone.
+// checkNotUndone fails if a write of the run to mend, or of one that it mends or is a job of, has been put back or is about to be.
 func (r *Runner) checkNotUndone(ctx context.Context, run *state.Record, assumed *assumptions) error {
-	for id, owner, seen := run.ID, run.Owner, map[string]bool{"": true}; !seen[id]; {
-		seen[id] = true
-		undos, next, err := lineage.Undos(ctx, r.store.Load, id)
+	for _, id := range run.Undos { // These hold even if the runs between have been deleted.
+		switch undo, err := lineage.Load(ctx, r.store, id, run.Owner); {
+		case err != nil:
+			return err
+		case undo == nil:
+			return undoneError{fmt.Errorf("run %q cannot be mended: the undo %q was deleted, so it is not known which of its writes are in effect; run only the work that is left, as a new run", run.ID, id)}
+		case mayHaveReversed(undo):
+			return undoneBy(undo)
+		}
+	}
+	for seen := map[string]bool{}; run != nil && !seen[run.ID]; {
+		seen[run.ID] = true
+		undos, next, err := lineage.Undos(ctx, r.store.Load, run.ID)
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(undos, func(undo *state.Record) bool { return undo.Owner == owner && mayHaveReversed(undo) }) {
-			return fmt.Errorf("run %q cannot be mended: %w; run the script afresh", id, lineage.ErrUndone)
+		if i := slices.IndexFunc(undos, mayHaveReversed); i >= 0 {
+			return undoneBy(undos[i])
 		}
-		if assumed.absent = append(assumed.absent, next); run == nil { // It was pruned before its undos.
-			return nil
-		}
+		assumed.absent = append(assumed.absent, next)
 		later := run
-		id = cmp.Or(later.Mends, later.Parent)
-		if run, err = lineage.Load(ctx, r.store, id, owner); err != nil || run != nil && later.Mends != "" && run.MendedBy != later.ID {
-			return err // Another run has the id of one that was deleted.
+		if run, err = lineage.Load(ctx, r.store, cmp.Or(later.Mends, later.Parent), later.Owner); err != nil {
+			return err
+		}
+		if run != nil && later.Mends != "" && run.MendedBy != later.ID {
+			return nil // Another run has the id of one that was deleted.
 		}
 	}
 	return nil
+}
+
+// An undoneError is a [lineage.ErrUndone] with words of its own.
+type undoneError struct{ error }
+
+func (undoneError) Unwrap() error { return lineage.ErrUndone }
+
+func undoneBy(undo *state.Record) error {
+	if !undo.Status.Finished() {
+		return undoneError{fmt.Errorf("run %q cannot be mended while run %q is undoing it; answer that one or cancel it first", undo.Undoes, undo.ID)}
+	}
+	return fmt.Errorf("run %q cannot be mended: %w; run the script afresh", undo.Undoes, lineage.ErrUndone)
 }
 
 // mayHaveReversed reports whether an undo has put a write back, may have, or still can.

@@ -14,7 +14,7 @@ import (
 	"github.com/callplan/callplan/internal/runid"
 )
 
-// ErrInUse is the error for deleting a run that has not finished, or that another still needs.
+// ErrInUse is the error for deleting a run that has not finished, or that is part of another.
 var ErrInUse = errors.New("it cannot be deleted yet")
 
 // Delete deletes a finished run with its jobs, its undos and their events, and gives their ids. A damaged run
@@ -22,9 +22,7 @@ var ErrInUse = errors.New("it cannot be deleted yet")
 // [ErrInUse] or [ErrNewer].
 func (s *Store) Delete(ctx context.Context, id string) ([]string, error) {
 	var q Query
-	var mend string
 	if record, err := s.Load(ctx, id); err == nil {
-		mend = record.MendedBy
 		q.Owner, q.Since = record.Owner, record.Created.Add(-24*time.Hour) // its parts are younger, but for clocks that differ
 	} else if !errors.Is(err, ErrDamaged) {
 		return nil, err
@@ -57,14 +55,6 @@ func (s *Store) Delete(ctx context.Context, id string) ([]string, error) {
 	}
 	if err := s.checkDeletable(ctx, family); err != nil {
 		return nil, err
-	}
-	// Without the undo, a further mend would take the writes as done.
-	if mend != "" && slices.ContainsFunc(family, func(run Summary) bool { return run.Undoes == id }) {
-		if next, err := s.Load(ctx, mend); err == nil && next.Mends == id {
-			return nil, fmt.Errorf("run %q: %w: it has an undo, and run %q holds a copy of its writes; delete that one first", id, ErrInUse, mend)
-		} else if err != nil && !errors.Is(err, ErrNotFound) && !unreadable(err) {
-			return nil, err
-		}
 	}
 	return s.deleteRuns(ctx, family)
 }

@@ -38,6 +38,7 @@ type Journal struct {
 	head       head
 	version    Version
 	indexed    bool    // the list of runs says "running"
+	linked     bool    // the run that this one mends says so already
 	required   []Write // see RequireAbsent
 
 	mu       sync.Mutex // guards the fields below it
@@ -70,10 +71,13 @@ func (s *Store) Begin(origin *Origin, lease time.Duration) *Journal {
 }
 
 // RequireAbsent makes the first commit fail with [ErrConflict] if, by then, one of the other runs in mendsOf has
-// been mended, or one of those in runs exists. Call it before that commit.
+// been mended, or one of those in runs exists. An undo is thereby added to the [Record.Undos] of those in mendsOf,
+// but for the run that it undoes. Call it before that commit.
 func (j *Journal) RequireAbsent(mendsOf, runs []string) {
 	for _, run := range mendsOf {
-		j.required = append(j.required, Check(mendedKey(run), Absent))
+		if j.required = append(j.required, Check(mendedKey(run), Absent)); j.origin.Undoes != "" && run != j.origin.Undoes {
+			j.required = append(j.required, Put(undoKey(run, j.origin.ID), []byte(j.origin.ID)))
+		}
 	}
 	for _, run := range runs {
 		j.required = append(j.required, Check(headKey(run), Absent))

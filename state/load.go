@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"iter"
 	"slices"
+	"strings"
 )
 
 // Incremental gives a Store over the same data that remembers the last run that it read, and reads
@@ -57,7 +58,7 @@ func (s *Store) load(ctx context.Context, id string, h head) (_ *Record, message
 func (s *Store) loadAfter(ctx context.Context, id string, h head, p *prefix) (_ *Record, messages int, _ error) {
 	r := &Record{Version: h.Version, Standing: h.Standing}
 	messages = h.Read
-	nextPage, nextMessage := pageKey(id, p.pages), inboxKey(id, messages)
+	nextPage, nextMessage, undosPrefix := pageKey(id, p.pages), inboxKey(id, messages), undoKey(id, "")
 	for item, err := range s.itemsAfter(ctx, id, p.pages, h) {
 		if err != nil {
 			return nil, 0, err
@@ -82,6 +83,10 @@ func (s *Store) loadAfter(ctx context.Context, id string, h head, p *prefix) (_ 
 			r.Reply = string(item.Value)
 		case mendedKey(id):
 			r.MendedBy = string(item.Value)
+		default:
+			if undo, ok := strings.CutPrefix(item.Key, undosPrefix); ok {
+				r.Undos = append(r.Undos, undo)
+			}
 		}
 		if err != nil {
 			return nil, 0, damaged(id, "%s cannot be read: %v", item.Key, err)

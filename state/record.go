@@ -76,6 +76,8 @@ type Record struct {
 	Reply string `json:"reply,omitempty"`
 	// MendedBy is the run that has taken over this one's settled calls.
 	MendedBy string `json:"mendedBy,omitempty"`
+	// Undos lists the undos of other runs whose writes this one holds, as a mend or a job does. It outlasts them.
+	Undos []string `json:"undos,omitempty"`
 }
 
 // An Origin is what is fixed when a run is created.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"time"
 
@@ -51,6 +52,7 @@ func headKey(id string) string         { return "run/" + id + "/head" }
 func originKey(id string) string       { return "run/" + id + "/origin" }
 func replyKey(id string) string        { return "run/" + id + "/reply" }
 func mendedKey(id string) string       { return "run/" + id + "/mended" }
+func undoKey(id, undo string) string   { return "run/" + id + "/undo/" + undo }
 func pageKey(id string, n int) string  { return numbered(runPrefix(id)+"page/", uint64(n), 8, "") }
 func inboxKey(id string, n int) string { return numbered(runPrefix(id)+"inbox/", uint64(n), 8, "") }
 
@@ -189,7 +191,20 @@ func (s *Store) Import(ctx context.Context, record *Record) error {
 	if r.MendedBy != "" {
 		extra = append(extra, Put(mendedKey(r.ID), []byte(r.MendedBy)))
 	}
+	for _, undo := range slices.Compact(slices.Sorted(slices.Values(r.Undos))) {
+		if !validID(undo) {
+			return damaged(r.ID, "it lists %.120q as an undo, which is not the id of a run", undo)
+		}
+		extra = append(extra, Put(undoKey(r.ID, undo), []byte(undo)))
+	}
 	j := s.Begin(&r.Origin, 0)
+	if j.mends() { // The run that it mends may have been imported first, with the link.
+		mark, err := j.get(ctx, mendedKey(r.Mends))
+		if err != nil {
+			return err
+		}
+		j.linked = string(mark.Value) == r.ID
+	}
 	j.head.Version, j.head.Status = r.Version, r.Status // one that had ended does not end again
 	j.Append(r.Journal...)
 	return j.commit(ctx, change{release: &r.Standing, questions: len(r.Questions), mail: len(r.Inbox) > 0, extra: extra})
