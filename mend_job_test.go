@@ -284,6 +284,18 @@ func TestAMendTakesTheAnswerOfAJobThatWroteWhileItAsked(t *testing.T) {
 	equal(t, []any{f.writes(), string(done.Output), must(f.e.Show(t.Context(), asks.Run))(t).Calls[0].Reused}, []any{[]string{"kv.set b 1"}, `"set"`, true})
 }
 
+func TestAMendAsksAgainIfTheJobWasDeletedWhileItAsked(t *testing.T) {
+	f := waitingJob(t)
+	asks := is(t, callplan.Suspended)(f.mend(f.parent, jobsCall))
+	is(t, callplan.Done)(f.e.Answer(t.Context(), f.job, state.Answer{Choice: state.Allow}))
+	must(f.e.Delete(t.Context(), f.parent))(t)
+	yes := state.Answer{Key: asks.Questions[0].Key, Choice: state.Allow}
+	contains(t, is(t, callplan.Suspended)(f.e.Answer(t.Context(), asks.Run, yes)).Questions[0].Reason, f.job, "deleted")
+	equal(t, len(f.writes()), 1)
+	is(t, callplan.Done)(f.e.Answer(t.Context(), asks.Run, yes))
+	equal(t, len(f.writes()), 1)
+}
+
 func TestTheWriteOfAJobThatIsGoneIsUncertain(t *testing.T) {
 	const script = `const job = kv.set({key: "b", value: "1"}); return 1`
 	for name, c := range map[string]struct{ owner, script, mend string }{
@@ -335,6 +347,16 @@ func TestAJobsMendAsksIfItsCallMayHaveBeenMadeElsewhere(t *testing.T) {
 			is(f.t, callplan.Done)(f.mend(f.job, jobsCall))
 			runs, _ := f.questions(must(f.mend(f.parent, startsJob))(f.t))
 			return is(f.t, callplan.Cancelled)(f.e.Cancel(f.t.Context(), runs[1])).Run
+		},
+		"the job is gone, and its mend is left": func(f *failedJob) string {
+			mend := is(f.t, callplan.Failed)(f.mend(f.job, `throw Error()`)).Run
+			must(f.e.Delete(f.t.Context(), f.parent))(f.t)
+			return mend
+		},
+		"a mend's job had to ask, and still waits": func(f *failedJob) string {
+			is(f.t, callplan.Done)(f.mend(f.job, jobsCall))
+			runs, _ := f.questions(must(f.mend(f.parent, startsJob))(f.t))
+			return runs[0]
 		},
 		"its parent is gone": func(f *failedJob) string {
 			record := must(state.NewStore(f.store).Load(f.t.Context(), f.job))(f.t)

@@ -80,6 +80,15 @@ func TestAMendKnowsOfAnUndoAfterTheOtherRunsAreGone(t *testing.T) {
 			must(e.Delete(t.Context(), runs[0]))(t)
 			return e
 		},
+		"deleted, and the ids are used again": func(t *testing.T, e *callplan.Engine, runs []string) *callplan.Engine {
+			must(e.Delete(t.Context(), runs[0]))(t)
+			time.Sleep(time.Second)
+			is(t, callplan.Failed)(e.Run(t.Context(), failsAfterAWrite, callplan.Options{ID: runs[0], Yes: true}))
+			for range 2 {
+				is(t, callplan.Cancelled)(e.Cancel(t.Context(), is(t, callplan.Suspended)(e.Undo(t.Context(), runs[0], undoAsked)).Run))
+			}
+			return e
+		},
 		"pruned, with an earlier undo": func(t *testing.T, e *callplan.Engine, _ []string) *callplan.Engine {
 			equal(t, len(must(e.Prune(t.Context(), time.Now().Add(-time.Minute)))(t)), 3)
 			return e
@@ -114,5 +123,20 @@ func TestARunAndItsMendAreImportedInEitherOrder(t *testing.T) {
 		}
 		errorIs(t, state.ErrMended)(other.Run(t.Context(), threeWrites, callplan.Options{Mend: failed}))
 		is(t, callplan.Done)(other.Run(t.Context(), threeWrites, callplan.Options{Mend: mend, Yes: true}))
+	}
+}
+
+func TestAnExportedRunKnowsOfItsUndo(t *testing.T) {
+	for choice, want := range map[state.Choice]error{state.Allow: callplan.ErrUndone, state.Deny: nil} {
+		_, e, failed := changed(t, callplan.Config{}, failsAfterAWrite)
+		undo := is(t, callplan.Suspended)(e.Undo(t.Context(), failed, undoAsked)).Run
+		is(t, callplan.Done)(e.Answer(t.Context(), undo, state.Answer{Choice: choice}))
+
+		other := newWorld().engine(t, callplan.Config{})
+		equal(t, other.Import(t.Context(), must(e.Export(t.Context(), failed))(t)), nil)
+		errorIs(t, callplan.ErrUndone)(other.Run(t.Context(), threeWrites, callplan.Options{Mend: failed}))
+		equal(t, other.Import(t.Context(), must(e.Export(t.Context(), undo))(t)), nil)
+		_, err := other.Run(t.Context(), threeWrites, callplan.Options{Mend: failed})
+		equal(t, errors.Is(err, want), true)
 	}
 }

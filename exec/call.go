@@ -41,6 +41,8 @@ type call struct {
 	// asked is the kind of the last question, and reply its answer until that has been acted on.
 	asked state.QuestionKind
 	reply *state.Answer
+	// doubts counts its questions about whether it was made.
+	doubts int
 	// shownServer is the other server that the last question warned of, if it did.
 	shownServer string
 	// row is the foreseen call that this one took, and askedAt the journal's length at its last question.

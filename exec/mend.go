@@ -334,6 +334,9 @@ func (r *run) reuse(request sched.Call, earlier *state.Entry, issued *state.Entr
 	if earlier.Job != "" {
 		reason += ", as the job " + earlier.Job
 	}
+	if r.mend.unseen != nil && !issued.ReadOnly {
+		reason += "; and it may be a repeat in any case: " + r.mend.unseen.Message
+	}
 	return []state.Entry{r.question(request, 1, state.Question{Kind: state.Uncertain, Reason: reason, Terms: termsIn(earlier.Decision)})}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/callplan/callplan/internal/engine/lineage"
 	"github.com/callplan/callplan/internal/lists"
+	"github.com/callplan/callplan/internal/runid"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 )
@@ -23,6 +24,9 @@ func (r *Runner) checkNotReplaced(ctx context.Context, run *state.Record, mend *
 	for seen := map[string]bool{}; !seen[run.ID]; {
 		seen[run.ID] = true
 		job, _, err := lineage.Back(ctx, r.store, run)
+		if job.Parent == "" && runid.IsJob(job.Mends) { // Only its id is left of the job.
+			doubt = cmp.Or(doubt, fmt.Sprintf("the job %s was deleted with its script, and a mend of that may have made the call", job.Mends))
+		}
 		if err != nil || job.Parent == "" {
 			return doubt, err
 		}
@@ -131,6 +135,7 @@ func (d *driver) stoppingJob(c *call, then precondition) precondition {
 		return then
 	}
 	latest, owner := *c.earlier, d.origin.Owner
+	waited := latest.Status == state.CallNotStarted && c.doubts == 1 // as far as the person knows
 	return func(ctx context.Context) func() {
 		err := d.runner.endJob(ctx, owner, &latest)
 		switch {
@@ -140,6 +145,10 @@ func (d *driver) stoppingJob(c *call, then precondition) precondition {
 			return func() {
 				c.earlier = &latest
 				d.record(reusedOutcome(c))
+			}
+		case latest.Status == state.CallUncertain && waited:
+			return func() {
+				d.askIfMade(c, "the job "+c.earlier.Job+" has since been deleted, or has ended without an answer")
 			}
 		case then != nil:
 			return then(ctx)

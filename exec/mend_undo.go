@@ -48,11 +48,11 @@ func (r *Runner) checkMendsEnded(ctx context.Context, run *state.Record, assumed
 // checkNotUndone fails if a write of the run to mend, or of one that it mends or is a job of, has been put back or is about to be.
 func (r *Runner) checkNotUndone(ctx context.Context, run *state.Record, assumed *assumptions) error {
 	for _, id := range run.Undos { // These hold even if the runs between have been deleted.
-		switch undo, err := lineage.Load(ctx, r.store, id, run.Owner); {
+		switch undo, err := r.notedUndo(ctx, run, id); {
 		case err != nil:
 			return err
 		case undo == nil:
-			return undoneError{fmt.Errorf("run %q cannot be mended: the undo %q was deleted, so it is not known which of its writes are in effect; run only the work that is left, as a new run", run.ID, id)}
+			return undoneError{fmt.Errorf("run %q cannot be mended: the undo %q is not in this store, so it is not known which writes are in effect; import it, or run only the work that is left, as a new run", run.ID, id)}
 		case mayHaveReversed(undo):
 			return undoneBy(undo)
 		}
@@ -76,6 +76,19 @@ func (r *Runner) checkNotUndone(ctx context.Context, run *state.Record, assumed 
 		}
 	}
 	return nil
+}
+
+// notedUndo loads one of a run's [state.Record.Undos]. It gives nil if that is gone, even if a later run's undo has its id.
+func (r *Runner) notedUndo(ctx context.Context, run *state.Record, id string) (*state.Record, error) {
+	undo, err := lineage.Load(ctx, r.store, id, run.Owner)
+	if undo == nil {
+		return nil, err
+	}
+	undone, err := lineage.Load(ctx, r.store, undo.Undoes, run.Owner)
+	if undo.Undoes == "" || undone != nil && undone.Created.After(run.Created) {
+		return nil, err
+	}
+	return undo, err
 }
 
 // An undoneError is a [lineage.ErrUndone] with words of its own.

@@ -100,6 +100,9 @@ func (r *run) apply(e *state.Entry, unshared bool) (*call, error) {
 		if c.terms = cmp.Or(e.Question.Terms, c.terms); e.Question.Preview != nil {
 			c.preview = e.Question.Preview
 		}
+		if e.Question.Kind == state.Uncertain {
+			c.doubts++
+		}
 		c.doubted = e.Question.Kind == state.Uncertain || c.doubted && e.Question.Kind == state.Approval
 		c.asked, c.shownServer, c.reply, c.unanswered = e.Question.Kind, e.Question.ServerID, nil, false
 		if c.asked == state.Event && !builtIn(c.Tool) {

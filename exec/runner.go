@@ -226,7 +226,7 @@ func (r *Runner) begin(ctx context.Context, request Request, commit func(*state.
 		}
 		journal := r.store.Begin(origin, r.config.Lease)
 		if !origin.DryRun {
-			journal.RequireAbsent(assumed.unmended, slices.DeleteFunc(assumed.absent, func(id string) bool { return id == origin.ID }))
+			journal.Relate(assumed.unmended, slices.DeleteFunc(assumed.absent, func(id string) bool { return id == origin.ID }))
 		}
 		switch err := commit(origin, journal); {
 		case err == nil:

@@ -91,7 +91,7 @@ func (j *Journal) compose(s *scratch, next *head, changes []questionChange, c ch
 			return err
 		}
 		next.Sum = crc32.ChecksumIEEE(origin)
-		if s.writes = append(append(s.writes, j.required...), Put(originKey(id), origin)); j.mends() && !j.linked {
+		if s.writes = append(append(s.writes, j.related...), Put(originKey(id), origin)); j.mends() && !j.linked {
 			s.writes = append(s.writes, Put(mendedKey(j.origin.Mends), []byte(id)).If(Absent))
 		}
 	}

@@ -39,7 +39,7 @@ type Journal struct {
 	version    Version
 	indexed    bool    // the list of runs says "running"
 	linked     bool    // the run that this one mends says so already
-	required   []Write // see RequireAbsent
+	related    []Write // see Relate
 
 	mu       sync.Mutex // guards the fields below it
 	pending  *scratch   // nil until the next commit has entries
@@ -70,17 +70,18 @@ func (s *Store) Begin(origin *Origin, lease time.Duration) *Journal {
 	return j
 }
 
-// RequireAbsent makes the first commit fail with [ErrConflict] if, by then, one of the other runs in mendsOf has
-// been mended, or one of those in runs exists. An undo is thereby added to the [Record.Undos] of those in mendsOf,
-// but for the run that it undoes. Call it before that commit.
-func (j *Journal) RequireAbsent(mendsOf, runs []string) {
-	for _, run := range mendsOf {
-		if j.required = append(j.required, Check(mendedKey(run), Absent)); j.origin.Undoes != "" && run != j.origin.Undoes {
-			j.required = append(j.required, Put(undoKey(run, j.origin.ID), []byte(j.origin.ID)))
+// Relate ties the first commit of a mend or an undo to other runs. It fails with [ErrConflict] if by then one of
+// those in unmended has been mended, or one of those in absent exists. That of an undo also adds it to the
+// [Record.Undos] of those in unmended. Call Relate before that commit.
+func (j *Journal) Relate(unmended, absent []string) {
+	for _, run := range unmended {
+		j.related = append(j.related, Check(mendedKey(run), Absent))
+		if j.origin.Undoes != "" {
+			j.related = append(j.related, Put(undoKey(run, j.origin.ID), []byte(j.origin.ID)))
 		}
 	}
-	for _, run := range runs {
-		j.required = append(j.required, Check(headKey(run), Absent))
+	for _, run := range absent {
+		j.related = append(j.related, Check(headKey(run), Absent))
 	}
 }
 

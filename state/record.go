@@ -76,7 +76,8 @@ type Record struct {
 	Reply string `json:"reply,omitempty"`
 	// MendedBy is the run that has taken over this one's settled calls.
 	MendedBy string `json:"mendedBy,omitempty"`
-	// Undos lists the undos of other runs whose writes this one holds, as a mend or a job does. It outlasts them.
+	// Undos names the undos that began while this run was the one to mend, be they of this run, of one that it
+	// mends or of its parent. A name stays when its undo is deleted.
 	Undos []string `json:"undos,omitempty"`
 }
 

@@ -24,5 +24,8 @@ func Undo(run string, n int) string { return run + undo + strconv.Itoa(n) }
 // Prefixes gives what the ids of a run's jobs and undos start with.
 func Prefixes(run string) []string { return []string{run + job, run + undo} }
 
+// IsJob reports whether an id ends as that of a job does.
+func IsJob(id string) bool { return jobSuffix().MatchString(id) }
+
 // IsDerived reports whether an id ends as that of a job or an undo does.
-func IsDerived(id string) bool { return jobSuffix().MatchString(id) || undoSuffix().MatchString(id) }
+func IsDerived(id string) bool { return IsJob(id) || undoSuffix().MatchString(id) }
