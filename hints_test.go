@@ -18,7 +18,7 @@ func hintedModel(t *testing.T, limits state.Limits) (*world, *callplan.Model) {
 		answering("crm.wrapped", `{"data": {"id": 1}, "next_cursor": "c", "text": "t"}`), answering("crm.counts", `{"USD": 1, "EUR": 2}`),
 		answering("crm.row", `{"user_id": 1, "plan_id": 2, "email": "e"}`),
 		answering("crm.getIssue", `{"number": 1, "title": "t", "user": {"id": 9}}`), answering("crm.getPlan", `{"plan_id": 1, "org_id": 2, "name": "n", "codes": [1]}`),
-		answering("crm.report", `{"result": {"rows": [1]}, "warnings": []}`), answering("crm.refusal", `{"error": {"id": 1}}`), answering("crm.getTask", `{"task_id": 1, "labels": ["a"]}`), answering("crm.doc", `{"contents": "c", "size": 1}`))
+		answering("crm.file", `{"path": "a", "content": "text"}`), answering("crm.report", `{"result": {"rows": [1]}, "warnings": []}`), answering("crm.refusal", `{"error": {"id": 1}}`), answering("crm.getTask", `{"task_id": 1, "labels": ["a"]}`), answering("crm.doc", `{"contents": "c", "size": 1}`))
 	return w, w.engine(t, callplan.Config{Tools: tools, Policy: allow("*"), Limits: limits, NoLearning: true}).Model("")
 }
 
@@ -30,7 +30,7 @@ func TestHints(t *testing.T) {
 		// The run is done, with a wrong result.
 		page + `return page.contacts.map(c => c.dueDate)`:                                       "Line 2 read `dueDate`, which is undefined: there is no such field in the answer of crm.list on line 1. Did you mean `due_date`?",
 		page + `const { totl } = page`:                                                          "Did you mean `total`?",
-		page + `return page.length`:                                                             "Did you mean `contacts.length`?",
+		page + `return page.length`:                                                             "Did you mean `contacts.length` or `total`?",
 		`return (await crm.wrapped()).cursor`:                                                   "Did you mean `next_cursor`?",
 		`return (await crm.wrapped()).id`:                                                       "Did you mean `data.id`?",
 		`const r = await crm.wrapped(); return r.content?.[0]?.text`:                            "already unwrapped",
@@ -72,6 +72,11 @@ func TestHints(t *testing.T) {
 		`const r = await crm.report(); for (const row of r) {}`:                                                           "from the answer of crm.report on line 1.\n",
 		`let keys = ["a", "locked"]; for (const key of keys) { keys = [1, 2, 3]; await kv.set({key}) }`:                   "item 2 of 2 (index 1)",
 		`const price$2 = await crm.getTask(); for (const row of price$2) {}`:                                              "`price$2` is { task_id: number; labels: string[] }, from the answer of crm.getTask on line 1.\n",
+		`const r = await crm.file(); r.replace("a", "b")`:                                                                 "Did you mean `r.content`?",
+		`const r = await crm.file(); r.content[0].text.trim()`:                                                            "this `content` is the text itself",
+		`return (await crm.file()).content?.[0]?.text`:                                                                    "this `content` is the text itself",
+		`const r = await crm.file(); return r.content[0].text ?? r.content`:                                               "",
+		page + "const count = (list, other) => list.filter(Boolean).length\ncount(page, [1])":                             "Line 2 is in a function. If it was passed that value, first check the arguments on line 3.",
 		`const f = async () => [1]; f().map(x => x)`:                                                                      "is Promise. Put await",
 	} {
 		_, model := hintedModel(t, state.Limits{})

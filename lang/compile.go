@@ -72,6 +72,7 @@ func compileParsed(script string, parsed *source.Script, problems plan.Problems,
 		return nil, eachOnce(c.problems)
 	}
 	graph.Of(valid).Words = func() []graph.Word { return source.Words(script) }
+	graph.Of(valid).Functions = func() graph.Functions { return source.Functions(script) }
 	graph.Of(valid).DataLocales = c.dataLocales
 	return valid, nil
 }

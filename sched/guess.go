@@ -26,7 +26,7 @@ func (g guess) text(prefix string) string {
 	case g.doubtful:
 		return "It has `" + strings.Join(g.paths, "` and `") + "`, which may be about something else."
 	}
-	return "Did you mean `" + prefix + g.paths[0] + "`?"
+	return "Did you mean `" + prefix + strings.Join(g.paths, "` or `"+prefix) + "`?"
 }
 
 // guessField looks in o, which may be nil, for what key was meant to be. owners are the names that o goes by.
@@ -42,7 +42,9 @@ func guessField(o *js.Object, key string, owners ...string) guess {
 	}
 	if near == "" && key == "length" {
 		if list := mainList(o, owners...); list != "" {
-			near = list + ".length"
+			// The list may be only one page of what a total counts.
+			isTotal := func(field string) bool { return suggest.IsTotal(field) && js.TypeOf(member(o, field)) == "number" }
+			return guess{paths: append([]string{list + ".length"}, lists.Filter(fields, isTotal)...)}
 		}
 	}
 	if near != "" {
@@ -77,6 +79,11 @@ func mainList(o *js.Object, owners ...string) string {
 		return ""
 	}
 	return list
+}
+
+// textField gives the field of o that holds the text which it was likely asked for, or "".
+func textField(o *js.Object) string {
+	return only(fieldsOf(o), func(field string) bool { return suggest.HoldsText(field) && js.TypeOf(member(o, field)) == "string" })
 }
 
 // fieldsOf gives the keys of o that are plain names. o may be nil.

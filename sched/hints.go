@@ -31,7 +31,7 @@ const shapeBytes = 600
 func (m *Machine) Hints() []Hint {
 	hints := slices.Clone(m.notes.failure)
 	for _, miss := range m.notes.misses {
-		if miss.Field != m.notes.explained && miss.holds(m.plan) {
+		if (miss.Field == "" || miss.Field != m.notes.explained) && miss.holds(m.plan) {
 			miss.Text += m.whose(miss.read)
 			hints = append(hints, miss.Hint)
 		}
@@ -85,7 +85,7 @@ func (m *Machine) explain(thrown js.Value) *eval.Culprit {
 // withoutMadeUpName words an error as V8 does, if the value at fault has a name only in the plan. The text
 // that a script can catch keeps that name, since a stored run may have sent it to a tool, and must replay.
 func withoutMadeUpName(message string, c *eval.Culprit) string {
-	if v, ok := rootOf(c.Node).(*tree.Variable); ok && tree.IsGenerated(v.Name) {
+	if v, ok := tree.RootOf(c.Node).(*tree.Variable); ok && tree.IsGenerated(v.Name) {
 		if rest, found := strings.CutPrefix(message, "TypeError: "+v.Name); found {
 			return "TypeError: " + tree.Unnamed + rest
 		}
@@ -122,10 +122,10 @@ func (m *Machine) holderOf(c *eval.Culprit) *eval.Culprit {
 // nameOf gives an expression as the script has it, or "" if it has a part that the compiler made up.
 func (m *Machine) nameOf(n tree.Node) string {
 	name := tree.Describe(n)
-	if root := tree.Describe(rootOf(n)); strings.Contains(root, "$") && strings.HasPrefix(name, root) && m.scriptTool(n) != "" {
+	if root := tree.Describe(tree.RootOf(n)); strings.Contains(root, "$") && strings.HasPrefix(name, root) && m.scriptTool(n) != "" {
 		name = copySuffix().ReplaceAllString(root, "$1") + name[len(root):]
 	}
-	switch root := rootOf(n).(type) {
+	switch root := tree.RootOf(n).(type) {
 	case *tree.Local: // a short callback's parameter has no name in the plan
 		name = strings.Replace(name, tree.Unnamed, "item", 1)
 	case *tree.Variable:
@@ -141,18 +141,6 @@ func (m *Machine) nameOf(n tree.Node) string {
 
 // copySuffix matches a name in the copy of a script tool.
 var copySuffix = lazy.Regexp(`^(.+?)(\$\d+)+$`)
-
-func rootOf(n tree.Node) tree.Node {
-	switch n := n.(type) {
-	case *tree.Chain:
-		return rootOf(n.Value)
-	case *tree.Member:
-		return rootOf(n.Object)
-	case *tree.MethodCall:
-		return rootOf(n.Method)
-	}
-	return n
-}
 
 // describeValue says what a value is and where it came from. It is empty if neither is worth saying.
 func (m *Machine) describeValue(c *eval.Culprit) string {
@@ -185,6 +173,7 @@ func (m *Machine) remedy(c *eval.Culprit, asList bool) string {
 	from, name := m.originOf(c.Value, c.Node), m.nameOf(c.Node)
 	owners := []string{name, cmp.Or(from, &origin{}).tool}
 	meant, list := guessField(object, c.Key, owners...), mainList(object, owners...)
+	asText := js.StringKind.Methods[c.Key] != nil && (js.ArrayKind.Methods[c.Key] == nil || list == "")
 	switch {
 	case isPromise:
 		return "Put await before the call that gave it."
@@ -192,7 +181,11 @@ func (m *Machine) remedy(c *eval.Culprit, asList bool) string {
 		return ""
 	case c.Key == "content" && asList && meant.paths == nil && (from == nil && isText || from != nil && from.tool != "" && !from.raw):
 		return unwrapped
-	case js.RemembersText(c.Value) && js.StringKind.Methods[c.Key] != nil && (js.ArrayKind.Methods[c.Key] == nil || list == ""):
+	case asText && textField(object) != "":
+		if meant = (guess{paths: []string{textField(object)}}); js.RemembersText(c.Value) {
+			return meant.text(name+".") + " Only if the answer's own JSON is the text, use String(…) of it."
+		}
+	case asText && js.RemembersText(c.Value):
 		if isObject {
 			return "The answer's text was JSON, and has been parsed. Until it is changed, String(…) of it gives that text."
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
@@ -98,13 +99,15 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 		return
 	}
 	from := m.originOf(holder, n.Object)
-	if from == nil {
+	inText := js.TypeOf(holder) == "string" && tree.BlocksOf(n) != nil
+	if from == nil && !inText {
 		return
 	}
-	if notes.judged == nil {
-		notes.judged = map[*tree.Member]bool{}
+	if lists.Put(&notes.judged, n, true); inText {
+		text := fmt.Sprintf("Line %d read `text` of a string, which is undefined. An answer is already unwrapped, and this `content` is the text itself: leave out the rest.", n.Line)
+		notes.misses = append(notes.misses, miss{Hint: Hint{Text: text}, read: n, near: "content"})
+		return
 	}
-	notes.judged[n] = true
 	found := miss{Hint: Hint{Field: n.Name, Tool: from.tool}, read: n}
 	object, _ := holder.(*js.Object)
 	if _, present := object.Own(n.Name); present || slices.ContainsFunc(notes.misses, func(x miss) bool { return x.Field == n.Name && x.Tool == from.tool }) {

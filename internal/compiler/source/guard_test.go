@@ -151,6 +151,12 @@ func FuzzParse(f *testing.F) {
 			}
 			return true
 		}}, script.Body)
+		functions := Functions(text)
+		for i := range functions {
+			if f := &functions[i]; f.From.Line < 1 || len(functions.CallLines(f)) == 0 {
+				t.Fatal(f)
+			}
+		}
 	})
 }
 

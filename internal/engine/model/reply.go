@@ -9,9 +9,12 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/compiler/source"
 	"github.com/callplan/callplan/internal/engine/notice"
 	"github.com/callplan/callplan/internal/engine/registry"
+	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/lists"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
@@ -43,6 +46,7 @@ func Reply(ctx context.Context, r *exec.Result, problems plan.Problems, warnings
 		{problems.Error(), 1},
 		{showError(r.Error), 4},
 		{listHints(hints), 4},
+		{pointToCallers(r.Error, hints, around), 4},
 		{stillThere(r, around.Session, len(writes)+len(r.Jobs) > 0), 8},
 		{listWaits(r), 4},
 		{listWrites(r, writes), 3},
@@ -157,6 +161,20 @@ func sumUp(done []state.Call) string {
 		text.WriteByte('\n')
 	}
 	return text.String()
+}
+
+// pointToCallers adds to the hints about a value of the wrong kind, if it was met in a helper. To suit the helper to
+// a wrong argument would give a wrong result.
+func pointToCallers(failure *state.Failure, hints []state.Remark, around Surroundings) string {
+	if failure == nil || len(hints) == 0 || !strings.HasPrefix(failure.Message, "TypeError: ") || around.Record() == nil {
+		return ""
+	}
+	functions := source.Functions(around.Record().Script)
+	helper := functions.Around(graph.Place{Line: failure.Line})
+	if helper == nil {
+		return ""
+	}
+	return fmt.Sprintf("Hint: Line %d is in a function. If it was passed that value, first check the arguments on %s.", failure.Line, phrase.Lines(functions.CallLines(helper)))
 }
 
 func listHints(hints []state.Remark) string {

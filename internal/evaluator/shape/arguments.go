@@ -64,9 +64,9 @@ func (c *checker) named(a argument) string {
 	return "one object of arguments"
 }
 
-func (c *checker) misfit(a argument, sure bool, hint, message string) {
+func (c *checker) misfit(a argument, sure bool, hint, message string) *report {
 	_, key := c.pathOf(a)
-	c.report(place{context: c.here, key: key}, codeArgument, sure && !a.guessed, hint, "%s: %s", c.tool(c.here.step.Tool).name, message)
+	return c.report(place{context: c.here, key: key}, codeArgument, sure && !a.guessed, hint, "%s: %s", c.tool(c.here.step.Tool).name, message)
 }
 
 // isJSON reports whether o is sent as the object or the list that it is.
@@ -151,54 +151,6 @@ func sole(s shape, kind *js.Kind) (found *object) {
 	return found
 }
 
-func (c *checker) wrongType(a argument, given, want shape) {
-	if a.node != nil && c.isInspected(a.node) {
-		return
-	}
-	fits := func(s shape) bool { return s.known() && overlap(s, want) }
-	_, key := c.pathOf(a)
-	fields, named := c.fieldsThat(given, key, fits)
-	if !named {
-		fields, named = c.fieldsThat(given, c.lastName(a.node), fits)
-	}
-	for _, field := range c.fieldsOf(given) { // as id is for ticket_id, and uri for uris
-		if !named && (suggest.EndsInWord(key, field) || suggest.Slip(key, []string{field}) != "") {
-			if reads, fit := c.fieldsThat(given, field, fits); fit {
-				fields, named = reads, true
-			}
-		}
-	}
-	// An answer that was parsed from a tool's text is sent as that text.
-	whole := want.has(isString) && slices.ContainsFunc(given.objects.all(), func(o *object) bool { return o.whole })
-	if whole && !named && given.has(guessed) {
-		return
-	}
-	hint := "pass " + c.describe(want)
-	switch {
-	case len(fields) > 1 && !whole: // The first is no likelier than the rest.
-		hint = "pass the field that the tool means, which may be one of `" + strings.Join(fields, "`, `") + "`"
-	case named || fields != nil && !whole:
-		hint = c.meant(a.node, fields...)
-	case sole(want, js.ArrayKind) != nil && overlap(given, c.contents(sole(want, js.ArrayKind))):
-		hint = "put it in a list: […]"
-	case isListShape(given) && want.has(isString):
-		hint = "join it, pass one element, or JSON.stringify it"
-	case isListShape(given) && overlap(c.elements(given), want):
-		hint = "pass its elements one by one, or flatten the list that holds it"
-	case given.objects != nil && want.has(isString):
-		hint = "pass one of its fields, or JSON.stringify it"
-	case given.objects != nil:
-		hint = "pass one of its parts that is " + c.describe(want)
-	case want.has(isString):
-		hint = "pass text in the form that the tool describes: String(…) of an id, toISOString() of a time"
-	case given.only(isString) && want.has(isNumber):
-		hint = "pass a number; Number(…) makes one of digits, but spoils an id of more than 15"
-	}
-	// Null and undefined may be what is really sent, and may fit.
-	sure := (named || !whole) && !given.inspected() && (given.from != nil || !given.has(nullish))
-	c.misfit(a, sure, hint, c.named(a)+" must be "+c.describe(want)+", but "+c.is(a.node, given))
-}
-
 func (c *checker) fitTexts(a argument, given, want shape) {
 	c.spend(len(given.texts.all()) * (1 + len(want.texts.all())/4))
 	fits := func(text string) bool { return slices.Contains(want.texts.all(), text) }
@@ -207,7 +159,7 @@ func (c *checker) fitTexts(a argument, given, want shape) {
 		// A test of the script's may keep a string that does not fit from coming here.
 		if !fits(text) && text != "" && (none || given.from == nil && (c.sendsEach(a.node) || suggest.Slip(text, want.texts.all()) != "")) {
 			c.misfit(a, none && !given.has(nullish), slipHint(text, want.texts.all(), "pass one of those"),
-				c.named(a)+" must be one of "+listOf(want.texts.all(), quote)+", not "+quote(text))
+				c.named(a)+" must be one of "+listOf(want.texts.all(), quote)+", not "+quote(text)).value = a.node
 			return
 		}
 	}

@@ -268,9 +268,7 @@ func (c *checker) callOwn(in *call, o *object) shape {
 	params, rest, this, result := o.params, o.rest, o.this, o.result
 	c.spend(len(params))
 	for i, param := range params {
-		if c.store(param, in.at(i)); !o.isCallback && in.given(i) && in.site != nil {
-			param.passedOn = int32(in.site.Position().Line)
-		}
+		c.store(param, in.at(i))
 	}
 	if rest != nil {
 		c.store(rest, c.container(rest, nil, js.ArrayKind, c.anyOf(&in.arguments, len(params))))

@@ -119,6 +119,8 @@ type progress struct {
 	// words has the script's words by their text, and indents the column of the first on each line.
 	words   map[string][]graph.Word
 	indents map[int]int
+	// helpers is nil until a finding needs the script's functions.
+	helpers graph.Functions
 }
 
 // A context is the code that a node belongs to.
@@ -227,6 +229,8 @@ type report struct {
 	weak    bool
 	// promise is the one that was not awaited.
 	promise *object
+	// value is the expression whose value is of the wrong kind, if that is the fault.
+	value tree.Node
 	// unlessRead drops the finding if the script reads any field of that answer.
 	unlessRead *source
 }
@@ -262,6 +266,7 @@ func (c *checker) findings() (findings []Finding) {
 		if r.Line, r.Column = c.locate(r.at); r.Code == codeWhole {
 			r.Column = c.nameColumn(r.at.step)
 		}
+		r.Hint = c.blameCallers(&r)
 		key := Finding{Code: r.Code, Line: r.Line, Column: r.Column}
 		if r.promise == nil {
 			key.Message = r.Message

@@ -42,7 +42,7 @@ func (c *checker) compare(op tree.Operator, leftNode tree.Node, left shape, righ
 	case isBlank(b.node) || c.here.helper && c.cellOf(a.node) != nil && a.objects == nil: // Such a test suits a value of any type.
 	case op != tree.LooseEqual && areApart(a.shape, b.shape) && !c.isInspected(a.node) && len(c.alsoCompared(a.node)) == 0:
 		c.report(c.at(a.node), codeNeverEqual, a.certain() && !b.has(guessed) && !c.here.helper && (op != tree.NotEqual || !isFlag(b.node)) && (!a.has(nullish) || !b.has(nullish)),
-			c.bridge(a, b.shape), "%s, so it is never equal to %s", c.is(a.node, a.shape), c.describe(b.shape))
+			c.bridge(a, b.shape), "%s, so it is never equal to %s", c.is(a.node, a.shape), c.describe(b.shape)).value = a.node
 	}
 }
 
@@ -156,7 +156,7 @@ func (c *checker) judgeSearch(b *call) {
 		hint = "compare a field of each, as in some(item => item.name === …)"
 	}
 	c.report(c.at(b.site), codeNeverEqual, false, hint, "%s looks for %s where each is %s, so it never finds it",
-		b.name, c.describe(sought.shape), c.describe(held))
+		b.name, c.describe(sought.shape), c.describe(held)).value = sought.node
 }
 
 // amongChoices checks the script's own strings, among which a tool's string is looked up at n.

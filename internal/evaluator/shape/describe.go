@@ -138,7 +138,7 @@ func (c *checker) subject(n tree.Node, value shape) string {
 
 // is says what the value of n is.
 func (c *checker) is(n tree.Node, value shape) string {
-	if value.from != nil && value.from.seen && !value.from.variable {
+	if value.noteRead(); value.from != nil && value.from.seen && !value.from.variable {
 		return c.subject(n, value) + " was seen to be " + c.describe(value)
 	}
 	return c.subject(n, value) + " is " + c.describe(value)

@@ -44,26 +44,26 @@ func (c *checker) isDiscarded(n tree.Node) bool {
 	return false
 }
 
-// judgeName checks the variable that a call's answer is given. One with the name of a field, whose fields are
-// never read, was likely meant to be that field: const id = await send(…), for const { id } = ….
+// judgeName checks the variable that a call's answer is given. One with the name of the answer's id, whose fields are
+// never read, was likely meant to be that id: const id = await send(…), for const { id } = ….
 func (c *checker) judgeName(s *graph.Step, answer shape) {
 	o := sole(answer, js.ObjectKind)
 	if o == nil || answer.from == nil || answer.from.read || !s.Var.Read || s.Each != nil || s.Detached || tree.IsGenerated(s.ID) {
 		return
 	}
 	name := tree.ScriptName(s.ID)
-	f := c.look(o).field(name)
-	if f == nil || !c.load(&f.cell).only(scalar) || suggest.MayNameAnswer(name, answer.from.name) {
-		return
+	if f := c.look(o).field(name); f != nil && c.load(&f.cell).only(isString|isNumber) && suggest.IsHandle(name) && !suggest.SharesWord(name, answer.from.name) {
+		c.report(place{context: c.here}, codeWhole, false, "if only that field is wanted, write `{ "+name+" }`",
+			"`%s` is the whole answer of %s, %s, and not its field %s", name, answer.from.name, c.describe(answer), quote(name)).unlessRead = answer.from
 	}
-	c.report(place{context: c.here}, codeWhole, false, "did you mean `{ "+name+" }`?",
-		"`%s` is the whole answer of %s, %s, and not its field %s", name, answer.from.name, c.describe(answer), quote(name)).unlessRead = answer.from
 }
 
-// noteRead notes that the script reads the fields of a value, and so knows that it has some.
+// noteRead notes that the script reads the fields of a value, or that a finding tells of them.
 func (s shape) noteRead() {
-	if s.from != nil {
-		s.from.read = true
+	for _, o := range s.objects.all() {
+		if o.from != nil {
+			o.from.read = true
+		}
 	}
 }
 
@@ -112,7 +112,7 @@ func (c *checker) judgeTotal(b *call, callee shape) {
 	}
 	inspects := func(n tree.Node) bool { unary, ok := n.(*tree.Unary); return ok && unary.Op == tree.TypeOf }
 	if code := (body{node: f.code.Body}); c.search(code, adds) && !c.search(code, inspects) {
-		c.report(c.at(b.site), codeStart, false, "give it a first value after the callback, such as 0", "%s has no first value, so its total starts as the first element, which is an object", b.name)
+		c.report(c.at(b.site), codeStart, false, "give it a first value after the callback, such as 0 for a sum", "%s has no first value, so its total starts as the first element, which is an object", b.name)
 	}
 }
 

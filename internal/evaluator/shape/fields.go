@@ -164,7 +164,8 @@ func (c *checker) absent(n *tree.Member, base shape) {
 		fix.hint = lead + listOf(likeFirst(names, n.Name), spellKey)
 	}
 	harmless := allowed || use&(handed|needed) == handed
-	r := c.report(c.at(n), codeField, strict && (slip || !harmless && base.certain()), c.blameCaller(n.Object, fix.hint), "%s", message)
+	r := c.report(c.at(n), codeField, strict && (slip || !harmless && base.certain()), fix.hint, "%s", message)
+	r.value = n.Object
 	if r.absent, r.tested, r.weak = true, allowed && near == "", weak; harmless {
 		r.instead = fix.reads
 	}
@@ -223,7 +224,7 @@ func (c *checker) judgeCall(call *tree.MethodCall, base shape, present bool) {
 	}
 	hint := "check which value it is called on"
 	if js.StringKind.Methods[n.Name] != nil && c.mayBeMeantAsText(base, n.Name) {
-		hint = textHint
+		hint = c.textHint(n.Object, base)
 	} else if inner, _ := c.fieldsThat(base, c.lastName(n.Object), takes); inner != nil {
 		hint = c.meant(n.Object, inner...)
 	} else if near := suggest.Slip(n.Name, methodsOf(base)); near != "" {
@@ -233,7 +234,7 @@ func (c *checker) judgeCall(call *tree.MethodCall, base shape, present bool) {
 	} else if base.only(scalar) && js.StringKind.Methods[n.Name] != nil {
 		hint = "use it as " + c.describe(base) + "; String(…) only spells it out"
 	} else if base.only(scalar) && js.NumberKind.Methods[n.Name] != nil {
-		hint = "make it a number first, with Number(…)"
+		hint = toNumberHint
 	} else if base.only(isNumber) && dateKind.Methods[n.Name] != nil {
 		hint = "make it a date first; new Date(…) takes milliseconds, so multiply seconds by 1000"
 	} else if base.only(scalar) && dateKind.Methods[n.Name] != nil {
@@ -241,13 +242,13 @@ func (c *checker) judgeCall(call *tree.MethodCall, base shape, present bool) {
 	} else if names := methodsOf(base); len(names) > 0 && len(names) <= 2*mostListed {
 		hint = "its methods are " + strings.Join(names, ", ")
 	}
-	c.report(c.at(n), codeMethod, sure, c.blameCaller(n.Object, hint), "%s, which has no method %s", c.is(n.Object, base), quote(n.Name))
+	c.report(c.at(n), codeMethod, sure, hint, "%s, which has no method %s", c.is(n.Object, base), quote(n.Name)).value = n.Object
 }
 
 // elsewhere maps a method of one kind of value to the one that does its job for another.
 var elsewhere = map[string]string{"append": "push", "add": "push", "push": "add", "has": "includes"}
 
-const textHint = "the answer is already parsed; use its fields, or for its text call with { raw: true } and read .content[0].text"
+const toNumberHint = "make it a number first, with Number(…), once it has no unit or thousands separator"
 
 // mayBeMeantAsText reports whether a script that uses a string's member on a value may want the JSON text
 // that it was parsed from, as with a file. To offer one of its strings then would lose the rest.

@@ -1,54 +1,55 @@
 package shape
 
 import (
-	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/phrase"
 )
 
 // A value of the wrong kind in a helper is as likely to be its caller's mistake, as when two arguments are swapped. A hint
 // that only suits the helper to that value would then lead to a wrong result.
 
-// blameCaller gives the hint for the value of n, with a word on the call if n is a helper's parameter.
-func (c *checker) blameCaller(n tree.Node, hint string) string {
-	if line := c.lineThatPassed(n); line > 0 && !strings.HasPrefix(hint, `did you mean "`) { // which corrects a spelling
-		return fmt.Sprintf("first check the argument on line %d; if that is right: %s", line, hint)
+// blameCallers gives the hint of a report that has been placed, with a word on the calls if its value may be an argument.
+func (c *checker) blameCallers(r *report) string {
+	if r.value == nil || c.plan.Functions == nil || strings.HasPrefix(r.Hint, `did you mean "`) { // which corrects a spelling
+		return r.Hint
 	}
-	return hint
+	if c.helpers == nil {
+		c.helpers = append(graph.Functions{}, c.plan.Functions()...)
+	}
+	helper := c.helpers.Around(graph.Place{Line: r.Line, Column: r.Column})
+	if helper == nil || !c.mayBePassed(r.value, helper) {
+		return r.Hint
+	}
+	return "first check the arguments on " + phrase.Lines(c.helpers.CallLines(helper)) + "; if they are right: " + r.Hint
 }
 
-// lineThatPassed gives the line of a call that has the value of n as an argument, or 0.
-func (c *checker) lineThatPassed(n tree.Node) int {
-	if held := c.cellOf(n); held != nil && held.passedOn > 0 && !held.reassigned {
-		return int(held.passedOn)
+// mayBePassed follows n, which is in a helper, back through the variables that it is taken from. It reports false if that
+// ends at an answer that the helper gets itself, or at a variable around it.
+func (c *checker) mayBePassed(n tree.Node, helper *graph.Function) bool {
+	const mostVariables = 8
+	for range mostVariables {
+		v, ok := tree.RootOf(n).(*tree.Variable)
+		if !ok {
+			return true
+		}
+		switch owner := c.plan.Owner(v.Origin); {
+		case owner == nil || !helper.Holds(graph.Place{Line: owner.Line, Column: owner.Column}):
+			// The copy of a helper has the arguments in place of the parameters, so a name that is not written there is one.
+			name := c.spell(v)
+			return slices.Contains(helper.Parameters, name) || !slices.ContainsFunc(c.wordsLike(name), func(w graph.Word) bool {
+				return !w.Dotted && helper.Holds(graph.Place{Line: w.Line, Column: w.Column})
+			})
+		case owner.As == v.Origin:
+			n = owner.Each.Root
+		case owner.Verb == graph.Call:
+			return false
+		default:
+			n = c.plan.ValueOf(v.Origin)
+		}
 	}
-	helper := c.here.step
-	for helper != nil && !isHelperCopy(helper) {
-		helper = helper.Parent
-	}
-	// A copy has the arguments in place of the parameters.
-	_, isLiteral := n.(*tree.Literal)
-	if v, ok := n.(*tree.Variable); helper != nil && (isLiteral || ok && !isWithin(c.plan.Owner(v.Origin), helper)) {
-		return helper.Line
-	}
-	return 0
-}
-
-// isHelperCopy reports whether a step holds the body of a helper. It stands on the line of the call, and the body elsewhere.
-func isHelperCopy(s *graph.Step) bool {
-	if s.Verb != graph.Group || s.Each != nil || s.While != nil || len(s.Body.Steps) == 0 {
-		return false
-	}
-	last := s.Body.Steps[len(s.Body.Steps)-1]
-	return last.Line < s.Line || (s.Wait != "" || s.Detached) && s.Body.Steps[0].Line > s.Line+1
-}
-
-// isWithin reports whether s, which may be nil, is inside the step group.
-func isWithin(s, group *graph.Step) bool {
-	for s != nil && s != group {
-		s = s.Parent
-	}
-	return s != nil
+	return true
 }

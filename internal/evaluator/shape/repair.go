@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,12 +43,9 @@ func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
 	main := c.mainLists(base, n.Name, owners)
 	inner, _ := c.fieldsThat(base, c.lastName(n.Object), c.holds(n.Name))
 	if n.Name == "length" && c.mayBeMeantAsText(base, n.Name) {
-		return repair{hint: textHint, telling: true}
+		return repair{hint: c.textHint(n.Object, base), telling: true}
 	} else if n.Name == "length" && main != nil {
-		// The list may be only one page of what a total counts.
-		totals, _ := c.fieldsThat(base, "", func(s shape) bool { return s.only(isNumber) })
-		totals = lists.Filter(totals, func(read string) bool { return isTotal(read[1:]) })
-		return offer(append(lists.Map(main, func(read string) string { return read + ".length" }), totals...)...)
+		return offer(append(lists.Map(main, func(read string) string { return read + ".length" }), c.totalsIn(base)...)...)
 	} else if n.Name == "length" {
 		inner = nil
 	}
@@ -99,9 +97,29 @@ func doubtful(reads []string) repair {
 	return repair{"it has `" + strings.Join(reads, "` and `") + "`, which may be about something else", reads, true}
 }
 
-func isTotal(field string) bool {
-	return slices.Contains([]string{"total", "count", "totalcount"}, suggest.Fold(field))
+// totalsIn spells the reads of the fields that count all of a list, which may be only one page of that.
+func (c *checker) totalsIn(envelope shape) []string {
+	numbers, _ := c.fieldsThat(envelope, "", func(s shape) bool { return s.only(isNumber) })
+	return lists.Filter(numbers, func(read string) bool { return suggest.IsTotal(read[1:]) })
 }
+
+// textHint says how to get the text of an answer that was parsed from it.
+func (c *checker) textHint(n tree.Node, answer shape) string {
+	for _, name := range c.fieldsOf(answer) {
+		if field, _ := c.get(answer, name); suggest.HoldsText(name) && field.only(isString) {
+			return c.meant(n, access(name)) + " Only if the answer's own JSON is the text, call with { raw: true } and read .content[0].text"
+		}
+	}
+	return "the answer is already parsed; use its fields, or for its text call with { raw: true } and read .content[0].text"
+}
+
+// isNewLength reports whether n is what push or unshift gave.
+func (c *checker) isNewLength(n tree.Node) bool {
+	call, ok := c.firstValue(n).(*tree.MethodCall)
+	return ok && (call.Method.Name == "push" || call.Method.Name == "unshift")
+}
+
+const newLengthHint = "push and unshift give the new length, and change the list itself; use that list"
 
 // ownersOf gives the names that the value of n goes by.
 func (c *checker) ownersOf(n tree.Node, value shape) []string {
@@ -126,10 +144,19 @@ func (c *checker) mainLists(value shape, like string, owners []string) []string 
 
 // repairOther gives the hint of a [repair] for a value that is no plain object.
 func (c *checker) repairOther(n *tree.Member, base shape) string {
-	indexed, _ := n.Object.(*tree.Member)
+	var envelope shape
+	if base.from != nil && isListShape(base) && base.from.answer.onlyObjects((*object).isPlain) {
+		envelope = base.from.answer
+	}
 	switch {
-	case n.Name == "text" && base.only(isString) && indexed != nil && indexed.Computed != nil && c.lastName(indexed.Object) == "content":
-		return "the answer is already unwrapped, and `" + c.spell(indexed.Object) + "` is the text itself; leave out the rest"
+	case base.only(isNumber) && c.isNewLength(n.Object):
+		return newLengthHint
+	case slices.Contains(c.fieldsOf(envelope), n.Name) && !c.holds(n.Name)(c.elements(base)):
+		return "the answer of " + base.from.name + " has that field, beside the list; read it there"
+	case isCount(n.Name) && c.totalsIn(envelope) != nil:
+		return c.meant(n.Object, ".length") + " That may count only one page; the answer also has `" + c.totalsIn(envelope)[0] + "`"
+	case base.only(isString) && tree.BlocksOf(n) != nil:
+		return "the answer is already unwrapped, and `" + cmp.Or(c.spell(tree.BlocksOf(n)), "content") + "` is the text itself; leave out the rest"
 	case isCount(n.Name) && c.holds("length")(base):
 		return c.meant(n.Object, ".length")
 	case isCount(n.Name) && c.holds("size")(base):
@@ -140,7 +167,7 @@ func (c *checker) repairOther(n *tree.Member, base shape) string {
 		}
 		// To offer only the first would lose the others without a word.
 		return "it is a list, whose elements have that field; loop over it, flatten the list that holds it (as push(...list) does), or if only the first counts, read `" +
-			c.spell(n.Object) + "[0]" + access(n.Name) + "`"
+			cmp.Or(c.spell(n.Object), "(…)") + "[0]" + access(n.Name) + "`"
 	case isListShape(base):
 		return "it is of type array; use it as it is"
 	case base.onlyObjects(func(o *object) bool { return o.kind == mapKind }):

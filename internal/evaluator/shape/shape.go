@@ -222,8 +222,6 @@ type cell struct {
 	uses uses
 	// reassigned marks a variable that is given another value, and caught that of a catch.
 	reassigned, caught bool
-	// passedOn is the line of a call that gives a helper's parameter its value, or 0.
-	passedOn int32
 	// first is the expression with which a variable is declared, or nil.
 	first tree.Node
 }

@@ -12,7 +12,7 @@ type source struct {
 	// name is the one that a script uses. It is empty for a call of no tool, such as a sleep.
 	name           string
 	seen, variable bool
-	// inspected reports that the script tests the type of some scalar from it, and read that it reads some field.
+	// inspected reports that the script tests the type of some scalar from it, and read what [shape.noteRead] says.
 	inspected, read bool
 	// input is the model of a tool's arguments, and answer the shape of what it gives.
 	input, answer shape
@@ -44,6 +44,7 @@ func (c *checker) tool(name string) *source {
 	*seen = source{name: from.name, seen: true, input: from.input, model: kept.of(from.learned, true), learned: from.learned}
 	from.learned = nil
 	sample := c.whole(seen.model, seen)
+	seen.answer = sample
 	if wrapper := sole(from.answer, js.ObjectKind); wrapper != nil && len(c.look(wrapper).names()) == 1 {
 		wrapper.fields.values[0].shape, _ = c.get(sample, wrapper.names()[0])
 	} else {

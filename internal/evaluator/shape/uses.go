@@ -35,6 +35,8 @@ func (c *checker) notAList(n tree.Node, at place, value shape, sure bool, compla
 	hint := "use it as it is, or put it in a list"
 	owners := c.ownersOf(n, value)
 	switch lists := c.mainLists(value, c.lastName(n), owners); {
+	case value.only(isNumber) && c.isNewLength(n):
+		hint = newLengthHint
 	case lists != nil:
 		hint = c.meant(n, lists...)
 	case value.from != nil && suggest.IsRecord(c.fieldsOf(value), owners...):
@@ -46,7 +48,7 @@ func (c *checker) notAList(n tree.Node, at place, value shape, sure bool, compla
 	case value.only(isString):
 		hint = "split it first, or JSON.parse it if it holds JSON"
 	}
-	c.report(at, codeList, sure, c.blameCaller(n, hint), "%s, which %s", c.is(n, value), complaint)
+	c.report(at, codeList, sure, hint, "%s, which %s", c.is(n, value), complaint).value = n
 }
 
 // printsAsObject reports whether o, as text, is "[object Object]" or the like.
@@ -105,7 +107,7 @@ func (c *checker) asScalar(n tree.Node, value shape, want flags) {
 	case fields != nil:
 		hint = "use one field, or JSON.stringify it if all of it is wanted as text; " + c.meant(n, fields...)
 	}
-	c.report(c.at(n), codeObject, value.certain() && !whole, c.blameCaller(n, hint), "%s, %s", c.is(n, value), becomes)
+	c.report(c.at(n), codeObject, value.certain() && !whole, hint, "%s, %s", c.is(n, value), becomes).value = n
 }
 
 // judgeSum checks a tool's value that is added to a total which starts as a number, and so becomes text.
@@ -117,7 +119,7 @@ func (c *checker) judgeSum(leftNode tree.Node, left shape, n tree.Node, right sh
 		return
 	}
 	if _, goesOn := c.parent(c.path[len(c.path)-1]).(*tree.Binary); !goesOn && right.only(isString) && !right.listed() && !right.inspected() {
-		c.report(c.at(n), codeSum, false, "make it a number first, with Number(…)", "%s, so + joins it to the number as text", c.is(n, right))
+		c.report(c.at(n), codeSum, false, toNumberHint, "%s, so + joins it to the number as text", c.is(n, right)).value = n
 	}
 }
 
@@ -261,13 +263,7 @@ func (c *checker) judgeBuiltin(b *call, gives *js.Result) {
 		c.judgeSearch(b)
 	default:
 		if strings.HasPrefix(b.name, "Math.") {
-			for i, arg := range b.fixed {
-				c.asOperand(b.node(i), arg)
-			}
-			c.asOperand(b.site, b.rest)
-			if len(b.fixed) == 1 && (b.name == "Math.max" || b.name == "Math.min") && isListShape(first) && !c.isInspected(node) {
-				c.report(c.at(node), codeObject, false, "spread it: "+b.name+"(...list)", "%s, which is not a number", c.is(node, first))
-			}
+			c.judgeMath(b)
 		} else if !b.isMethod && gives.Mentions(func(r *js.Result) bool { return r.Form == js.FormElement }) && b.name != "Iterator.from" {
 			c.iterate(node, first)
 		}
@@ -277,6 +273,25 @@ func (c *checker) judgeBuiltin(b *call, gives *js.Result) {
 			c.judgeCase(b.receiver(), node)
 		}
 	}
+}
+
+// judgeMath checks the arguments of a function of Math.
+func (c *checker) judgeMath(b *call) {
+	first, node := b.at(0), b.node(0)
+	if len(b.fixed) == 1 && (b.name == "Math.max" || b.name == "Math.min") && isListShape(first) && !c.isInspected(node) {
+		hint := "spread it: " + b.name + "(...list)"
+		if c.elements(first).onlyObjects((*object).isPlain) {
+			hint = "spread one field of its elements: " + b.name + "(...list.map(item => item.…))"
+		}
+		if !c.pending(node, c.elements(first), true, "uses it as", "a number") {
+			c.report(c.at(node), codeObject, false, hint, "%s, which is not a number", c.is(node, first)).value = node
+		}
+		return
+	}
+	for i, arg := range b.fixed {
+		c.asOperand(b.node(i), arg)
+	}
+	c.asOperand(b.site, b.rest)
 }
 
 // judgeCallback checks what a built-in's callback returns.
@@ -305,7 +320,7 @@ func (c *checker) judgeCallback(b *call, callee, returned shape) {
 		c.report(at, codeAwait, false, "use for…of, or await Promise.all(list.map(…))",
 			"forEach does not wait for an async callback, so the lines after it run first")
 	case sorts && returned.only(isBoolean):
-		c.report(at, codeCallback, false, "return a number: a - b, or a.localeCompare(b)", "the callback of %s returns true or false, which never puts an element first", b.name)
+		c.report(at, codeCallback, false, "return a number: a - b or a.localeCompare(b) for the smallest first, and b - a for the largest", "the callback of %s returns true or false, which never puts an element first", b.name)
 	}
 }
 

@@ -1,5 +1,7 @@
 package tree
 
+import "strings"
+
 // This file answers small questions about one expression, so that no pass has to search its text.
 
 // Standalone resolves an expression that belongs to no plan: every name that it does not bind is a [Variable].
@@ -50,4 +52,16 @@ func endsInTest(condition Node, op Operator, text string) bool {
 	}
 	literal, ok := test.Right.(*Literal)
 	return ok && literal.Value == text
+}
+
+// BlocksOf gives the `content` of n if n reads the text of an MCP content block, as r.content[0].text does, and otherwise nil.
+func BlocksOf(n *Member) Node {
+	block, ok := n.Object.(*Member)
+	if !ok || n.Name != "text" || block.Computed == nil {
+		return nil
+	}
+	if name := Describe(block.Object); name == "content" || strings.HasSuffix(name, ".content") {
+		return block.Object
+	}
+	return nil
 }

@@ -104,6 +104,19 @@ func Describe(n Node) string {
 	return Unnamed
 }
 
+// RootOf gives the value that a chain of members and method calls starts from.
+func RootOf(n Node) Node {
+	switch n := n.(type) {
+	case *Chain:
+		return RootOf(n.Value)
+	case *Member:
+		return RootOf(n.Object)
+	case *MethodCall:
+		return RootOf(n.Method)
+	}
+	return n
+}
+
 // HasSpread reports whether one of the nodes is a [Spread].
 func HasSpread(nodes []Node) bool { return slices.ContainsFunc(nodes, is[*Spread]) }
 

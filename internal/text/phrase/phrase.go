@@ -21,3 +21,21 @@ func Few(names []string, most int) string {
 	}
 	return strings.TrimPrefix(strings.Join(names[:most], ", ")+" and ", " and ") + strconv.Itoa(len(names)-most) + " more"
 }
+
+// Lines gives "line 3", or "lines 3, 5 and 8". There must be at least one.
+func Lines(lines []int) string {
+	text := "line"
+	if len(lines) > 1 {
+		text = "lines"
+	}
+	for i, line := range lines {
+		switch {
+		case i > 0 && i == len(lines)-1:
+			text += " and"
+		case i > 0:
+			text += ","
+		}
+		text += " " + strconv.Itoa(line)
+	}
+	return text
+}

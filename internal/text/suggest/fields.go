@@ -16,7 +16,9 @@ var (
 	// forms may stand before any word, and modifiers before one that is no identity: next_cursor, but not next_id.
 	forms      = []string{"full", "display", "primary"}
 	modifiers  = []string{"next", "is", "has", "num", "total", "html", "web", "plain", "current"}
-	outcomes   = []string{"status", "state", "message", "summary", "report", "outcome", "ok", "success", "content", "text", "answer", "reply"}
+	handles    = []string{"id", "uuid", "ts", "sha", "number", "url", "uri", "path"}
+	totals     = []string{"total", "count", "totalcount"}
+	texts      = []string{"content", "contents", "text", "body", "data", "value", "result", "output", "stdout", "markdown", "html"}
 	complaints = []string{"error", "errors", "warning", "warnings", "failed", "failures", "skipped"}
 )
 
@@ -45,10 +47,26 @@ func IsWrapper(field string, owners ...string) bool {
 	return slices.Contains(wrappers, Fold(field)) || isOwn(Fold(field), owners)
 }
 
-// MayNameAnswer reports whether a variable of that name may well hold the whole answer of a tool.
-func MayNameAnswer(name, tool string) bool {
-	return IsWrapper(name, tool) || SharesWord(name, tool) || slices.Contains(outcomes, Fold(name))
+// IsHandle reports whether a field of that name is what a thing is found by, as an id or a URL is.
+func IsHandle(field string) bool {
+	return slices.ContainsFunc(handles, func(word string) bool { return Fold(field) == word || EndsInWord(field, word) })
 }
+
+// WantsIDOf reports whether an argument of a tool names the thing that goes by the owners' names, as ticket_id, or the id
+// of close_ticket, does a ticket.
+func WantsIDOf(argument, tool string, owners ...string) bool {
+	if words := Words(argument); len(words) > 1 {
+		return isOwn(words[len(words)-2], owners)
+	}
+	words := Words(tool)
+	return len(words) > 0 && isOwn(words[len(words)-1], owners)
+}
+
+// IsTotal reports whether a field of that name counts all of a list, of which an answer may have only one page.
+func IsTotal(field string) bool { return slices.Contains(totals, Fold(field)) }
+
+// HoldsText reports whether a string field of that name tends to be what an answer was asked for, as a file's content is.
+func HoldsText(field string) bool { return slices.Contains(texts, Fold(field)) }
 
 // IsAnyList reports whether a name is one that an envelope might give its list, whatever that holds.
 func IsAnyList(name string, owners ...string) bool {

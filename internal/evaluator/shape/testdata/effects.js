@@ -109,9 +109,16 @@ return late ? late.length : 0;
 
 return [...new Set((await inn.stays({})).stays.map(s => new Date(s.from).getFullYear()))].sort();
 
-const total = await crm.list({});
-//    ^ whole-answer did you mean `{ total }`?
-return { total };
+const id = await crm.get({ id: 1 });
+//    ^ whole-answer write `{ id }`
+return { id };
+
+const id = await crm.get({ id: 1 }), ticket_url = await desk.get({});
+return [ticket_url, id].map(r => r.id);
+
+const id = await crm.get({ id: 1 });
+return `#${id}`;
+//         ^ object-as-value
 
 const ids = [];
 for (const page of [1, 2]) {
@@ -121,9 +128,8 @@ for (const page of [1, 2]) {
 }
 return ids;
 
-const total = await crm.list({}), name = await crm.get({ id: 1 }), size = await crm.file({}), ok = await crm.log({});
-const show = each => each.name;
-return [total.hasMore, show(name), { ...size }, ok];
+const total = await crm.list({}), id = await crm.get({ id: 1 }), size = await crm.file({}), ok = await crm.log({});
+return [total, { ...id }, size, ok];
 
 const { total } = await crm.list({}), id = await crm.get({ id: total });
 return total;
