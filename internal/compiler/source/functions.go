@@ -12,7 +12,7 @@ import (
 // mostFunctions bounds what [Functions] gives, so that a search among them is quick.
 const mostFunctions = 500
 
-// Functions lists the functions with parameters that a script uses by name, and those that it writes as an argument of
+// Functions lists the functions and classes with parameters that a script uses by name, and those that it writes as an argument of
 // such a one. Names are taken as they are spelt, whatever their scope. It gives nil for a text that [Parse] cannot read.
 func Functions(text string) graph.Functions {
 	s, _ := Parse(text, len(text)+1)
@@ -26,7 +26,7 @@ func Functions(text string) graph.Functions {
 		if each.Uses == nil {
 			each.Uses = f.usesOutside(&each.Function, each.name)
 		}
-		if len(each.Uses) > 0 && f.named[each.name] && len(functions) < mostFunctions {
+		if len(each.Uses) > 0 && f.named[each.name] {
 			functions = append(functions, each.Function)
 		}
 	}
@@ -58,13 +58,13 @@ func (f *functionFinder) visit(n any) bool {
 		f.declare(n.Left, n.Right)
 	case *ast.PropertyKeyed:
 		f.declare(n.Key, n.Value)
+	case *ast.MethodDefinition:
+		f.declare(n.Key, n.Body)
+	case *ast.FieldDefinition:
+		f.declare(n.Key, n.Initializer)
 	case *ast.ClassLiteral:
-		for _, element := range n.Body {
-			if method, ok := element.(*ast.MethodDefinition); ok && nameOf(method.Key) == "constructor" && n.Name != nil {
-				f.declare(n.Name, method.Body)
-			} else if ok {
-				f.declare(method.Key, method.Body)
-			}
+		if n.Name != nil {
+			f.declare(n.Name, n)
 		}
 	case *ast.CallExpression:
 		f.call(n.Callee, n.ArgumentList, n.LeftParenthesis)
@@ -94,28 +94,48 @@ func (f *functionFinder) call(callee ast.Expression, args []ast.Expression, at f
 	}
 }
 
-// add notes value if it is a function with parameters, and reports whether it is.
+// add notes value if it takes arguments, and reports whether it does.
 func (f *functionFinder) add(name string, value any, uses []graph.Place) bool {
-	var parameters *ast.ParameterList
-	switch value := value.(type) {
-	case *ast.FunctionLiteral:
-		parameters = value.ParameterList
-	case *ast.ArrowFunctionLiteral:
-		parameters = value.ParameterList
-	}
-	if parameters == nil || len(parameters.List) == 0 && parameters.Rest == nil {
+	parameters := parameterList(value)
+	if parameters == nil || len(parameters.List) == 0 && parameters.Rest == nil || len(f.found) == mostFunctions {
 		return false
 	}
-	node := value.(ast.Node)
-	found := foundFunction{graph.Function{From: f.place(node.Idx0()), To: f.place(node.Idx1()), Uses: uses}, name}
-	(&walker{visit: func(n any) bool {
-		if parameter, ok := n.(*ast.Identifier); ok {
-			found.Parameters = append(found.Parameters, nameOf(parameter))
-		}
-		return true
-	}}).walk(parameters)
-	f.found = append(f.found, found)
+	node, reads := value.(ast.Node), namesIn(value)
+	for parameter := range namesIn(parameters) {
+		delete(reads, parameter)
+	}
+	f.found = append(f.found, foundFunction{graph.Function{From: f.place(node.Idx0()), To: f.place(node.Idx1()), Reads: reads, Uses: uses}, name})
 	return true
+}
+
+// parameterList gives those of a function or of a class's constructor, or nil.
+func parameterList(value any) *ast.ParameterList {
+	switch value := value.(type) {
+	case *ast.FunctionLiteral:
+		return value.ParameterList
+	case *ast.ArrowFunctionLiteral:
+		return value.ParameterList
+	case *ast.ClassLiteral:
+		for _, element := range value.Body {
+			if method, ok := element.(*ast.MethodDefinition); ok && nameOf(method.Key) == ".constructor" {
+				return method.Body.ParameterList
+			}
+		}
+	}
+	return nil
+}
+
+// namesIn gives the variables that the first few thousand nodes of n name.
+func namesIn(n any) map[string]bool {
+	names, left := map[string]bool{}, 2000
+	(&walker{visit: func(n any) bool {
+		if variable, ok := n.(*ast.Identifier); ok {
+			names[nameOf(variable)] = true
+		}
+		left--
+		return left > 0
+	}}).walk(n)
+	return names
 }
 
 // usesOutside gives the first few uses of a name that are not in the function.
@@ -134,15 +154,19 @@ func (f *functionFinder) place(at file.Idx) graph.Place {
 	return graph.Place{Line: line, Column: column}
 }
 
-// nameOf gives the name with which an expression or a key ends, or "".
+// nameOf gives the name of a variable, that of a member or a key with a dot before it, or "".
 func nameOf(n any) string {
 	switch n := n.(type) {
 	case *ast.Identifier:
 		return n.Name.String()
 	case *ast.StringLiteral:
-		return n.Value.String()
+		return "." + n.Value.String()
+	case *ast.PrivateIdentifier:
+		return ".#" + n.Name.String()
 	case *ast.DotExpression:
-		return n.Identifier.Name.String()
+		return "." + n.Identifier.Name.String()
+	case *ast.PrivateDotExpression:
+		return nameOf(&n.Identifier)
 	}
 	return ""
 }

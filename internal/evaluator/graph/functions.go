@@ -9,8 +9,8 @@ import (
 type Function struct {
 	// From and To are its first place in the script, and the one after its last.
 	From, To Place
-	// Parameters has the names that they declare.
-	Parameters []string
+	// Reads has the variables that it names, other than its parameters.
+	Reads map[string]bool
 	// Uses lists the places outside it that call it, or pass it on.
 	Uses []Place
 }
@@ -42,9 +42,9 @@ func (all Functions) Around(p Place) *Function {
 	return nil
 }
 
-// CallLines gives, in order, the first few lines that pass arguments to f, or to a function that calls it.
+// CallLines gives, in order, the lines that pass arguments to f, or to a function that calls it.
 func (all Functions) CallLines(f *Function) (lines []int) {
-	const most = 5
+	const most = 50
 	for queue, i := []*Function{f}, 0; i < len(queue); i++ {
 		for _, use := range queue[i].Uses {
 			if slices.Contains(lines, use.Line) || len(lines) == most {

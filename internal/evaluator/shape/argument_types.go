@@ -1,12 +1,12 @@
 package shape
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
-	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
@@ -23,18 +23,18 @@ func (c *checker) wrongType(a argument, given, want shape) {
 	}
 	var hint string
 	switch numbers, isID := c.fieldsFor(a, given, aNumber); {
-	case !named && isID && want.has(isString):
-		hint = "pass String(…) of its `" + numbers[0] + "`" + c.doubtOwner(a, given, numbers[0])
-	case len(fields) > 1 && !whole: // The first is no likelier than the rest.
-		hint = "pass the field that the tool means, which may be one of `" + strings.Join(fields, "`, `") + "`"
-	case named || fields != nil && !whole:
+	case named:
 		hint = c.meant(a.node, fields...) + c.doubtOwner(a, given, fields[0])
+	case isID && want.has(isString):
+		hint = "pass String(…) of its `" + numbers[0] + "`" + c.doubtOwner(a, given, numbers[0])
+	case given.onlyObjects((*object).isPlain) && !whole:
+		hint = c.partFor(a, given, want, fields)
 	default:
-		hint = c.conversion(a.node, given, want)
+		hint = c.conversion(a, given, want)
 	}
 	// Null and undefined may be what is really sent, and may fit.
 	sure := (named || !whole) && !given.inspected() && (given.from != nil || !given.has(nullish))
-	c.misfit(a, sure, hint, c.named(a)+" must be "+c.describe(want)+", but "+c.is(a.node, given)).value = a.node
+	c.misfit(a, sure, hint, c.named(a)+" must be "+c.describe(want)+", but "+c.is(a.node, given)).value = cmp.Or[tree.Node](a.node, new(tree.Literal))
 }
 
 // fieldsFor spells the reads of the fields of given that would fit. named reports that there is one with the argument's name, or a like one.
@@ -54,54 +54,103 @@ func (c *checker) fieldsFor(a argument, given, want shape) (reads []string, name
 	return reads, named
 }
 
-// doubtOwner gives the words to add to a hint that offers a value's own id, if the tool may want that of something else
-// in it: an order has an id, but so has its customer.
+// partFor says which part of an object to pass, where no field has the argument's name. fields are those of the right type.
+func (c *checker) partFor(a argument, given, want shape, fields []string) string {
+	_, key := c.pathOf(a)
+	if inner, _ := c.fieldsThat(given, "", c.holds(key)); inner != nil {
+		return "pass the part that the tool means, which may be `" + strings.Join(inner, access(key)+"` or `") + access(key) + "`"
+	}
+	if rows, _ := c.fieldsThat(given, "", func(s shape) bool { return isListShape(s) && c.holds(key)(c.elements(s)) }); rows != nil {
+		return "the elements of its `" + rows[0] + "` have `" + key + "`; choose among them"
+	}
+	switch len(fields) {
+	case 0:
+		return c.conversion(a, given, want)
+	case 1:
+		return "pass the part that the tool means; `" + fields[0] + "` has that type, but may be about something else"
+	}
+	return "pass the field that the tool means, which may be one of `" + strings.Join(fields, "`, `") + "`"
+}
+
+// doubtOwner gives the words to add to a hint that offers a value's own id, if the tool may want that of something else:
+// an order has an id, but so has its customer.
 func (c *checker) doubtOwner(a argument, given shape, read string) string {
 	_, key := c.pathOf(a)
 	if suggest.Fold(read) != "id" || suggest.WantsIDOf(key, c.tool(c.here.step.Tool).name, c.ownersOf(a.node, given)...) {
 		return ""
 	}
 	var others []string
-	for _, name := range c.fieldsOf(given) {
-		if field, _ := c.get(given, name); suggest.EndsInWord(name, "id") {
-			others = append(others, name)
-		} else if field.onlyObjects((*object).isPlain) && slices.Contains(c.fieldsOf(field), "id") {
-			others = append(others, name+".id")
+	for _, name := range likeFirst(c.fieldsOf(given), key) {
+		if field, _ := c.get(given, name); field.onlyObjects((*object).isPlain) && slices.Contains(c.fieldsOf(field), "id") {
+			others = append(others, "`"+name+".id`")
+		} else if name != read[1:] && (suggest.EndsInWord(name, "id") || suggest.SharesWord(name, key)) {
+			others = append(others, "`"+name+"`")
 		}
 	}
-	if others == nil {
-		return ""
+	switch {
+	case others != nil:
+		return " (that is its own id; the tool may mean its " + strings.Join(others[:min(len(others), mostOffered)], " or ") + ")"
+	case suggest.Fold(key) != "id":
+		return " (that is its own id, which may not be the " + key + ")"
 	}
-	quoted := lists.Map(others[:min(len(others), mostOffered)], func(name string) string { return "`" + name + "`" })
-	return " (that is its own id; the tool may mean its " + strings.Join(quoted, " or ") + ")"
+	return ""
 }
 
-// conversion says how to make the value of n fit, where no field of it does.
-func (c *checker) conversion(n tree.Node, given, want shape) string {
-	switch list := sole(want, js.ArrayKind); {
-	case list != nil && tree.Contains(c.firstValue(n), isJoin):
-		return "pass the elements as a list, without joining them"
-	case list != nil && given.only(isNumber) && c.isNewLength(n):
-		return newLengthHint
-	case list != nil && overlap(given, c.contents(list)):
-		return "put it in a list: […]"
-	case isListShape(given) && want.has(isString):
-		return "join it, pass one element, or JSON.stringify it"
+// conversion says how to make an argument fit, where no field of it does.
+func (c *checker) conversion(a argument, given, want shape) string {
+	_, key := c.pathOf(a)
+	if m, ok := a.node.(*tree.Member); ok && m.Computed == nil && m.Name != key && want.objects == nil {
+		if record, _ := c.peek(m.Object); slices.Contains(c.fieldsOf(record), key) {
+			if field, _ := c.get(record, key); field.known() && overlap(field, want) {
+				return "pass " + c.describe(want) + ", such as the `" + access(key) + "` beside it, if that is the one that the tool means"
+			}
+		}
+	}
+	if list := sole(want, js.ArrayKind); list != nil {
+		return c.toList(a.node, given, c.contents(list))
+	}
+	sum, _ := c.firstValue(a.node).(*tree.Binary)
+	switch {
+	case isListShape(given) && overlap(c.elements(given), want) && a.depth > 0 && c.argumentPath[a.depth-1] == anyElement:
+		return "flatten the list that holds it"
+	case isListShape(given) && overlap(c.elements(given), want) && want.has(isString):
+		return "call the tool once for each element, or join them if it takes them as one text"
 	case isListShape(given) && overlap(c.elements(given), want):
-		return "pass its elements one by one, or flatten the list that holds it"
+		return "call the tool once for each element"
+	case isListShape(given) && want.has(isString):
+		return "call the tool once for each element, with the part that it means, or JSON.stringify the list if it is wanted as text"
 	case given.objects != nil && want.has(isString):
 		return "pass one of its fields, or JSON.stringify it"
 	case given.objects != nil:
 		return "pass one of its parts that is " + c.describe(want)
 	case want.has(isString):
-		return "pass text in the form that the tool describes: String(…) of an id, toISOString() of a time"
+		return "if it is the value that the tool means, pass it as text: String(…) of an id, toISOString() of a time"
+	case given.only(isString) && want.has(isNumber) && sum != nil && sum.Op == tree.Add:
+		return "+ has joined texts; make each side a number before it"
 	case given.only(isString) && want.has(isNumber):
-		return "pass a number; JSON.parse(…) makes one of digits, and keeps all those of a long id, which Number(…) does not"
+		return "if it is the value that the tool means, pass JSON.parse(…) of it, which keeps all the digits of a long id, as Number(…) does not"
 	}
 	return "pass " + c.describe(want)
 }
 
+// toList says how to make a list of such elements from the value of n.
+func (c *checker) toList(n tree.Node, given, element shape) string {
+	switch {
+	case tree.Contains(c.firstValue(n), isJoin):
+		return "pass the list itself, without making text of it"
+	case given.only(isNumber) && c.isNewLength(n):
+		return newLengthHint
+	case given.only(isString) && overlap(given, element):
+		return "if it is one element, put it in a list: […]; if it holds several, pass each as an element"
+	case overlap(given, element):
+		return "put it in a list: […]"
+	case given.objects != nil:
+		return "pass one of its parts that is a list"
+	}
+	return "pass a list"
+}
+
 func isJoin(n tree.Node) bool {
 	call, ok := n.(*tree.MethodCall)
-	return ok && call.Method.Name == "join"
+	return ok && (call.Method.Name == "join" || call.Method.Name == "stringify")
 }

@@ -380,6 +380,9 @@ func (c *checker) methodOfUnknown(in *call) shape {
 	if js.IsMutator(in.name) {
 		c.note(&c.changed, anyElement)
 	}
+	if traits := js.TraitsOf(js.ArrayKind.Methods[in.name]); isAsync(in.at(0)) && traits != nil && traits.Callback != nil && traits.Callback.Asks == js.AsksWhether && !c.methods.has(in.name) {
+		c.asyncTest(in, false)
+	}
 	if in.this = anything; in.name != "map" || c.methods.has(in.name) {
 		return c.invokeUnknown(in)
 	}

@@ -69,6 +69,9 @@ func (c *checker) bridge(a operand, b shape) string {
 	if fields, _ := c.fieldsThat(a.shape, c.lastName(a.node), func(s shape) bool { return s.only(scalar) && !areApart(s, b) }); fields != nil {
 		return c.meant(a.node, fields...)
 	}
+	if isListShape(a.shape) && !areApart(c.elements(a.shape), b) {
+		return "to ask whether the list has it, use includes"
+	}
 	if a.objects != nil || b.objects != nil {
 		return "compare a field or an element instead"
 	}
@@ -76,8 +79,7 @@ func (c *checker) bridge(a operand, b shape) string {
 	if a.only(isBoolean) || b.only(isBoolean) || a.only(isNumber) && b.listed() && slices.ContainsFunc(b.texts.all(), isWord) {
 		return "compare it with " + c.describe(a.shape)
 	}
-	// Not Number(…), which spoils a long id.
-	return "compare them as the same type, as with String(…) around the one that is no string"
+	return "compare them as the same type: amounts as numbers, with Number(…), and ids as text, with String(…), since Number spoils a long one"
 }
 
 // compareTexts checks a string literal against the strings that a schema lists.

@@ -80,7 +80,7 @@ func (c *checker) judgeChoice(n *tree.Binary, right shape) {
 		return
 	}
 	if n.Op == tree.Coalesce && computesOrCompares(last.Op) {
-		c.report(c.at(n.Left), codeNoEffect, false, "put the value and its default in parentheses: a + (b ?? 0)", "?? is given the result of the whole operation, which is never null or undefined")
+		c.report(c.at(n.Left), codeNoEffect, false, "put the default in parentheses with the part that may be missing, as in (a ?? 0) * b", "?? is given the result of the whole operation, which is never null or undefined")
 	}
 	if last.Op == n.Op {
 		last, _ = last.Right.(*tree.Binary)
@@ -93,7 +93,11 @@ func (c *checker) judgeChoice(n *tree.Binary, right shape) {
 		return
 	}
 	if bare, ok := n.Right.(*tree.Literal); ok && js.TypeOf(bare.Value) == js.TypeOf(first) && !isFlag(bare) && !isBlank(bare) && !isNumeral(bare, 0) && (n.Op == tree.Or || n.Op == tree.And && op == tree.NotEqual) {
-		c.report(c.at(bare), codeFixed, false, "write the whole comparison again, or use [a, b].includes(value)", "%s by itself always counts as true", spellLiteral(bare))
+		hint := "write the whole comparison again, or use [a, b].includes(value)"
+		if op == tree.NotEqual {
+			hint = "for a value that is neither, use ![a, b].includes(value)"
+		}
+		c.report(c.at(bare), codeFixed, false, hint, "%s by itself always counts as true", spellLiteral(bare))
 	}
 	again, same, second := literalIn(n.Right)
 	if again != op || op == tree.LooseEqual || first == second || !isPlainPath(path) || !samePath(path, same) {

@@ -12,12 +12,14 @@ func (s shape) isDate() bool {
 	return s.onlyObjects(func(o *object) bool { return o.kind == dateKind })
 }
 
-const parseHint = "make it a number of milliseconds first, with Date.parse(…)"
+const parseHint = "make it a number with Date.parse(…); " + millisecondsHint
+
+const millisecondsHint = "the other side must be milliseconds too, of which a second has 1000 and a day 86400000"
 
 // asOperand checks a value that is computed with. One that is only ordered may be text.
 func (c *checker) asOperand(n tree.Node, value shape) {
 	if c.isDateText(value) && !c.isInspected(n) && !c.allowsNaN() {
-		c.report(c.at(n), codeSum, false, parseHint, "%s is a date as text, which is not a number", c.subject(n, value))
+		c.report(c.at(n), codeSum, false, parseHint, "%s is a date as text, which is not a number", c.subject(n, value)).value = n
 	}
 	c.asNumber(n, value)
 }
@@ -42,7 +44,7 @@ func (c *checker) addToDate(a operand) {
 	case c.isDateText(a.shape):
 		c.report(c.at(a.node), codeSum, false, parseHint, "%s is a date as text, so + joins the number to it", c.subject(a.node, a.shape))
 	case a.isDate():
-		c.report(c.at(a.node), codeObject, false, "add to its getTime()", "%s is a Date, so + joins the number to it as text", c.subject(a.node, a.shape))
+		c.report(c.at(a.node), codeObject, false, "add to its getTime(); "+millisecondsHint, "%s is a Date, so + joins the number to it as text", c.subject(a.node, a.shape))
 	}
 }
 

@@ -23,7 +23,13 @@ func (c *checker) judgeDiscard(b *call) {
 			return
 		}
 	}
-	c.report(c.at(b.site), codeNoEffect, false, "assign its result", "%s gives a new value and leaves %s as it is, but that value is not used", b.name, c.subject(b.receiver(), shape{}))
+	hint := "assign its result"
+	if held := c.cellOf(b.receiver()); b.name == "slice" && isListShape(b.subject) {
+		hint += " to keep that part; to remove it, use splice"
+	} else if held != nil && held.first == nil && b.subject.only(isString) {
+		hint += "; to change each element of a list, make a new list with map"
+	}
+	c.report(c.at(b.site), codeNoEffect, false, hint, "%s gives a new value and leaves %s as it is, but that value is not used", b.name, c.subject(b.receiver(), shape{}))
 }
 
 // isDiscarded reports whether n is a statement by itself.

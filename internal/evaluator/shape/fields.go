@@ -215,7 +215,7 @@ func (c *checker) judgeCall(call *tree.MethodCall, base shape, present bool) {
 	// A list that is made of a Set or a Map is a copy, so to change that would do nothing.
 	addsToCollection := base.onlyObjects((*object).isCollection) && (n.Name == "push" || n.Name == "unshift" || n.Name == "splice")
 	if isListMethod(n.Name) && !addsToCollection {
-		c.notAList(n.Object, c.at(n), base, sure, "has no method "+quote(n.Name))
+		c.notAList(n.Object, c.at(n), base, sure, n.Name)
 		return
 	}
 	takes := func(s shape) bool {
@@ -230,7 +230,9 @@ func (c *checker) judgeCall(call *tree.MethodCall, base shape, present bool) {
 	} else if near := suggest.Slip(n.Name, methodsOf(base)); near != "" {
 		hint = fmt.Sprintf("did you mean %q?", near)
 	} else if other := elsewhere[n.Name]; slices.Contains(methodsOf(base), other) {
-		hint = fmt.Sprintf("did you mean %q?", other)
+		if hint = fmt.Sprintf("did you mean %q?", other); other == "add" {
+			hint += " It takes one element at a time"
+		}
 	} else if base.only(scalar) && js.StringKind.Methods[n.Name] != nil {
 		hint = "use it as " + c.describe(base) + "; String(…) only spells it out"
 	} else if base.only(scalar) && js.NumberKind.Methods[n.Name] != nil {
@@ -320,7 +322,7 @@ func (c *checker) judgeIndex(n *tree.Member, base, key shape) {
 		}
 	case key.only(isNumber) && base.onlyObjects(isRecord) && !c.hasFallback(n, base, ""):
 		if lists, _ := c.fieldsThat(base, "", isListShape); lists != nil || isClosed(base) {
-			c.notAList(n.Object, c.at(n), base, base.certain() && isClosed(base) && !c.isTested(n), "is not a list")
+			c.notAList(n.Object, c.at(n), base, base.certain() && isClosed(base) && !c.isTested(n), "")
 		}
 	}
 }

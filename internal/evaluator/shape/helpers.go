@@ -1,7 +1,6 @@
 package shape
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
@@ -39,10 +38,7 @@ func (c *checker) mayBePassed(n tree.Node, helper *graph.Function) bool {
 		switch owner := c.plan.Owner(v.Origin); {
 		case owner == nil || !helper.Holds(graph.Place{Line: owner.Line, Column: owner.Column}):
 			// The copy of a helper has the arguments in place of the parameters, so a name that is not written there is one.
-			name := c.spell(v)
-			return slices.Contains(helper.Parameters, name) || !slices.ContainsFunc(c.wordsLike(name), func(w graph.Word) bool {
-				return !w.Dotted && helper.Holds(graph.Place{Line: w.Line, Column: w.Column})
-			})
+			return !helper.Reads[c.spell(v)]
 		case owner.As == v.Origin:
 			n = owner.Each.Root
 		case owner.Verb == graph.Call:

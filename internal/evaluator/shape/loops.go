@@ -58,7 +58,7 @@ func (c *checker) judgeBound(test tree.Node, b body) {
 		return false
 	}
 	if c.search(b, isElement) && !c.search(b, expectsEnd) {
-		c.report(c.at(bound.Right), codeIndex, false, "write < in place of <=, and count from 0", "the last turn of this loop reads past the end of %s", c.subject(list, shape{}))
+		c.report(c.at(bound.Right), codeIndex, false, "write < in place of <=; the first element is at 0, so start there unless it is to be left out", "the last turn of this loop reads past the end of %s", c.subject(list, shape{}))
 	}
 }
 

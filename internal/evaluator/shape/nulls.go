@@ -65,7 +65,7 @@ func (c *checker) fitFirstNull(a argument, want shape) {
 		return // An expression around it may leave it out.
 	}
 	if s := c.here.step; !isInBranch(s) && c.firstUse(v) == s {
-		c.misfit(a, false, "start it as undefined, which leaves the argument out", c.named(a)+" must be "+c.describe(want)+", but "+c.subject(v, shape{})+" is null at the first call")
+		c.misfit(a, false, "if the first call is to do without it, start it as undefined", c.named(a)+" must be "+c.describe(want)+", but "+c.subject(v, shape{})+" is null at the first call")
 	}
 }
 

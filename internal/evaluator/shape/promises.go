@@ -102,7 +102,9 @@ func (c *checker) pending(n tree.Node, value shape, sure bool, use ...string) bo
 			}
 			hint += ", and both in parentheses: (await …)" + member
 		} else if o.mapped {
-			hint = "wait for all of them: await Promise.all(list.map(…))"
+			if hint = "wait for all of them: await Promise.all(list.map(…))"; c.mentions("flatMap") {
+				hint += ", with flat() of that in place of flatMap"
+			}
 		} else if o.awaited {
 			hint += ", or use the value that await gives"
 		}

@@ -42,7 +42,7 @@ func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
 	owners := c.ownersOf(n.Object, base)
 	main := c.mainLists(base, n.Name, owners)
 	inner, _ := c.fieldsThat(base, c.lastName(n.Object), c.holds(n.Name))
-	if n.Name == "length" && c.mayBeMeantAsText(base, n.Name) {
+	if n.Name == "length" && (c.mayBeMeantAsText(base, n.Name) || main == nil && base.from != nil && c.textField(base) != "") {
 		return repair{hint: c.textHint(n.Object, base), telling: true}
 	} else if n.Name == "length" && main != nil {
 		return offer(append(lists.Map(main, func(read string) string { return read + ".length" }), c.totalsIn(base)...)...)
@@ -103,12 +103,25 @@ func (c *checker) totalsIn(envelope shape) []string {
 	return lists.Filter(numbers, func(read string) bool { return suggest.IsTotal(read[1:]) })
 }
 
-// textHint says how to get the text of an answer that was parsed from it.
-func (c *checker) textHint(n tree.Node, answer shape) string {
+// textField gives the field of an answer that holds the text which it was likely asked for, or "".
+func (c *checker) textField(answer shape) string {
 	for _, name := range c.fieldsOf(answer) {
 		if field, _ := c.get(answer, name); suggest.HoldsText(name) && field.only(isString) {
-			return c.meant(n, access(name)) + " Only if the answer's own JSON is the text, call with { raw: true } and read .content[0].text"
+			return name
 		}
+	}
+	return ""
+}
+
+// textHint says how to get the text of an answer, which may have been parsed from it.
+func (c *checker) textHint(n tree.Node, answer shape) string {
+	switch name := c.textField(answer); {
+	case name != "" && slices.Contains(c.fieldsOf(answer), "encoding"):
+		return c.meant(n, access(name)) + " Decode it first, if its `encoding` says so"
+	case name != "" && answer.declared():
+		return c.meant(n, access(name))
+	case name != "":
+		return c.meant(n, access(name)) + " Only if the answer's own JSON is the text, call with { raw: true } and read .content[0].text"
 	}
 	return "the answer is already parsed; use its fields, or for its text call with { raw: true } and read .content[0].text"
 }
@@ -148,6 +161,8 @@ func (c *checker) repairOther(n *tree.Member, base shape) string {
 	if base.from != nil && isListShape(base) && base.from.answer.onlyObjects((*object).isPlain) {
 		envelope = base.from.answer
 	}
+	// The field may be another name for the value itself, as in rows.items or id.id.
+	isItself := suggest.IsAnyList(n.Name, c.ownersOf(n.Object, base)...) || suggest.SharesWord(n.Name, c.lastName(n.Object))
 	switch {
 	case base.only(isNumber) && c.isNewLength(n.Object):
 		return newLengthHint
@@ -168,16 +183,24 @@ func (c *checker) repairOther(n *tree.Member, base shape) string {
 		// To offer only the first would lose the others without a word.
 		return "it is a list, whose elements have that field; loop over it, flatten the list that holds it (as push(...list) does), or if only the first counts, read `" +
 			cmp.Or(c.spell(n.Object), "(…)") + "[0]" + access(n.Name) + "`"
-	case isListShape(base):
+	case isListShape(base) && isItself:
 		return "it is of type array; use it as it is"
+	case isListShape(base):
+		return "a list has no such field; work it out from its elements or its length"
 	case base.onlyObjects(func(o *object) bool { return o.kind == mapKind }):
 		return "it is a Map; " + c.meant(n.Object, ".get("+quote(n.Name)+")")
 	case base.only(isString) && base.from == nil && c.loopsOverIndexes:
 		return "for…in gives the indexes of a list; for its elements, write for…of"
 	case base.only(isString) && base.from == nil:
 		return "it is a string; if it is a key, look up its value, or use Object.values for Object.keys"
-	case base.only(isString):
+	case base.only(scalar) && !isItself && suggest.IsHandle(c.lastName(n.Object)):
+		return "it is only " + c.describe(base) + " that names a record; get that record for its fields"
+	case base.only(isString) && isItself:
 		return "it is of type string; use it as it is, or JSON.parse it if it holds JSON"
+	case base.only(isString):
+		return "it is of type string; use it as it is only if it is that very field, or JSON.parse it if it holds JSON"
+	case isItself:
+		return "it is " + c.describe(base) + "; use it as it is"
 	}
-	return "it is " + c.describe(base) + "; use it as it is"
+	return "it is " + c.describe(base) + "; use it as it is only if it is that very field"
 }

@@ -58,7 +58,7 @@ func (c *checker) step(s *graph.Step) shape {
 	if s.Each != nil {
 		list := c.expression(s.Each)
 		if !s.InTurn && (list.only(isString) || list.onlyObjects((*object).isCollection)) && !c.isInspected(s.Each.Root) {
-			c.notAList(s.Each.Root, c.at(s.Each.Root), list, list.certain(), `has no method "map"`)
+			c.notAList(s.Each.Root, c.at(s.Each.Root), list, list.certain(), "map")
 		}
 		element := c.iterate(s.Each.Root, list)
 		if element.isNever() {

@@ -8,6 +8,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
@@ -24,29 +25,39 @@ func (c *checker) iterate(n tree.Node, value shape) shape {
 		return shape{}
 	case value.known() && !value.has(isString) && !slices.ContainsFunc(value.objects.all(), func(o *object) bool { return !stops(o) }):
 		if !c.isInspected(n) {
-			c.notAList(n, c.at(n), value, value.certain(), "is not a list")
+			c.notAList(n, c.at(n), value, value.certain(), "")
 		}
 		return shape{}
 	}
 	return c.elements(value)
 }
 
-func (c *checker) notAList(n tree.Node, at place, value shape, sure bool, complaint string) {
-	hint := "use it as it is, or put it in a list"
+// notAList reports a value that is looped over or indexed or, unless method is empty, given that method of a list.
+func (c *checker) notAList(n tree.Node, at place, value shape, sure bool, method string) {
+	hint, complaint := "use it as it is, or put it in a list", "is not a list"
+	if method != "" {
+		complaint = "has no method " + quote(method)
+	}
 	owners := c.ownersOf(n, value)
-	switch lists := c.mainLists(value, c.lastName(n), owners); {
+	switch main := c.mainLists(value, c.lastName(n), owners); {
 	case value.only(isNumber) && c.isNewLength(n):
 		hint = newLengthHint
-	case lists != nil:
-		hint = c.meant(n, lists...)
+	case main != nil:
+		hint = c.meant(n, main...)
 	case value.from != nil && suggest.IsRecord(c.fieldsOf(value), owners...):
 		hint = "it is one record; use it as it is, put it in a list, or name one of its fields"
+	case js.IsMutator(method): // To change a copy would do nothing.
+		hint = method + " changes a list in place, so keep a list in a variable, and use that from then on"
 	case value.onlyObjects(func(o *object) bool { return o.isPlain() && (o.keyed || o.schema == nil) }):
 		hint = "take its Object.entries, Object.values or Object.keys"
+	case value.onlyObjects(func(o *object) bool { return o.kind == mapKind }):
+		hint = "make a list of it first: [...map.values()], [...map.keys()], or [...map] for [key, value] pairs"
 	case value.onlyObjects(func(o *object) bool { return o.kind.Iterate != nil }):
 		hint = "make a list of it first, with [...value]"
 	case value.only(isString):
 		hint = "split it first, or JSON.parse it if it holds JSON"
+	case value.only(isNumber) && method == "":
+		hint = "to count up to it, write for (let i = 0; i < n; i++)"
 	}
 	c.report(at, codeList, sure, hint, "%s, which %s", c.is(n, value), complaint).value = n
 }
@@ -95,12 +106,18 @@ func (c *checker) asScalar(n tree.Node, value shape, want flags) {
 		return
 	}
 	hint := "use one of its fields, or JSON.stringify it"
+	if want == isNumber && !named { // An id is no amount.
+		fields = lists.Filter(fields, func(read string) bool { return !suggest.IsHandle(read[1:]) })
+	}
+	around, _ := c.path[len(c.path)-1].(*tree.Binary)
 	switch {
-	case isListShape(value) && want == isNumber:
+	case isListShape(value) && want == isNumber && around != nil && isOrder(around.Op):
 		hint = c.meant(n, ".length")
+	case isListShape(value) && want == isNumber:
+		hint = "use a field of one element, the sum of such a field, or its length if a count is meant"
 	case isListShape(value):
 		hint = "map its elements to text first, or JSON.stringify it"
-	case named || want == isNumber && fields != nil:
+	case named || want == isNumber && len(fields) > 0:
 		hint = c.meant(n, fields...)
 	case want == isNumber:
 		hint = "use one of its fields"
@@ -282,6 +299,8 @@ func (c *checker) judgeMath(b *call) {
 		hint := "spread it: " + b.name + "(...list)"
 		if c.elements(first).onlyObjects((*object).isPlain) {
 			hint = "spread one field of its elements: " + b.name + "(...list.map(item => item.…))"
+		} else if c.elements(first).only(isString) {
+			hint = "make numbers of its elements, with Number or Date.parse, and " + hint
 		}
 		if !c.pending(node, c.elements(first), true, "uses it as", "a number") {
 			c.report(c.at(node), codeObject, false, hint, "%s, which is not a number", c.is(node, first)).value = node
@@ -300,10 +319,12 @@ func (c *checker) judgeCallback(b *call, callee, returned shape) {
 	tests, sorts := asks == js.AsksWhether, asks == js.AsksOrder
 	promises, maps := returned.onlyObjects((*object).isPromise), b.name == "map" || b.name == "flatMap" || b.name == "Array.from"
 	switch {
+	case returned.flags == isVoid && returned.objects == nil && asks == js.AsksTotal:
+		c.report(at, codeCallback, false, "end it with a return of the new total", "the callback of %s returns nothing", b.name)
 	case returned.flags == isVoid && returned.objects == nil && (asks != 0 || maps && c.isKept(b.site)):
 		c.report(at, codeCallback, false, "add return, or leave out the braces; to give an object, write ({ … })", "the callback of %s returns nothing", b.name)
 	case maps && b.isMethod && callee.onlyObjects(func(o *object) bool { return o.function != nil && strings.HasSuffix(o.name, "parseInt") }):
-		c.report(at, codeCallback, false, "pass Number, or text => parseInt(text, 10)", "%s also passes the index, which parseInt takes for the base", b.name)
+		c.report(at, codeCallback, false, "pass text => parseInt(text, 10)", "%s also passes the index, which parseInt takes for the base", b.name)
 	case asks == js.AsksTotal && !b.given(1):
 		c.judgeTotal(b, callee)
 	case maps:
@@ -313,15 +334,26 @@ func (c *checker) judgeCallback(b *call, callee, returned shape) {
 			}
 		}
 	case promises && (tests || sorts):
-		c.report(at, codeAwait, tests && !returned.has(nullish) && returned.objects.all()[0].calls(),
-			"work out the answers first, with await Promise.all(list.map(…)), or use for…of",
-			"%s does not wait for an async callback, and takes its promise for the answer", b.name)
+		c.asyncTest(b, tests && !returned.has(nullish) && returned.objects.all()[0].calls())
 	case promises && b.name == "forEach" && (c.isAwaited(b.site) || slices.ContainsFunc(callee.objects.all(), func(o *object) bool { return o.function != nil && o.changesLate })):
-		c.report(at, codeAwait, false, "use for…of, or await Promise.all(list.map(…))",
+		c.report(at, codeAwait, false, "use for…of; await Promise.all(list.map(…)) will do only if no turn updates what another does, such as a total",
 			"forEach does not wait for an async callback, so the lines after it run first")
 	case sorts && returned.only(isBoolean):
-		c.report(at, codeCallback, false, "return a number: a - b or a.localeCompare(b) for the smallest first, and b - a for the largest", "the callback of %s returns true or false, which never puts an element first", b.name)
+		c.report(at, codeCallback, false, "return a number: a - b for numbers, or a.localeCompare(b) for texts and dates; swap a and b to put the largest first", "the callback of %s returns true or false, which never puts an element first", b.name)
 	}
+}
+
+// asyncTest reports a built-in that is given an async function to test or order its elements with.
+func (c *checker) asyncTest(b *call, sure bool) {
+	c.report(c.at(b.site), codeAwait, sure, "work out the answers first, with await Promise.all(list.map(…)), or use for…of",
+		"%s does not wait for an async callback, and takes its promise for the answer", b.name)
+}
+
+// isAsync reports whether a value is an async function.
+func isAsync(value shape) bool {
+	return value.onlyObjects(func(o *object) bool {
+		return o.function != nil && (o.wrapped != nil && o.instance == nil || o.routine != nil && o.routine.Detached)
+	})
 }
 
 // isKept reports whether the value of n is put to use, and does not merely end a statement or a function.

@@ -22,20 +22,18 @@ func Few(names []string, most int) string {
 	return strings.TrimPrefix(strings.Join(names[:most], ", ")+" and ", " and ") + strconv.Itoa(len(names)-most) + " more"
 }
 
-// Lines gives "line 3", or "lines 3, 5 and 8". There must be at least one.
+// Lines gives "line 3", or "lines 3, 5 and 8", and counts those after the first few. There must be at least one.
 func Lines(lines []int) string {
-	text := "line"
-	if len(lines) > 1 {
-		text = "lines"
-	}
+	const most = 6
+	numbers := make([]string, len(lines))
 	for i, line := range lines {
-		switch {
-		case i > 0 && i == len(lines)-1:
-			text += " and"
-		case i > 0:
-			text += ","
-		}
-		text += " " + strconv.Itoa(line)
+		numbers[i] = strconv.Itoa(line)
 	}
-	return text
+	switch last := len(lines) - 1; {
+	case last == 0:
+		return "line " + numbers[0]
+	case last < most:
+		return "lines " + strings.Join(numbers[:last], ", ") + " and " + numbers[last]
+	}
+	return "lines " + Few(numbers, most)
 }

@@ -17,8 +17,8 @@ var (
 	forms      = []string{"full", "display", "primary"}
 	modifiers  = []string{"next", "is", "has", "num", "total", "html", "web", "plain", "current"}
 	handles    = []string{"id", "uuid", "ts", "sha", "number", "url", "uri", "path"}
-	totals     = []string{"total", "count", "totalcount"}
-	texts      = []string{"content", "contents", "text", "body", "data", "value", "result", "output", "stdout", "markdown", "html"}
+	totals     = []string{"total", "count", "totalcount", "totalresults", "totalitems", "totalsize", "totalelements"}
+	texts      = []string{"content", "contents", "text", "body", "data", "output", "stdout", "markdown", "html"}
 	complaints = []string{"error", "errors", "warning", "warnings", "failed", "failures", "skipped"}
 )
 

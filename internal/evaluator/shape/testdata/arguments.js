@@ -42,7 +42,7 @@ await crm.get({ id });
 const { contacts } = await crm.list({});
 await crm.save({ id: 1, note: Date.now(), tags: contacts.map(c => [c.name]) });
 //                      ^ argument-shape! toISOString()
-//                                        ^ argument-shape! join it
+//                                        ^ argument-shape! flatten the list
 
 const ticket = await desk.get({});
 await crm.log({ ticket_id: ticket });

@@ -1,11 +1,11 @@
 // A date from a tool is text.
 const [stay] = (await inn.stays({})).stays, rooms = await inn.rooms({});
 console.log(Date.now() - stay.from, stay.from < new Date(), new Date(stay.from + 864e5));
-//                            ^ text-as-number make it a number of milliseconds
-//                                       ^ text-as-number make it a number of milliseconds
-//                                                                        ^ text-as-number make it a number of milliseconds
+//                            ^ text-as-number the other side must be milliseconds too
+//                                       ^ text-as-number the other side must be milliseconds too
+//                                                                        ^ text-as-number the other side must be milliseconds too
 return Math.max(...rooms.map(r => r.cleaned));
-//          ^ text-as-number make it a number of milliseconds
+//          ^ text-as-number the other side must be milliseconds too
 
 const start = new Date(), end = new Date();
 console.log(start + 60000, start === end);

@@ -13,7 +13,7 @@ const counts = new Map(), [c] = (await crm.list({})).contacts;
 counts.set(c.name, counts.get(c.name) ?? 0 + 1);
 //                        ^ no-effect put the value and its default
 return counts.get(c.name) + 1 ?? 1;
-//            ^ no-effect put the value and its default
+//            ^ no-effect put the default in parentheses
 
 // No value to start from.
 const { contacts } = await crm.list({}), counts = {}, groups = {};
@@ -29,7 +29,7 @@ const { contacts } = await crm.list({}), ids = contacts.map(c => c.id);
 console.log(ids.toSorted(), contacts.toSorted(), contacts.map(c => c.name).map(parseInt));
 //              ^ bad-callback pass (a, b) => a -
 //                                   ^ bad-callback pass a comparator, such as (a,
-//                                                                         ^ bad-callback pass Number, or text => parseInt(text,
+//                                                                         ^ bad-callback pass text => parseInt(text,
 const lines = ids.forEach(id => `${id}`), prices = ids.map(id => id.toFixed(2));
 console.log(prices.reduce((sum, price) => sum + price, 0));
 //                              ^ text-as-number make it a number first, with
@@ -74,7 +74,7 @@ return [await first(), await ways.safely(async () => crm.get({ id: 2 }))];
 // The first call sends null, and each choice is sent.
 let cursor = null;
 do { cursor = (await inn.stays({ cursor, floor: input.top ? "high" : "ground" })).next; } while (cursor);
-//                               ^ argument-shape start it as undefined, which leaves
+//                               ^ argument-shape start it as undefined
 //                                       ^ argument-shape pass one of those
 await crm.save(input.top ? { id: 1 } : { note: "a" });
 //    ^ argument-shape add it

@@ -52,7 +52,7 @@ try { return JSON.parse(c.tags); } catch { return c.name ?? c.id.trim(); }
 
 // A branch on an answer is there to be taken.
 for (const c of (await crm.list({})).contacts) if (c.state === "open") await crm.save({ id: c.name });
-//                                                                                      ^ argument-shape! keeps all those of a long id
+//                                                                                      ^ argument-shape! the `.id` beside it
 
 // A script that tests for a part which is always there doubts the shape.
 const page = await crm.list({});

@@ -37,7 +37,7 @@ return label((await crm.list({})).contacts[0]);
 
 const { contacts } = await crm.list({});
 return contacts.map(c => c.id).map(id => id.name);
-//                                          ^ unknown-field! "name"; it is a number
+//                                          ^ unknown-field! "name"; it is only a number that names a record
 
 async function save(id, note) {
   await crm.save({ id, note });
@@ -81,3 +81,17 @@ async function note(text) {
 //        ^ not-a-list! "map"; did you mean
 }
 return await note("a");
+
+async function save(key, text) {
+  await crm.save({ id: key, note: text });
+//                 ^ argument-shape! first check the arguments on line 6
+}
+const id = (await crm.get({ id: 1 })).name;
+await save(id, "a");
+
+class Saver {
+  constructor(id) { this.id = id }
+  label() { return this.id.trim() }
+//                         ^ wrong-method! first check the arguments on line 6
+}
+return new Saver((await crm.get({ id: 1 })).id).label();

@@ -18,7 +18,7 @@ await crm.save({ id: 1, tags });
 await crm.save({ id: 1, note: tags.join() });
 //                                 ^ not-a-list give the new length
 await crm.save({ id: 1, tags: ticket.tags.join(",") + ",vip" });
-//                      ^ argument-shape! without joining them
+//                      ^ argument-shape! without making text of it
 
 const { contacts } = await crm.list({});
 return Math.max(contacts);
@@ -31,3 +31,52 @@ await inn.book({ guest_id: contact });
 const file = await files.read({});
 return file.replace("a", "b");
 //          ^ wrong-method did you mean `file.content`? Only if
+
+const page = await crm.list({});
+await crm.save({ id: page });
+//               ^ argument-shape! the elements of its `.contacts` have `id`
+await crm.save({ id: await crm.file({}) });
+//               ^ argument-shape! `.size` has that type, but may be about something else
+const found = { result: page.contacts[0], status: 200 };
+await crm.save({ id: found });
+//               ^ argument-shape! which may be `.result.id`
+
+const ticket = await desk.get({});
+await crm.save({ id: ticket.subject.trim() + 5 });
+//               ^ argument-shape! make each side a number before it
+await crm.save({ id: ticket.subject.trim() });
+//               ^ argument-shape! keeps all the digits of a long id
+await crm.save({ id: 1, tags: JSON.stringify(ticket.tags) });
+//                      ^ argument-shape pass the list itself
+await crm.save({ id: 1, note: ticket.tags });
+//                      ^ argument-shape! call the tool once for each element
+await inn.rooms({ hotel_id: ticket });
+//                ^ argument-shape! which may not be the hotel_id
+
+const { contacts } = await crm.list({});
+return contacts.filter(c => c.name !== "Ann" && "Bob");
+//                                              ^ fixed-test ![a, b].includes(value)
+
+const { tags } = await desk.get({}), seen = new Set(tags), byTag = new Map();
+tags.slice(0, 1);
+//   ^ no-effect to remove it, use splice
+seen.sort();
+//   ^ not-a-list keep a list in a variable
+byTag.filter(x => x);
+//    ^ not-a-list [...map.values()]
+console.log(tags.isEmpty);
+//               ^ unknown-field! work it out from its elements
+return tags === "a";
+//     ^ never-equal! use includes
+
+const { contacts } = await crm.list({});
+console.log(contacts * 100);
+//          ^ object-as-value! a field of one element
+return contacts > 0;
+//     ^ object-as-value! did you mean `contacts.length`?
+
+return (await chat.fresh({})).items.filter(async item => (await crm.get({ id: item })).name);
+//                                  ^ missing-await does not wait for an async callback
+
+return (await chat.fresh({})).items.some(async item => item);
+//                                  ^ missing-await does not wait for an async callback
