@@ -85,7 +85,8 @@ func TestHelpersLast(t *testing.T) {
 		{`class A { static { A.n = 1 } } 1`, `A.n`, "was not kept"},
 		{`function* ids() { yield 1 } const it = ids(); it.next()`, `it.next()`, "was not kept"},
 
-		{`text("x")`, "to show a value, return it"},
+		{`await tools.staging.remove({key: "a"})`, "there is kv.remove, which may mean something else"},
+		{`text("x")`, "to show a value, call console.log(value)"},
 	} {
 		model := newWorld().engine(t, callplan.Config{Policy: allow("*")}).Model("")
 		var text string

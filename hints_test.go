@@ -18,6 +18,7 @@ func hintedModel(t *testing.T, limits state.Limits) (*world, *callplan.Model) {
 		answering("crm.wrapped", `{"data": {"id": 1}, "next_cursor": "c", "text": "t"}`), answering("crm.counts", `{"USD": 1, "EUR": 2}`),
 		answering("crm.row", `{"user_id": 1, "plan_id": 2, "email": "e"}`),
 		answering("crm.getIssue", `{"number": 1, "title": "t", "user": {"id": 9}}`), answering("crm.getPlan", `{"plan_id": 1, "org_id": 2, "name": "n", "codes": [1]}`),
+		answering("crm.page", `{"url": "u", "content": "text", "links": ["a"]}`), answering("crm.order", `{"ppid": 1, "total_price": 3, "errors": [], "meta": {"id": 1}}`),
 		answering("crm.file", `{"path": "a", "content": "text"}`), answering("crm.report", `{"result": {"rows": [1]}, "warnings": []}`), answering("crm.refusal", `{"error": {"id": 1}}`), answering("crm.getTask", `{"task_id": 1, "labels": ["a"]}`), answering("crm.doc", `{"contents": "c", "size": 1}`))
 	return w, w.engine(t, callplan.Config{Tools: tools, Policy: allow("*"), Limits: limits, NoLearning: true}).Model("")
 }
@@ -72,6 +73,12 @@ func TestHints(t *testing.T) {
 		`const r = await crm.report(); for (const row of r) {}`:                                                           "from the answer of crm.report on line 1.\n",
 		`let keys = ["a", "locked"]; for (const key of keys) { keys = [1, 2, 3]; await kv.set({key}) }`:                   "item 2 of 2 (index 1)",
 		`const price$2 = await crm.getTask(); for (const row of price$2) {}`:                                              "`price$2` is { task_id: number; labels: string[] }, from the answer of crm.getTask on line 1.\n",
+		`const r = await crm.page(); r.slice(0, 4)`:                                                                       "Did you mean `r.content`?",
+		`const r = await crm.page(); for (const x of r) {}`:                                                               "from the answer of crm.page on line 1.\n",
+		`return (await crm.order()).price`:                                                                                "It has `total_price`, which may be about something else.",
+		`return (await crm.order()).error`:                                                                                "Did you mean `errors`? It is a list, which may be empty.",
+		`return (await crm.order()).id`:                                                                                   "",
+		`return (await crm.order()).pid`:                                                                                  "",
 		`const r = await crm.file(); r.replace("a", "b")`:                                                                 "Did you mean `r.content`?",
 		`const r = await crm.file(); r.content[0].text.trim()`:                                                            "this `content` is the text itself",
 		`return (await crm.file()).content?.[0]?.text`:                                                                    "this `content` is the text itself",
@@ -194,4 +201,36 @@ func TestOnlyTheLastLongResultsAreKept(t *testing.T) {
 		execute(t, model, `return "x".repeat(2000)`)
 	}
 	contains(t, describe(t, model, first), "only its last 8 long results")
+}
+
+// Each case is the scripts of a session, of which one that starts with "mend " mends the run before it.
+func TestAReplySaysHowNotToRepeatWhatWasDone(t *testing.T) {
+	const set = `await kv.set({key: "a", value: "1"});`
+	const loop = `for (let i = 0; i < N; i++) await kv.set({key: "a", value: "" + i});`
+	for name, c := range map[string]struct {
+		scripts []string
+		want    string
+	}{
+		"a variable was changed":   {[]string{`const all = [1]`, `all.push(2); all.x.y`}, "execute the whole corrected script with mend"},
+		"a variable was only read": {[]string{`const all = [1]`, `all.x.y`}, ""},
+		"a failed write is caught": {[]string{set + `try { await kv.set({key: "locked"}) } catch {}`}, "execute it with mend"},
+		"a mend is refused":        {[]string{set + `null.x`, "mend " + set + `nowhere()`}, "send it again, with mend"},
+		"a mend does less":         {[]string{strings.Replace(loop, "N", "5", 1) + `null.x`, "mend " + strings.Replace(loop, "N", "2", 1)}, "also made 3 writes that this script did not get to"},
+		"a mend does it all":       {[]string{set + `null.x`, "mend " + set}, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, model := hintedModel(t, state.Limits{})
+			var reply callplan.Reply
+			for _, script := range c.scripts {
+				args := map[string]any{"script": script, "anyway": true}
+				if rest, ok := strings.CutPrefix(script, "mend "); ok {
+					args["script"], args["mend"] = rest, reply.Result.Run
+				}
+				reply = model.Call(t.Context(), "execute", must(json.Marshal(args))(t))
+			}
+			if contains(t, reply.Text, c.want); c.want == "" && strings.Contains(reply.Text, "mend: ") {
+				t.Errorf("no mend is needed:\n%s", reply.Text)
+			}
+		})
+	}
 }

@@ -113,10 +113,14 @@ func (m *Model) execute(ctx context.Context, raw json.RawMessage) (*Result, erro
 			return nil, err
 		}
 	}
-	return m.engine.Run(ctx, args.Script, Options{
+	result, err := m.engine.Run(ctx, args.Script, Options{
 		Owner: m.owner, Labels: m.labels.Map(), Session: m.session, Title: args.Title, Mend: args.Mend, DryRun: args.DryRun,
 		Limits: state.Limits{Seconds: args.Seconds, Calls: int(args.Calls)}, guardWrites: !args.Anyway,
 	})
+	if err == nil && result.Status == Invalid {
+		result.Mends = args.Mend // which the next try needs too
+	}
+	return result, err
 }
 
 // undo starts a run whose calls meet the gate as any others do.

@@ -43,14 +43,26 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestAGroupOfAnotherLanguageIsNotToBeEscaped(t *testing.T) {
+	for script, want := range map[string]string{`/(?i)a/`: "put flags after the pattern", `/(?P<id>a)/`: "(?<name>…)", `/a(/`: "may need a backslash"} {
+		if _, err := compile(script); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s: got %v, want %q", script, err, want)
+		}
+	}
+}
+
 func TestProblemsPointAtTheName(t *testing.T) {
 	for script, want := range map[string]string{
-		`const issues = []; return isues;`:  `1:27 unknown-name: nothing is named "isues"; did you mean "issues"?`,
-		`return [].contains(1);`:            `1:11 unknown-method: no value here has a method "contains"; did you mean "includes", or "has" for a Set or a Map?`,
-		`return [].findAll(1);`:             `1:11 unknown-method: no value here has a method "findAll"; use the standard built-ins, or write a function of your own; a tool's answer is plain data`,
-		`return "é".length + [].fliter(1);`: `1:24 unknown-method: no value here has a method "fliter"; did you mean "filter"?`,
-		"x(1); x(2);\nx(3);\n\nx(4);":       `1:1 unknown-name: nothing is named "x" (also on lines 2, 4); declare it before this line`,
-		`const a = await t.ecco({});`:       `1:17 unknown-tool: there is no tool "t.ecco"; did you mean t.echo?`,
+		`const issues = []; return isues;`:                        `1:27 unknown-name: nothing is named "isues"; did you mean "issues"?`,
+		`return [].contains(1);`:                                  `1:11 unknown-method: no value here has a method "contains"; did you mean "includes", or "has" for a Set or a Map?`,
+		`return [].findAll(1);`:                                   `1:11 unknown-method: no value here has a method "findAll"; use the standard built-ins, or write a function of your own; a tool's answer is plain data`,
+		`return "é".length + [].fliter(1);`:                       `1:24 unknown-method: no value here has a method "fliter"; did you mean "filter"?`,
+		"x(1); x(2);\nx(3);\n\nx(4);":                             `1:1 unknown-name: nothing is named "x" (also on lines 2, 4); declare it before this line`,
+		`const a = await t.ecco({});`:                             `1:17 unknown-tool: there is no tool "t.ecco"; there is t.echo, which may mean something else`,
+		`const a = await t.ehco({});`:                             `1:17 unknown-tool: there is no tool "t.ehco"; did you mean t.echo?`,
+		`const inactive = []; return active;`:                     `1:29 unknown-name: nothing is named "active"; declare it before this line; there is "inactive", which may mean something else`,
+		"const rows = [];\n{ const { row } = input }\nreturn row": `3:8 unknown-name: nothing is named "row"; the one on line 2 is seen only in its own block; declare it with let before that block, and assign to it there`,
+		`await t.echo({}, { dryRun: true })`:                      `1:20 bad-option: a call has no option "dryRun"; without it the call is really made; to make no write, run the whole script as a dry run`,
 	} {
 		if _, err := compile(script); fmt.Sprint(err) != want {
 			t.Errorf("%s\n got %v\nwant %s", script, err, want)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/internal/text/suggest"
 	"github.com/callplan/callplan/plan"
 )
 
@@ -63,6 +64,8 @@ func (d *draft) callOptions(options *node) {
 			d.OnError = plan.OnError(value.text)
 		case key.is(kindText, "max") && isCount && count > 0:
 			l.callMax = count
+		case suggest.Fold(key.text) == "dryrun":
+			l.refuse(key.at, codeOption, "without it the call is really made; to make no write, run the whole script as a dry run", "a call has no option %q", key.text)
 		default:
 			l.refuse(key.at, codeOption, optionsHint+"; all but reason must be literals", "the option %q, or its value, is not known", key.text)
 		}

@@ -53,7 +53,7 @@ func missingGlobal(name string) (refusal, bool) {
 		"localStorage", "alert", "prompt", "confirm", "__dirname", "__filename":
 		return refusal{codeAmbient, useTools}, true
 	case "process":
-		return refusal{codeAmbient, "read settings from input, end the script with return or throw, and " + useTools}, true
+		return refusal{codeAmbient, "there is no environment, and input has only what the run was given; end the script with throw, or with return outside any function; " + useTools}, true
 	case "globalThis", "global", "self":
 		return refusal{codeAmbient, "use a variable of your own; a later script in the session can read top-level variables"}, true
 	case "Reflect", "Proxy":

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -297,6 +298,9 @@ func (r *resolver) named(id *ast.Identifier) *node {
 }
 
 func (r *resolver) nameHint(name string) string {
+	if line := r.script.DeclaredOn(name); line > 0 {
+		return fmt.Sprintf("the one on line %d is seen only in its own block; declare it with let before that block, and assign to it there", line)
+	}
 	known := slices.Concat(scriptGlobals(), r.options.Variables, []string{"tools", "input"})
 	if r.linker != nil {
 		known = slices.AppendSeq(known, maps.Keys(r.linker.session.Helpers))

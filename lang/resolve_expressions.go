@@ -14,6 +14,7 @@ import (
 
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/lazy"
 )
 
 func (r *resolver) expression(e ast.Expression) *node {
@@ -125,10 +126,23 @@ func (r *resolver) bigInt(at file.Idx, value *big.Int) *node {
 func (r *resolver) regExp(e *ast.RegExpLiteral) *node {
 	source := e.Literal[1:strings.LastIndexByte(e.Literal, '/')]
 	if _, err := js.CompileRegExp(source, e.Flags); err != nil {
-		return r.refuse(e.Idx, tree.CodeRegExp, "correct the pattern, or escape the character with a backslash", "%v", err)
+		return r.refuse(e.Idx, tree.CodeRegExp, regExpHint(source), "%v", err)
 	}
 	return r.form(e.Idx, "regexp", r.text(e.Idx, source), r.text(e.Idx, e.Flags))
 }
+
+// regExpHint knows the groups of other languages, in which to escape the ? would match something else.
+func regExpHint(pattern string) string {
+	switch {
+	case strings.Contains(pattern, "(?P<"):
+		return "write a named group as (?<name>…)"
+	case inlineFlags().MatchString(pattern):
+		return "put flags after the pattern, as in /…/i"
+	}
+	return "correct the pattern; a character that is to match itself may need a backslash"
+}
+
+var inlineFlags = lazy.Regexp(`\(\?[imsux]+\)`)
 
 func (r *resolver) template(e *ast.TemplateLiteral) *node {
 	if e.Tag != nil {

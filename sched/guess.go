@@ -16,6 +16,8 @@ type guess struct {
 	paths []string
 	// doubtful says that they may be about something else, as user.id is in an issue.
 	doubtful bool
+	// note, if set, is a sentence on how the field differs.
+	note string
 }
 
 // text words the guess. prefix leads to the object.
@@ -26,7 +28,7 @@ func (g guess) text(prefix string) string {
 	case g.doubtful:
 		return "It has `" + strings.Join(g.paths, "` and `") + "`, which may be about something else."
 	}
-	return "Did you mean `" + prefix + strings.Join(g.paths, "` or `"+prefix) + "`?"
+	return "Did you mean `" + prefix + strings.Join(g.paths, "` or `"+prefix) + "`?" + g.note
 }
 
 // guessField looks in o, which may be nil, for what key was meant to be. owners are the names that o goes by.
@@ -37,7 +39,7 @@ func guessField(o *js.Object, key string, owners ...string) guess {
 		return guess{}
 	}
 	near := suggest.Slip(key, fields)
-	if short := suggest.Nearest(key, fields); near == "" && len(key) <= 4 && len(short) == len(key)+1 && short[0] == key[0] {
+	if short := suggest.Nearest(key, fields); near == "" && len(key) <= 4 && len(short) == len(key)+1 && short[1:] != key && suggest.IsRespelling(key, short) {
 		near = short // a letter was dropped, which is sure enough for a field that is known to be missing
 	}
 	if near == "" && key == "length" {
@@ -47,7 +49,9 @@ func guessField(o *js.Object, key string, owners ...string) guess {
 			return guess{paths: append([]string{list + ".length"}, lists.Filter(fields, isTotal)...)}
 		}
 	}
-	if near != "" {
+	if _, isList := member(o, near).(*js.Array); isList && len(suggest.Fold(near)) > len(suggest.Fold(key)) {
+		return guess{paths: []string{near}, note: " It is a list, which may be empty."}
+	} else if near != "" {
 		return guess{paths: []string{near}}
 	}
 	longer := lists.Filter(fields, func(field string) bool { return suggest.EndsInWord(field, key) })
@@ -55,7 +59,7 @@ func guessField(o *js.Object, key string, owners ...string) guess {
 		return guess{paths: []string{same}}
 	}
 	if len(longer) > 0 && len(longer) <= most {
-		return guess{longer, true}
+		return guess{paths: longer, doubtful: true}
 	}
 	wrapper := only(fields, func(field string) bool {
 		inner, _ := member(o, field).(*js.Object)
@@ -63,7 +67,7 @@ func guessField(o *js.Object, key string, owners ...string) guess {
 		return holds
 	})
 	if wraps := suggest.Wraps(wrapper, key, fields, owners...); wrapper != "" && (wraps || len(fields) <= most) {
-		return guess{[]string{wrapper + "." + key}, !wraps}
+		return guess{paths: []string{wrapper + "." + key}, doubtful: !wraps}
 	}
 	return guess{}
 }
@@ -75,7 +79,12 @@ func mainList(o *js.Object, owners ...string) string {
 		_, ok := member(o, field).(*js.Array)
 		return ok && !suggest.IsComplaint(field)
 	})
-	if list == "" || suggest.IsRecord(fields, owners...) || js.ShapeOf(o).IsDictionary() {
+	// What was asked for may be a text, or a list further in.
+	further := func(field string) bool {
+		inner, _ := member(o, field).(*js.Object)
+		return suggest.HoldsText(field) && slices.ContainsFunc(fieldsOf(inner), func(name string) bool { return js.KindOf(member(inner, name)) == js.ArrayKind })
+	}
+	if list == "" || suggest.IsRecord(fields, owners...) || !suggest.IsAnyList(list, owners...) && (textField(o) != "" || slices.ContainsFunc(fields, further)) || js.ShapeOf(o).IsDictionary() {
 		return ""
 	}
 	return list

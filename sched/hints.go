@@ -182,8 +182,10 @@ func (m *Machine) remedy(c *eval.Culprit, asList bool) string {
 	case c.Key == "content" && asList && meant.paths == nil && (from == nil && isText || from != nil && from.tool != "" && !from.raw):
 		return unwrapped
 	case asText && textField(object) != "":
-		if meant = (guess{paths: []string{textField(object)}}); js.RemembersText(c.Value) {
-			return meant.text(name+".") + " Only if the answer's own JSON is the text, use String(…) of it."
+		if meant = (guess{paths: []string{textField(object)}}); slices.Contains(fieldsOf(object), "encoding") {
+			meant.note = " Decode it first, if its `encoding` says so."
+		} else if js.RemembersText(c.Value) {
+			meant.note = " Only if the answer's own JSON is the text, use String(…) of it."
 		}
 	case asText && js.RemembersText(c.Value):
 		if isObject {

@@ -23,20 +23,26 @@ func withSchema(t testing.TB, schema string) *tool.Set {
 func TestMismatchMessages(t *testing.T) {
 	set := withSchema(t, `{"type":"object","additionalProperties":false,"required":["repo"],"properties":{
 		"repo":{"type":"string"}, "state":{"enum":["open","=x"]}, "perPage":{"type":"integer","maximum":6},
+		"sum_cents":{"type":"integer","description":"In cents."}, "exclude":{},
 		"price":{"multipleOf":0.01}, "id":{"maximum":9007199254740995},
 		"to":{"type":"array","items":{"anyOf":[{"type":"null"},{"type":"object","required":["name"]}]}}}}`)
 	for args, want := range map[string]string{
 		`{"repo":"a","price":19.99,"id":9007199254740995}`: "",
 		`{"repo":"=r","state":"==x","perPage":"=n"}`:       "",
-		`"=all"`:                             "",
-		`{}`:                                 "the required argument repo is missing (add repo: string)",
-		`{"repo":1}`:                         "the argument repo must be a string, not 1 (pass string)",
-		`{"repo":"=r","state":"shut"}`:       `the argument state must be one of "open", "=x", not "shut" (pass "open" | "=x")`,
-		`{"repo":"=r","per_page":"=n"}`:      "the tool takes no argument per_page (did you mean perPage?)",
-		`{"repo":"a","perPage":7}`:           "the argument perPage must be at most 6, not 7 (pass a number in that range; if it says how much to get, get the rest in further calls)",
-		`{"repo":"a","id":9007199254740996}`: "the argument id must be at most 9007199254740995, not 9007199254740996 (pass a number in that range; if it says how much to get, get the rest in further calls)",
-		`{"repo":"a","to":["=x",{}]}`:        "the required argument to[1].name is missing (add name: a value that fits)",
-		`{"repo":`:                           "the arguments are not JSON (pass one object)",
+		`"=all"`:                                         "",
+		`{}`:                                             "the required argument repo is missing (add repo: string)",
+		`{"repo":1}`:                                     "the argument repo must be a string, not 1 (pass string)",
+		`{"repo":"=r","state":"shut"}`:                   `the argument state must be one of "open", "=x", not "shut" (pass "open" | "=x", if one of those is what is meant)`,
+		`{"repo":"=r","per_page":"=n"}`:                  "the tool takes no argument per_page (did you mean perPage?)",
+		`{"repo":"a","perPage":7}`:                       "the argument perPage must be at most 6, not 7 (pass a number in that range, if that still does what is meant; if it says how much to get, get the rest in further calls)",
+		`{"repo":"a","id":9007199254740996}`:             "the argument id must be at most 9007199254740995, not 9007199254740996 (pass a number in that range, if that still does what is meant; if it says how much to get, get the rest in further calls)",
+		`{"repo":"a","to":["=x",{}]}`:                    "the required argument to[1].name is missing (add name: a value that fits)",
+		`{"repo":"a","include":1}`:                       "the tool takes no argument include (there is exclude, which may mean something else or take another unit)",
+		`{"repo":"a","sum":1}`:                           `the tool takes no argument sum (there is sum_cents, which may mean something else or take another unit ("In cents."))`,
+		`{"repo":"a","dryRun":true}`:                     "the tool takes no argument dryRun (it takes repo, state, perPage, sum_cents, exclude, price, id, to; leave it out only if the call is right without it)",
+		`{"repo":"a","sum_cents":19.99}`:                 `the argument sum_cents must be an integer, not 19.99 (pass a whole number, in the unit that the tool means ("In cents."))`,
+		`{"repo":"a","sum_cents":"1234567890123456789"}`: "the argument sum_cents must be an integer, not a string (pass JSON.parse(…) of it, which keeps all its digits, as Number(…) does not)",
+		`{"repo":`:                                       "the arguments are not JSON (pass one object)",
 	} {
 		var got []string
 		for _, m := range set.CheckTemplate("t.x", []byte(args), planLiteral) {

@@ -335,6 +335,14 @@ func (w *walk) note(mismatch func() Mismatch) verdict {
 	return fails
 }
 
+// described gives the start of a schema's description, to follow a hint, or "".
+func described(schema node) string {
+	if text := schema.Member("description"); text.Str() != "" {
+		return " (" + brief(text) + ")"
+	}
+	return ""
+}
+
 // brief prints the start of a value, for a message.
 func brief(value node) string {
 	if value.Kind() == jsontree.String {

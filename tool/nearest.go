@@ -13,25 +13,25 @@ import (
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
-// nearest gives the tool that an unknown name most likely meant, as a script should write it, or
-// "" if none is close. It looks under the nearest namespace first, and then under all.
-func (s *Set) nearest(name string) string {
+// nearest gives the tool that an unknown name most likely meant, or nil if none is close. It looks
+// under the nearest namespace first, and then under all.
+func (s *Set) nearest(name string) *entry {
 	root, member, dotted := strings.Cut(name, ".")
 	if !dotted {
 		root, member = "", name
 	}
 	root = suggest.Nearest(root, slices.Collect(maps.Keys(s.namespace)))
-	near, far, whole := map[string]string{}, map[string]string{}, map[string]string{}
+	near, far, whole := map[string]*entry{}, map[string]*entry{}, map[string]*entry{}
 	for _, e := range slices.Backward(s.entries) {
 		if prefix, rest := e.tool.split(); !e.tool.isWildcard() {
-			far[rest], whole[e.tool.Name] = e.written, e.written
+			far[rest], whole[e.tool.Name] = e, e
 			if prefix == root {
-				near[rest] = e.written
+				near[rest] = e
 			}
 		}
 	}
 	found := cmp.Or(near[closest(member, slices.Sorted(maps.Keys(near)))], far[closest(member, slices.Sorted(maps.Keys(far)))])
-	if found == "" && !dotted {
+	if found == nil && !dotted {
 		return whole[suggest.Nearest(name, slices.Collect(maps.Keys(whole)))]
 	}
 	return found
@@ -48,8 +48,8 @@ func (s *Set) Hint(name string) string {
 	if s.Len() == 0 {
 		return "no tools are mounted"
 	}
-	if nearest := s.nearest(name); nearest != "" {
-		return "did you mean " + nearest + "?"
+	if nearest := s.nearest(name); nearest != nil {
+		return s.offer(name, nearest)
 	}
 	root, _, _ := strings.Cut(name, ".")
 	var siblings []string
@@ -62,6 +62,19 @@ func (s *Set) Hint(name string) string {
 		return root + " has " + phrase.Few(siblings, mostListed)
 	}
 	return "tools are under " + phrase.Few(slices.Sorted(maps.Keys(s.globals)), mostListed)
+}
+
+// offer words the hint for the tool that is nearest to a name. One of another server may act on other data.
+func (s *Set) offer(name string, nearest *entry) string {
+	server, rest := nearest.tool.split()
+	root, member, dotted := strings.Cut(name, ".")
+	switch {
+	case suggest.IsRespelling(name, nearest.tool.Name), !dotted && suggest.IsRespelling(name, rest):
+	case dotted && suggest.IsRespelling(member, rest) && (suggest.IsRespelling(root, server) || root == s.namespace[server]):
+	default:
+		return suggest.Similar(nearest.written)
+	}
+	return "did you mean " + nearest.written + "?"
 }
 
 const mostListed = 8

@@ -8,6 +8,7 @@ import (
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/internal/text/schemas"
+	"github.com/callplan/callplan/internal/text/suggest"
 )
 
 // elements applies the rules for an array's elements, by position and then for the rest.
@@ -138,12 +139,16 @@ func (w *walk) pathTo(key string) string {
 }
 
 func (w *walk) surplus(key string, named node) Mismatch {
-	m := Mismatch{Path: w.pathTo(key), Hint: "leave it out"}
+	// Without a filter, or a flag such as dryRun, a call does more than was meant.
+	m := Mismatch{Path: w.pathTo(key), Hint: "leave it out only if the call is right without it"}
 	m.Message = "the tool takes no argument " + m.Path
-	if meant := closest(key, named.Keys()); meant != "" {
-		m.Hint = "did you mean " + w.pathTo(meant) + "?"
-	} else if len(named.Members()) > 0 {
-		m.Hint = "it takes " + phrase.Few(named.Keys(), mostListed)
+	switch meant := closest(key, named.Keys()); {
+	case meant != "":
+		if m.Hint = suggest.Offer(key, meant, w.pathTo(meant)); !suggest.IsRespelling(key, meant) {
+			m.Hint += " or take another unit" + described(named.Member(meant))
+		}
+	case len(named.Members()) > 0:
+		m.Hint = "it takes " + phrase.Few(named.Keys(), mostListed) + "; " + m.Hint
 	}
 	return m
 }

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -30,7 +31,10 @@ func (w *walk) typed(rule, schema, value node) verdict {
 	if len(names) == 0 || !w.spend(len(names)) {
 		return undecided
 	}
-	return w.require(result, func() string {
+	if result != fails {
+		return result
+	}
+	return w.failWith(w.typeHint(names, schema, value), func() string {
 		wanted := make([]string, len(names))
 		for i, name := range names {
 			wanted[i] = withArticle(scalarText(name))
@@ -41,6 +45,21 @@ func (w *walk) typed(rule, schema, value node) verdict {
 		}
 		return fmt.Sprintf("must be %s, not %s", strings.Join(wanted, " or "), got)
 	}, schema)
+}
+
+// typeHint is for a value that looks as if it could simply be converted. It gives "" for any other.
+func (w *walk) typeHint(names []node, schema, value node) string {
+	if !w.explain || !slices.ContainsFunc(names, func(name node) bool { return name.Str() == "integer" || name.Str() == "number" }) {
+		return ""
+	}
+	const mostExactDigits = 15
+	switch text := value.Str(); {
+	case value.Kind() == jsontree.Number:
+		return "pass a whole number, in the unit that the tool means" + described(schema)
+	case len(text) > mostExactDigits && strings.Trim(text, "0123456789") == "":
+		return "pass JSON.parse(…) of it, which keeps all its digits, as Number(…) does not"
+	}
+	return ""
 }
 
 func isType(name string, value node) verdict {
@@ -147,7 +166,7 @@ func (w *walk) numberRule(keyword string, rule, schema, value node) verdict {
 	if order == side || order == 0 && !open {
 		return holds
 	}
-	hint := "pass a number in that range"
+	hint := "pass a number in that range, if that still does what is meant"
 	if side < 0 { // To lower a limit, and no more, would lose the rest without a word.
 		hint += "; if it says how much to get, get the rest in further calls"
 	}
@@ -266,7 +285,14 @@ func (w *walk) enum(rule, schema, value node) verdict {
 			return result
 		}
 	}
-	return w.require(result, func() string {
+	if result != fails {
+		return result
+	}
+	hint := ""
+	if w.explain {
+		hint = "pass " + w.typeOf(schema) + ", if one of those is what is meant"
+	}
+	return w.failWith(hint, func() string {
 		names := make([]string, len(options))
 		for i, option := range options[:min(len(options), mostListed)] {
 			names[i] = brief(option)

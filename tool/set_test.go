@@ -99,7 +99,7 @@ func TestNamespaceOfAServerThatIsDownIsKept(t *testing.T) {
 }
 
 func TestHint(t *testing.T) {
-	set := named(t, "crm.add_note", "crm.list-deals", "github.listIssues", "mail.send", "t.a-b", "t.a_b")
+	set := named(t, "crm.add_note", "crm.list-deals", "github.listIssues", "mail.send", "mail.unlock", "mail.csv_to_json", "t.a-b", "t.a_b")
 	for name, want := range map[string]string{
 		"crm.addNote":       "did you mean crm.add_note?",
 		"crm.note_add":      "did you mean crm.add_note?",
@@ -107,7 +107,12 @@ func TestHint(t *testing.T) {
 		"githb.listIssues":  "did you mean github.listIssues?",
 		"listIssues":        "did you mean github.listIssues?",
 		"github_listIssues": "did you mean github.listIssues?",
-		"mail.sendMessage":  "did you mean mail.send?",
+		"mail.sendMessage":  "there is mail.send, which may mean something else",
+		"mail.sned":         "did you mean mail.send?",
+		"mail.lock":         "mail has mail.csv_to_json, mail.send, mail.unlock",
+		"mail.relock":       "there is mail.unlock, which may mean something else",
+		"mail.json_to_csv":  "there is mail.csv_to_json, which may mean something else",
+		"staging.add_note":  "there is crm.add_note, which may mean something else",
 		"crm.explode":       "crm has crm.add_note, crm.list_deals",
 		"weather.forecast":  "tools are under crm, github, mail, t",
 	} {

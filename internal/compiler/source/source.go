@@ -55,6 +55,7 @@ type Script struct {
 	declaresOnly bool
 	index        *textfile.Index
 	tree         *tree
+	declared     map[string]int // see DeclaredOn
 }
 
 // Position gives the place of a node in the text as it was sent. Columns count characters.

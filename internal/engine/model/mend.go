@@ -1,13 +1,17 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/engine/lineage"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 )
@@ -47,17 +51,18 @@ func (s Surroundings) scriptOfJobAt(ctx context.Context, key string) string {
 
 // offerMend says how to correct a run that has ended. doubted is set if the reply tells of mistakes.
 func offerMend(r *exec.Result, doubted bool, toMend func() string) string {
-	doubted = doubted || slices.ContainsFunc(r.Jobs, func(job exec.Job) bool { return job.Error != nil })
+	doubted = doubted || slices.ContainsFunc(r.Jobs, func(job exec.Job) bool { return job.Error != nil }) ||
+		slices.ContainsFunc(r.Calls, func(c state.Call) bool { return !c.ReadOnly && c.Status == state.CallFailed })
 	switch {
 	case !r.Status.Finished() || r.Status == state.Done && !doubted || toMend() == "":
 		return ""
 	case r.Status == state.Failed:
 		return fmt.Sprintf("To go on without repeating what was done, execute the whole corrected script with mend: %q. It starts over, from the variables that this run began with.", toMend())
 	}
-	return fmt.Sprintf("If you send the script again, corrected or not, execute it with mend: %q, or its writes are repeated.", toMend())
+	return fmt.Sprintf("If you send the script again, corrected or not, execute it with mend: %q, or what it did is repeated.", toMend())
 }
 
-// toMend gives the run to mend, if a result's script could repeat a write when it is simply sent again.
+// toMend gives the run to mend, if a result's script could repeat a write, or a change to a variable, when it is simply sent again.
 // For a job, that is the run which started it.
 func (s Surroundings) toMend(ctx context.Context, r *exec.Result) string {
 	record := s.Record()
@@ -77,8 +82,39 @@ func (s Surroundings) toMend(ctx context.Context, r *exec.Result) string {
 		t, mounted := s.Tools.Lookup(job.Tool)
 		return !mounted || !t.EffectiveHints().ReadOnly
 	}
-	if r.Mends == "" && !slices.ContainsFunc(r.Calls, made) && !slices.ContainsFunc(r.Jobs, started) {
+	if r.Mends == "" && !slices.ContainsFunc(r.Calls, made) && !slices.ContainsFunc(r.Jobs, started) && !s.changedVariables(record) {
 		return ""
 	}
 	return r.Run
+}
+
+// changedVariables reports whether a run may have changed one of the session's variables that it began with.
+func (s Surroundings) changedVariables(run *state.Record) bool {
+	if len(run.Variables) == 0 {
+		return false
+	}
+	for name, now := range cmp.Or(s.Session(), &state.Session{}).Variables {
+		if _, read := run.Variables[name]; read && now.Run == run.ID {
+			return true
+		}
+	}
+	return false
+}
+
+// leftUnmatched tells of the earlier writes that a mend which has ended did not get to. A new script would make them again.
+func leftUnmatched(r *exec.Result, around Surroundings) string {
+	if r.Mends == "" || r.Status != state.Done || r.DryRun || around.Record() == nil {
+		return ""
+	}
+	isWrite := func(name string, readOnly bool) bool { return !readOnly && !strings.HasPrefix(name, "$") }
+	left := len(lists.Filter(around.Record().Earlier, func(e state.Entry) bool { return e.Status == state.CallDone && isWrite(e.Tool, e.ReadOnly) }))
+	for _, e := range around.Record().Journal {
+		if e.Kind == state.Issued && e.Reused && isWrite(e.Tool, e.ReadOnly) {
+			left--
+		}
+	}
+	if left <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("Run %s had also made %s that this script did not get to. To do the rest without repeating those, execute a script for all of the work with mend: %q.", r.Mends, phrase.Count(left, "write"), r.Run)
 }

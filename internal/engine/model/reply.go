@@ -42,6 +42,7 @@ func Reply(ctx context.Context, r *exec.Result, problems plan.Problems, warnings
 		{notice.Breaker(r.Calls), 4},
 		{headline(r) + countWrites(writes), 1},
 		{notice.Reuse(r.Calls, r.Mends), 1},
+		{leftUnmatched(r, around), 1},
 		{offerAnyway(problems), 1},
 		{problems.Error(), 1},
 		{showError(r.Error), 4},
@@ -77,6 +78,8 @@ func showError(failure *state.Failure) string {
 
 func headline(r *exec.Result) string {
 	switch {
+	case r.Status == "invalid" && r.Mends != "":
+		return fmt.Sprintf("invalid: the script was refused, and nothing was called. Correct it and send it again, with mend: %q as before.", r.Mends)
 	case r.Status == "invalid":
 		return "invalid: the script was refused, and nothing was called. Correct it and send it again."
 	case !r.Status.Finished():

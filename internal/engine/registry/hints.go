@@ -17,6 +17,9 @@ import (
 // discoveryNames are what a model calls when it looks for the tools from inside a script.
 var discoveryNames = []string{"search", "describe", "help", "list", "listtools", "searchtools", "gettools", "describetool", "calltool"}
 
+// toolboxNames are what other hosts call the object that holds the tools.
+var toolboxNames = []string{"functions", "tool", "mcp", "api", "defaultapi", "client", "codemode", "ctx", "this"}
+
 // printingNames are what a model calls to print, as other hosts have taught it.
 var printingNames = []string{"text", "print", "println", "echo", "log", "output", "display", "emit", "image"}
 
@@ -54,7 +57,7 @@ func (r *Registry) hintFor(path string) string {
 		}
 	}
 	if slices.Contains(printingNames, path) {
-		return "to show a value, return it, or call console.log(value)"
+		return "to show a value, call console.log(value), or return it at the end of the script"
 	}
 	// The set's own hint is the better one for a server that it knows.
 	if root, _, _ := strings.Cut(path, "."); r.Tools.Len() == 0 || last == "" || r.Tools.IsNamespace(root) {
@@ -69,7 +72,12 @@ func (r *Registry) hintFor(path string) string {
 		}
 	}
 	if meant := append(qualified, bare...); len(meant) > 0 {
-		return "did you mean " + strings.Join(meant[:min(len(meant), 3)], " or ") + "?"
+		names := strings.Join(meant[:min(len(meant), 3)], " or ")
+		// Any other name before the dot may be that of another server, with other data.
+		if root, _, dotted := strings.Cut(path, "."); qualified == nil && dotted && !slices.Contains(toolboxNames, suggest.Fold(root)) {
+			return suggest.Similar(names)
+		}
+		return "did you mean " + names + "?"
 	}
 	if slices.Contains(discoveryNames, last) {
 		return "a script calls each tool by its name; " + r.listing()

@@ -381,7 +381,8 @@ func (c *checker) methodOfUnknown(in *call) shape {
 		c.note(&c.changed, anyElement)
 	}
 	if traits := js.TraitsOf(js.ArrayKind.Methods[in.name]); isAsync(in.at(0)) && traits != nil && traits.Callback != nil && traits.Callback.Asks == js.AsksWhether && !c.methods.has(in.name) {
-		c.asyncTest(in, false)
+		routine := in.at(0).objects.all()[0].routine // Whatever has such a method is a list or an iterator.
+		c.asyncTest(in, len(in.at(0).objects.all()) == 1 && routine != nil && c.hasCall(routine.Body))
 	}
 	if in.this = anything; in.name != "map" || c.methods.has(in.name) {
 		return c.invokeUnknown(in)

@@ -137,6 +137,9 @@ func (c *checker) absent(n *tree.Member, base shape) {
 		fix = c.repair(n, base, use)
 	} else {
 		fix = repair{hint: fmt.Sprintf("did you mean %q?", near), reads: []string{access(near)}}
+		if field, _ := c.get(base, near); isListShape(field) && len(suggest.Fold(near)) > len(suggest.Fold(n.Name)) {
+			fix.hint += " It is a list, which may be empty"
+		}
 	}
 	// A weak finding is of a field that the script can do without, and that may be there for another answer or another call.
 	weak := near == "" && allowed && (c.here.helper || !strict && (!isCount(n.Name) || !fix.telling))

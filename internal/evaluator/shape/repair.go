@@ -152,6 +152,9 @@ func (c *checker) mainLists(value shape, like string, owners []string) []string 
 	if reads = slices.DeleteFunc(reads, func(read string) bool { return suggest.IsComplaint(read[1:]) }); len(reads) == 0 || suggest.IsRecord(c.fieldsOf(value), owners...) {
 		return nil
 	}
+	if value.from != nil && c.textField(value) != "" && !suggest.IsAnyList(reads[0][1:], owners...) { // as are the links of a page
+		return nil
+	}
 	return reads
 }
 

@@ -44,7 +44,9 @@ func (c *checker) notAList(n tree.Node, at place, value shape, sure bool, method
 		hint = newLengthHint
 	case main != nil:
 		hint = c.meant(n, main...)
-	case value.from != nil && suggest.IsRecord(c.fieldsOf(value), owners...):
+	case value.from != nil && js.StringKind.Methods[method] != nil && c.textField(value) != "":
+		hint = c.textHint(n, value)
+	case value.from != nil && (suggest.IsRecord(c.fieldsOf(value), owners...) || c.textField(value) != ""):
 		hint = "it is one record; use it as it is, put it in a list, or name one of its fields"
 	case js.IsMutator(method): // To change a copy would do nothing.
 		hint = method + " changes a list in place, so keep a list in a variable, and use that from then on"

@@ -78,7 +78,15 @@ func ScriptName(name string) string {
 
 // NameHint says what to write in place of an unknown name.
 func NameHint(name string, known []string) string {
-	return suggest.Hint(name, known, "declare it before this line")
+	const declare = "declare it before this line"
+	switch near := suggest.Nearest(name, known); {
+	case near == "":
+		return declare
+	case suggest.IsRespelling(name, near):
+		return `did you mean "` + near + `"?`
+	default:
+		return declare + "; " + suggest.Similar(`"`+near+`"`)
+	}
 }
 
 // methodHint offers only a near miss. A name that is merely similar does something else: importKey for exportKey.

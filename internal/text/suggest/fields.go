@@ -9,13 +9,13 @@ import (
 // is an answer's id, and user.id is not. To offer the second would send a write to the wrong record.
 
 var (
-	identities = []string{"id", "uuid", "key", "number", "name", "title", "subject", "email"}
+	identities = []string{"id", "uuid", "key", "number", "name", "title", "subject", "email", "sha"}
 	wrappers   = []string{"data", "result", "response", "body", "payload", "value", "item", "record", "node", "output",
 		"fields", "attributes", "properties", "meta", "metadata", "responsemetadata", "pagination", "paging", "pageinfo"}
 	listNames = []string{"items", "results", "rows", "list", "records", "entries", "values", "nodes", "hits", "matches", "elements", "objects"}
 	// forms may stand before any word, and modifiers before one that is no identity: next_cursor, but not next_id.
 	forms      = []string{"full", "display", "primary"}
-	modifiers  = []string{"next", "is", "has", "num", "total", "html", "web", "plain", "current"}
+	modifiers  = []string{"next", "is", "has", "html", "web", "plain", "current"}
 	handles    = []string{"id", "uuid", "ts", "sha", "number", "url", "uri", "path"}
 	totals     = []string{"total", "count", "totalcount", "totalresults", "totalitems", "totalsize", "totalelements"}
 	texts      = []string{"content", "contents", "text", "body", "data", "output", "stdout", "markdown", "html"}
@@ -36,6 +36,9 @@ func IsComplaint(field string) bool { return slices.Contains(complaints, field) 
 
 // Wraps reports whether key, inside one of an object's fields, is about the same thing as the object.
 func Wraps(field, key string, fields []string, owners ...string) bool {
+	if strings.Contains(Fold(field), "meta") && (Fold(key) == "id" || Fold(key) == "status") { // Those may be the request's.
+		return false
+	}
 	if isIdentity(key) && IsRecord(fields, owners...) { // It has an identity of its own.
 		return isOwn(Fold(field), owners)
 	}
@@ -77,7 +80,7 @@ func IsAnyList(name string, owners ...string) bool {
 func Qualifies(field, word string, owners ...string) bool {
 	before := strings.TrimSuffix(Fold(field), Fold(word))
 	return EndsInWord(field, word) &&
-		(before == "" || slices.Contains(forms, before) || slices.Contains(modifiers, before) && !isIdentity(word) || isOwn(before, owners))
+		(before == "" || slices.Contains(forms, before) || slices.Contains(modifiers, before) && !isIdentity(word) && Fold(word) != "page" || isOwn(before, owners) || IsTotal(field))
 }
 
 // isOwn reports whether one of the owners ends in a folded word, as get_issue and issues do in "issue".

@@ -2,7 +2,9 @@
 package suggest
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -37,6 +39,38 @@ func Hint(name string, candidates []string, otherwise string) string {
 	}
 	return otherwise
 }
+
+// Offer words a hint for near, which is like name and is written as spelt. It asks whether that was meant only if the two
+// cannot well differ in meaning, as lock and unlock do, or amount and amount_cents.
+func Offer(name, near, spelt string) string {
+	if IsRespelling(name, near) {
+		return "did you mean " + spelt + "?"
+	}
+	return Similar(spelt)
+}
+
+// Similar words a hint for a name that need not mean the same.
+func Similar(spelt string) string { return "there is " + spelt + ", which may mean something else" }
+
+// IsRespelling reports whether a is a [Slip] for b, lacks one of its inner letters, or has its letters or words in another order.
+func IsRespelling(a, b string) bool {
+	x, y := []rune(Fold(a)), []rune(Fold(b))
+	if len(x) == 0 || len(x) > longest || len(y) > longest {
+		return false
+	}
+	dropped := len(y) == len(x)+1 && x[0] == y[0] && x[len(x)-1] == y[len(x)] && !strings.ContainsAny(b, "0123456789")
+	if (dropped || sameItems(x, y)) && distance(x, y) <= 1 {
+		return true
+	}
+	return Slip(a, []string{b}) != "" || !hasWord(a, directions) && sameItems(Words(a), Words(b))
+}
+
+func sameItems[T cmp.Ordered](a, b []T) bool {
+	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
+}
+
+// directions make the order of a name's words count, as in csv_to_json.
+var directions = []string{"to", "from", "by", "of", "for", "into"}
 
 // Fold leaves only the letters and digits of a name, in lower case.
 func Fold(name string) string {

@@ -76,7 +76,7 @@ return contacts > 0;
 //     ^ object-as-value! did you mean `contacts.length`?
 
 return (await chat.fresh({})).items.filter(async item => (await crm.get({ id: item })).name);
-//                                  ^ missing-await does not wait for an async callback
+//                                  ^ missing-await! does not wait for an async callback
 
 return (await chat.fresh({})).items.some(async item => item);
 //                                  ^ missing-await does not wait for an async callback
