@@ -260,6 +260,13 @@ func TestATryWithOtherArgumentsAsksWhileTheJobStillWaits(t *testing.T) {
 	contains(t, asks.Questions[0].Reason, "may be a repeat")
 }
 
+func TestAModelThatMendsAJobIsSentOnlyToItsScript(t *testing.T) {
+	f := newFailedJob(t)
+	text := f.e.Model("s").Call(t.Context(), "execute", must(json.Marshal(map[string]any{"script": startsJob, "mend": f.job}))(t)).Text
+	contains(t, text, "mend run "+f.parent)
+	equal(t, strings.Contains(text, "as before"), false)
+}
+
 func TestAJobsMendThatIsSentTheWholeScriptAsksBeforeItWrites(t *testing.T) {
 	for name, script := range map[string]string{
 		"as it was": startsJob,

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/internal/engine/model"
+	"github.com/callplan/callplan/internal/engine/registry"
 	"github.com/callplan/callplan/state"
 )
 
@@ -117,7 +118,7 @@ func (m *Model) execute(ctx context.Context, raw json.RawMessage) (*Result, erro
 		Owner: m.owner, Labels: m.labels.Map(), Session: m.session, Title: args.Title, Mend: args.Mend, DryRun: args.DryRun,
 		Limits: state.Limits{Seconds: args.Seconds, Calls: int(args.Calls)}, guardWrites: !args.Anyway,
 	})
-	if err == nil && result.Status == Invalid {
+	if err == nil && result.Status == Invalid && !slices.ContainsFunc(result.Problems, registry.MendsWrongRun) {
 		result.Mends = args.Mend // which the next try needs too
 	}
 	return result, err

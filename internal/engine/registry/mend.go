@@ -25,6 +25,9 @@ func HoldsBack(finding plan.Problem) bool {
 	return finding.Sure || finding.Code == codeLeftVariable || finding.Code == codeMendsJob
 }
 
+// MendsWrongRun reports whether a finding says to mend another run.
+func MendsWrongRun(finding plan.Problem) bool { return finding.Code == codeMendsJob }
+
 // MendFindings gives what would go wrong if a plan mended the run last. session may be nil, and inherited has the
 // variables that the mend takes from that run.
 //
