@@ -43,6 +43,18 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestOnlyANameThatAPatternDeclaresIsSaidToBeInABlock(t *testing.T) {
+	for pattern, declares := range map[string]bool{
+		`{ wanted }`: true, `{ a: wanted = 1 }`: true, `[, { a: [wanted] }]`: true, `{ ...wanted }`: true, `[...wanted]`: true,
+		`{ a = wanted }`: false, `{ a: b = wanted }`: false, `[a = wanted]`: false, `{ [wanted]: a }`: false, `{ wanted: a }`: false,
+	} {
+		_, err := compile("{ const " + pattern + " = input }\nreturn wanted")
+		if text := fmt.Sprint(err); !strings.Contains(text, `nothing is named "wanted"`) || strings.Contains(text, "its own block") != declares {
+			t.Errorf("%s: %v", pattern, err)
+		}
+	}
+}
+
 func TestAGroupOfAnotherLanguageIsNotToBeEscaped(t *testing.T) {
 	for script, want := range map[string]string{`/(?i)a/`: "put flags after the pattern", `/(?P<id>a)/`: "(?<name>…)", `/a(/`: "may need a backslash"} {
 		if _, err := compile(script); !strings.Contains(fmt.Sprint(err), want) {
