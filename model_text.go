@@ -98,10 +98,10 @@ type File struct {
 // answer is in it unless the script put it there.
 func (m *Model) Reply(ctx context.Context, result *Result) Reply {
 	detached := context.WithoutCancel(ctx)
-	session := func() *state.Session {
+	session := sync.OnceValue(func() *state.Session {
 		found, _ := m.loadSession(detached) // the reply can do without
 		return found
-	}
+	})
 	record := sync.OnceValue(func() *state.Record {
 		found, err := m.engine.runner.Load(detached, result.Run)
 		if err != nil {

@@ -189,8 +189,8 @@ func (r *Runner) earlierCall(ctx context.Context, old *state.Record, c *state.Ca
 	switch {
 	case c.Job != "" && c.Attempts > 0:
 		e.Job = c.Job
-	case match != nil && match.Job != "" && match.Status == state.CallNotStarted && c.Attempts == 0 && c.Status != state.CallDone:
-		e.Job = match.Job // old did not make the call in its place, so the job still stands for it
+	case leavesJob(match, c, c.Status):
+		e.Job = match.Job // which still stands for the call
 	default:
 		noteOutcome(e, c)
 		return e, nil, nil

@@ -87,7 +87,7 @@ func (m *mend) add(e *state.Entry) {
 // rematch takes back the match of e with a call that has settled, if e is a job that the call has left as it is. The job then
 // stands for the script's next try. It reports whether it did.
 func (m *mend) rematch(e *state.Entry, c *state.Call, outcome *state.Entry) bool {
-	if e == nil || e.Job == "" || e.Status != state.CallNotStarted || c.Job != "" || c.Attempts > 0 || outcome.Status == state.CallDone {
+	if !leavesJob(e, c, outcome.Status) || c.Job != "" {
 		return false
 	}
 	hash := hashOf(e.Tool, e.Args)
@@ -95,6 +95,11 @@ func (m *mend) rematch(e *state.Entry, c *state.Call, outcome *state.Entry) bool
 		m.writes[e.Tool] = append(m.writes[e.Tool], e)
 	}
 	return true
+}
+
+// leavesJob reports whether match, which may be nil, is a job that had not ended, and c was not made in its place.
+func leavesJob(match *state.Entry, c *state.Call, status state.CallStatus) bool {
+	return match != nil && match.Job != "" && match.Status == state.CallNotStarted && c.Attempts == 0 && status != state.CallDone
 }
 
 // fork gives a copy that can match further calls, but has no outcomes to order.

@@ -2,11 +2,11 @@ package lang
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/callplan/callplan/internal/lists"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/plan"
 )
 
@@ -37,17 +37,11 @@ func eachOnce(problems plan.Problems) plan.Problems {
 
 func alsoOn(lines []int) string {
 	const most = 10
-	var numbers []string
-	for _, line := range lines[:min(len(lines), most)] {
-		numbers = append(numbers, strconv.Itoa(line))
-	}
-	switch list := strings.Join(numbers, ", "); {
-	case len(lines) == 0:
+	switch list := phrase.Few(lists.Map(lines, strconv.Itoa), most); len(lines) {
+	case 0:
 		return ""
-	case len(lines) == 1:
+	case 1:
 		return " (also on line " + list + ")"
-	case len(lines) > most:
-		return fmt.Sprintf(" (also on lines %s and %d more)", list, len(lines)-most)
 	default:
 		return " (also on lines " + list + ")"
 	}

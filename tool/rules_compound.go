@@ -143,10 +143,10 @@ func (w *walk) surplus(key string, named node) Mismatch {
 	m := Mismatch{Path: w.pathTo(key), Hint: "leave it out only if the call is right without it"}
 	m.Message = "the tool takes no argument " + m.Path
 	switch meant := closest(key, named.Keys()); {
+	case meant != "" && suggest.IsRespelling(key, meant):
+		m.Hint = "did you mean " + w.pathTo(meant) + "?"
 	case meant != "":
-		if m.Hint = suggest.Offer(key, meant, w.pathTo(meant)); !suggest.IsRespelling(key, meant) {
-			m.Hint += " or take another unit" + described(named.Member(meant))
-		}
+		m.Hint = suggest.Similar(w.pathTo(meant)) + " or take another unit" + described(named.Member(meant))
 	case len(named.Members()) > 0:
 		m.Hint = "it takes " + phrase.Few(named.Keys(), mostListed) + "; " + m.Hint
 	}

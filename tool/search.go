@@ -10,7 +10,6 @@ import (
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/jsontree"
-
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 

@@ -110,13 +110,11 @@ func (f *functionFinder) add(name string, value any, uses []graph.Place) bool {
 
 // parameterList gives those of a function or of a class's constructor, or nil.
 func parameterList(value any) *ast.ParameterList {
-	switch value := value.(type) {
-	case *ast.FunctionLiteral:
-		return value.ParameterList
-	case *ast.ArrowFunctionLiteral:
-		return value.ParameterList
-	case *ast.ClassLiteral:
-		for _, element := range value.Body {
+	if isFunction(value) {
+		return parametersOf(value.(ast.Expression))
+	}
+	if class, ok := value.(*ast.ClassLiteral); ok {
+		for _, element := range class.Body {
 			if method, ok := element.(*ast.MethodDefinition); ok && nameOf(method.Key) == ".constructor" {
 				return method.Body.ParameterList
 			}

@@ -40,16 +40,7 @@ func Hint(name string, candidates []string, otherwise string) string {
 	return otherwise
 }
 
-// Offer words a hint for near, which is like name and is written as spelt. It asks whether that was meant only if the two
-// cannot well differ in meaning, as lock and unlock do, or amount and amount_cents.
-func Offer(name, near, spelt string) string {
-	if IsRespelling(name, near) {
-		return "did you mean " + spelt + "?"
-	}
-	return Similar(spelt)
-}
-
-// Similar words a hint for a name that need not mean the same.
+// Similar words a hint for a name that need not mean the same, as unlock does not for lock, or amount_cents for amount.
 func Similar(spelt string) string { return "there is " + spelt + ", which may mean something else" }
 
 // IsRespelling reports whether a is a [Slip] for b, lacks one of its inner letters, or has its letters or words in another order.
