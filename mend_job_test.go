@@ -67,16 +67,21 @@ func TestAMendAsksAfterAJobWasMendedByItself(t *testing.T) {
 	for name, c := range map[string]struct {
 		alone, whole string
 		deleted      bool
+		asks         bool // since it may be the script's other write, corrected
 	}{
 		"the same call":   {alone: jobsCall, whole: startsJob},
-		"other arguments": {alone: `await kv.set({key: "b", value: "2"})`, whole: startsJob},
+		"other arguments": {alone: `await kv.set({key: "b", value: "2"})`, whole: startsJob, asks: true},
 		"another tool":    {alone: removal, whole: first + removal},
 		"now awaited":     {alone: jobsCall, whole: first + `await new Promise(r => setTimeout(r, 1)); await kv.get({key: "c"});` + jobsCall},
 		"a deleted mend":  {alone: jobsCall, whole: startsJob, deleted: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFailedJob(t)
-			alone := is(t, callplan.Done)(f.mend(f.job, c.alone))
+			alone := must(f.mend(f.job, c.alone))(t)
+			if equal(t, alone.Status == callplan.Suspended, c.asks); c.asks {
+				alone = must(f.e.Answer(t.Context(), alone.Run, state.Answer{Choice: state.Allow}))(t)
+			}
+			equal(t, alone.Status, callplan.Done)
 			contains(t, f.e.Model("s").Reply(t.Context(), alone).Text, "mends-job", `mend: "`+f.parent+`"`)
 			if f.calls(); c.deleted {
 				must(f.e.Delete(t.Context(), alone.Run))(t)
@@ -269,8 +274,9 @@ func TestAModelThatMendsAJobIsSentOnlyToItsScript(t *testing.T) {
 
 func TestAJobsMendThatIsSentTheWholeScriptAsksBeforeItWrites(t *testing.T) {
 	for name, script := range map[string]string{
-		"as it was": startsJob,
-		"in a loop": `for (const key of ["a", "b"]) await kv.set({key, value: "1"})`,
+		"as it was":   startsJob,
+		"another one": `await kv.set({key: "a", value: "1"})`,
+		"in a loop":   `for (const key of ["a", "b"]) await kv.set({key, value: "1"})`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFailedJob(t)

@@ -63,8 +63,10 @@ func (b *budget) exceededBy(request *sched.Call) *state.Failure {
 // exceededByAnswer gives the failure of an answer that would take the run past a limit, or nil.
 func (b *budget) exceededByAnswer(c *call, r *reply) *state.Failure {
 	switch size := r.answerBytes(c.request.Raw); {
-	case size > b.limits.ResultBytes:
+	case size > b.limits.ResultBytes && c.ReadOnly:
 		return failureAt(&c.request, CodeResult, "the answer of %s takes %d bytes, over the limit of %d; ask for less in one call", c.Tool, size, b.limits.ResultBytes)
+	case size > b.limits.ResultBytes:
+		return failureAt(&c.request, CodeResult, "the call to %s was done, but its answer takes %d bytes, over the limit of %d; %s", c.Tool, size, b.limits.ResultBytes, withoutTheAnswer)
 	case !b.hasRoom(size + snapshotBytes(r.after)):
 		return b.outOfRoom(&c.request)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 )
@@ -22,6 +23,10 @@ func (r *run) hints() (texts []string) {
 		if name := state.HelperAt(r.origin.Helpers, f.Line); name != "" && f.Line <= len(lines) {
 			texts = append(texts, fmt.Sprintf("Line %d is in %s, which an earlier script left: %s", f.Line, tree.ScriptName(name), cut(strings.TrimSpace(lines[f.Line-1]), 200)))
 		}
+	}
+	if left := r.mend.doneUnmatched(); left > 0 && r.ledger.Result.Status == state.Done && !r.origin.DryRun {
+		texts = append(texts, fmt.Sprintf("Run %s had also made %s that this script did not get to. To do the rest without repeating those, mend run %s with a script for all of the work.",
+			r.origin.Mends, phrase.Count(left, "write"), r.origin.ID))
 	}
 	for _, hint := range r.machine.Hints() {
 		if hint.Field == "" || !r.isOptional(hint) {

@@ -52,7 +52,7 @@ func (r *Runner) baseOrigin(ctx context.Context, request Request, assumed *assum
 		o.Clock, o.ClockStopped = time.Time{}, false
 		return o, r.checkMendsEnded(ctx, old, assumed)
 	}
-	doubt, err := r.checkMendable(ctx, old, request.Plan, assumed)
+	unseen, err := r.checkMendable(ctx, old, request.Plan, assumed)
 	if err != nil {
 		return nil, err
 	}
@@ -63,23 +63,25 @@ func (r *Runner) baseOrigin(ctx context.Context, request Request, assumed *assum
 	}
 	o.Totals = r.mount.Load().totalsAfter(old)
 	earlier, jobs, err := r.earlierCalls(ctx, old)
-	if doubt != "" && !slices.ContainsFunc(earlier, func(e state.Entry) bool { return e.Tool == anyTool }) {
-		earlier = append(earlier, unseenWrites(doubt))
+	for _, doubt := range unseen {
+		if !slices.ContainsFunc(earlier, func(e state.Entry) bool { return e.Tool == doubt.Tool }) {
+			earlier = append(earlier, doubt)
+		}
 	}
 	rereadForRaw(earlier, request.Plan)
 	o.Earlier, assumed.unmended = earlier, lists.Union(assumed.unmended, jobs)
 	return o, err
 }
 
-// checkMendable fails if old cannot be mended. It gives a reason if any write of the plan may be a repeat.
-func (r *Runner) checkMendable(ctx context.Context, old *state.Record, mend *plan.Valid, assumed *assumptions) (doubt string, _ error) {
+// checkMendable fails if old cannot be mended. It gives [unseenWrites] if a write of the plan may be a repeat.
+func (r *Runner) checkMendable(ctx context.Context, old *state.Record, mend *plan.Valid, assumed *assumptions) (unseen []state.Entry, _ error) {
 	switch err := r.checkNotUndone(ctx, old, assumed); {
 	case err != nil:
-		return "", err
+		return nil, err
 	case !old.Status.Finished() || old.DryRun:
-		return "", fmt.Errorf("run %q: %w", old.ID, ErrUnmendable)
+		return nil, fmt.Errorf("run %q: %w", old.ID, ErrUnmendable)
 	case old.MendedBy != "":
-		return "", r.mendedError(ctx, fmt.Sprintf("run %q", old.ID), old.MendedBy)
+		return nil, r.mendedError(ctx, fmt.Sprintf("run %q", old.ID), old.MendedBy)
 	}
 	return r.checkNotReplaced(ctx, old, mend, assumed)
 }
@@ -130,7 +132,9 @@ func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) (earlier [
 		case e.Kind == state.Issued && isMadeWrite(calls[e.Key]):
 			lastWrite = i + 1
 		case e.Kind == state.Settled:
-			calls[e.Key].Clock = cmp.Or(e.Clock, e.Time)
+			if calls[e.Key].Clock = cmp.Or(e.Clock, e.Time); wasDropped(old, e) {
+				calls[e.Key].Reason = answerDropped
+			}
 		}
 	}
 	needs := r.dependenciesOf(ctx, old, calls, lastWrite)
@@ -173,7 +177,7 @@ func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) (earlier [
 	}
 	if mendedJob != nil {
 		reason := fmt.Sprintf("run %s mended the job %s by itself, and this run does not know what that one wrote", mendedJob.MendedBy, mendedJob.ID)
-		return append(earlier, unseenWrites(reason)), nil, nil
+		return append(earlier, unseenWrites(anyTool, reason)), nil, nil
 	}
 	return earlier, unmended, nil
 }
@@ -196,7 +200,8 @@ func (r *Runner) earlierCall(ctx context.Context, old *state.Record, c *state.Ca
 		return e, nil, nil
 	}
 	if job, err = r.noteJob(ctx, old.Owner, e); job == nil && e.Job == "" && hasOutcome(match) { // The job is gone, but old knew how it ended.
-		e.Status, e.Value, e.Error, e.Texts, e.Whole, e.More = match.Status, match.Value, match.Error, match.Texts, match.Whole, match.More
+		e.Status, e.Value, e.Error, e.Reason = match.Status, match.Value, match.Error, match.Reason
+		e.Texts, e.Whole, e.More = match.Texts, match.Whole, match.More
 	}
 	return e, job, err
 }

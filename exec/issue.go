@@ -111,7 +111,7 @@ func (d *driver) proceed(c *call) {
 		_, own := d.flight.lastWrites.join(d.runner.mount.Load().serverOf(c.Tool), !c.ReadOnly)
 		d.followJob(c, own)
 	case hasOutcome(c.earlier):
-		d.mend.inOrder(c, func() { d.record(reusedOutcome(c)) })
+		d.mend.inOrder(c, func() { d.takeEarlier(c) })
 	case c.Questions+c.Attempts == 0 && !c.ReadOnly && d.mend.suspect(c.Tool, c.earlier):
 		d.mend.suspects = append(d.mend.suspects, c)
 	case c.Questions == 0 && c.needsYes && c.Job == "": // a suspect that was cleared, or a write with a preview

@@ -188,6 +188,8 @@ func (d *driver) joined(c *call, id string, job *state.Record, err error) {
 		d.record(failed(c.Key, state.CallFailed, CodeJobFailed, fmt.Sprintf("this session has no job %q; it may have been pruned", id)))
 	case err != nil:
 		d.broken = err
+	case job.Status.Finished() && droppedItsAnswer(job): // A script that caught this might make the write again.
+		d.fail(failureAt(&c.request, CodeResult, "the job %s made its call, but %s; go on without awaiting it", id, answerDropped))
 	case job.Status.Finished():
 		d.record(jobOutcome(c.Key, job))
 	default:

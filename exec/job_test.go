@@ -26,6 +26,13 @@ func TestJobs(t *testing.T) {
 			equal(w.t, "calls", len(w.made), 1)
 		})
 	})
+	t.Run("do not throw for an answer that was too large, since the write was made", func(t *testing.T) {
+		inWorld(t, func(w *world) {
+			w.run(`const job = t.write({s: "x".repeat(99)}); return 1`, inSession("s"), within(state.Limits{ResultBytes: 50}))
+			w.wantEnd(w.run(`try { await job } catch { await t.write({}) }`, inSession("s")), state.Failed, exec.CodeResult)
+			equal(w.t, "calls", len(w.made), 1)
+		})
+	})
 	t.Run("meet the gate", func(t *testing.T) {
 		inWorld(t, func(w *world) {
 			job := w.resume(w.run(`const job = t.send({fail: "bounced"}); return 1`, inSession("s")).Jobs[0].Run)

@@ -25,8 +25,8 @@ type mend struct {
 	unmatched map[string][]*state.Entry
 	// writes lists, for each tool, the unmatched writes that were made or may have been.
 	writes map[string][]*state.Entry
-	// unseen, if set, says why any write may have been made already.
-	unseen *state.Failure
+	// unseen, if set, says why any write may have been made already, and unseenBesides why one that matches nothing may.
+	unseen, unseenBesides *state.Failure
 
 	// orders lists the earlier calls' places in the order of settling, from the next one on. held has
 	// the outcomes that wait for their place, and fresh those of new reads. settled has a key for each
@@ -64,6 +64,8 @@ func newMend(origin *state.Origin) mend {
 		switch {
 		case e.Tool == anyTool:
 			m.unseen = e.Error
+		case e.Tool == anyOtherCall:
+			m.unseenBesides = e.Error
 		case isMadeWrite(e):
 			m.writes[e.Tool] = append(m.writes[e.Tool], e)
 		case !e.ReadOnly && !reusable(e):
@@ -107,7 +109,7 @@ func (m *mend) fork() mend {
 	if m.unmatched == nil {
 		return mend{}
 	}
-	fork := mend{unmatched: maps.Clone(m.unmatched), writes: map[string][]*state.Entry{}, unseen: m.unseen, settled: map[int]bool{}}
+	fork := mend{unmatched: maps.Clone(m.unmatched), writes: map[string][]*state.Entry{}, unseen: m.unseen, unseenBesides: m.unseenBesides, settled: map[int]bool{}}
 	for name, writes := range m.writes {
 		fork.writes[name] = slices.Clone(writes)
 	}
@@ -153,6 +155,18 @@ func (m *mend) match(issued *state.Entry) *state.Entry {
 		}
 	}
 	return e
+}
+
+// doneUnmatched counts the earlier writes that were done, and that no call has matched.
+func (m *mend) doneUnmatched() (n int) {
+	for _, writes := range m.writes {
+		for _, e := range writes {
+			if e.Status == state.CallDone {
+				n++
+			}
+		}
+	}
+	return n
 }
 
 // settle takes note of a call's outcome.
@@ -222,7 +236,10 @@ func (m *mend) next(idle bool) (settle func()) {
 
 // suspect reports whether a call may repeat a write of the mended run with other arguments, or an unseen one.
 func (m *mend) suspect(name string, earlier *state.Entry) bool {
-	return earlier == nil && len(m.writes[name]) > 0 && !m.expected[name] || m.unseen != nil && !builtIn(name)
+	if builtIn(name) {
+		return false
+	}
+	return m.unseen != nil || earlier == nil && (m.unseenBesides != nil || len(m.writes[name]) > 0 && !m.expected[name])
 }
 
 // advanceMend gives the run its next held outcome, or else lets its suspect writes go on or ask. It
@@ -285,8 +302,8 @@ func (m *mend) warnOfRepeat(name string, hidden []string, decision approve.Decis
 		which = fmt.Sprintf("%d calls", len(left))
 	}
 	warning := mayRepeat(&decision)
-	if m.unseen != nil {
-		warning.Reason = "this may be a repeat: " + m.unseen.Message
+	if unseen := cmp.Or(m.unseen, m.unseenBesides); unseen != nil {
+		warning.Reason = "this may be a repeat: " + unseen.Message
 	} else {
 		warning.Reason = fmt.Sprintf("this may be a repeat: the run that this one mends made %s to %s that this one has not matched, with %s",
 			which, name, abridge(secret.Hide(left[0].Args, hidden), 200))
@@ -354,6 +371,6 @@ func reusedOutcome(c *call) state.Entry {
 	e := c.earlier
 	return reuseExtras(c, state.Entry{
 		Kind: state.Settled, Time: now(), Key: c.Key, Status: e.Status, Value: e.Value, Error: e.Error,
-		Reused: true, Clock: cmp.Or(e.Clock, e.Time),
+		Reason: e.Reason, Reused: true, Clock: cmp.Or(e.Clock, e.Time),
 	})
 }

@@ -1,13 +1,13 @@
 package exec
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/callplan/callplan/internal/engine/lineage"
+	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/runid"
 	"github.com/callplan/callplan/plan"
@@ -19,62 +19,60 @@ import (
 // Each is stored only if the other has still not begun, so one of two that start at once comes after the other.
 
 // checkNotReplaced fails if run is a job, or comes from one, that a mend of its script has left behind. It gives
-// a reason if a write of the plan that mends run may have been made elsewhere all the same.
-func (r *Runner) checkNotReplaced(ctx context.Context, run *state.Record, mend *plan.Valid, assumed *assumptions) (doubt string, _ error) {
+// [unseenWrites] if a write of the plan that mends run may have been made elsewhere all the same.
+func (r *Runner) checkNotReplaced(ctx context.Context, run *state.Record, mend *plan.Valid, assumed *assumptions) (unseen []state.Entry, _ error) {
+	doubt := func(tool, format string, args ...any) {
+		unseen = append(unseen, unseenWrites(tool, fmt.Sprintf(format, args...)))
+	}
 	for seen := map[string]bool{}; !seen[run.ID]; {
 		seen[run.ID] = true
 		job, _, err := lineage.Back(ctx, r.store, run)
 		if job.Parent == "" && runid.IsJob(job.Mends) { // Only its id is left of the job.
-			doubt = cmp.Or(doubt, fmt.Sprintf("the job %s was deleted with its script, and a mend of that may have made the call", job.Mends))
+			doubt(anyTool, "the job %s was deleted with its script, and a mend of that may have made the call", job.Mends)
 		}
 		if err != nil || job.Parent == "" {
-			return doubt, err
+			return unseen, err
 		}
 		if decision, _ := handedDecision(&job.Origin); decision.Code == CodeMayRepeat {
-			doubt = cmp.Or(doubt, fmt.Sprintf("the job %s had to ask whether its call was made before", job.ID))
+			doubt(anyTool, "the job %s had to ask whether its call was made before", job.ID)
 		}
 		script, err := lineage.ScriptOf(ctx, r.store, job)
 		switch {
 		case err != nil:
-			return "", err
+			return nil, err
 		case script.Run == "":
-			return cmp.Or(doubt, fmt.Sprintf("run %s, which started the job %s, was deleted, and a mend of it may have made the call", job.Parent, job.ID)), nil
+			doubt(anyTool, "run %s, which started the job %s, was deleted, and a mend of it may have made the call", job.Parent, job.ID)
+			return unseen, nil
 		case script.Replaced:
-			return "", r.mendedError(ctx, fmt.Sprintf("run %q is a job of run %q", job.ID, job.Parent), script.Run)
-		case writesBesides(script.Tries, job.ID) && r.mount.Load().mayWriteTwice(mend):
-			doubt = cmp.Or(doubt, fmt.Sprintf("this run mends only the job %s, and does not know the other writes of run %s; to reuse those, mend that run", job.ID, script.Run))
+			return nil, r.mendedError(ctx, fmt.Sprintf("run %q is a job of run %q", job.ID, job.Parent), script.Run)
+		case sharesAWrittenTool(mend, script.Tries, job.ID):
+			doubt(anyOtherCall, "this run mends only the job %s, and does not know the other writes of run %s; to reuse those, mend that run", job.ID, script.Run)
 		}
 		assumed.unmended = append(assumed.unmended, script.Run)
 		run = script.Tries[0] // which may itself mend a job
 	}
-	return doubt, nil
+	return unseen, nil
 }
 
-// writesBesides reports whether any of the runs has issued or inherited a write that is not the job's.
-func writesBesides(runs []*state.Record, job string) bool {
-	other := func(e state.Entry) bool { return e.Tool != "" && !e.ReadOnly && !builtIn(e.Tool) && e.Job != job }
+// sharesAWrittenTool reports whether a plan calls the tool of a write, other than the job's, that any of the runs has issued or inherited.
+func sharesAWrittenTool(valid *plan.Valid, runs []*state.Record, job string) bool {
+	called := map[string]bool{anyTool: true, anyOtherCall: true}
+	for _, s := range graph.Of(valid).Calls {
+		called[s.Tool] = !builtIn(s.Tool)
+	}
+	other := func(e state.Entry) bool { return called[e.Tool] && !e.ReadOnly && e.Job != job }
 	return slices.ContainsFunc(runs, func(run *state.Record) bool {
 		return slices.ContainsFunc(run.Journal, other) || slices.ContainsFunc(run.Earlier, other)
 	})
 }
 
-// mayWriteTwice reports whether a plan can make more than one write, and so do more than a job does.
-func (m *mount) mayWriteTwice(valid *plan.Valid) bool {
-	writes := 0
-	for _, site := range valid.Analysis().Calls {
-		if !builtIn(site.Tool) && !m.readOnly(site.Tool) {
-			writes += min(site.MaxCalls, 2)
-		}
-	}
-	return writes > 1
-}
-
-// anyTool is the tool of an earlier call that stands for writes which are not known. No call matches it.
-const anyTool = "*"
+// These stand as the tool of an earlier call for writes that are not known. No call matches them. After anyTool any write
+// may be a repeat, and after anyOtherCall only one that matches nothing.
+const anyTool, anyOtherCall = "*", "*other"
 
 // unseenWrites gives such a call.
-func unseenWrites(reason string) state.Entry {
-	return state.Entry{Kind: state.Settled, Time: now(), Tool: anyTool, Status: state.CallUncertain, Error: &state.Failure{Message: reason}}
+func unseenWrites(tool, reason string) state.Entry {
+	return state.Entry{Kind: state.Settled, Time: now(), Tool: tool, Status: state.CallUncertain, Error: &state.Failure{Message: reason}}
 }
 
 // noteJob puts in e what became of the call of its job, and gives the job's record. It gives nil if the job has
@@ -99,8 +97,8 @@ func (r *Runner) noteJob(ctx context.Context, owner string, e *state.Entry) (*st
 	}
 	if len(ledger.Calls) == 0 {
 		e.Job = ""
-	} else {
-		noteOutcome(e, ledger.Calls[0])
+	} else if noteOutcome(e, ledger.Calls[0]); droppedItsAnswer(job) {
+		e.Reason = answerDropped
 	}
 	return job, nil
 }
@@ -144,7 +142,7 @@ func (d *driver) stoppingJob(c *call, then precondition) precondition {
 		case latest.Status == state.CallDone:
 			return func() {
 				c.earlier = &latest
-				d.record(reusedOutcome(c))
+				d.takeEarlier(c)
 			}
 		case latest.Status == state.CallUncertain && waited:
 			return func() {

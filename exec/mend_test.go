@@ -281,3 +281,45 @@ func TestMendOfEveryScriptRepeatsNoWrite(t *testing.T) {
 		}
 	})
 }
+
+func TestMendDoesNotMakeUpAnAnswerThatWasTooLargeToKeep(t *testing.T) {
+	const big, other = `t.write({id: 1, s: "x".repeat(99)})`, `t.put({id: 2, s: "x".repeat(99), ms: 5})`
+	small := within(state.Limits{ResultBytes: 50})
+	for name, c := range map[string]struct{ first, uses, ignores string }{
+		"awaited":              {`await ` + big, `const r = await ` + big + `; await t.put({of: r?.id})`, `await ` + big},
+		"in flight at the end": {`await Promise.all([` + big + `, ` + other + `])`, `await ` + big + `; return await ` + other, `await ` + big + `; await ` + other},
+		"a job":                {`const job = ` + big + `; await t.read({ms: 9}); null.x`, `return (await ` + big + `)?.id`, `await ` + big},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, func(w *world) {
+				run := w.run(c.first, small)
+				made := len(w.made)
+				for _, script := range []string{c.uses, c.ignores + `; null.x`, c.uses} {
+					if run = w.run(script, mending(run.Run)); script == c.uses {
+						w.wantEnd(run, state.Failed, exec.CodeResult)
+						contains(w.t, run.Error.Message, "was done", "too large to keep")
+					}
+				}
+				w.wantDone(w.run(c.ignores+`; return 1`, mending(run.Run)), "1")
+				equal(w.t, "calls", len(w.made), made)
+			})
+		})
+	}
+	t.Run("recorded by the first release", func(t *testing.T) {
+		inWorld(t, func(w *world) {
+			record := w.record(w.run(`await `+big, small).Run)
+			for i := range record.Journal {
+				record.Journal[i].Reason = ""
+			}
+			w.config.Store = state.NewMemory()
+			ok(w.t, w.store().Import(w.t.Context(), record))
+			w.wantEnd(w.run(`return await `+big, mending(record.ID)), state.Failed, exec.CodeResult)
+		})
+	})
+	t.Run("in a variable that only a later script reads", func(t *testing.T) {
+		inWorld(t, func(w *world) {
+			failed := w.run(`await `+big, small, inSession("s"))
+			contains(w.t, w.run(`const r = await `+big+`; return 1`, mending(failed.Run)).Trail[0].Text, "not kept for later scripts: r", "too large")
+		})
+	})
+}

@@ -77,14 +77,6 @@ func (d *driver) succeed(c *call, r reply, last bool) {
 	}
 }
 
-// dropAnswer corrects the outcome of a call whose answer cannot be kept. A write was still done, but a read
-// was of no use, and must not be reused by a run that mends this one.
-func dropAnswer(done *state.Entry, c *call) {
-	if c.ReadOnly {
-		done.Status, done.Error = state.CallFailed, &state.Failure{Code: CodeResult, Message: "the answer was too large to keep"}
-	}
-}
-
 // failure gives the outcome of an attempt whose handler returned err.
 func (r *run) failure(a *attempt, err error) state.Entry {
 	outcome := failed(a.call.Key, state.CallFailed, "", err.Error())

@@ -69,6 +69,8 @@ func (r *run) publication(ctx context.Context) (publish func(*state.Session), wa
 	for name, saved := range left {
 		if c := r.calls[saved.Job]; c != nil && c.Job == "" && c.Status == state.CallDone { // as when a mend reuses a call that was awaited
 			left[name], lost[name] = sched.Variable{}, "its call had been made already, so there is no job to await"
+		} else if c := r.calls[name]; c != nil && c.earlier != nil && c.earlier.Reason == answerDropped {
+			left[name], lost[name] = sched.Variable{}, answerDropped
 		}
 	}
 	helpers := r.helpers(left, lost)

@@ -32,7 +32,7 @@ const (
 	Started EntryKind = "started"
 	// Withdrawn takes back the last Started of Key: the tool was never reached.
 	Withdrawn EntryKind = "withdrawn"
-	// Settled is the outcome of Key: Status, Value or Error, Texts, Whole, More, After, Untrusted, Reused and Clock.
+	// Settled is the outcome of Key: Status, Value or Error, Texts, Whole, More, After, Untrusted, Reused, Clock and Reason.
 	Settled EntryKind = "settled"
 	// NewInput replaces the script's input with Value.
 	NewInput EntryKind = "input"

@@ -5,13 +5,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/engine/lineage"
-	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
-	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 )
@@ -20,7 +17,7 @@ import (
 
 // offerJob says how to try again the call of a job that a failed run awaited.
 func offerJob(ctx context.Context, r *exec.Result, around Surroundings) string {
-	if r.Status != state.Failed || r.Error == nil || r.Error.Key == "" || r.Error.Code == exec.CodeDeclined {
+	if r.Status != state.Failed || r.Error == nil || r.Error.Key == "" || r.Error.Code == exec.CodeDeclined || r.Error.Code == exec.CodeResult {
 		return ""
 	}
 	if run := around.scriptOfJobAt(ctx, r.Error.Key); run != "" {
@@ -99,22 +96,4 @@ func (s Surroundings) changedVariables(run *state.Record) bool {
 		}
 	}
 	return false
-}
-
-// leftUnmatched tells of the earlier writes that a mend which has ended did not get to. A new script would make them again.
-func leftUnmatched(r *exec.Result, around Surroundings) string {
-	if r.Mends == "" || r.Status != state.Done || r.DryRun || around.Record() == nil {
-		return ""
-	}
-	isWrite := func(name string, readOnly bool) bool { return !readOnly && !strings.HasPrefix(name, "$") }
-	left := len(lists.Filter(around.Record().Earlier, func(e state.Entry) bool { return e.Status == state.CallDone && isWrite(e.Tool, e.ReadOnly) }))
-	for _, e := range around.Record().Journal {
-		if e.Kind == state.Issued && e.Reused && isWrite(e.Tool, e.ReadOnly) {
-			left--
-		}
-	}
-	if left <= 0 {
-		return ""
-	}
-	return fmt.Sprintf("Run %s had also made %s that this script did not get to. To do the rest without repeating those, execute a script for all of the work with mend: %q.", r.Mends, phrase.Count(left, "write"), r.Run)
 }

@@ -42,7 +42,6 @@ func Reply(ctx context.Context, r *exec.Result, problems plan.Problems, warnings
 		{notice.Breaker(r.Calls), 4},
 		{headline(r) + countWrites(writes), 1},
 		{notice.Reuse(r.Calls, r.Mends), 1},
-		{leftUnmatched(r, around), 1},
 		{offerAnyway(problems), 1},
 		{problems.Error(), 1},
 		{showError(r.Error), 4},
