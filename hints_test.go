@@ -52,7 +52,9 @@ func TestHints(t *testing.T) {
 		`return (await crm.mixed()).map(x => x.label)`:                                          "",
 		page + `return page.contacts.map(c => c.dueDate ?? c.due_date)`:                         "",
 		`const own = {total: 1}; return own.totl`:                                               "",
-		page + `try { page.map(x => x) } catch {}`:                                              "",
+		page + `try { page.map(x => x) } catch {}`:                                              "On line 2, `.map` threw a TypeError, and the script went on. `page` is " + contactsShape + fromList + " Did you mean `page.contacts`?",
+		page + `for (const c of page.contacts) try { c.owner.login } catch {}`:                  "`.login` threw a TypeError, and the script went on. `c.owner` is null.",
+		page + `try { const own = {}; own.a.b } catch {}`:                                       "",
 
 		// It fails.
 		`for (const n of [1, 2]) try { throw "no" } catch {} throw "no"`:                                                  "",
@@ -84,6 +86,7 @@ func TestHints(t *testing.T) {
 		`return (await crm.file()).content?.[0]?.text`:                                                                    "this `content` is the text itself",
 		`const r = await crm.file(); return r.content[0].text ?? r.content`:                                               "",
 		page + "const count = (list, other) => list.filter(Boolean).length\ncount(page, [1])":                             "Line 2 is in a function. If it was passed that value, first check the arguments on line 3.",
+		`for (const key of ["a", "b", "c"]) await kv.set({key}, {max: 2})`:                                                "item 3 (index 2) in the loop on line 1",
 		`const f = async () => [1]; f().map(x => x)`:                                                                      "is Promise. Put await",
 	} {
 		_, model := hintedModel(t, state.Limits{})
@@ -133,10 +136,15 @@ func TestAHintReachesAJobAndNamesAScriptTool(t *testing.T) {
 	_, model := hintedModel(t, state.Limits{})
 	execute(t, model, `const job = crm.list()`)
 	contains(t, execute(t, model, `return (await job).totl`).Text, "the job that line 1 awaits. Did you mean `total`?")
+	contains(t, execute(t, model, `if (!job.total) await kv.set({key: "a"})`).Text, "invalid", "1:6 missing-await: `job` holds a call of an earlier script")
+	for _, right := range []string{`return job`, `return Promise.all([job])`, `return job.then(page => page.total)`, `if (job) await job`} {
+		equal(t, len(execute(t, model, right).Result.Warnings), 0)
+	}
 
 	w := newWorld()
 	e := w.engine(t, callplan.Config{Tools: w.tools(t, contacts), Policy: allow("*"), NoLearning: true, Scripts: []callplan.ScriptTool{
 		{Name: "my.ids", Source: "const page = await crm.list();\nreturn input.all ? page.map(c => c.id) : page.totl"},
+		{Name: "my.sum", Source: `for (const n of input.numbers) {} return input.dryRun`},
 		{Name: "my.outer", Source: `return my.ids(input)`},
 		{Name: "my.late", Source: `return kv.get({key: "a"}).length`},
 	}})
@@ -144,6 +152,9 @@ func TestAHintReachesAJobAndNamesAScriptTool(t *testing.T) {
 	contains(t, execute(t, e.Model(""), `return my.ids({all: true})`).Text, "Did you mean `page.contacts`?"+whose)
 	contains(t, execute(t, e.Model(""), `return my.ids({})`).Text, "Did you mean `total`?"+whose)
 	contains(t, execute(t, e.Model(""), `return my.outer({})`).Text, whose)
+	contains(t, execute(t, e.Model(""), `return my.sum({number: [1]})`).Text, "TypeError: input.numbers is", "It was passed `number`; pass `numbers`")
+	contains(t, execute(t, e.Model(""), `return my.sum({numbers: [], dry_run: true})`).Text, "the arguments that line 1 passes to my.sum. It was passed `dry_run`; pass `dryRun`")
+	contains(t, execute(t, e.Model(""), `const r = await my.ids({}, {onError: "skip"}); return $errors.r`).Text, "invalid", "put the call in try and catch")
 	for _, own := range []string{`return my.ids({all: page.totl.x})`, `if (page.totl.x) await my.ids({})`, `await Promise.all(page.map(x => my.ids({})))`} {
 		if text := execute(t, e.Model(""), "const page = await crm.list();"+own).Text; strings.Contains(text, whose) || !strings.Contains(text, "Hint") {
 			t.Errorf("the caller's mistake is put down to the script tool:\n%s", text)
@@ -214,6 +225,10 @@ func TestAReplySaysHowNotToRepeatWhatWasDone(t *testing.T) {
 		"a variable was changed":   {[]string{`const all = [1]`, `all.push(2); all.x.y`}, "execute the whole corrected script with mend"},
 		"a variable was only read": {[]string{`const all = [1]`, `all.x.y`}, ""},
 		"a failed write is caught": {[]string{set + `try { await kv.set({key: "locked"}) } catch {}`}, "execute it with mend"},
+		"an error is logged":       {[]string{`async function main() {` + set + `null.x } main().catch(console.error)`}, "execute it with mend"},
+		"an error is not awaited":  {[]string{`async function main() {` + set + `null.x } main(); return 1`}, "execute it with mend"},
+		"an error is returned":     {[]string{set + `try { null.x } catch (e) { return {error: e.message} }`}, "execute it with mend"},
+		"no error is returned":     {[]string{set + `return {errors: [], failed: 0}`}, ""},
 		"a mend is refused":        {[]string{set + `null.x`, "mend " + set + `nowhere()`}, "send it again, with mend"},
 		"a mend does less":         {[]string{strings.Replace(loop, "N", "5", 1) + `null.x`, "mend " + strings.Replace(loop, "N", "2", 1)}, "also made 3 writes that this script did not get to"},
 		"a mend does it all":       {[]string{set + `null.x`, "mend " + set}, ""},
@@ -233,4 +248,21 @@ func TestAReplySaysHowNotToRepeatWhatWasDone(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheAdviceAtTheLimitOfCallsCanBeFollowed(t *testing.T) {
+	w, model := hintedModel(t, state.Limits{Calls: 4})
+	send := func(args map[string]any) callplan.Reply {
+		args["script"] = `const keys = [..."abcdef"]; for (const key of keys) await kv.set({key})`
+		return model.Call(t.Context(), "execute", must(json.Marshal(args))(t))
+	}
+	first := send(map[string]any{"calls": 2})
+	contains(t, first.Text, "item 3 of 6 (`keys[2]`)", "the same script with mend", "more calls, up to 4")
+	second := send(map[string]any{"calls": 4, "mend": first.Result.Run})
+	contains(t, second.Text, "item 5 of 6 (`keys[4]`)", "in a new script, without mend")
+	equal(t, []any{len(w.writes()), strings.Contains(second.Text, "mend: ")}, []any{4, false})
+
+	// Among lanes, no item parts those that are done from the rest.
+	lanes := execute(t, model, `await Promise.all([..."abc"].map(async key => { await kv.get({key: "a"}); await kv.set({key}) }))`).Text
+	equal(t, []bool{strings.Contains(lanes, "limit-calls"), strings.Contains(lanes, "It happened")}, []bool{true, false})
 }

@@ -113,7 +113,7 @@ func (m *Model) Reply(ctx context.Context, result *Result) Reply {
 		Status: result.Status, Run: result.Run, Mends: result.Mends, Output: outputOf(result), Error: result.Error,
 		Questions: result.Questions, Calls: result.Calls, Jobs: result.Jobs, Trail: result.Trail, Wake: result.Wake,
 		DryRun: result.DryRun, Foreseen: result.Foreseen, Gaps: result.Gaps,
-	}, result.Problems, result.Warnings, model.Surroundings{Session: session, Record: record, Store: m.engine.store, Tools: m.engine.Tools()}, m.engine.limits())
+	}, result.Problems, result.Warnings, model.Surroundings{Session: session, Record: record, Store: m.engine.store, Tools: m.engine.Tools(), MostCalls: m.engine.ceiling().Calls}, m.engine.limits())
 	reply := Reply{Text: text, IsError: result.Err() != nil, Result: result}
 	for _, each := range media {
 		switch file := (File{URI: each.URI, MIMEType: each.MIMEType, Data: each.Data}); each.Type {

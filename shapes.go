@@ -8,6 +8,7 @@ import (
 
 	"github.com/callplan/callplan/internal/engine/model"
 	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/shape"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/observed"
 	"github.com/callplan/callplan/plan"
@@ -53,8 +54,10 @@ func (e *Engine) Card(ctx context.Context, name string) string {
 func (e *Engine) seen(ctx context.Context, valid *plan.Valid, from startingPoint, options Options) plan.Seen {
 	seen, owner := plan.Seen{Answers: map[string]json.RawMessage{}, Variables: map[string]json.RawMessage{}}, options.Owner
 	for _, name := range valid.Variables() {
-		if shape := from.variable(name, options).Shape; len(shape) > 0 {
-			seen.Variables[name] = shape
+		if variable := from.variable(name, options); variable.Job != "" {
+			seen.Variables[name] = shape.Job
+		} else if len(variable.Shape) > 0 {
+			seen.Variables[name] = variable.Shape
 		}
 	}
 	input := options.Input

@@ -49,7 +49,7 @@ func (b *budget) exceededBy(request *sched.Call) *state.Failure {
 	case builtIn(request.Tool) && b.waitsUsed >= limits.Waits:
 		return b.outOfWaits(request)
 	case !builtIn(request.Tool) && b.callsUsed >= limits.Calls:
-		return failureAt(request, sched.CodeCalls, "the run reached its limit of %d calls; work on fewer items in one script, or ask for more calls", limits.Calls)
+		return failureAt(request, sched.CodeCalls, "the run reached its limit of %d calls; ask for more calls, or share the items among several scripts", limits.Calls)
 	case len(request.Args) > limits.ArgumentBytes:
 		return failureAt(request, sched.CodeArguments, "the arguments of %s take %d bytes, over the limit of %d; send less in one call", request.Tool, len(request.Args), limits.ArgumentBytes)
 	case tooDeep(request.Args):

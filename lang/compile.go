@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
@@ -66,7 +67,7 @@ func compileParsed(script string, parsed *source.Script, problems plan.Problems,
 	}
 	valid, err := plan.Validate(p, plan.Environment{Tools: options.Tools, Variables: options.Variables})
 	if found, ok := errors.AsType[plan.Problems](err); ok {
-		c.adopt(found)
+		c.adopt(found, sync.OnceValue(func() graph.Functions { return source.Functions(script) }))
 	}
 	if len(c.problems) > 0 {
 		return nil, eachOnce(c.problems)
@@ -158,12 +159,16 @@ func (c *compilation) guard(passes func()) (finished bool) {
 }
 
 // adopt takes over the problems that validation found, and places them as well as it can.
-func (c *compilation) adopt(found plan.Problems) {
+func (c *compilation) adopt(found plan.Problems, functions func() graph.Functions) {
 	refused := len(c.problems) > 0
 	for _, p := range found {
 		switch p.Code {
 		case tree.CodeUnknownMethod:
 			c.placeMethod(&p)
+		case "bad-argument": // The copy of a helper has its caller's literals.
+			if helper := functions().Around(graph.Place{Line: p.Line, Column: p.Column}); helper != nil && !strings.Contains(p.Message, "takes no argument") {
+				p.Hint = functions().BlameCallers(helper, p.Hint)
+			}
 		case tree.CodeForwardReference:
 			p.Hint = hintMoveUp
 		case tree.CodeSyntax, tree.CodeUnknownName, "duplicate-id":
@@ -175,9 +180,14 @@ func (c *compilation) adopt(found plan.Problems) {
 	}
 }
 
+// placeMethod gives a problem the column of the first member on its line that it can be about. One about a built-in starts with its name.
 func (c *compilation) placeMethod(p *plan.Problem) {
 	for _, member := range slices.Backward(c.members) {
-		if line, column := c.script.Position(member.at); line == p.Line && strings.Contains(p.Message, strconv.Quote(member.text)) {
+		line, column := c.script.Position(member.at)
+		if line != p.Line || !strings.Contains(p.Message, strconv.Quote(member.text)) {
+			continue
+		}
+		if owner := member.kids[0]; owner.builtin && strings.HasPrefix(p.Message, owner.text+" ") || !owner.builtin && strings.HasPrefix(p.Message, "no value") {
 			p.Column = column
 		}
 	}

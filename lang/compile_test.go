@@ -74,6 +74,9 @@ func TestProblemsPointAtTheName(t *testing.T) {
 		`const a = await t.ehco({});`:                             `1:17 unknown-tool: there is no tool "t.ehco"; did you mean t.echo?`,
 		`const inactive = []; return active;`:                     `1:29 unknown-name: nothing is named "active"; declare it before this line; there is "inactive", which may mean something else`,
 		"const rows = [];\n{ const { row } = input }\nreturn row": `3:8 unknown-name: nothing is named "row"; the one on line 2 is seen only in its own block; declare it with let before that block, and assign to it there`,
+		`let nextCursor; next_cursor = 1`:                         `1:17 unknown-name: "next_cursor" is assigned but never declared; did you mean "nextCursor"?`,
+		`let at; for (;;) { at; const at = 1 }`:                   `1:20 forward-reference: "at" is used before it has a value; a declaration below hides the outer variable; to change that one, leave out const or let there; if they are two variables, rename the inner one`,
+		`return { sum: 1 }.sum + Math.sum([])`:                    `1:30 unknown-method: Math has no member "sum" here; use the standard built-ins, or write a function of your own; a tool's answer is plain data`,
 		`await t.echo({}, { dryRun: true })`:                      `1:20 bad-option: a call has no option "dryRun"; without it the call is really made; to make no write, run the whole script as a dry run`,
 	} {
 		if _, err := compile(script); fmt.Sprint(err) != want {
@@ -93,6 +96,26 @@ func TestARefusedArgumentIsNotAlsoOfTheWrongType(t *testing.T) {
 	_, err = lang.Compile(`await chat.post({ text: Atomics.load(1) })`, lang.Options{Tools: tools})
 	if problems, _ := errors.AsType[plan.Problems](err); len(problems) != 1 || problems[0].Code != "unsupported" {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestARefusedArgumentInAHelperPointsToItsCalls(t *testing.T) {
+	tools, err := tool.NewSet(tool.Tool{
+		Name: "chat.post", InputSchema: json.RawMessage(`{"type":"object","additionalProperties":false,"properties":{"text":{"type":"string"},"to":{"type":"array","maxItems":1}}}`),
+		Handler: func(context.Context, tool.Call) (json.RawMessage, error) { return nil, nil },
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for script, want := range map[string]string{
+		"const post = (room, text) => chat.post({ text });\nawait post('hi', 7)": "first check the arguments on line 2; if they are right: pass string",
+		"const post = text => chat.post({ txet: text });\nawait post('hi')":      "did you mean text?",
+		"await chat.post({ to: [1, 2] })":                                        "send it in several calls if the tool allows that, since to cut it would lose the rest",
+	} {
+		_, err = lang.Compile(script, lang.Options{Tools: tools})
+		if problems, _ := errors.AsType[plan.Problems](err); len(problems) != 1 || problems[0].Hint != want {
+			t.Errorf("%s\ngave %v", script, err)
+		}
 	}
 }
 

@@ -42,7 +42,7 @@ func (d *draft) callTool(path []string, args []*node) {
 
 func isEvent(path []string) bool { return len(path) == 1 && path[0] == "waitForEvent" }
 
-const optionsHint = `pass one object of arguments, and then if needed { reason: "…", raw: true, suspend: true, onError: "skip", max: 10 }`
+const optionsHint = `pass one object of arguments, and then if needed { reason: "…", raw: true, suspend: true, onError: "skip" }; no option retries a call or times it out`
 
 func (d *draft) callOptions(options *node) {
 	l := d.l
@@ -67,7 +67,7 @@ func (d *draft) callOptions(options *node) {
 		case suggest.Fold(key.text) == "dryrun":
 			l.refuse(key.at, codeOption, "without it the call is really made; to make no write, run the whole script as a dry run", "a call has no option %q", key.text)
 		default:
-			l.refuse(key.at, codeOption, optionsHint+"; all but reason must be literals", "the option %q, or its value, is not known", key.text)
+			l.refuse(key.at, codeOption, optionsHint+", and all but reason must be literals", "the option %q, or its value, is not known", key.text)
 		}
 	}
 }

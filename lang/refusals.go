@@ -35,7 +35,7 @@ const (
 type refusal struct{ code, hint string }
 
 const (
-	hintMoveUp = "move its declaration above this line, or give the inner variable another name"
+	hintMoveUp = "move its declaration above this line; to keep a value for a loop's next turn, declare it with let before the loop"
 	useTools   = "reach the outside only through a tool: await tools.<server>.<tool>({ … })"
 	useSleep   = "await new Promise(resolve => setTimeout(resolve, ms))"
 )
@@ -53,7 +53,7 @@ func missingGlobal(name string) (refusal, bool) {
 		"localStorage", "alert", "prompt", "confirm", "__dirname", "__filename":
 		return refusal{codeAmbient, useTools}, true
 	case "process":
-		return refusal{codeAmbient, "there is no environment, and input has only what the run was given; end the script with throw, or with return outside any function; " + useTools}, true
+		return refusal{codeAmbient, "there is no environment, and input has only what the run was given; end the script with return outside any function, or with a throw that every catch around it throws again; " + useTools}, true
 	case "globalThis", "global", "self":
 		return refusal{codeAmbient, "use a variable of your own; a later script in the session can read top-level variables"}, true
 	case "Reflect", "Proxy":

@@ -260,7 +260,7 @@ func (r *resolver) named(id *ast.Identifier) *node {
 	}
 	if b != nil && (name != "arguments" || b.scope.within(r.function.owner().scope)) {
 		if b.lexical && b.value == nil && b.scope.function == r.function {
-			return r.refuse(id.Idx, tree.CodeForwardReference, hintMoveUp, "%q is used before it has a value", name)
+			return r.refuse(id.Idx, tree.CodeForwardReference, r.earlyUseHint(b), "%q is used before it has a value", name)
 		}
 		if n := r.imported(id.Idx, b); n != nil {
 			return n
@@ -295,6 +295,18 @@ func (r *resolver) named(id *ast.Identifier) *node {
 		return r.libraryGlobal(id.Idx, name)
 	}
 	return nil
+}
+
+// earlyUseHint is for a use of b above its declaration, which may well have been meant as an assignment.
+func (r *resolver) earlyUseHint(b *binding) string {
+	hides := slices.Contains(r.options.Variables, tree.PlanName(b.name))
+	for s := b.scope.parent; s != nil && !hides; s = s.parent {
+		hides = s.find(b.name) != nil
+	}
+	if hides {
+		return "a declaration below hides the outer variable; to change that one, leave out const or let there; if they are two variables, rename the inner one"
+	}
+	return hintMoveUp
 }
 
 func (r *resolver) nameHint(name string) string {

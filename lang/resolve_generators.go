@@ -61,7 +61,7 @@ func (r *resolver) yieldValue(e *ast.YieldExpression) *node {
 	case !r.sequences || f.generator == nil:
 		return r.needSequences(e.Yield)
 	case f.cleaning > 0:
-		return r.refuse(e.Yield, codeGenerator, "move it after the try statement", "a yield in a finally block is not supported")
+		return r.refuse(e.Yield, codeGenerator, "yield on each way out instead: after the try statement, before each return in it, and in a catch that throws again", "a yield in a finally block is not supported")
 	case e.Delegate:
 		return r.form(e.Yield, "yield*", r.iteratorOf(asSequence(value), f.generator.async))
 	case f.generator.async:

@@ -165,7 +165,7 @@ func (r *resolver) propertyValue(p *ast.PropertyKeyed, key *node) *node {
 	case isAccessor(p):
 		return absent // It only holds the key's place.
 	case !p.Computed && key.is(kindText, "__proto__"):
-		return r.refuse(key.at, codePrototype, "use Object.create(null) or a Map", "an object's prototype cannot be set")
+		return r.refuse(key.at, codePrototype, "start from Object.create(…) of that value, and give it the other properties with Object.assign", "an object's prototype cannot be set")
 	}
 	var value *node
 	if method, ok := p.Value.(*ast.FunctionLiteral); ok {

@@ -59,7 +59,7 @@ func assignment(place *node, operator string, value *node) *node {
 // place resolves the target of an assignment.
 func (r *resolver) place(target ast.Expression) *node {
 	if id, ok := target.(*ast.Identifier); ok && r.named(id) == nil {
-		return r.refuse(id.Idx, tree.CodeUnknownName, "declare it first, with let", "%q is assigned but never declared", id.Name.String())
+		return r.refuse(id.Idx, tree.CodeUnknownName, r.nameHint(id.Name.String()), "%q is assigned but never declared", id.Name.String())
 	}
 	n := r.expression(target)
 	switch {

@@ -10,7 +10,7 @@ import (
 
 // this refuses a use in a function that may be called without one, where Node gives the global object.
 func (r *resolver) this(at file.Idx) *node {
-	const hint = "pass the object as a parameter, or write an arrow function or a class"
+	const hint = "name the object by its variable, or pass it as a parameter; a method written as name() { … } has this, and so has an arrow function inside one"
 	f := r.function.owner()
 	if f.class != nil {
 		return r.use(at, f.class)

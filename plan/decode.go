@@ -112,7 +112,10 @@ func (d *decoder) object(v *jsontree.Value, into reflect.Value) {
 			return
 		}
 		keys := slices.Sorted(maps.Keys(fields))
-		hint := suggest.Hint(m.Key, keys, "the keys are "+strings.Join(keys, ", "))
+		hint := "the keys are " + strings.Join(keys, ", ")
+		if near := suggest.Nearest(m.Key, keys); suggest.IsRespelling(m.Key, near) {
+			hint = fmt.Sprintf("did you mean %q?", near)
+		}
 		d.report(m.KeyOffset, "unknown-key", fmt.Sprintf("a %s has no key %.60q", strings.ToLower(into.Type().Name()), m.Key), hint)
 	}
 }
@@ -209,6 +212,10 @@ func (d *decoder) is(v *jsontree.Value, kind jsontree.Kind, name string) bool {
 	switch {
 	case v.Kind() == jsontree.Null && v.Key != "" && v.Key != "steps":
 		hint += ", or leave the key out"
+	case v.Key == "await" && v.Kind() != jsontree.Number:
+		hint = `to wait for other steps, list their ids under "after"; "await" only says whether this call is waited for`
+	case kind == jsontree.String && (v.Kind() == jsontree.Object || v.Kind() == jsontree.List):
+		hint = `write one expression in one string, as in "{who: user.name}"; only in "args" and "reason" does = mark an expression`
 	case kind == jsontree.String:
 		hint = "put it in quotes; an expression is a string too"
 	}

@@ -200,7 +200,7 @@ func (b *builder) declare(scope *tree.Scope, name string, s *graph.Step) *tree.V
 	case !validName(name):
 		b.report(s, "bad-id", "use letters, digits and underscores, and no keyword of expr-lang", "%q cannot be a name", name)
 	case taken != nil && taken.Owner != 0:
-		b.report(s, "duplicate-id", "choose another name", "the name %q is taken", name)
+		b.report(s, "duplicate-id", "choose another name, here and in each step that means this one", "the name %q is taken", name)
 	}
 	v := scope.Declare(name)
 	if v.Owner = len(b.graph.Steps); s.Var != nil {

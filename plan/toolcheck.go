@@ -1,7 +1,11 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -34,8 +38,21 @@ func (b *builder) checkTool(s *graph.Step) {
 		if mismatch.Missing {
 			code = "missing-argument"
 		}
-		b.report(s, code, mismatch.Hint, "%s: %s", b.env.Tools.ScriptName(s.Tool), mismatch.Message)
+		b.report(s, code, cmp.Or(b.unquoteHint(s, mismatch.Path), mismatch.Hint), "%s: %s", b.env.Tools.ScriptName(s.Tool), mismatch.Message)
 	}
+}
+
+// unquoteHint is for an argument that is a text such as "user.id", where a step has a variable of that name. It gives "" for any other.
+func (b *builder) unquoteHint(s *graph.Step, argument string) string {
+	text := jsontree.Read(argumentsOf(s)).Member(argument).Str()
+	path := strings.Split(text, ".")
+	declares := func(other *graph.Step) bool {
+		return other.ID == path[0] || other.As != nil && other.As.Name == path[0]
+	}
+	if len(path) < 2 || slices.ContainsFunc(path, func(name string) bool { return !tree.IsIdentifier(name) }) || !slices.ContainsFunc(b.graph.Steps, declares) {
+		return ""
+	}
+	return fmt.Sprintf(`for the value of %s, leave out the quotes in a script, or write "=%[1]s" in a plan`, text)
 }
 
 func argumentsOf(s *graph.Step) json.RawMessage {

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/eval"
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/plan"
 )
 
@@ -24,6 +26,8 @@ type pendingCall struct {
 	number int
 	asks   bool
 	raw    bool
+	// entry marks the call with which the copy of a script tool begins.
+	entry bool
 	// passive marks a timer or an event, which alone does not keep a run from ending.
 	passive bool
 }
@@ -47,7 +51,10 @@ func (m *Machine) issue(call Call, holds any, settle func(js.Settlement)) {
 		return
 	}
 	m.calls++
-	m.pending[call.Key] = &pendingCall{settle: settle, holds: holds, tool: call.Tool, line: call.Line, pass: m.at.pass, number: m.calls, asks: call.Suspend, raw: call.Raw, passive: passive}
+	m.pending[call.Key] = &pendingCall{
+		settle: settle, holds: holds, tool: call.Tool, line: call.Line, pass: m.at.pass, number: m.calls, asks: call.Suspend, raw: call.Raw, passive: passive,
+		entry: tree.IsEntryName(call.Step[strings.LastIndexByte(call.Step, '.')+1:]),
+	}
 	if !passive {
 		m.awaited++
 	}
@@ -58,12 +65,13 @@ func (m *Machine) issue(call Call, holds any, settle func(js.Settlement)) {
 func (m *Machine) countCall(call Call) {
 	if m.toolCalls++; m.config.Calls > 0 && m.toolCalls > m.config.Calls {
 		m.realm.Line = call.Line
+		m.noteStop(m.at.pass)
 		m.outOfCalls()
 	}
 }
 
 func (m *Machine) outOfCalls() {
-	m.realm.Halt(CodeCalls, "the script needs more than the limit of %d calls; work on fewer items, or ask for a higher limit", m.config.Calls)
+	m.realm.Halt(CodeCalls, "the script needs more than the limit of %d calls; ask for a higher limit, or share the items among several scripts", m.config.Calls)
 }
 
 func (m *Machine) forget(key string) {

@@ -31,6 +31,14 @@ func (g guess) text(prefix string) string {
 	return "Did you mean `" + prefix + strings.Join(g.paths, "` or `"+prefix) + "`?" + g.note
 }
 
+// toCaller words a guess about the key that a script tool read in its arguments, for the script that passed them.
+func (g guess) toCaller(key string) string {
+	if g.paths == nil || key == "" {
+		return ""
+	}
+	return "It was passed `" + strings.Join(g.paths, "` and `") + "`; pass `" + key + "`, if that is what you meant."
+}
+
 // guessField looks in o, which may be nil, for what key was meant to be. owners are the names that o goes by.
 func guessField(o *js.Object, key string, owners ...string) guess {
 	const most = 3

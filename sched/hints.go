@@ -13,7 +13,7 @@ import (
 	"github.com/callplan/callplan/internal/text/lazy"
 )
 
-// This file explains an uncaught error. A hint has types and names, and never a value.
+// This file explains an error, or the stop at a bound. A hint has types and names, and never a value.
 
 // A Hint helps the script's author to correct it.
 type Hint struct {
@@ -29,9 +29,12 @@ const shapeBytes = 600
 // Hints says what is known of the error that ended the script, and names the fields that it looked for in
 // answers which have a similar one. It needs [Config.Trail].
 func (m *Machine) Hints() []Hint {
-	hints := slices.Clone(m.notes.failure)
+	hints, caught := slices.Clone(m.notes.failure), m.notes.caught
+	if caught.text != "" {
+		hints = append(hints, Hint{Text: caught.text})
+	}
 	for _, miss := range m.notes.misses {
-		if (miss.Field == "" || miss.Field != m.notes.explained) && miss.holds(m.plan) {
+		if (miss.Field == "" || miss.Field != m.notes.explained && miss.Field != caught.field) && miss.holds(m.plan) {
 			miss.Text += m.whose(miss.read)
 			hints = append(hints, miss.Hint)
 		}
@@ -74,6 +77,9 @@ func (m *Machine) explain(thrown js.Value) *eval.Culprit {
 	}
 	fault := m.realm.FaultOf(thrown)
 	culprit, _ := fault.Culprit.(*eval.Culprit)
+	if culprit != nil && culprit.Node == m.notes.caught.node {
+		m.notes.caught.text, m.notes.caught.field = "", ""
+	}
 	for _, text := range []string{m.describeCulprit(culprit), m.describePasses(fault)} {
 		if text != "" {
 			m.notes.failure = append(m.notes.failure, Hint{Text: text})
@@ -82,12 +88,46 @@ func (m *Machine) explain(thrown js.Value) *eval.Culprit {
 	return culprit
 }
 
+// noteStop says at which item a bound stops the script, if all before it are done and none after it has begun.
+func (m *Machine) noteStop(in *pass) {
+	for p := in; p != nil; p = p.outer {
+		if p.step.Each != nil && !p.step.InTurn {
+			return
+		}
+	}
+	if in != nil && len(m.issued)+m.awaited == 0 {
+		if text := m.describePasses(&js.Fault{Place: in}); text != "" {
+			m.notes.failure = []Hint{{Text: text}}
+		}
+	}
+}
+
+// blamed is told of each TypeError that has a culprit. It notes the first that is about an answer, in case the script catches it.
+func (m *Machine) blamed(fault *js.Fault) {
+	c, _ := fault.Culprit.(*eval.Culprit)
+	if m.notes.caught.node != nil {
+		return
+	}
+	holder := cmp.Or(c.Holder, m.holderOf(c), c)
+	if m.originOf(c.Value, c.Node) != nil || m.originOf(holder.Value, holder.Node) != nil {
+		use := "going through a value"
+		if c.Key != "" {
+			use = "`." + c.Key + "`"
+		} else if js.IsNullish(c.Value) {
+			use = "reading from " + js.ShapeOf(c.Value).Text(shapeBytes)
+		}
+		m.notes.caught.node = c.Node
+		m.notes.caught.text = fmt.Sprintf("On line %d, %s threw a TypeError, and the script went on. %s", m.realm.Line, use, m.describeCulprit(c))
+		m.notes.caught.field, m.notes.explained = m.notes.explained, ""
+	}
+}
+
 // withoutMadeUpName words an error as V8 does, if the value at fault has a name only in the plan. The text
 // that a script can catch keeps that name, since a stored run may have sent it to a tool, and must replay.
-func withoutMadeUpName(message string, c *eval.Culprit) string {
-	if v, ok := tree.RootOf(c.Node).(*tree.Variable); ok && tree.IsGenerated(v.Name) {
-		if rest, found := strings.CutPrefix(message, "TypeError: "+v.Name); found {
-			return "TypeError: " + tree.Unnamed + rest
+func (m *Machine) withoutMadeUpName(message string, c *eval.Culprit) string {
+	if v, ok := tree.RootOf(c.Node).(*tree.Variable); ok {
+		if rest, found := strings.CutPrefix(message, "TypeError: "+tree.Describe(v)); found {
+			return "TypeError: " + cmp.Or(m.nameOf(v), tree.Unnamed) + rest
 		}
 	}
 	return message
@@ -194,6 +234,9 @@ func (m *Machine) remedy(c *eval.Culprit, asList bool) string {
 		return "The answer's text was JSON, and has been parsed. For the text, call with { raw: true } and read .content[0].text."
 	case (c.Key == "" || js.ArrayKind.Methods[c.Key] != nil) && list != "":
 		meant = guess{paths: []string{list}}
+	}
+	if from != nil && from.entry {
+		return meant.toCaller(c.Key)
 	}
 	return meant.text(name + ".")
 }

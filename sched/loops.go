@@ -12,9 +12,18 @@ import (
 func (m *Machine) nextPass(s *graph.Step, at place, index int) place {
 	if index >= s.Max {
 		m.realm.Line = s.Line
-		m.realm.Halt(CodePasses, "step %q would run more than its max of %d times; check that the loop ends, or work on fewer items", s.ID, s.Max)
+		m.noteStop(&pass{outer: at.pass, step: s, index: index})
+		m.realm.Halt(CodePasses, "step %q would run more than its max of %d times; check that the loop ends; if it does, %s", s.ID, s.Max, m.morePasses(s))
 	}
 	return place{eval.NewEnv(m.realm, s.Pass, at.env), &pass{outer: at.pass, step: s, index: index}, at.retained, at.depth}
+}
+
+// morePasses says how to get past the max of s. A loop that states none has the limit on calls.
+func (m *Machine) morePasses(s *graph.Step) string {
+	if s.Max < m.config.Calls {
+		return "raise that max"
+	}
+	return "ask for more calls, or share the items among several scripts"
 }
 
 func (m *Machine) elementPass(s *graph.Step, at place, source js.Value, index int, element js.Value) place {
@@ -47,7 +56,7 @@ func (m *Machine) fanOut(s *graph.Step, at place, done func(completion)) {
 		if s.Verb == graph.Call && s.Max == m.config.Calls {
 			m.outOfCalls()
 		}
-		m.realm.Halt(CodePasses, "step %q has %d items, more than its max of %d; work in batches", s.ID, n, s.Max)
+		m.realm.Halt(CodePasses, "step %q has %d items, more than its max of %d; %s", s.ID, n, s.Max, m.morePasses(s))
 	}
 	handles, failures := m.realm.NewArray(make([]js.Value, 0, n)), m.newSkipped(s, at)
 	mark := m.realm.Hold([]js.Value{list, handles})

@@ -25,6 +25,11 @@ type notes struct {
 	// failure explains the script's error, which may already name the field explained.
 	failure   []Hint
 	explained string
+	// caught explains the first TypeError about an answer, which arose at node and may name field too.
+	caught struct {
+		node        tree.Node
+		text, field string
+	}
 }
 
 const maxJudged, maxMisses = 200, 5
@@ -35,14 +40,18 @@ type origin struct {
 	raw   bool
 	tool  string
 	line  int
+	// entry marks the call of a script tool, which answers with its arguments.
+	entry bool
 }
 
 func (o *origin) String() string {
-	switch o.tool {
-	case "":
+	switch {
+	case o.tool == "":
 		return "the input or an earlier script"
-	case Join:
+	case o.tool == Join:
 		return fmt.Sprintf("the answer of the job that line %d awaits", o.line)
+	case o.entry:
+		return fmt.Sprintf("the arguments that line %d passes to %s", o.line, o.tool)
 	}
 	return fmt.Sprintf("the answer of %s on line %d", o.tool, o.line)
 }
@@ -61,12 +70,12 @@ func (m *Machine) arrive(call *pendingCall) {
 	switch {
 	case m.config.Trail == nil:
 	case call == nil:
-		m.evaluator.Missed = m.missed
+		m.evaluator.Missed, m.realm.Blamed = m.missed, m.blamed
 		if m.plan.Input.Read || len(m.plan.Variables) > 0 {
 			m.notes.origins = append(m.notes.origins, origin{epoch: m.realm.Epoch()})
 		}
 	case !call.passive:
-		m.notes.origins = append(m.notes.origins, origin{m.realm.Epoch(), call.raw, call.tool, call.line})
+		m.notes.origins = append(m.notes.origins, origin{m.realm.Epoch(), call.raw, call.tool, call.line, call.entry})
 	}
 }
 
@@ -77,7 +86,7 @@ func (m *Machine) originOf(v js.Value, n tree.Node) *origin {
 		return &origins[i]
 	}
 	if s := m.callOf(n); s != nil && !js.IsObject(v) {
-		return &origin{raw: s.Raw, tool: s.Tool, line: s.Line}
+		return &origin{raw: s.Raw, tool: s.Tool, line: s.Line, entry: tree.IsEntryName(s.ID)}
 	}
 	return nil
 }
@@ -115,7 +124,9 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 	}
 	switch guess := guessField(object, n.Name, m.nameOf(n.Object), from.tool); {
 	case guess.paths != nil:
-		found.near, found.Text = guess.paths[0], guess.text("")
+		if found.near, found.Text = guess.paths[0], guess.text(""); from.entry {
+			found.Text = guess.toCaller(n.Name)
+		}
 		found.Beside, _, _ = strings.Cut(found.near, ".")
 	case n.Name == "content" && !from.raw && from.tool != "":
 		found.Text, found.ofBlocks = unwrapped, true

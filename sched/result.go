@@ -54,7 +54,7 @@ func (m *Machine) resultOf(end js.Settlement) *Result {
 	if end.Rejected {
 		culprit := m.explain(end.Value)
 		if result.Failure = m.failureOf(end); culprit != nil {
-			result.Failure.Message = withoutMadeUpName(result.Failure.Message, culprit)
+			result.Failure.Message = m.withoutMadeUpName(result.Failure.Message, culprit)
 		}
 	}
 	return result

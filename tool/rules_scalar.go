@@ -218,9 +218,14 @@ func (w *walk) count(keyword string, rule, schema node, least, most int, unit st
 	if low != high {
 		return undecided
 	}
-	return w.require(verdictOf(low), func() string {
-		return fmt.Sprintf("must have %s %s %s, not %d", relation, brief(rule), unit, most)
-	}, schema)
+	if low {
+		return holds
+	}
+	hint := "pass more, or leave the call out if there is nothing to send"
+	if relation == "at most" {
+		hint = "send it in several calls if the tool allows that, since to cut it would lose the rest"
+	}
+	return w.failWith(hint, func() string { return fmt.Sprintf("must have %s %s %s, not %d", relation, brief(rule), unit, most) }, schema)
 }
 
 // A pattern is matched by Go's engine, whose time is linear. One that needs backtracking, such as

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/plan"
 )
@@ -22,6 +23,14 @@ func Expand(caller *plan.Valid, planOf func(tool string) *plan.Plan) (*plan.Plan
 	x := &expander{planOf: planOf, taken: declared(caller.Plan().Steps)}
 	for _, name := range caller.Variables() {
 		x.taken[name] = true
+	}
+	for _, s := range graph.Of(caller).Calls {
+		if s.Errors != nil && s.Errors.Read && planOf(s.Tool) != nil {
+			x.problems = append(x.problems, plan.Problem{
+				Code: "unsupported", Line: max(s.Line, 1), Column: max(s.Column, 1), Hint: "leave out onError, and put the call in try and catch",
+				Message: fmt.Sprintf("%s does not keep the error of the script tool %s", tree.ErrorsName, s.Tool),
+			})
+		}
 	}
 	expanded := *caller.Plan()
 	expanded.Steps = x.steps(expanded.Steps)

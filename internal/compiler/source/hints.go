@@ -56,5 +56,5 @@ func looksLikePython(line string) bool {
 
 func awaitFault(offset int) *fault {
 	return &fault{offset, codeAwait, "await is used in a function that is not async",
-		"use for (const item of list) { await … }, or mark the function async and await it, as in await Promise.all(list.map(async item => …)); filter, find, some, every and sort never wait"}
+		"use for (const item of list) { await … }, with continue in place of a callback's return; or mark the function async and await it, as in await Promise.all(list.map(async item => …)); filter, find, some, every and sort never wait"}
 }

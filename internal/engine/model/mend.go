@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"github.com/callplan/callplan/exec"
 	"github.com/callplan/callplan/internal/engine/lineage"
 	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/internal/text/suggest"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 )
@@ -47,16 +49,46 @@ func (s Surroundings) scriptOfJobAt(ctx context.Context, key string) string {
 }
 
 // offerMend says how to correct a run that has ended. doubted is set if the reply tells of mistakes.
-func offerMend(r *exec.Result, doubted bool, toMend func() string) string {
+func offerMend(r *exec.Result, doubted bool, toMend func() string, around Surroundings) string {
 	doubted = doubted || slices.ContainsFunc(r.Jobs, func(job exec.Job) bool { return job.Error != nil }) ||
-		slices.ContainsFunc(r.Calls, func(c state.Call) bool { return !c.ReadOnly && c.Status == state.CallFailed })
+		slices.ContainsFunc(r.Calls, func(c state.Call) bool { return c.Status == state.CallFailed }) ||
+		slices.ContainsFunc(r.Trail, func(remark state.Remark) bool { return remark.Kind == "error" }) || tellsOfAnError(r.Output)
 	switch {
 	case !r.Status.Finished() || r.Status == state.Done && !doubted || toMend() == "":
 		return ""
+	case r.Status == state.Failed && around.spentCalls(r):
+		return pastTheCalls(r, toMend(), around)
 	case r.Status == state.Failed:
 		return fmt.Sprintf("To go on without repeating what was done, execute the whole corrected script with mend: %q. It starts over, from the variables that this run began with.", toMend())
 	}
 	return fmt.Sprintf("If you send the script again, corrected or not, execute it with mend: %q, or what it did is repeated.", toMend())
+}
+
+// tellsOfAnError reports whether a result has a field such as error, with something in it, as when a script returns what it caught.
+func tellsOfAnError(output []byte) bool {
+	if !bytes.HasPrefix(output, []byte("{")) {
+		return false
+	}
+	for key, value := range jsontree.Parts(string(output)) {
+		if suggest.IsComplaint(key) && !slices.Contains([]string{"null", "false", "0", `""`, "[]", "{}"}, value) {
+			return true
+		}
+	}
+	return false
+}
+
+// spentCalls reports whether a run stopped at its limit of calls, which is also the max of a loop that states none.
+func (s Surroundings) spentCalls(r *exec.Result) bool {
+	code := cmp.Or(r.Error, &state.Failure{}).Code
+	return code == sched.CodeCalls || code == sched.CodePasses && len(r.Calls)+len(r.Jobs) >= s.Record().Limits.Calls
+}
+
+// pastTheCalls says how to go on after that. The calls that a mend reuses count too, so it needs a higher limit.
+func pastTheCalls(r *exec.Result, toMend string, around Surroundings) string {
+	if around.Record().Limits.Calls < around.MostCalls {
+		return fmt.Sprintf("To go on without repeating what was done, execute the same script with mend: %q and more calls, up to %d. Those that it reuses count too.", toMend, around.MostCalls)
+	}
+	return fmt.Sprintf("No script may make more calls, and a mend of run %s would count those that it reuses. Find out which writes are left, and make only those in a new script, without mend.", r.Run)
 }
 
 // toMend gives the run to mend, if a result's script could repeat a write, or a change to a variable, when it is simply sent again.

@@ -28,6 +28,8 @@ type Surroundings struct {
 	Record func() *state.Record
 	Store  *state.Store
 	Tools  *tool.Set
+	// MostCalls is the highest limit of calls that the model may ask for.
+	MostCalls int
 }
 
 // Reply tells of a run, with the warnings about its script. It spends the limits in order of need,
@@ -51,7 +53,7 @@ func Reply(ctx context.Context, r *exec.Result, problems plan.Problems, warnings
 		{listWaits(r), 4},
 		{listWrites(r, writes), 3},
 		{offerJob(ctx, r, around), 1},
-		{offerMend(r, len(hints)+len(warnings) > 0, toMend), 1},
+		{offerMend(r, len(hints)+len(warnings) > 0, toMend, around), 1},
 		{listMore(r), 8},
 		{listWarnings(warnings), 8},
 		{listLogs(logged), 4},

@@ -21,7 +21,10 @@ type Culprit struct {
 
 // blame notes the culprit of an exception, and gives the exception.
 func blame(r *js.Realm, thrown *js.Throw, culprit *Culprit) *js.Throw {
-	r.FaultOf(thrown.Value).Culprit = culprit
+	fault := r.FaultOf(thrown.Value)
+	if fault.Culprit = culprit; r.Blamed != nil {
+		r.Blamed(fault)
+	}
 	return thrown
 }
 

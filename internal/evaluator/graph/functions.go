@@ -3,6 +3,9 @@ package graph
 import (
 	"cmp"
 	"slices"
+	"strings"
+
+	"github.com/callplan/callplan/internal/text/phrase"
 )
 
 // A Function is one of a script's own, to which the script passes arguments. A plan does not show them all, since most are inlined.
@@ -40,6 +43,15 @@ func (all Functions) Around(p Place) *Function {
 		}
 	}
 	return nil
+}
+
+// BlameCallers gives the hint about a value in f that may be an argument. Its caller is as likely to be at fault, as when
+// two arguments are swapped, and to suit f to that value would then give a wrong result.
+func (all Functions) BlameCallers(f *Function, hint string) string {
+	if strings.HasPrefix(hint, `did you mean "`) { // which corrects a spelling
+		return hint
+	}
+	return "first check the arguments on " + phrase.Lines(all.CallLines(f)) + "; if they are right: " + hint
 }
 
 // CallLines gives, in order, the lines that pass arguments to f, or to a function that calls it.

@@ -12,7 +12,7 @@ func init() {
 		if fn.builtin { // Counting words in a plain object meets "constructor".
 			return "function " + fn.Name + "() { [native code] }"
 		}
-		panic(r.Unsupported("a function was used as text, and its source is not kept; call it, as in f()"))
+		panic(r.Unsupported("a function was used as text, and its source is not kept; for a label, use a string of your own; call it, as in f(), only if its result is meant and it has not been called for that already"))
 	})
 }
 

@@ -156,7 +156,7 @@ func objectOwnNames(r *Realm, args Args) Value {
 	r.checkOwnProperties(source)
 	keys := r.OwnKeys(source)
 	if TypeOf(source) != "function" && len(keys) > 0 && propertiesOf(source).hasUnlisted() {
-		panic(r.Unsupported("the order of defined properties among the others is not kept; use Object.keys"))
+		panic(r.Unsupported("the order of defined properties among the others is not kept; use Object.keys, and add the names of those that are not enumerable"))
 	}
 	switch v := withoutAccessors(source).(type) {
 	case string:

@@ -27,6 +27,8 @@ type Realm struct {
 	Roots Holder
 	// Foresight is nil until the first [Realm.Placeholder].
 	Foresight *Foresight
+	// Blamed, if set, is told of each exception that is given a culprit.
+	Blamed func(*Fault)
 
 	meter
 	texts   textCache

@@ -23,7 +23,7 @@ func isSequence(v Value) bool {
 }
 
 func (r *Realm) unsupportedSequence() *Halt {
-	return r.Unsupported("this built-in cannot take a generator or an iterable of the script's own; spread it into a list first")
+	return r.Unsupported("this built-in cannot take a generator or an iterable of the script's own; spread it into a list first, or if a spread is at fault, call the generator function itself")
 }
 
 // checkPlain adds sequences to [Realm.checkUntagged]. An instance of a class that extends Map or Set is one.

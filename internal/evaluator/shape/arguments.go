@@ -158,7 +158,7 @@ func (c *checker) fitTexts(a argument, given, want shape) {
 	for _, text := range given.texts.all() {
 		// A test of the script's may keep a string that does not fit from coming here.
 		if !fits(text) && text != "" && (none || given.from == nil && (c.sendsEach(a.node) || suggest.Slip(text, want.texts.all()) != "")) {
-			c.misfit(a, none && !given.has(nullish), slipHint(text, want.texts.all(), "pass one of those"),
+			c.misfit(a, none && !given.has(nullish), valueHint(text, want.texts.all(), "pass"),
 				c.named(a)+" must be one of "+listOf(want.texts.all(), quote)+", not "+quote(text)).value = a.node
 			return
 		}

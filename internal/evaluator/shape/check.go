@@ -11,6 +11,7 @@
 package shape
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 
@@ -58,6 +59,9 @@ type Environment struct {
 	// Input is the schema of the input, if that is known.
 	Input json.RawMessage
 }
+
+// Job stands for the schema of a variable that holds a job.
+var Job = json.RawMessage(`{"$comment":"a job"}`)
 
 // The bounds on a check. Each node of the plan earns it some work, so its time is linear.
 const (
@@ -179,7 +183,10 @@ func Check(p *graph.Plan, env Environment) (findings []Finding) {
 // given stores the shape of a value that the run starts with. schema is nil if it has not been seen.
 func (c *checker) given(v *tree.Var, schema json.RawMessage) {
 	value := anything
-	if schema != nil {
+	if bytes.Equal(schema, Job) {
+		value = c.newPromise(v, nil, place{}, "`"+tree.ScriptName(v.Name)+"` holds a call of an earlier script, which", anything)
+		value.objects.all()[0].isJob = true
+	} else if schema != nil {
 		value = c.whole(modelOf(schema, true), &source{name: tree.ScriptName(v.Name), seen: true, variable: true})
 	}
 	c.store(c.variable(v), value)

@@ -66,8 +66,13 @@ func areApart(a, b shape) bool {
 
 // bridge says how to make a comparable with b.
 func (c *checker) bridge(a operand, b shape) string {
-	if fields, _ := c.fieldsThat(a.shape, c.lastName(a.node), func(s shape) bool { return s.only(scalar) && !areApart(s, b) }); fields != nil {
+	switch fields, named := c.fieldsThat(a.shape, c.lastName(a.node), func(s shape) bool { return s.only(scalar) && !areApart(s, b) }); {
+	case named:
 		return c.meant(a.node, fields...)
+	case b.only(isBoolean) && a.onlyObjects((*object).isPlain):
+		return "to ask whether there is one, compare it with null; or compare the field that is meant"
+	case fields != nil: // Only their type speaks for them.
+		return "compare the field that is meant; of that type it has `" + c.spell(a.node) + strings.Join(fields, "` and `"+c.spell(a.node)) + "`"
 	}
 	if isListShape(a.shape) && !areApart(c.elements(a.shape), b) {
 		return "to ask whether the list has it, use includes"
@@ -103,7 +108,7 @@ func (c *checker) compareTexts(a, b operand) {
 
 // notListed reports at n a text that is none of the strings that a value's schema lists.
 func (c *checker) notListed(n tree.Node, value operand, text string, sure bool) {
-	c.report(c.at(n), codeNeverEqual, sure, slipHint(text, value.texts.all(), "use one of those"),
+	c.report(c.at(n), codeNeverEqual, sure, valueHint(text, value.texts.all(), "use"),
 		"%s is one of %s, so it is never %s", c.subject(value.node, value.shape), listOf(value.texts.all(), quote), quote(text))
 }
 

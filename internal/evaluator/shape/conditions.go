@@ -29,7 +29,11 @@ func (c *checker) condition(n tree.Node, value shape) {
 	}
 	// A script may test a parameter or a part of an answer to be safe, but knows that it has just made a list.
 	if !value.has(nullish) && isListShape(value) && c.isNewList(n) && !c.guardsOwnUse(n) {
-		c.report(c.at(n), codeFixed, false, "test its length, or use some", "%s is a list, which counts as true even if it is empty", c.subject(n, shape{}))
+		hint := "test its length, or use some"
+		if call, ok := c.firstValue(n).(*tree.MethodCall); ok && call.Method.Name == "map" {
+			hint = "use some or every in place of map, which gives as many elements as it was given"
+		}
+		c.report(c.at(n), codeFixed, false, hint, "%s is a list, which counts as true even if it is empty", c.subject(n, shape{}))
 	}
 }
 
@@ -148,7 +152,11 @@ func (c *checker) neverGives(op tree.Operator, a, b operand) bool {
 	text, isText := textOf(b.node)
 	switch unary, _ := a.node.(*tree.Unary); {
 	case isNaN(b.node):
-		c.report(c.at(a.node), codeNeverEqual, false, "use Number.isNaN(…)", "nothing is equal to NaN, not even NaN")
+		hint := "use Number.isNaN(Number(…)), since only a number can be NaN"
+		if a.only(isNumber) {
+			hint = "use Number.isNaN(…)"
+		}
+		c.report(c.at(a.node), codeNeverEqual, false, hint, "nothing is equal to NaN, not even NaN")
 	case !isLiteral(b.node):
 	case unary == nil:
 		c.judgeCase(a.node, b.node)

@@ -153,6 +153,18 @@ func slipHint(name string, candidates []string, otherwise string) string {
 	return otherwise
 }
 
+// valueHint is [slipHint] for the values of an enum. verb says what the script does with one.
+func valueHint(text string, values []string, verb string) string {
+	if same := suggest.SameValue(text, values); same != "" {
+		return fmt.Sprintf("did you mean %q?", same)
+	}
+	hint := verb + " one of those, if it is what is meant"
+	if near := suggest.Slip(text, values); near != "" {
+		hint += "; " + suggest.Similar(quote(near))
+	}
+	return hint
+}
+
 // meant asks whether a part of the value of n was meant.
 func (c *checker) meant(n tree.Node, parts ...string) string {
 	if name := c.spell(n); name != "" {

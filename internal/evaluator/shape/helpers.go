@@ -1,19 +1,13 @@
 package shape
 
 import (
-	"strings"
-
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
-	"github.com/callplan/callplan/internal/text/phrase"
 )
-
-// A value of the wrong kind in a helper is as likely to be its caller's mistake, as when two arguments are swapped. A hint
-// that only suits the helper to that value would then lead to a wrong result.
 
 // blameCallers gives the hint of a report that has been placed, with a word on the calls if its value may be an argument.
 func (c *checker) blameCallers(r *report) string {
-	if r.value == nil || c.plan.Functions == nil || strings.HasPrefix(r.Hint, `did you mean "`) { // which corrects a spelling
+	if r.value == nil || c.plan.Functions == nil {
 		return r.Hint
 	}
 	if c.helpers == nil {
@@ -23,7 +17,7 @@ func (c *checker) blameCallers(r *report) string {
 	if helper == nil || !c.mayBePassed(r.value, helper) {
 		return r.Hint
 	}
-	return "first check the arguments on " + phrase.Lines(c.helpers.CallLines(helper)) + "; if they are right: " + r.Hint
+	return c.helpers.BlameCallers(helper, r.Hint)
 }
 
 // mayBePassed follows n, which is in a helper, back through the variables that it is taken from. It reports false if that

@@ -16,6 +16,8 @@ type promise struct {
 	what   string
 	// awaited reports that something waits for it, and mapped that a map makes a list of such.
 	awaited, mapped bool
+	// isJob marks one that an earlier script made, so that the await belongs wherever it is used.
+	isJob bool
 }
 
 // calls reports whether it stands for steps. What a script does with a promise of its own making may be meant.
@@ -95,7 +97,7 @@ func (c *checker) pending(n tree.Node, value shape, sure bool, use ...string) bo
 			continue
 		}
 		hint := "put await before it"
-		if read, ok := n.(*tree.Member); ok && !o.mapped && c.needsParentheses(read) {
+		if read, ok := n.(*tree.Member); ok && !o.mapped && (o.isJob || c.needsParentheses(read)) {
 			member := "[…]"
 			if read.Computed == nil {
 				member = access(read.Name)
@@ -108,10 +110,21 @@ func (c *checker) pending(n tree.Node, value shape, sure bool, use ...string) bo
 		} else if o.awaited {
 			hint += ", or use the value that await gives"
 		}
-		c.report(o.madeAt, codeAwait, sure && only && o.calls() && !o.awaited, hint, "%s is not awaited, so it gives a promise, and line %d %s", o.what, c.at(n).line(), strings.Join(use, " ")).promise = o
+		c.report(c.awaitPlace(o, n), codeAwait, sure && only && o.calls() && !o.awaited, hint, "%s is not awaited, so it gives a promise, and line %d %s", o.what, c.at(n).line(), strings.Join(use, " ")).promise = o
 		return true
 	}
 	return false
+}
+
+// awaitPlace gives where the await belongs for a promise that is used at n.
+func (c *checker) awaitPlace(o *object, n tree.Node) place {
+	if !o.isJob {
+		return o.madeAt
+	}
+	if read, ok := n.(*tree.Member); ok {
+		n = read.Object
+	}
+	return c.at(n)
 }
 
 // needsParentheses reports whether an await before the read n of a promise would wait for the member instead.
@@ -128,7 +141,7 @@ func (c *checker) awaitedInVain(n tree.Node, value shape) {
 	unsettled := func(o *object) bool { return o.promise != nil && !o.awaited && !o.escaped }
 	if value.onlyObjects((*object).isList) && c.elements(value).onlyObjects(unsettled) {
 		o := c.elements(value).objects.all()[0]
-		c.report(o.madeAt, codeAwait, false, "wait for all of them: await Promise.all(list)",
+		c.report(c.awaitPlace(o, n), codeAwait, false, "wait for all of them: await Promise.all(list)",
 			"line %d awaits a list of promises, which waits for none of them", n.Position().Line).promise = o
 	}
 }

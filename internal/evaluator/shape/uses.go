@@ -198,9 +198,12 @@ func (c *checker) lost(n tree.Node, key string, value shape, where string) bool 
 		return true
 	}
 	if value.onlyObjects(func(o *object) bool { return o.isLostInJSON() && !o.inspected }) {
-		hint := "make a list with [...value]"
-		if value.objects.all()[0].kind == mapKind {
+		hint, first := "make a list with [...value]", value.objects.all()[0]
+		if first.kind == mapKind && c.keys(first).objects == nil { // An object as a key would become "[object Object]".
 			hint += ", or an object with Object.fromEntries"
+		}
+		if slices.ContainsFunc(c.load(&first.element).objects.all(), (*object).isLostInJSON) {
+			hint += "; convert each Map or Set that it holds too"
 		}
 		c.report(place{c.here, n, key}, codeJSON, false, hint, "%s in %s becomes {} as JSON", c.describe(value), where)
 	}
@@ -250,6 +253,10 @@ func (c *checker) judgeBuiltin(b *call, gives *js.Result) {
 	switch b.name {
 	case "Array.isArray", "Number.isFinite", "Number.isInteger", "isNaN", "isFinite":
 		c.inspect(node, first)
+	case "Number.isNaN":
+		if first.known() && !first.has(isNumber) && !c.here.helper && !c.isInspected(node) {
+			c.report(c.at(node), codeFixed, false, "test Number(…) of it", "%s, so Number.isNaN is always false of it", c.is(node, first))
+		}
 	case "Object.hasOwn":
 		c.probe(first, b.at(1))
 	case "hasOwnProperty":
@@ -338,7 +345,7 @@ func (c *checker) judgeCallback(b *call, callee, returned shape) {
 	case promises && (tests || sorts):
 		c.asyncTest(b, tests && !returned.has(nullish) && returned.objects.all()[0].calls())
 	case promises && b.name == "forEach" && (c.isAwaited(b.site) || slices.ContainsFunc(callee.objects.all(), func(o *object) bool { return o.function != nil && o.changesLate })):
-		c.report(at, codeAwait, false, "use for…of; await Promise.all(list.map(…)) will do only if no turn updates what another does, such as a total",
+		c.report(at, codeAwait, false, "use for…of, with continue in place of each return; await Promise.all(list.map(…)) will do only if no turn updates what another does, such as a total",
 			"forEach does not wait for an async callback, so the lines after it run first")
 	case sorts && returned.only(isBoolean):
 		c.report(at, codeCallback, false, "return a number: a - b for numbers, or a.localeCompare(b) for texts and dates; swap a and b to put the largest first", "the callback of %s returns true or false, which never puts an element first", b.name)

@@ -89,6 +89,21 @@ func NameHint(name string, known []string) string {
 	}
 }
 
+// syntaxHint is for a text that does not parse, which most often has some of JavaScript's syntax.
+func syntaxHint(text string) string {
+	switch {
+	case strings.HasPrefix(text, "="):
+		return `leave out the =, which marks an expression only in "args" and "reason"`
+	case strings.Contains(text, "===") || strings.Contains(text, "!=="):
+		return "write == and !=, which are strict here"
+	case strings.Contains(text, "=>"):
+		return "write a function as fn(x, body)"
+	case strings.Contains(text, "/.test(") || strings.Contains(text, "(/"):
+		return `write a regular expression as regexp("pattern", "flags")`
+	}
+	return `write expr-lang, as spec/expressions.md describes it; in "args", a text that starts with = is written with ==`
+}
+
 // methodHint offers only a near miss. A name that is merely similar does something else: importKey for exportKey.
 func methodHint(name string, known []string) string {
 	switch near := suggest.Slip(name, known); {

@@ -127,7 +127,7 @@ func (r *Resolver) parse(text string) Node {
 		if located, ok := errors.AsType[*file.Error](err); ok {
 			message = fmt.Sprintf("%s, at character %d", located.Message, located.From+1)
 		}
-		return r.refuse(Pos{Line: r.lineBase}, CodeSyntax, "write expr-lang, as spec/expressions.md describes it", "the expression does not parse: %s", message)
+		return r.refuse(Pos{Line: r.lineBase}, CodeSyntax, syntaxHint(text), "the expression does not parse: %s", message)
 	}
 	for offset, rest := -1, text; ; {
 		line, after, found := strings.Cut(rest, "\n")
@@ -250,7 +250,7 @@ func (r *Resolver) value(n ast.Node) Node {
 		if op := operators[n.Operator]; op != 0 {
 			return r.binary(at, op, n.Left, n.Right)
 		}
-		return r.refuse(at, CodeSyntax, "use JavaScript's own, such as ** or the methods includes, startsWith and test",
+		return r.refuse(at, CodeSyntax, `use **, the methods includes, startsWith and endsWith, or regexp("pattern", "flags").test(text)`,
 			"the operator %q is not supported", n.Operator)
 	case *ast.ConditionalNode:
 		test := r.Tested(r.operand(n.Cond))

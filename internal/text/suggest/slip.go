@@ -59,3 +59,31 @@ func isTypo(a, b []rune) bool {
 	}
 	return i+1 < len(a) && a[i] == b[i+1] && a[i+1] == b[i] && !unicode.IsDigit(a[i]) && slices.Equal(a[i+2:], b[i+2:])
 }
+
+// SameValue gives the one value that differs from text only in case, or in what parts its words, or "". It is for
+// the values of an enum, of which a [Slip] may be the opposite: "+1" for "-1", or "m" for "ms".
+func SameValue(text string, values []string) string {
+	want, found := foldValue(text), ""
+	for _, value := range values {
+		if value == text || len(want) < 2 || foldValue(value) != want { // "M" may be months where "m" is minutes.
+			continue
+		}
+		if found != "" {
+			return ""
+		}
+		found = value
+	}
+	return found
+}
+
+// foldValue puts a text in lower case, and drops each space, underscore and hyphen that stands between two letters.
+func foldValue(text string) string {
+	runes := []rune(strings.ToLower(text))
+	folded := make([]rune, 0, len(runes))
+	for i, r := range runes {
+		if !strings.ContainsRune(" _-", r) || i == 0 || i == len(runes)-1 || !unicode.IsLetter(runes[i-1]) || !unicode.IsLetter(runes[i+1]) {
+			folded = append(folded, r)
+		}
+	}
+	return string(folded)
+}

@@ -37,3 +37,15 @@ func TestAFieldIsOfferedOnlyForTheSameThing(t *testing.T) {
 		}
 	}
 }
+
+func TestSameValue(t *testing.T) {
+	values := []string{"in_progress", "USD", "+1", "m", "UTC+1", "created", "xlarge", "Mb", "MB", "gpt-4"}
+	for text, want := range map[string]string{
+		"In Progress": "in_progress", "inProgress": "in_progress", "usd": "USD", "GPT-4": "gpt-4",
+		"-1": "", "ms": "", "M": "", "UTC-1": "", "-created": "", "xxlarge": "", "mb": "", "USD": "",
+	} {
+		if got := SameValue(text, values); got != want {
+			t.Errorf("SameValue(%q) = %q, want %q", text, got, want)
+		}
+	}
+}

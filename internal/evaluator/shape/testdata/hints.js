@@ -80,3 +80,33 @@ return (await chat.fresh({})).items.filter(async item => (await crm.get({ id: it
 
 return (await chat.fresh({})).items.some(async item => item);
 //                                  ^ missing-await does not wait for an async callback
+
+const { contacts } = await crm.list({});
+console.log(contacts.filter(c => c.state === "OPEN"));
+//                                           ^ never-equal! did you mean "open"?
+console.log(contacts.filter(c => c.state === "-open"));
+//                                           ^ never-equal! there is "open", which may mean
+console.log(contacts.filter(c => c.state === "opens"));
+//                                           ^ never-equal! there is "open", which may mean
+await crm.list({ state: contacts.length ? "+open" : "closed" });
+//               ^ argument-shape there is "open", which may mean
+
+const { stays } = await inn.stays({});
+console.log(stays.filter(s => s.guest === false));
+//                              ^ never-equal! or compare the field that is
+console.log(stays.filter(s => s.guest === "Ann"));
+//                              ^ never-equal! of that type it has `.name`
+console.log(stays.filter(s => s.from === NaN || s.id === NaN));
+//                              ^ never-equal use Number.isNaN(Number(…)), since only a number
+//                                                ^ never-equal use Number.isNaN(…)
+console.log(stays.filter(s => Number.isNaN(new Date(s.from)) || Number.isNaN(s.id)));
+//                                             ^ fixed-test test Number(…) of it
+const paid = stays.map(s => s.paid);
+return !paid;
+//      ^ fixed-test use some or every in place
+
+const byStay = new Map(), byName = new Map();
+for (const s of (await inn.stays({})).stays) { byStay.set(s, 1); byName.set(s.from, new Set([s.id])); }
+return { byStay, byName };
+//       ^ lost-in-json make a list with [...value]
+//               ^ lost-in-json convert each Map or Set that
