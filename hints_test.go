@@ -105,12 +105,14 @@ func TestHints(t *testing.T) {
 
 func TestAFailureShowsNoMadeUpName(t *testing.T) {
 	for script, want := range map[string]string{
-		`return (await crm.list()).map(c => c.id)`:                   "TypeError: (intermediate value).map is not a function",
-		`return (await crm.list()).total.map(c => c.id)`:             "TypeError: (intermediate value).total.map is not a function",
-		`for (const c of await crm.list()) await kv.get({key: "a"})`: "TypeError: (intermediate value) is not iterable",
-		`return [...await crm.list()]`:                               "TypeError: (intermediate value) is not iterable",
-		`await Promise.all((await crm.list()).map(c => crm.row()))`:  "TypeError: (intermediate value).map is not a function",
-		`const s1 = await crm.list(); return s1.map(c => c.id)`:      "TypeError: s1.map is not a function",
+		`return (await crm.list()).map(c => c.id)`:                                        "TypeError: (intermediate value).map is not a function",
+		`return (await crm.list()).total.map(c => c.id)`:                                  "TypeError: (intermediate value).total.map is not a function",
+		`for (const c of await crm.list()) await kv.get({key: "a"})`:                      "TypeError: (intermediate value) is not iterable",
+		`return [...await crm.list()]`:                                                    "TypeError: (intermediate value) is not iterable",
+		`await Promise.all((await crm.list()).map(c => crm.row()))`:                       "TypeError: (intermediate value).map is not a function",
+		`const r = 1; { const r = await crm.list(); for (const x of r) await crm.row() }`: "TypeError: r is not iterable",
+		`const r_2 = await crm.list(); for (const x of r_2) await crm.row()`:              "TypeError: r_2 is not iterable",
+		`const s1 = await crm.list(); return s1.map(c => c.id)`:                           "TypeError: s1.map is not a function",
 	} {
 		_, model := hintedModel(t, state.Limits{})
 		if reply := execute(t, model, script); reply.Result.Error == nil || reply.Result.Error.Message != want {

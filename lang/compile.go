@@ -72,6 +72,7 @@ func compileParsed(script string, parsed *source.Script, problems plan.Problems,
 	if len(c.problems) > 0 {
 		return nil, eachOnce(c.problems)
 	}
+	graph.Of(valid).Script = script
 	graph.Of(valid).Words = func() []graph.Word { return source.Words(script) }
 	graph.Of(valid).Functions = func() graph.Functions { return source.Functions(script) }
 	graph.Of(valid).DataLocales = c.dataLocales

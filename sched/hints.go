@@ -162,8 +162,14 @@ func (m *Machine) holderOf(c *eval.Culprit) *eval.Culprit {
 // nameOf gives an expression as the script has it, or "" if it has a part that the compiler made up.
 func (m *Machine) nameOf(n tree.Node) string {
 	name := tree.Describe(n)
-	if root := tree.Describe(tree.RootOf(n)); strings.Contains(root, "$") && strings.HasPrefix(name, root) && m.scriptTool(n) != "" {
-		name = copySuffix().ReplaceAllString(root, "$1") + name[len(root):]
+	if root := tree.Describe(tree.RootOf(n)); strings.HasPrefix(name, root) {
+		rest := name[len(root):]
+		if strings.Contains(root, "$") && m.scriptTool(n) != "" {
+			root = copySuffix().ReplaceAllString(root, "$1")
+		} else if own := tree.Unnumbered(root); own != root && m.plan.Script != "" && !strings.Contains(m.plan.Script, root) {
+			root = own
+		}
+		name = root + rest
 	}
 	switch root := tree.RootOf(n).(type) {
 	case *tree.Local: // a short callback's parameter has no name in the plan

@@ -16,6 +16,7 @@ import (
 
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/internal/compiler/source"
+	"github.com/callplan/callplan/internal/engine/notice"
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/frontend/config"
@@ -173,7 +174,7 @@ func (w *workspace) checkScript(ctx context.Context, script config.Script) error
 		return err
 	}
 	for _, warning := range w.engine.Warnings() {
-		if strings.HasPrefix(warning, `script tool "`+script.Name+`"`) {
+		if strings.HasPrefix(warning, notice.Unmounted(script.Name)) {
 			return refusal(codeOther, "it would not work as a tool, and was not saved: %s", warning)
 		}
 	}

@@ -1,4 +1,4 @@
-// Package notice words what both a model and a person must be told of a run's calls.
+// Package notice words what both a model and a person must be told of a run's calls, and of its tools.
 package notice
 
 import (
@@ -68,3 +68,6 @@ func IsDeadline(wake time.Time, questions []state.Question) bool {
 // Unattended is the message of a no that a client gave by itself. Such a no is not told as a person's.
 const Unattended = `the client refused at once, so the user may not have seen the question. If it cannot show forms, ` +
 	`the user can set "elicitation": false in callplan's config, and answer in a terminal or on the page`
+
+// Unmounted starts the warning that says why a script tool cannot be used.
+func Unmounted(name string) string { return fmt.Sprintf("script tool %q: ", name) }

@@ -13,6 +13,7 @@ import (
 	"github.com/callplan/callplan/approve"
 	"github.com/callplan/callplan/internal/compiler/inline"
 	"github.com/callplan/callplan/internal/engine/learn"
+	"github.com/callplan/callplan/internal/engine/notice"
 	"github.com/callplan/callplan/internal/engine/undoplan"
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/plan"
@@ -57,7 +58,7 @@ type scriptError struct {
 	err  error
 }
 
-func (e *scriptError) Error() string { return fmt.Sprintf("script tool %q: %v", e.name, e.err) }
+func (e *scriptError) Error() string { return notice.Unmounted(e.name) + e.err.Error() }
 
 func (e *scriptError) Unwrap() error { return e.err }
 
@@ -118,6 +119,7 @@ func (r *Registry) Expand(valid *plan.Valid) (*plan.Valid, error) {
 	}
 	whole, err := plan.Validate(expanded, plan.Environment{Tools: r.Tools, Variables: valid.Variables()})
 	if err == nil {
+		graph.Of(whole).Script = graph.Of(valid).Script
 		graph.Of(whole).Words, graph.Of(whole).Functions = graph.Of(valid).Words, graph.Of(valid).Functions
 	}
 	return whole, err

@@ -1,6 +1,6 @@
 // Package graph is a valid plan in the form that runs: expressions loaded, names resolved, and
 // edges worked out. Package plan builds it and package sched reads it; nothing changes it after, but that
-// the compiler sets what it knows of the script before it hands the plan on.
+// whoever loads it sets what is known of its script before handing it on.
 package graph
 
 import (
@@ -37,7 +37,9 @@ type Plan struct {
 	Bindings int
 	// Updates reports whether any step may update.
 	Updates bool
-	// Words and Functions list those of the script that the plan was compiled from. They are nil if that is not at hand.
+	// Script is the one that the plan was compiled from, if that is known. Words and Functions list those of it, unless
+	// the plan was read from a record.
+	Script    string
 	Words     func() []Word
 	Functions func() Functions
 	// DataLocales lists the lines of that script on which a locale comes from data.

@@ -114,8 +114,8 @@ func (c *checker) scriptName(name string) string {
 	if tree.IsGenerated(name) || name[0] == '#' {
 		return ""
 	}
-	if i := strings.LastIndexByte(name, '_'); i > 0 && isIndex(name[i+1:]) && c.hasScript() && len(c.wordsLike(name)) == 0 {
-		name = name[:i]
+	if own := tree.Unnumbered(name); own != name && c.hasScript() && len(c.wordsLike(name)) == 0 {
+		name = own
 	}
 	if name == "self" && c.hasScript() && len(c.wordsLike(name)) == 0 {
 		return "this"

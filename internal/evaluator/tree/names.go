@@ -55,6 +55,14 @@ func IsEntryName(name string) bool {
 	return ok && isDigits(number)
 }
 
+// Unnumbered gives a name without the number by which the compiler may have told it from another, as in item_2.
+func Unnumbered(name string) string {
+	if i := strings.LastIndexByte(name, '_'); i > 0 && isDigits(name[i+1:]) {
+		return name[:i]
+	}
+	return name
+}
+
 func needsEscape(name string) bool {
 	name = strings.TrimRight(name, "_")
 	return IsReserved(name) || IsGenerated(name)
