@@ -52,8 +52,8 @@ func TestHints(t *testing.T) {
 		`return (await crm.mixed()).map(x => x.label)`:                                          "",
 		page + `return page.contacts.map(c => c.dueDate ?? c.due_date)`:                         "",
 		`const own = {total: 1}; return own.totl`:                                               "",
-		page + `try { page.map(x => x) } catch {}`:                                              "On line 2, `.map` threw a TypeError, and the script went on. `page` is " + contactsShape + fromList + " Did you mean `page.contacts`?",
-		page + `for (const c of page.contacts) try { c.owner.login } catch {}`:                  "`.login` threw a TypeError, and the script went on. `c.owner` is null.",
+		page + `try { page.map(x => x) } catch {}`:                                              "On line 2, `.map` threw a TypeError, which was caught. `page` is " + contactsShape + fromList + " Did you mean `page.contacts`?",
+		page + `for (const c of page.contacts) try { c.owner.login } catch {}`:                  "`.login` threw a TypeError, which was caught. `c.owner` is null.",
 		page + `try { const own = {}; own.a.b } catch {}`:                                       "",
 
 		// It fails.
@@ -139,7 +139,7 @@ func TestAHintReachesAJobAndNamesAScriptTool(t *testing.T) {
 	execute(t, model, `const job = crm.list()`)
 	contains(t, execute(t, model, `return (await job).totl`).Text, "the job that line 1 awaits. Did you mean `total`?")
 	contains(t, execute(t, model, `if (!job.total) await kv.set({key: "a"})`).Text, "invalid", "1:6 missing-await: `job` holds a call of an earlier script")
-	for _, right := range []string{`return job`, `return Promise.all([job])`, `return job.then(page => page.total)`, `if (job) await job`} {
+	for _, right := range []string{`return job`, `return Promise.all([job])`, `return job.then(page => page.total)`, `if (job) await job`, `return job ? 1 : 0`, `if (!job) await kv.set({key: "a"})`} {
 		equal(t, len(execute(t, model, right).Result.Warnings), 0)
 	}
 
@@ -147,6 +147,7 @@ func TestAHintReachesAJobAndNamesAScriptTool(t *testing.T) {
 	e := w.engine(t, callplan.Config{Tools: w.tools(t, contacts), Policy: allow("*"), NoLearning: true, Scripts: []callplan.ScriptTool{
 		{Name: "my.ids", Source: "const page = await crm.list();\nreturn input.all ? page.map(c => c.id) : page.totl"},
 		{Name: "my.sum", Source: `for (const n of input.numbers) {} return input.dryRun`},
+		{Name: "my.safe", Source: `try { return (await crm.list()).none.x } catch { return 0 }`},
 		{Name: "my.outer", Source: `return my.ids(input)`},
 		{Name: "my.late", Source: `return kv.get({key: "a"}).length`},
 	}})
@@ -157,6 +158,7 @@ func TestAHintReachesAJobAndNamesAScriptTool(t *testing.T) {
 	contains(t, execute(t, e.Model(""), `return my.sum({number: [1]})`).Text, "TypeError: input.numbers is", "It was passed `number`; pass `numbers`")
 	contains(t, execute(t, e.Model(""), `return my.sum({numbers: [], dry_run: true})`).Text, "the arguments that line 1 passes to my.sum. It was passed `dry_run`; pass `dryRun`")
 	contains(t, execute(t, e.Model(""), `const r = await my.ids({}, {onError: "skip"}); return $errors.r`).Text, "invalid", "put the call in try and catch")
+	equal(t, strings.Contains(execute(t, e.Model(""), `return my.safe({})`).Text, "Hint"), false)
 	for _, own := range []string{`return my.ids({all: page.totl.x})`, `if (page.totl.x) await my.ids({})`, `await Promise.all(page.map(x => my.ids({})))`} {
 		if text := execute(t, e.Model(""), "const page = await crm.list();"+own).Text; strings.Contains(text, whose) || !strings.Contains(text, "Hint") {
 			t.Errorf("the caller's mistake is put down to the script tool:\n%s", text)
@@ -184,6 +186,8 @@ func TestACutResultIsValidAndLeadsToTheRest(t *testing.T) {
 		{`return Object.fromEntries(Array.from({length: 200}, (_, i) => ["key number " + i, "#"]))`, "#", "result_"},
 		{`return Object.fromEntries(Array.from({length: 400}, (_, i) => ["key number " + i, i % 2 ? "#" : undefined]))`, "#", "result_"},
 		{`const input = Array(200).fill("#........."); return input`, "#", "result_"},
+		{`const b = Buffer.alloc(1600, 1).fill(77, 1400); return b`, "77", "result_"},
+		{`const u = {d: new URL("https://a.example/" + "~..............".repeat(200))}; return u`, "~", "result_"},
 		{`return "😀 a line #\n".repeat(200)`, "#", "result_"},
 	} {
 		_, model := hintedModel(t, state.Limits{ReplyCharacters: 2000, ReplyLines: 60})
@@ -266,5 +270,16 @@ func TestTheAdviceAtTheLimitOfCallsCanBeFollowed(t *testing.T) {
 
 	// Among lanes, no item parts those that are done from the rest.
 	lanes := execute(t, model, `await Promise.all([..."abc"].map(async key => { await kv.get({key: "a"}); await kv.set({key}) }))`).Text
-	equal(t, []bool{strings.Contains(lanes, "limit-calls"), strings.Contains(lanes, "It happened")}, []bool{true, false})
+	timed := execute(t, model, `const all = [];
+		for (const n of [1, 2, 3, 4, 5]) all.push((async () => { await new Promise(ok => setTimeout(ok, 60 - 10 * n)); await kv.set({key: "k" + n}) })());
+		await Promise.all(all)`).Text
+	// Nor does it in a mend that stops short of the run that it corrects.
+	failed := execute(t, model, `for (const key of "wxyz") await kv.set({key}); null.x`).Result.Run
+	short := model.Call(t.Context(), "execute", must(json.Marshal(map[string]any{
+		"script": `for (const key of "wxyz") { await kv.get({key: "a"}); await kv.set({key}) }`, "mend": failed,
+	}))(t)).Text
+	contains(t, short, "also made 2 writes that this script did not get to")
+	for _, text := range []string{lanes, timed, short} {
+		equal(t, []bool{strings.Contains(text, "limit-calls"), strings.Contains(text, "It happened")}, []bool{true, false})
+	}
 }

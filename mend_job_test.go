@@ -280,13 +280,27 @@ func TestAJobsMendThatIsSentTheWholeScriptAsksBeforeItWrites(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFailedJob(t)
-			contains(t, is(t, callplan.Suspended)(f.mend(f.job, script)).Questions[0].Reason, "may be a repeat", f.parent)
+			for run, turn := f.job, 0; turn < 2; turn++ { // The doubt outlasts a mend that was given up.
+				asks := is(t, callplan.Suspended)(f.mend(run, script))
+				contains(t, asks.Questions[0].Reason, "may be a repeat", f.parent)
+				run = is(t, callplan.Cancelled)(f.e.Cancel(t.Context(), asks.Run)).Run
+			}
 			equal(t, len(f.writes()), 0)
 		})
 	}
 	f := waitingJob(t) // Its script has no other write.
 	is(t, callplan.Cancelled)(f.e.Cancel(t.Context(), f.job))
 	is(t, callplan.Done)(f.mend(f.job, `await kv.set({key: "c", value: "1"});`+jobsCall))
+}
+
+func TestAJobsMendAsksAboutWhatItsScriptHasYetToWrite(t *testing.T) {
+	w := newWorld()
+	w.faults["b"] = errors.New("it is locked")
+	e := w.engine(t, callplan.Config{Policy: allow("*")})
+	parent := is(t, callplan.Suspended)(e.Run(t.Context(), `kv.set({key: "b"}); await waitForEvent("go"); await kv.remove({key: "a"})`, callplan.Options{}))
+	job := is(t, callplan.Failed)(e.Wait(t.Context(), parent.Jobs[0].Run)).Run
+	asks := is(t, callplan.Suspended)(e.Run(t.Context(), `await kv.remove({key: "a"})`, callplan.Options{Mend: job, Yes: true}))
+	contains(t, asks.Questions[0].Reason, "may be a repeat", "has not ended")
 }
 
 func TestAMendTakesTheAnswerOfAJobThatWroteWhileItAsked(t *testing.T) {

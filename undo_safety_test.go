@@ -436,3 +436,33 @@ func TestAConflictThatThrowsOnNoAnswerNamesTheCause(t *testing.T) {
 	count.Store(1)
 	contains(t, is(t, callplan.Done)(e.Undo(t.Context(), run, undoAll)).Changes[0].Reason, "could not be checked", "deadline")
 }
+
+func TestAnUndoDoesNotTakeAnUnknownAnswerForNull(t *testing.T) {
+	const needs = "cannot be undone: its undo needs the call's answer"
+	for name, c := range map[string]struct {
+		script, when, want string
+		fault              error
+	}{
+		"too large":        {script: `await my.make()`, when: "result?.existed", want: needs},
+		"of a job":         {script: `my.make(); return 1`, when: "result?.existed", want: needs},
+		"said to be done":  {script: `await my.make()`, when: "result?.existed", want: needs, fault: tool.ErrUncertain},
+		"that is not used": {script: `await my.make()`, when: "false", want: "undone"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld()
+			e := w.engine(t, callplan.Config{Policy: allow("*"), Limits: state.Limits{ResultBytes: 30}, Tools: w.tools(t, tool.Tool{
+				Name: "my.make", Undo: &tool.Undo{Cases: []tool.UndoCase{{When: c.when, Cannot: "it existed"}}, Call: "kv.remove", Args: json.RawMessage(`{"key": "a"}`)},
+				Handler: func(context.Context, tool.Call) (json.RawMessage, error) {
+					return json.RawMessage(`{"existed": true, "padding": "................"}`), c.fault
+				},
+			})})
+			run := must(e.Run(t.Context(), c.script, callplan.Options{}))(t).Run
+			if equal(t, e.WaitJobs(t.Context()), nil); c.fault != nil {
+				is(t, callplan.Done)(e.Answer(t.Context(), run, state.Answer{Key: "s1", Choice: state.Supply, Value: json.RawMessage("null")}))
+			}
+			change := is(t, callplan.Done)(e.Undo(t.Context(), run, undoAll)).Changes[0]
+			contains(t, string(change.Status)+": "+change.Reason, c.want)
+			equal(t, len(w.writes()) > 0, c.want == "undone")
+		})
+	}
+}

@@ -51,7 +51,7 @@ func (b *budget) exceededBy(request *sched.Call) *state.Failure {
 	case !builtIn(request.Tool) && b.callsUsed >= limits.Calls:
 		return failureAt(request, sched.CodeCalls, "the run reached its limit of %d calls; ask for more calls, or share the items among several scripts", limits.Calls)
 	case len(request.Args) > limits.ArgumentBytes:
-		return failureAt(request, sched.CodeArguments, "the arguments of %s take %d bytes, over the limit of %d; send less in one call", request.Tool, len(request.Args), limits.ArgumentBytes)
+		return failureAt(request, sched.CodeArguments, "the arguments of %s take %d bytes, over the limit of %d; send less in one call, but split it only if the tool adds to what is there: a second call may replace the first", request.Tool, len(request.Args), limits.ArgumentBytes)
 	case tooDeep(request.Args):
 		return failureAt(request, sched.CodeDepth, "%v; send something flatter", errNotJSON("the argument of "+request.Tool))
 	case !b.hasRoom(len(request.Args)):
@@ -68,7 +68,11 @@ func (b *budget) exceededByAnswer(c *call, r *reply) *state.Failure {
 	case size > b.limits.ResultBytes:
 		return failureAt(&c.request, CodeResult, "the call to %s was done, but its answer takes %d bytes, over the limit of %d; %s", c.Tool, size, b.limits.ResultBytes, withoutTheAnswer)
 	case !b.hasRoom(size + snapshotBytes(r.after)):
-		return b.outOfRoom(&c.request)
+		failure := b.outOfRoom(&c.request)
+		if !c.ReadOnly {
+			failure.Message += fmt.Sprintf("; the call to %s was done, but a mend cannot use its answer", c.Tool)
+		}
+		return failure
 	}
 	return nil
 }

@@ -149,7 +149,7 @@ func outcomeOf(origin *state.Origin, e *state.Entry) sched.Outcome {
 	case state.CallPlanned, state.CallUncertain: // the second is delivered only in a preview
 		outcome.Unknown = true
 	case state.CallDone:
-		outcome.Unknown = e.Reason == answerDropped
+		outcome.Unknown = e.Dropped
 	case state.CallDeclined, state.CallFailed:
 		outcome.Error = &sched.Thrown{Message: e.Error.Message, Code: e.Error.Code, Detail: e.Error.Detail}
 		if e.Status == state.CallDeclined {

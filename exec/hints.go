@@ -24,9 +24,13 @@ func (r *run) hints() (texts []string) {
 			texts = append(texts, fmt.Sprintf("Line %d is in %s, which an earlier script left: %s", f.Line, tree.ScriptName(name), cut(strings.TrimSpace(lines[f.Line-1]), 200)))
 		}
 	}
-	if left := r.mend.doneUnmatched(); left > 0 && r.ledger.Result.Status == state.Done && !r.origin.DryRun {
+	switch left, f := r.mend.doneUnmatched(), r.ledger.Result.Error; {
+	case left == 0 || r.origin.DryRun:
+	case r.ledger.Result.Status == state.Done:
 		texts = append(texts, fmt.Sprintf("Run %s had also made %s that this script did not get to. To do the rest without repeating those, mend run %s with a script for all of the work.",
 			r.origin.Mends, phrase.Count(left, "write"), r.origin.ID))
+	case f != nil && (f.Code == sched.CodeCalls || f.Code == sched.CodePasses): // The machine's hint would name that place.
+		return append(texts, fmt.Sprintf("Run %s had also made %s that this script did not get to, so the place where it stopped does not show what is left.", r.origin.Mends, phrase.Count(left, "write")))
 	}
 	for _, hint := range r.machine.Hints() {
 		if hint.Field == "" || !r.isOptional(hint) {

@@ -132,9 +132,7 @@ func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) (earlier [
 		case e.Kind == state.Issued && isMadeWrite(calls[e.Key]):
 			lastWrite = i + 1
 		case e.Kind == state.Settled:
-			if calls[e.Key].Clock = cmp.Or(e.Clock, e.Time); wasDropped(old, e) {
-				calls[e.Key].Reason = answerDropped
-			}
+			calls[e.Key].Clock = cmp.Or(e.Clock, e.Time)
 		}
 	}
 	needs := r.dependenciesOf(ctx, old, calls, lastWrite)
@@ -150,6 +148,8 @@ func (r *Runner) earlierCalls(ctx context.Context, old *state.Record) (earlier [
 			continue
 		case builtIn(c.Tool) || isMadeWrite(&e):
 		case !c.ReadOnly && need == needsOutcome: // what was done may have been its next try
+			continue
+		case !c.ReadOnly && matches[c.Key] == nil && inherited.suspect(c.Tool, nil): // to match it would clear it of being a repeat
 			continue
 		case !c.ReadOnly:
 			e.Order = 0
@@ -200,7 +200,7 @@ func (r *Runner) earlierCall(ctx context.Context, old *state.Record, c *state.Ca
 		return e, nil, nil
 	}
 	if job, err = r.noteJob(ctx, old.Owner, e); job == nil && e.Job == "" && hasOutcome(match) { // The job is gone, but old knew how it ended.
-		e.Status, e.Value, e.Error, e.Reason = match.Status, match.Value, match.Error, match.Reason
+		e.Status, e.Value, e.Error, e.Dropped = match.Status, match.Value, match.Error, match.Dropped
 		e.Texts, e.Whole, e.More = match.Texts, match.Whole, match.More
 	}
 	return e, job, err
@@ -210,7 +210,7 @@ func (r *Runner) earlierCall(ctx context.Context, old *state.Record, c *state.Ca
 func noteOutcome(e *state.Entry, c *state.Call) {
 	switch {
 	case c.Status == state.CallDone || c.Status == state.CallUncertain:
-		e.Status, e.Value, e.Texts, e.Whole, e.More = c.Status, c.Value, c.Texts, c.Whole, c.More
+		e.Status, e.Value, e.Texts, e.Whole, e.More, e.Dropped = c.Status, c.Value, c.Texts, c.Whole, c.More, c.Dropped
 	case c.Status == state.CallFailed && c.ReadOnly && (c.Attempts > 0 || c.Reused) && isOwnAnswer(c.Error):
 		e.Status, e.Error = c.Status, c.Error
 	default:

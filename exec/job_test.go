@@ -21,9 +21,10 @@ func TestJobs(t *testing.T) {
 			w.wantDone(first, `"started"`)
 			equal(w.t, "jobs, and time taken", []int{len(first.Jobs), int(time.Since(begun))}, []int{1, 0})
 			w.wantDone(w.run(`return (await job).s`, inSession("s")), `"=x"`)
+			w.wantDone(w.run(`const all = []; await t.read({}); all.push((await job).s); return all`, inSession("s")), `["=x"]`)
 			w.wantDone(w.run(`return (await job).ms`, inSession("s")), `9000`)
 			ok(w.t, runner.WaitJobs(w.t.Context()))
-			equal(w.t, "calls", len(w.made), 1)
+			equal(w.t, "writes", len(w.calls("t.write")), 1)
 		})
 	})
 	t.Run("do not throw for an answer that was too large, since the write was made", func(t *testing.T) {

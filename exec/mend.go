@@ -371,6 +371,6 @@ func reusedOutcome(c *call) state.Entry {
 	e := c.earlier
 	return reuseExtras(c, state.Entry{
 		Kind: state.Settled, Time: now(), Key: c.Key, Status: e.Status, Value: e.Value, Error: e.Error,
-		Reason: e.Reason, Reused: true, Clock: cmp.Or(e.Clock, e.Time),
+		Dropped: e.Dropped, Reused: true, Clock: cmp.Or(e.Clock, e.Time),
 	})
 }

@@ -45,6 +45,8 @@ func (r *Runner) checkNotReplaced(ctx context.Context, run *state.Record, mend *
 			return unseen, nil
 		case script.Replaced:
 			return nil, r.mendedError(ctx, fmt.Sprintf("run %q is a job of run %q", job.ID, job.Parent), script.Run)
+		case !script.Tries[len(script.Tries)-1].Status.Finished():
+			doubt(anyOtherCall, "this run mends only the job %s, and run %s, which started it, has not ended and may make this write too", job.ID, script.Run)
 		case sharesAWrittenTool(mend, script.Tries, job.ID):
 			doubt(anyOtherCall, "this run mends only the job %s, and does not know the other writes of run %s; to reuse those, mend that run", job.ID, script.Run)
 		}
@@ -97,8 +99,8 @@ func (r *Runner) noteJob(ctx context.Context, owner string, e *state.Entry) (*st
 	}
 	if len(ledger.Calls) == 0 {
 		e.Job = ""
-	} else if noteOutcome(e, ledger.Calls[0]); droppedItsAnswer(job) {
-		e.Reason = answerDropped
+	} else {
+		noteOutcome(e, ledger.Calls[0])
 	}
 	return job, nil
 }

@@ -309,7 +309,7 @@ func TestMendDoesNotMakeUpAnAnswerThatWasTooLargeToKeep(t *testing.T) {
 		inWorld(t, func(w *world) {
 			record := w.record(w.run(`await `+big, small).Run)
 			for i := range record.Journal {
-				record.Journal[i].Reason = ""
+				record.Journal[i].Dropped = false
 			}
 			w.config.Store = state.NewMemory()
 			ok(w.t, w.store().Import(w.t.Context(), record))
@@ -319,7 +319,31 @@ func TestMendDoesNotMakeUpAnAnswerThatWasTooLargeToKeep(t *testing.T) {
 	t.Run("in a variable that only a later script reads", func(t *testing.T) {
 		inWorld(t, func(w *world) {
 			failed := w.run(`await `+big, small, inSession("s"))
-			contains(w.t, w.run(`const r = await `+big+`; return 1`, mending(failed.Run)).Trail[0].Text, "not kept for later scripts: r", "too large")
+			for _, value := range []string{big, `Promise.all([1].map(n => ` + big + `))`} {
+				failed = w.run(`const r = await `+value+`; return 1`, mending(failed.Run))
+				contains(w.t, failed.Trail[0].Text, "not kept for later scripts: r", "too large")
+			}
 		})
 	})
+}
+
+func TestAWriteThatWasHeldAsARepeatAsksInTheNextMendToo(t *testing.T) {
+	const other = `await t.write({n: "1"})`
+	for name, end := range map[string]func(w *world, run *exec.Result){
+		"declined":  func(w *world, run *exec.Result) { w.answer(run, state.Answer{Choice: state.Deny}) },
+		"cancelled": func(w *world, run *exec.Result) { must(w.runner().Cancel(w.t.Context(), run.Run, ""))(w.t) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, func(w *world) {
+				run := w.run(`await t.write({n: 1}); null.x`)
+				for range 3 {
+					run = w.run(other, mending(run.Run))
+					equal(w.t, "code", w.wantQuestions(run, state.Approval, 1)[0].Code, exec.CodeMayRepeat)
+					end(w, run)
+				}
+				w.wantDone(w.run(`await t.write({n: 1}); `+other+`; return 1`, mending(run.Run)), "1")
+				w.wantCalls("t.write", `{"n":"1"}`, `{"n":1}`)
+			})
+		})
+	}
 }

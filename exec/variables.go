@@ -69,7 +69,10 @@ func (r *run) publication(ctx context.Context) (publish func(*state.Session), wa
 	for name, saved := range left {
 		if c := r.calls[saved.Job]; c != nil && c.Job == "" && c.Status == state.CallDone { // as when a mend reuses a call that was awaited
 			left[name], lost[name] = sched.Variable{}, "its call had been made already, so there is no job to await"
-		} else if c := r.calls[name]; c != nil && c.earlier != nil && c.earlier.Reason == answerDropped {
+		}
+	}
+	for _, c := range r.ledger.Calls { // No step read such an answer, so only its own variable lacks it.
+		if name := r.calls[c.Key].request.Step; c.Dropped && len(left[name].Value) > 0 {
 			left[name], lost[name] = sched.Variable{}, answerDropped
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -65,7 +66,7 @@ func (m *Machine) issue(call Call, holds any, settle func(js.Settlement)) {
 func (m *Machine) countCall(call Call) {
 	if m.toolCalls++; m.config.Calls > 0 && m.toolCalls > m.config.Calls {
 		m.realm.Line = call.Line
-		m.noteStop(m.at.pass)
+		m.noteStop(m.plan.Calls[slices.IndexFunc(m.plan.Calls, func(s *graph.Step) bool { return s.Path == call.Step })], m.at.pass)
 		m.outOfCalls()
 	}
 }
@@ -121,7 +122,7 @@ func (m *Machine) encode(args js.Value, call *Call) []byte {
 		text, defined, fits = m.realm.AppendJSON(text, args, m.config.ArgumentBytes)
 	}
 	if !fits {
-		m.realm.Halt(CodeArguments, "the arguments of %s are larger than the limit of %d bytes; send less in each call", call.Tool, m.config.ArgumentBytes)
+		m.realm.Halt(CodeArguments, "the arguments of %s are larger than the limit of %d bytes; send less in one call, but split it only if the tool adds to what is there: a second call may replace the first", call.Tool, m.config.ArgumentBytes)
 	}
 	if !defined {
 		return []byte("{}")

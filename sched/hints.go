@@ -88,28 +88,33 @@ func (m *Machine) explain(thrown js.Value) *eval.Culprit {
 	return culprit
 }
 
-// noteStop says at which item a bound stops the script, if all before it are done and none after it has begun.
-func (m *Machine) noteStop(in *pass) {
+// noteStop says at which item a bound stops the step s, if all before it are done and none after it has begun.
+func (m *Machine) noteStop(s *graph.Step, in *pass) {
+	if in == nil || len(m.issued)+len(m.pending) > 0 {
+		return
+	}
 	for p := in; p != nil; p = p.outer {
-		if p.step.Each != nil && !p.step.InTurn {
+		if p.step.Verb == graph.Routine || p.step.Each != nil && !p.step.InTurn {
 			return
 		}
-	}
-	if in != nil && len(m.issued)+m.awaited == 0 {
-		if text := m.describePasses(&js.Fault{Place: in}); text != "" {
-			m.notes.failure = []Hint{{Text: text}}
+		for ; s != nil && s != p.step; s = s.Parent {
+			if s.Detached && s.Verb != graph.Call { // The loop only starts lanes.
+				return
+			}
 		}
 	}
+	m.notes.failure = []Hint{{Text: m.describePasses(&js.Fault{Place: in})}}
 }
 
 // blamed is told of each TypeError that has a culprit. It notes the first that is about an answer, in case the script catches it.
 func (m *Machine) blamed(fault *js.Fault) {
 	c, _ := fault.Culprit.(*eval.Culprit)
-	if m.notes.caught.node != nil {
+	if m.notes.blamed++; m.notes.caught.node != nil || m.notes.blamed > maxJudged {
 		return
 	}
 	holder := cmp.Or(c.Holder, m.holderOf(c), c)
-	if m.originOf(c.Value, c.Node) != nil || m.originOf(holder.Value, holder.Node) != nil {
+	// What a script tool catches is its own affair.
+	if (m.originOf(c.Value, c.Node) != nil || m.originOf(holder.Value, holder.Node) != nil) && m.scriptTool(c.Node) == "" {
 		use := "going through a value"
 		if c.Key != "" {
 			use = "`." + c.Key + "`"
@@ -117,7 +122,7 @@ func (m *Machine) blamed(fault *js.Fault) {
 			use = "reading from " + js.ShapeOf(c.Value).Text(shapeBytes)
 		}
 		m.notes.caught.node = c.Node
-		m.notes.caught.text = fmt.Sprintf("On line %d, %s threw a TypeError, and the script went on. %s", m.realm.Line, use, m.describeCulprit(c))
+		m.notes.caught.text = fmt.Sprintf("On line %d, %s threw a TypeError, which was caught. %s", m.realm.Line, use, m.describeCulprit(c))
 		m.notes.caught.field, m.notes.explained = m.notes.explained, ""
 	}
 }

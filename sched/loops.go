@@ -12,7 +12,7 @@ import (
 func (m *Machine) nextPass(s *graph.Step, at place, index int) place {
 	if index >= s.Max {
 		m.realm.Line = s.Line
-		m.noteStop(&pass{outer: at.pass, step: s, index: index})
+		m.noteStop(s, &pass{outer: at.pass, step: s, index: index})
 		m.realm.Halt(CodePasses, "step %q would run more than its max of %d times; check that the loop ends; if it does, %s", s.ID, s.Max, m.morePasses(s))
 	}
 	return place{eval.NewEnv(m.realm, s.Pass, at.env), &pass{outer: at.pass, step: s, index: index}, at.retained, at.depth}

@@ -27,6 +27,8 @@ type Machine struct {
 	evaluator *eval.Evaluator
 	// outer holds input and the session variables, and top the values of the top-level steps.
 	outer, top *eval.Env
+	// jobs has the handle of each session variable that began as a job.
+	jobs map[string]*js.Promise
 	// at is the place of the step that is running, or that ran last.
 	at      place
 	applier applier

@@ -25,7 +25,8 @@ type notes struct {
 	// failure explains the script's error, which may already name the field explained.
 	failure   []Hint
 	explained string
-	// caught explains the first TypeError about an answer, which arose at node and may name field too.
+	// blamed counts the TypeErrors. caught explains the first about an answer, which arose at node and may name field too.
+	blamed int
 	caught struct {
 		node        tree.Node
 		text, field string

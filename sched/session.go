@@ -9,6 +9,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/limits"
+	"github.com/callplan/callplan/internal/lists"
 )
 
 func (m *Machine) bindVariables() {
@@ -32,6 +33,7 @@ func (m *Machine) bindVariables() {
 // jobHandle gives a handle that joins a job when something waits on it.
 func (m *Machine) jobHandle(name, job string) *js.Promise {
 	handle := m.realm.NewPromise()
+	lists.Put(&m.jobs, name, handle)
 	handle.OnDemand = func() {
 		args, _ := json.Marshal(map[string]string{"job": job}) // Strings always encode.
 		m.issue(Call{Key: "join:" + name, Tool: Join, Args: args, Line: m.realm.Line}, handle,
@@ -60,7 +62,9 @@ func (m *Machine) SaveVariables(ctx context.Context) (variables map[string]Varia
 	}
 	if m.plan.Updates {
 		for _, v := range m.plan.Variables {
-			s.add(m.top, v)
+			if value, _ := m.top.Get(v); m.jobs[v.Name] == nil || value != m.jobs[v.Name] { // The session has the job already.
+				s.add(m.top, v)
+			}
 		}
 	}
 	for _, step := range m.plan.Root.Steps {
@@ -86,6 +90,11 @@ func (m *Machine) KeepResult(name string) string {
 	if m.returned == nil {
 		return ""
 	}
+	if work := len(m.result.Output); !isPlainData(m.returned, 0, &work) { // A path into the result would not lead into the value.
+		if m.realm.Guard(func() { m.returned = m.decode(m.result.Output, "the result") }) != nil {
+			return ""
+		}
+	}
 	variables := slices.Clone(m.plan.Variables)
 	for _, step := range m.plan.Root.Steps {
 		variables = append(variables, step.Var)
@@ -97,6 +106,30 @@ func (m *Machine) KeepResult(name string) string {
 	}
 	m.resultName = name
 	return name
+}
+
+// isPlainData reports whether the long parts of a value's JSON are those of the value, as they are not of a Buffer or a URL. It
+// gives up when work is spent, since a lane may have made the value endless after it was returned.
+func isPlainData(v js.Value, depth int, work *int) bool {
+	const deepest = 16 // No result is cut further in.
+	if *work--; *work < 0 || depth == deepest {
+		return *work >= 0
+	}
+	switch v := v.(type) {
+	case *js.Array:
+		return !slices.ContainsFunc(v.Items, func(item js.Value) bool { return !isPlainData(item, depth+1, work) })
+	case *js.Object:
+		if _, converts := v.Own("toJSON"); converts || v.Class() != nil {
+			return false
+		}
+		for _, member := range v.All() {
+			if !isPlainData(member, depth+1, work) {
+				return false
+			}
+		}
+		return true
+	}
+	return !js.IsObject(v) || js.KindOf(v).Name == "Date" || js.KindOf(v).Methods["toJSON"] == nil
 }
 
 func (m *Machine) isKnown(v js.Value) bool {

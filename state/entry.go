@@ -32,7 +32,7 @@ const (
 	Started EntryKind = "started"
 	// Withdrawn takes back the last Started of Key: the tool was never reached.
 	Withdrawn EntryKind = "withdrawn"
-	// Settled is the outcome of Key: Status, Value or Error, Texts, Whole, More, After, Untrusted, Reused, Clock and Reason.
+	// Settled is the outcome of Key: Status, Value or Error, Texts, Whole, More, Dropped, After, Untrusted, Reused and Clock.
 	Settled EntryKind = "settled"
 	// NewInput replaces the script's input with Value.
 	NewInput EntryKind = "input"
@@ -82,6 +82,8 @@ type Entry struct {
 	Texts []string        `json:"texts,omitempty"`
 	Whole json.RawMessage `json:"whole,omitempty"`
 	More  []string        `json:"more,omitempty"`
+	// Dropped marks a write that was done, and whose answer was too large to keep.
+	Dropped bool `json:"dropped,omitempty"`
 	// Process identifies the server's process that gave the outcome, if no earlier entry does.
 	Process string `json:"process,omitempty"`
 	// Untrusted lists the untrusted sources that the outcome brings into the run.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/callplan/callplan/internal/text/secret"
@@ -60,6 +61,8 @@ type Call struct {
 	Job string `json:"job,omitempty"`
 	// More lists the types of the answer's blocks that the script did not get, as it would with raw: true.
 	More []string `json:"more,omitempty"`
+	// Dropped reports that the call was done, and that its answer was too large to keep.
+	Dropped bool `json:"dropped,omitempty"`
 
 	// Value, Texts and Whole are as in [Entry].
 	Value json.RawMessage `json:"-"`
@@ -136,6 +139,11 @@ func (l *Ledger) Apply(e *Entry) error {
 		l.Trail = append(l.Trail, *e.Remark)
 	case e.Kind == Ended && e.Result.complete() && l.Result == nil:
 		l.Result = e.Result
+		if f := e.Result.Error; f != nil && strings.HasPrefix(f.Code, "limit-") {
+			if c := l.byKey[f.Key]; c != nil && c.Status == CallDone { // The first release did not mark its outcome.
+				c.Dropped = true
+			}
+		}
 		for key, preview := range e.Previews {
 			if c := l.byKey[key]; c != nil {
 				c.Preview = preview
@@ -213,7 +221,7 @@ func (l *Ledger) advance(c *Call, e *Entry) error {
 			c.Permit = nil
 		}
 		c.Status, c.Value, c.Error, c.After, c.Reused = e.Status, e.Value, e.Error, e.After, e.Reused
-		c.Texts, c.Whole, c.More = e.Texts, e.Whole, e.More
+		c.Texts, c.Whole, c.More, c.Dropped = e.Texts, e.Whole, e.More, e.Dropped
 		c.Settled, c.Order = e.Time, l.settled
 	default:
 		return fmt.Errorf("%q is incomplete, or out of turn for the call %q", e.Kind, e.Key)

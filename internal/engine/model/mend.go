@@ -50,7 +50,7 @@ func (s Surroundings) scriptOfJobAt(ctx context.Context, key string) string {
 
 // offerMend says how to correct a run that has ended. doubted is set if the reply tells of mistakes.
 func offerMend(r *exec.Result, doubted bool, toMend func() string, around Surroundings) string {
-	doubted = doubted || slices.ContainsFunc(r.Jobs, func(job exec.Job) bool { return job.Error != nil }) ||
+	doubted = doubted || slices.ContainsFunc(r.Jobs, func(job exec.Job) bool { return job.Error != nil && job.Error.Code != exec.CodeResult }) ||
 		slices.ContainsFunc(r.Calls, func(c state.Call) bool { return c.Status == state.CallFailed }) ||
 		slices.ContainsFunc(r.Trail, func(remark state.Remark) bool { return remark.Kind == "error" }) || tellsOfAnError(r.Output)
 	switch {
@@ -61,7 +61,7 @@ func offerMend(r *exec.Result, doubted bool, toMend func() string, around Surrou
 	case r.Status == state.Failed:
 		return fmt.Sprintf("To go on without repeating what was done, execute the whole corrected script with mend: %q. It starts over, from the variables that this run began with.", toMend())
 	}
-	return fmt.Sprintf("If you send the script again, corrected or not, execute it with mend: %q, or what it did is repeated.", toMend())
+	return fmt.Sprintf("If you send the script again to correct or finish this run, execute it with mend: %q, or what it did is repeated. For new work, such as a next batch, leave out mend.", toMend())
 }
 
 // tellsOfAnError reports whether a result has a field such as error, with something in it, as when a script returns what it caught.

@@ -274,6 +274,8 @@ func jobLine(job exec.Job) string {
 	switch {
 	case job.Status == state.Suspended:
 		return fmt.Sprintf("%s waits for the user as run %s. Do not send it again; call wait with that run.", call, job.Run)
+	case job.Error != nil && job.Error.Code == exec.CodeResult:
+		return call + " has ended with an answer that was too large to keep. If it is a write, it was done."
 	case job.Error != nil:
 		return fmt.Sprintf("%s did not succeed: %s", call, glimpse(job.Error.Message, 200))
 	case job.Status == state.Done:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/callplan/callplan/internal/engine/registry"
 	"github.com/callplan/callplan/internal/engine/undoplan"
+	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
@@ -122,6 +123,12 @@ func (p *probe) examine(w *Write, evidence *undoplan.Evidence) (cannot string) {
 		evidence.Reads = append(evidence.Reads, read)
 	}
 	evidence.Inverse, _ = firstCall(p.blind)
+	switch unanswered := w.call.Answer != nil && w.call.Answer.Choice == state.Supply && (len(w.call.Value) == 0 || string(w.call.Value) == "null"); {
+	case w.call.Dropped && p.readsResult():
+		return "its undo needs the call's answer, which was too large to keep"
+	case unanswered && p.readsResult():
+		return "its undo needs the call's answer, and none was given when the call was said to be done"
+	}
 	if len(verdicts) == 1 && Status(verdicts[0].Status) == permanent {
 		return verdicts[0].Reason
 	}
@@ -129,6 +136,11 @@ func (p *probe) examine(w *Write, evidence *undoplan.Evidence) (cannot string) {
 		return "the read before the call recorded only its own arguments, so the old state is not known"
 	}
 	return ""
+}
+
+// readsResult reports whether the declaration uses the write's answer.
+func (p *probe) readsResult() bool {
+	return slices.ContainsFunc(graph.Of(p.whole).Steps, func(s *graph.Step) bool { return s.ID == "result" && s.Var.Read })
 }
 
 // echoes reports whether a snapshot holds a read's arguments and nothing else. Their names are left

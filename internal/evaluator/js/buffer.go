@@ -275,7 +275,7 @@ func (r *Realm) soughtBytes(v, encoding Value) []byte {
 		return []byte{byte(ToUint32(r.ToNumber(v)))}
 	}
 	if knownEncoding(r.ToString(encoding)) == "utf16le" {
-		panic(r.Unsupported(`a Buffer cannot be searched as UTF-16; search its toString("utf16le")`))
+		panic(r.Unsupported(`a Buffer cannot be searched as UTF-16; search its toString("utf16le"), where an index is half of that in bytes`))
 	}
 	if text, ok := v.(string); ok {
 		return viewBytes(r.textToBytes(text, r.encodingName(encoding)))

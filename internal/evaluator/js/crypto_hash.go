@@ -66,7 +66,7 @@ func addHashes() {
 	aDigest := oneOf(aString, instanceOf(bufferKind))
 	nodeCrypto.static("createHash", gives(instanceOf(hashKind)), func(r *Realm, args Args) Value {
 		if !IsUndefined(args.At(1)) {
-			panic(r.Unsupported("createHash takes no options here; slice the digest"))
+			panic(r.Unsupported("createHash takes no options here, and has no hash with an outputLength, such as SHAKE; leave them out for any other"))
 		}
 		return r.newHasher(hashKind, r.algorithm(r.stringArgument("algorithm", args.At(0)))())
 	})

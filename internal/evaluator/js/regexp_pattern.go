@@ -123,7 +123,7 @@ func sortFlags(given string) (string, error) {
 	case len(flags) == len(given):
 		return string(flags), nil
 	case len(flags)+1 == len(given) && strings.Contains(given, "v") && !strings.Contains(given, "u"):
-		return "", pattern.Unsupported("the v flag of regular expressions is not supported; use the u flag, and write out any class that has --, && or a nested class")
+		return "", pattern.Unsupported("the v flag of regular expressions is not supported; use the u flag, and write out any class that has --, && or a nested class; with the i flag too, write [^\\p{…}] for \\P{…}")
 	}
 	return "", regExpFault("Invalid flags supplied to RegExp constructor '" + given + "'")
 }

@@ -13,7 +13,7 @@ import (
 
 // condition checks a value whose truth is tested.
 func (c *checker) condition(n tree.Node, value shape) {
-	if value.objects != nil && !value.has(nullish) && value.onlyObjects(func(o *object) bool { return o.promise != nil && !o.awaited }) {
+	if value.objects != nil && !value.has(nullish) && value.onlyObjects(func(o *object) bool { return o.promise != nil && !o.awaited && !o.isJob }) { // A script may ask whether it has started a job.
 		c.pending(n, value, true, "tests it, which is always true")
 		return
 	}

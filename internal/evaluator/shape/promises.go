@@ -93,7 +93,7 @@ func (c *checker) pending(n tree.Node, value shape, sure bool, use ...string) bo
 			continue
 		}
 		only := value.onlyObjects((*object).isPromise)
-		if !only && (o.awaited || o.escaped) {
+		if !only && (o.awaited || o.escaped || o.isJob) {
 			continue
 		}
 		hint := "put await before it"

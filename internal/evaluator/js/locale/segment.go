@@ -63,7 +63,7 @@ func (s *Segmenter) Ends(text string) (ends []int, _ error) {
 	}
 	for segments.Next() {
 		if s.FindsWords() && needsDictionary(segments.Value()) {
-			return nil, unsupported("finding the words of Chinese, Japanese, Korean or Southeast Asian text is not supported; count its graphemes, or split it at spaces")
+			return nil, unsupported("finding the words of Chinese, Japanese, Korean or Southeast Asian text is not supported; such text has no spaces between its words, so count its graphemes, and call them characters")
 		}
 		ends = append(ends, segments.End())
 	}
