@@ -188,6 +188,7 @@ func TestACutResultIsValidAndLeadsToTheRest(t *testing.T) {
 		{`const input = Array(200).fill("#........."); return input`, "#", "result_"},
 		{`const b = Buffer.alloc(1600, 1).fill(77, 1400); return b`, "77", "result_"},
 		{`const u = {d: new URL("https://a.example/" + "~..............".repeat(200))}; return u`, "~", "result_"},
+		{`const rows = Array(200).fill("#........."); kv.get({key: "a"}).then(() => rows.splice(0, 100)); return rows`, "#", "result_"},
 		{`return "😀 a line #\n".repeat(200)`, "#", "result_"},
 	} {
 		_, model := hintedModel(t, state.Limits{ReplyCharacters: 2000, ReplyLines: 60})
@@ -263,10 +264,12 @@ func TestTheAdviceAtTheLimitOfCallsCanBeFollowed(t *testing.T) {
 		return model.Call(t.Context(), "execute", must(json.Marshal(args))(t))
 	}
 	first := send(map[string]any{"calls": 2})
-	contains(t, first.Text, "item 3 of 6 (`keys[2]`)", "the same script with mend", "more calls, up to 4")
+	contains(t, first.Text, "item 3 of 6 (`keys[2]`) in the loop on line 1.\n", "the same script with mend", "more calls, up to 4")
 	second := send(map[string]any{"calls": 4, "mend": first.Result.Run})
 	contains(t, second.Text, "item 5 of 6 (`keys[4]`)", "in a new script, without mend")
 	equal(t, []any{len(w.writes()), strings.Contains(second.Text, "mend: ")}, []any{4, false})
+
+	contains(t, execute(t, model, `for (const key of "ab") { await kv.get({key}); await kv.get({key}); await kv.set({key}) }`).Text, "item 2", "may have had some of its calls")
 
 	// Among lanes, no item parts those that are done from the rest.
 	lanes := execute(t, model, `await Promise.all([..."abc"].map(async key => { await kv.get({key: "a"}); await kv.set({key}) }))`).Text

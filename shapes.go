@@ -8,7 +8,6 @@ import (
 
 	"github.com/callplan/callplan/internal/engine/model"
 	"github.com/callplan/callplan/internal/evaluator/graph"
-	"github.com/callplan/callplan/internal/evaluator/shape"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/observed"
 	"github.com/callplan/callplan/plan"
@@ -55,7 +54,7 @@ func (e *Engine) seen(ctx context.Context, valid *plan.Valid, from startingPoint
 	seen, owner := plan.Seen{Answers: map[string]json.RawMessage{}, Variables: map[string]json.RawMessage{}}, options.Owner
 	for _, name := range valid.Variables() {
 		if variable := from.variable(name, options); variable.Job != "" {
-			seen.Variables[name] = shape.Job
+			seen.Variables[name] = observed.Other("Promise").Schema()
 		} else if len(variable.Shape) > 0 {
 			seen.Variables[name] = variable.Shape
 		}

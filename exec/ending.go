@@ -144,12 +144,8 @@ func (d *driver) release(status state.Status) (state.Standing, error) {
 	if status == state.Suspended {
 		standing.Wake, standing.Expires = d.timers.suspend(d.ledger.Questions(), d.runner.config.Expiry)
 	}
-	var publish func(*state.Session)
-	if !d.aborted {
-		var warnings []string
-		publish, warnings = d.publication(d.work)
-		d.remarkOnce("warn", warnings)
-	}
+	publish, warnings := d.publication(d.work, d.aborted)
+	d.remarkOnce("warn", warnings)
 	return standing, d.admission.history.share(publish, func(edit func(*state.Session) error) error {
 		return d.journal.Release(d.detached, standing, d.ledger.Waiting(), edit)
 	})

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
@@ -47,21 +49,29 @@ func (r *Runner) copyVariables(ctx context.Context, o *state.Origin, names []str
 // publication gives the function that puts what the run leaves in its session, or nil, and warnings for the trail.
 // Any answer that the run has seen may have shaped any variable. One that cannot be kept still hides an older
 // one of its name. A job leaves none, since its one step is no variable of the script's.
-func (r *run) publication(ctx context.Context) (publish func(*state.Session), warnings []string) {
+func (r *run) publication(ctx context.Context, aborted bool) (publish func(*state.Session), warnings []string) {
 	result := r.ledger.Result
-	if r.origin.Session == "" || r.origin.Parent != "" || r.origin.DryRun || r.machine == nil || result == nil {
+	if r.origin.Session == "" || r.origin.Parent != "" || r.origin.DryRun || r.origin.Undoes != "" || result == nil {
 		return nil, nil
 	}
+	session := sync.OnceValue(func() *state.Session {
+		session, _ := r.runner.store.SessionOf(context.WithoutCancel(ctx), r.origin.Owner, r.origin.Session)
+		return cmp.Or(session, &state.Session{}) // Without it, there are fewer warnings.
+	})
+	if aborted || r.machine == nil {
+		return nil, r.warnOfStale(nil, session)
+	}
 	if _, fixed := r.machine.Result(); !fixed {
-		return nil, nil
+		return nil, r.warnOfStale(nil, session)
 	}
 	sources := lists.Union(r.origin.Untrusted, r.origin.Sources, r.admission.answered)
 	for _, read := range r.origin.Variables {
 		sources = lists.Union(sources, read.Sources)
 	}
 	sources = slices.DeleteFunc(sources, func(name string) bool { return name == sched.Join })
-	kept := r.keepResult()
+	kept := r.keepResult(session)
 	left, lost := r.machine.SaveVariables(ctx)
+	warnings = slices.Concat(r.warnOfStale(left, session), r.dropUnchanged(left, session))
 	if kept.Own && lost[kept.Variable] != "" { // the script never named it
 		delete(left, kept.Variable)
 		delete(lost, kept.Variable)
@@ -98,7 +108,7 @@ func (r *run) publication(ctx context.Context) (publish func(*state.Session), wa
 		if kept.Published = at; kept.Variable != "" {
 			session.KeepResult(kept)
 		}
-	}, lostWarnings(lost)
+	}, append(lostWarnings(lost), warnings...)
 }
 
 // helpers gives the sources that the script leaves, by name. It takes their values out of left, and brings lost up to date.
@@ -120,30 +130,38 @@ func (r *run) helpers(left map[string]sched.Variable, lost map[string]string) ma
 }
 
 // keepResult finds a variable for a result that a reply may have to cut, which has to share its room.
-func (r *run) keepResult() state.KeptResult {
+func (r *run) keepResult(session func() *state.Session) state.KeptResult {
 	output := r.ledger.Result.Output
 	if len(output) <= r.limits.ReplyCharacters/4 && bytes.Count(output, []byte(`\n`)) <= r.limits.ReplyLines/4 {
 		return state.KeptResult{}
 	}
 	// Each has a name of its own, or reading on in one result would replace it with the part that was read.
 	own := fmt.Sprintf("result_%.3x", sha256.Sum256([]byte(r.origin.ID)))
-	name := r.machine.KeepResult(own)
+	name := r.machine.KeepResult(own, func(variable string) bool {
+		_, copied := r.origin.Variables[variable]
+		return copied && r.origin.Mends != "" || r.wasReplaced(variable, session)
+	})
 	return state.KeptResult{Run: r.origin.ID, Variable: name, Own: name == own}
 }
 
 // lostWarnings gives a line for each reason why variables were not kept.
 func lostWarnings(lost map[string]string) (lines []string) {
-	const mostNames = 10
 	byReason := map[string][]string{}
 	for _, name := range slices.Sorted(maps.Keys(lost)) {
-		byReason[lost[name]] = append(byReason[lost[name]], tree.ScriptName(name))
+		byReason[lost[name]] = append(byReason[lost[name]], name)
 	}
 	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
-		names := byReason[reason]
-		if more := len(names) - mostNames; more > 1 {
-			names = append(names[:mostNames], fmt.Sprintf("and %d more", more))
-		}
-		lines = append(lines, fmt.Sprintf("not kept for later scripts: %s (%s)", strings.Join(names, ", "), reason))
+		lines = append(lines, fmt.Sprintf("not kept for later scripts: %s (%s)", listNames(byReason[reason]), reason))
 	}
 	return lines
+}
+
+// listNames gives the first few of some variables, as a script has them.
+func listNames(variables []string) string {
+	const most = 10
+	names := lists.Map(variables, tree.ScriptName)
+	if more := len(names) - most; more > 1 {
+		names = append(names[:most], fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(names, ", ")
 }

@@ -75,7 +75,7 @@ func compileParsed(script string, parsed *source.Script, problems plan.Problems,
 	graph.Of(valid).Script = script
 	graph.Of(valid).Words = func() []graph.Word { return source.Words(script) }
 	graph.Of(valid).Functions = func() graph.Functions { return source.Functions(script) }
-	graph.Of(valid).DataLocales = c.dataLocales
+	graph.Of(valid).DataLocales, graph.Of(valid).Resets = c.dataLocales, c.resets
 	return valid, nil
 }
 
@@ -119,6 +119,8 @@ type compilation struct {
 	computesMethods bool
 	// dataLocales lists the lines on which a locale comes from data.
 	dataLocales []int
+	// resets is as in [graph.Plan].
+	resets []graph.Word
 	// namedEarly is set if a variable is named before its declaration ends, as all recursion needs.
 	namedEarly bool
 	// ownNames is set for a further pass, in which each class has a name of its own besides its variable.

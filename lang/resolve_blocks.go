@@ -6,6 +6,9 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/token"
+
+	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/tree"
 )
 
 // functionBody resolves the statements of a function, in which the parser found those vars.
@@ -26,7 +29,9 @@ func (r *resolver) functionBody(body []ast.Statement, vars []*ast.VariableDeclar
 		for _, b := range declaration.List {
 			eachName(b.Target, func(id *ast.Identifier) {
 				if name := id.Name.String(); r.scope.find(name) == nil && r.function.scope.find(name) == nil {
-					statements = append(statements, r.declaration(id.Idx, r.declare(id, false), undefined(id.Idx)))
+					declared := r.declare(id, false)
+					statements = append(statements, r.declaration(id.Idx, declared, undefined(id.Idx)))
+					r.watchReset(id, declared)
 				}
 			})
 		}
@@ -36,6 +41,19 @@ func (r *resolver) functionBody(body []ast.Statement, vars []*ast.VariableDeclar
 		at = body[0].Idx0()
 	}
 	return r.close(at, r.statements(statements, body)...)
+}
+
+// watchReset notes a var that hides a session variable, if the script may expect it to keep that value, as it would in a console.
+func (r *resolver) watchReset(id *ast.Identifier, b *binding) {
+	if r.scope != r.top || !slices.Contains(r.options.Variables, tree.PlanName(b.name)) {
+		return
+	}
+	r.afterwards = append(r.afterwards, func() {
+		if b.readUnset || len(b.given) == 0 {
+			line, column := r.script.Position(id.Idx)
+			r.resets = append(r.resets, graph.Word{Text: b.name, Line: line, Column: column})
+		}
+	})
 }
 
 func isStrictDirective(s ast.Statement) bool {

@@ -58,8 +58,13 @@ func assignment(place *node, operator string, value *node) *node {
 
 // place resolves the target of an assignment.
 func (r *resolver) place(target ast.Expression) *node {
-	if id, ok := target.(*ast.Identifier); ok && r.named(id) == nil {
-		return r.refuse(id.Idx, tree.CodeUnknownName, r.nameHint(id.Name.String()), "%q is assigned but never declared", id.Name.String())
+	if id, ok := target.(*ast.Identifier); ok {
+		if b := r.lookup(id.Name.String()); b != nil {
+			defer func(was bool) { b.readUnset = was }(b.readUnset) // This use is no read.
+		}
+		if r.named(id) == nil {
+			return r.refuse(id.Idx, tree.CodeUnknownName, r.nameHint(id.Name.String()), "%q is assigned but never declared", id.Name.String())
+		}
 	}
 	n := r.expression(target)
 	switch {

@@ -90,6 +90,7 @@ func (m *Machine) explain(thrown js.Value) *eval.Culprit {
 
 // noteStop says at which item a bound stops the step s, if all before it are done and none after it has begun.
 func (m *Machine) noteStop(s *graph.Step, in *pass) {
+	stopped := s
 	if in == nil || len(m.issued)+len(m.pending) > 0 {
 		return
 	}
@@ -103,7 +104,11 @@ func (m *Machine) noteStop(s *graph.Step, in *pass) {
 			}
 		}
 	}
-	m.notes.failure = []Hint{{Text: m.describePasses(&js.Fault{Place: in})}}
+	text := m.describePasses(&js.Fault{Place: in})
+	if stopped.Verb == graph.Call && slices.ContainsFunc(m.plan.Calls, func(other *graph.Step) bool { return other != stopped && other.Parent != nil }) {
+		text += " That item may have had some of its calls."
+	}
+	m.notes.failure = []Hint{{Text: text}}
 }
 
 // blamed is told of each TypeError that has a culprit. It notes the first that is about an answer, in case the script catches it.

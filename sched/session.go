@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -84,28 +85,37 @@ func (m *Machine) SaveVariables(ctx context.Context) (variables map[string]Varia
 	return s.variables, s.lost
 }
 
-// KeepResult names a variable that holds the script's result, or gives "" if there is no result. If the
-// script has no such variable, [Machine.SaveVariables] adds one with the name given.
-func (m *Machine) KeepResult(name string) string {
-	if m.returned == nil {
+// KeepResult names a variable that holds the script's result, or gives "" if there is no result. If the script has
+// no such variable, [Machine.SaveVariables] adds one with the name given. moved rules out one of the session's.
+func (m *Machine) KeepResult(name string, moved func(variable string) bool) string {
+	if m.returned == nil || m.realm.Guard(m.detachResult) != nil {
 		return ""
-	}
-	if work := len(m.result.Output); !isPlainData(m.returned, 0, &work) { // A path into the result would not lead into the value.
-		if m.realm.Guard(func() { m.returned = m.decode(m.result.Output, "the result") }) != nil {
-			return ""
-		}
 	}
 	variables := slices.Clone(m.plan.Variables)
 	for _, step := range m.plan.Root.Steps {
 		variables = append(variables, step.Var)
 	}
 	for _, v := range variables {
-		if value, _ := m.top.Get(v); value == m.returned && !tree.IsGenerated(v.Name) && tree.ScriptName(v.Name) != "input" { // a later script has its own
+		// A later script has an input of its own.
+		if value, _ := m.top.Get(v); value == m.returned && !tree.IsGenerated(v.Name) && tree.ScriptName(v.Name) != "input" && !moved(v.Name) {
 			return v.Name
 		}
 	}
 	m.resultName = name
 	return name
+}
+
+// detachResult makes the returned value anew from the result, unless a path into the one leads to the same in the other.
+// A lane may have changed the value since.
+func (m *Machine) detachResult() {
+	output := m.result.Output
+	if work := len(output); isPlainData(m.returned, 0, &work) {
+		var now []byte
+		if m.realm.Try(func() { now, _, _ = m.realm.AppendResult(nil, m.returned, len(output)) }) == nil && bytes.Equal(now, output) {
+			return
+		}
+	}
+	m.returned = m.decode(output, "the result")
 }
 
 // isPlainData reports whether the long parts of a value's JSON are those of the value, as they are not of a Buffer or a URL. It

@@ -10,6 +10,7 @@ import (
 
 	"github.com/callplan/callplan/internal/engine/lineage"
 	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/shape"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
@@ -22,7 +23,7 @@ const (
 
 // HoldsBack reports whether a finding keeps a model's script from running, if that can write.
 func HoldsBack(finding plan.Problem) bool {
-	return finding.Sure || finding.Code == codeLeftVariable || finding.Code == codeMendsJob
+	return finding.Sure || slices.Contains([]string{codeLeftVariable, codeMendsJob, shape.CodeCopies, shape.CodeReset}, finding.Code)
 }
 
 // MendsWrongRun reports whether a finding says to mend another run.

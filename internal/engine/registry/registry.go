@@ -119,7 +119,7 @@ func (r *Registry) Expand(valid *plan.Valid) (*plan.Valid, error) {
 	}
 	whole, err := plan.Validate(expanded, plan.Environment{Tools: r.Tools, Variables: valid.Variables()})
 	if err == nil {
-		graph.Of(whole).Script = graph.Of(valid).Script
+		graph.Of(whole).Script, graph.Of(whole).Resets = graph.Of(valid).Script, graph.Of(valid).Resets
 		graph.Of(whole).Words, graph.Of(whole).Functions = graph.Of(valid).Words, graph.Of(valid).Functions
 	}
 	return whole, err

@@ -44,6 +44,8 @@ type Plan struct {
 	Functions func() Functions
 	// DataLocales lists the lines of that script on which a locale comes from data.
 	DataLocales []int
+	// Resets lists its vars that have the name of a session variable, and are not given a value before they are read.
+	Resets []Word
 }
 
 // Owner gives the step that declares v: as its value or error, or as an element, index, parameter or caught

@@ -18,6 +18,9 @@ func shapeOf(s *observed.Sampler, v Value) *observed.Shape {
 	case unknownValue, *Placeholder:
 		return observed.Scalar(observed.Unknown)
 	case *Array:
+		if v.Props != nil { // as a match has its groups
+			break
+		}
 		return s.List(func(yield func(*observed.Shape) bool) {
 			// The sample is spread over the list, which may be sorted by kind.
 			for i := 0; i < len(v.Items) && yield(shapeOf(s, v.Items[i])); {

@@ -11,12 +11,12 @@
 package shape
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/tool"
 )
 
@@ -49,6 +49,9 @@ const (
 	codeQuotes     = "plain-quotes"
 	codeWhole      = "whole-answer"
 	codeNotChecked = "not-checked"
+	// These are about a session's variables, where a script would do otherwise in a console.
+	CodeCopies = "separate-copies"
+	CodeReset  = "reset-variable"
 )
 
 // An Environment describes what a plan refers to.
@@ -59,9 +62,6 @@ type Environment struct {
 	// Input is the schema of the input, if that is known.
 	Input json.RawMessage
 }
-
-// Job stands for the schema of a variable that holds a job.
-var Job = json.RawMessage(`{"$comment":"a job"}`)
 
 // The bounds on a check. Each node of the plan earns it some work, so its time is linear.
 const (
@@ -177,16 +177,28 @@ func Check(p *graph.Plan, env Environment) (findings []Finding) {
 		findings = c.findings()
 	}
 	c.free()
+	for _, name := range p.Resets {
+		findings = append(findings, Finding{
+			Code: CodeReset, Line: name.Line, Column: name.Column, Message: fmt.Sprintf("var starts `%s` as undefined, and not as an earlier script left it", name.Text),
+			Hint: "to go on with that value, leave out the declaration; to start anew, declare it with let and a first value",
+		})
+	}
 	return findings
 }
 
 // given stores the shape of a value that the run starts with. schema is nil if it has not been seen.
 func (c *checker) given(v *tree.Var, schema json.RawMessage) {
 	value := anything
-	if bytes.Equal(schema, Job) {
+	switch title := jsontree.Read(schema).Member("title").Str(); {
+	case title == promiseKind.Name:
 		value = c.newPromise(v, nil, place{}, "`"+tree.ScriptName(v.Name)+"` holds a call of an earlier script, which", anything)
 		value.objects.all()[0].isJob = true
-	} else if schema != nil {
+	case title == setKind.Name:
+		value = c.container(v, nil, setKind, anything)
+	case title == mapKind.Name:
+		value = c.container(v, nil, mapKind, anything)
+		c.store(&value.objects.all()[0].key, anything)
+	case schema != nil:
 		value = c.whole(modelOf(schema, true), &source{name: tree.ScriptName(v.Name), seen: true, variable: true})
 	}
 	c.store(c.variable(v), value)

@@ -34,6 +34,7 @@ func (c *checker) compare(op tree.Operator, leftNode tree.Node, left shape, righ
 		if op != tree.LooseEqual || b.objects != nil {
 			c.report(c.at(c.path[len(c.path)-1]), codeNeverEqual, false, "compare its length or its fields", "nothing is equal to a new list or object, since those are compared by identity")
 		}
+	case c.separateCopies(c.path[len(c.path)-1], a.shape, b.shape):
 	case a.isDate() && b.isDate():
 		c.compareDates(a, b)
 	case a.from == nil:
@@ -44,6 +45,30 @@ func (c *checker) compare(op tree.Operator, leftNode tree.Node, left shape, righ
 		c.report(c.at(a.node), codeNeverEqual, a.certain() && !b.has(guessed) && !c.here.helper && (op != tree.NotEqual || !isFlag(b.node)) && (!a.has(nullish) || !b.has(nullish)),
 			c.bridge(a, b.shape), "%s, so it is never equal to %s", c.is(a.node, a.shape), c.describe(b.shape)).value = a.node
 	}
+}
+
+// separateCopies reports a test at n of whether objects from two of the session's variables are the same, and says whether it did.
+// They may have been, in the script that left them.
+func (c *checker) separateCopies(n tree.Node, a, b shape) bool {
+	owner := func(s shape) (from *source) {
+		for _, o := range s.objects.all() {
+			if o.from == nil || !o.from.variable || from != nil && o.from != from {
+				return nil
+			}
+			from = o.from
+		}
+		if s.has(isUnknown | scalar) {
+			return nil
+		}
+		return from
+	}
+	first, second := owner(a), owner(b)
+	if first == nil || second == nil || first == second {
+		return false
+	}
+	c.report(c.at(n), CodeCopies, false, "compare a field that tells them apart, such as an id",
+		"a script gets `%s` and `%s` as separate copies, so no object of one is the same as an object of the other", first.name, second.name)
+	return true
 }
 
 func isBlank(n tree.Node) bool {
@@ -144,7 +169,7 @@ func (c *checker) judgeSearch(b *call) {
 	if c.isNewKey(sought) && held.objects != nil {
 		c.report(c.at(b.site), codeNeverEqual, false, "make a string of its parts, as with join", "%s looks for a new list, which is equal to no other", b.name)
 	}
-	if held.only(scalar) && c.pending(sought.node, sought.shape, true, "searches for it") {
+	if c.separateCopies(b.site, held, sought.shape) || held.only(scalar) && c.pending(sought.node, sought.shape, true, "searches for it") {
 		return
 	}
 	if held.from != nil && held.only(isString) && sought.only(isString) && len(c.alternatives(b.site, false)) == 0 {

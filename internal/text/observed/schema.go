@@ -10,7 +10,7 @@ import (
 // typeNames has the name of each [Kind], by its bit.
 var typeNames = [...]string{"object", "array", "string", "number", "boolean", "null"}
 
-// Schema gives the shape as a JSON Schema, in which a type that JSON lacks is unknown. It is nil for nil.
+// Schema gives the shape as a JSON Schema, in which a type that JSON lacks is only a title. It is nil for nil.
 func (s *Shape) Schema() json.RawMessage {
 	if s == nil {
 		return nil
@@ -20,6 +20,9 @@ func (s *Shape) Schema() json.RawMessage {
 		if s.kinds&(1<<bit) != 0 {
 			types = append(types, `"`+name+`"`)
 		}
+	}
+	if s.kinds == 0 && len(s.others) == 1 {
+		return json.RawMessage(`{"title":"` + s.others[0] + `"}`)
 	}
 	if len(types) == 0 || len(s.others) > 0 {
 		return json.RawMessage("{}")
