@@ -59,10 +59,10 @@ func (r *run) publication(ctx context.Context, aborted bool) (publish func(*stat
 		return cmp.Or(session, &state.Session{}) // Without it, there are fewer warnings.
 	})
 	if aborted || r.machine == nil {
-		return nil, r.warnOfStale(nil, session)
+		return nil, r.warnOfStop(session)
 	}
 	if _, fixed := r.machine.Result(); !fixed {
-		return nil, r.warnOfStale(nil, session)
+		return nil, r.warnOfStop(session)
 	}
 	sources := lists.Union(r.origin.Untrusted, r.origin.Sources, r.admission.answered)
 	for _, read := range r.origin.Variables {
@@ -71,7 +71,7 @@ func (r *run) publication(ctx context.Context, aborted bool) (publish func(*stat
 	sources = slices.DeleteFunc(sources, func(name string) bool { return name == sched.Join })
 	kept := r.keepResult(session)
 	left, lost := r.machine.SaveVariables(ctx)
-	warnings = slices.Concat(r.warnOfStale(left, session), r.dropUnchanged(left, session))
+	warnings = slices.Concat(r.warnOfUnset(left, session), r.warnOfConflicts(left, session))
 	if kept.Own && lost[kept.Variable] != "" { // the script never named it
 		delete(left, kept.Variable)
 		delete(lost, kept.Variable)
@@ -97,7 +97,7 @@ func (r *run) publication(ctx context.Context, aborted bool) (publish func(*stat
 	}
 	return func(session *state.Session) {
 		for name, variable := range variables {
-			session.Publish(name, variable)
+			r.publishVariable(session, name, variable)
 		}
 		for name, source := range helpers {
 			session.PublishHelper(name, state.Helper{Source: source, Published: at})
@@ -139,7 +139,7 @@ func (r *run) keepResult(session func() *state.Session) state.KeptResult {
 	own := fmt.Sprintf("result_%.3x", sha256.Sum256([]byte(r.origin.ID)))
 	name := r.machine.KeepResult(own, func(variable string) bool {
 		_, copied := r.origin.Variables[variable]
-		return copied && r.origin.Mends != "" || r.wasReplaced(variable, session)
+		return copied && (r.origin.Mends != "" || r.wasReplaced(variable, session()))
 	})
 	return state.KeptResult{Run: r.origin.ID, Variable: name, Own: name == own}
 }

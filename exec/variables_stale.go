@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
@@ -15,75 +15,94 @@ import (
 // A run works on copies of its session's variables, and other runs may end meanwhile. This file keeps it from
 // putting back an old value, and says where the session is left with another value than the script would suggest.
 
-// wasReplaced reports whether another run has changed a variable since this one took its copy.
-func (r *run) wasReplaced(name string, session func() *state.Session) bool {
-	own, copied := r.origin.Variables[name]
-	if !copied {
+// wasReplaced reports whether the run reads a variable which another run has stored since this one took its copy.
+func (r *run) wasReplaced(name string, session *state.Session) bool {
+	own, now := r.origin.Variables[name], session.Variables[name]
+	switch {
+	case !slices.Contains(r.plan.Variables(), name):
 		return false
-	}
-	now := session().Variables[name]
-	if r.origin.Mends != "" { // Its copy may be from before the mended run.
+	case r.origin.Mends != "": // Its copy may be from before the mended run, whose changes it is to take back.
 		return now.Published.After(r.origin.Created)
 	}
 	return now.Run != own.Run || !now.Published.Equal(own.Published)
 }
 
-// dropUnchanged takes out of left the session's variables that the run has only read. It warns of those that another run changed too.
-func (r *run) dropUnchanged(left map[string]sched.Variable, session func() *state.Session) (warnings []string) {
-	var replaced []string
-	for _, name := range slices.Sorted(maps.Keys(r.origin.Variables)) {
-		saved, changes := left[name]
-		switch unchanged := len(saved.Value) > 0 && bytes.Equal(saved.Value, r.origin.Variables[name].Value); {
-		case !changes:
-		case unchanged && (r.origin.Mends == "" || session().Variables[name].Run != r.origin.Mends): // A mend takes back what the mended run did to it.
-			delete(left, name)
-		case r.wasReplaced(name, session):
-			replaced = append(replaced, name)
-		}
-	}
-	if replaced == nil {
-		return nil
-	}
-	return []string{"another script changed these while this run was under way, and its changes are lost: " + listNames(replaced)}
+// isUnchanged reports whether the run leaves a variable with the value that it took from the session.
+func (r *run) isUnchanged(name string, value []byte) bool {
+	return len(value) > 0 && bytes.Equal(value, r.origin.Variables[name].Value)
 }
 
-// warnOfStale names what the script declares or may change, and the session still has from an earlier one.
-// left is nil if the run was stopped from outside, and so leaves nothing.
-func (r *run) warnOfStale(left map[string]sched.Variable, session func() *state.Session) []string {
-	var names []string
-	for _, s := range r.steps() {
-		if _, set := left[s.ID]; !set && !tree.IsGenerated(s.ID) && r.origin.Helpers[s.ID].Source == "" {
-			names = append(names, s.ID)
+// publishVariable stores one, unless that would only undo another run's change. An answer may have decided that the
+// script left it alone, so its sources count in either case.
+func (r *run) publishVariable(session *state.Session, name string, v state.Variable) {
+	if !r.isUnchanged(name, v.Value) || !r.wasReplaced(name, session) {
+		session.Publish(name, v)
+	} else if newer, kept := session.Variables[name]; kept {
+		newer.Sources = lists.Union(newer.Sources, v.Sources)
+		session.Variables[name] = newer
+	}
+}
+
+// warnOfConflicts names the variables that both this run and another have changed.
+func (r *run) warnOfConflicts(left map[string]sched.Variable, session func() *state.Session) []string {
+	names := lists.Filter(r.plan.Variables(), func(name string) bool {
+		saved, stores := left[name]
+		return stores && !r.isUnchanged(name, saved.Value) && r.wasReplaced(name, session())
+	})
+	return warnOf("another script may have changed these while this run was under way, and they now have this run's values", names)
+}
+
+// warnOfUnset names the variables that a script ended before it declared, if the session has older ones.
+func (r *run) warnOfUnset(left map[string]sched.Variable, session func() *state.Session) []string {
+	return warnOfOlder(session, lists.Filter(r.declared(r.plan.Plan().Steps), func(name string) bool { _, set := left[name]; return !set }))
+}
+
+// warnOfStop names all that a run which leaves nothing may have been about to replace.
+func (r *run) warnOfStop(session func() *state.Session) []string {
+	p, err := plan.Decode(r.origin.Plan) // A run that is only to be closed has not loaded it.
+	if err != nil {
+		return nil
+	}
+	names := r.declared(p.Steps)
+	if anyUpdates(p.Steps) {
+		names = slices.AppendSeq(names, maps.Keys(r.origin.Variables))
+	}
+	for name, helper := range r.origin.Helpers {
+		if helper.Source != "" && helper.Source != session().Helpers[name].Source {
+			names = append(names, name)
 		}
 	}
-	if left == nil {
-		if r.plan == nil || graph.Of(r.plan).Updates {
-			names = slices.AppendSeq(names, maps.Keys(r.origin.Variables))
-		}
-		for name, helper := range r.origin.Helpers {
-			if helper.Source != "" && helper.Source != session().Helpers[name].Source {
-				names = append(names, name)
-			}
+	return warnOfOlder(session, names)
+}
+
+// declared names the script's own variables among its top-level steps.
+func (r *run) declared(steps []plan.Step) (names []string) {
+	for i := range steps {
+		if _, isHelper := r.origin.Helpers[steps[i].ID]; !isHelper && !tree.IsGenerated(steps[i].ID) {
+			names = append(names, steps[i].ID)
 		}
 	}
-	names = slices.DeleteFunc(names, func(name string) bool {
+	return names
+}
+
+func anyUpdates(steps []plan.Step) bool {
+	return slices.ContainsFunc(steps, func(s plan.Step) bool {
+		return s.Updates || slices.ContainsFunc([][]plan.Step{s.Steps, s.Else, s.Next, s.Catch, s.Finally}, anyUpdates)
+	})
+}
+
+// warnOfOlder warns of those of the names that the session has.
+func warnOfOlder(session func() *state.Session, names []string) []string {
+	return warnOf("these are as an earlier script left them, and show nothing that this run did", lists.Filter(names, func(name string) bool {
 		_, isVariable := session().Variables[name]
 		_, isHelper := session().Helpers[name]
-		return !isVariable && !isHelper
-	})
-	if slices.Sort(names); len(names) == 0 {
-		return nil
-	}
-	return []string{"these are as an earlier script left them, and show nothing that this run did: " + listNames(slices.Compact(names))}
+		return isVariable || isHelper
+	}))
 }
 
-// steps gives the top-level ones of the run's plan, which is not loaded for a run that is only to be closed.
-func (r *run) steps() []plan.Step {
-	if r.plan != nil {
-		return r.plan.Plan().Steps
+func warnOf(what string, names []string) []string {
+	if len(names) == 0 {
+		return nil
 	}
-	if decoded, err := plan.Decode(r.origin.Plan); err == nil {
-		return decoded.Steps
-	}
-	return nil
+	return []string{what + ": " + listNames(slices.Compact(slices.Sorted(slices.Values(names))))}
 }

@@ -207,7 +207,7 @@ func (r *resolver) lookup(name string) *binding {
 func (r *resolver) use(at file.Idx, b *binding) *node {
 	b.uses++
 	b.captured = b.captured || b.scope.function != r.function
-	b.readUnset = b.readUnset || len(b.given) == 0 && b.scope.function == r.function
+	b.readEarly = b.readEarly || !b.reached && b.scope.function == r.function
 	n := r.branch(kindRef, at, "")
 	n.binding = b
 	return n

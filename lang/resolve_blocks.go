@@ -43,13 +43,14 @@ func (r *resolver) functionBody(body []ast.Statement, vars []*ast.VariableDeclar
 	return r.close(at, r.statements(statements, body)...)
 }
 
-// watchReset notes a var that hides a session variable, if the script may expect it to keep that value, as it would in a console.
+// watchReset notes a var that hides a session variable, if the script reads it above or in its declaration, as in
+// var done = done || []. In a console, it would still have the old value there.
 func (r *resolver) watchReset(id *ast.Identifier, b *binding) {
 	if r.scope != r.top || !slices.Contains(r.options.Variables, tree.PlanName(b.name)) {
 		return
 	}
 	r.afterwards = append(r.afterwards, func() {
-		if b.readUnset || len(b.given) == 0 {
+		if b.readEarly {
 			line, column := r.script.Position(id.Idx)
 			r.resets = append(r.resets, graph.Word{Text: b.name, Line: line, Column: column})
 		}

@@ -33,6 +33,7 @@ func (r *resolver) initialize(target ast.Expression, value *node) *node {
 // assignVar is the binder of var, whose names were declared at the top of the function.
 func (r *resolver) assignVar(target ast.Expression, value *node) *node {
 	if value == nil {
+		r.reach(target)
 		return nil
 	}
 	return r.assignTo(target, value)
@@ -40,7 +41,17 @@ func (r *resolver) assignVar(target ast.Expression, value *node) *node {
 
 // assignTo is the binder of assignment.
 func (r *resolver) assignTo(target ast.Expression, value *node) *node {
+	r.reach(target)
 	return assignment(r.place(target), "", value)
+}
+
+// reach notes that a variable has been declared or given a value, if target is one.
+func (r *resolver) reach(target ast.Expression) {
+	if id, ok := target.(*ast.Identifier); ok {
+		if b := r.lookup(id.Name.String()); b != nil {
+			b.reached = true
+		}
+	}
 }
 
 func assignment(place *node, operator string, value *node) *node {
@@ -58,13 +69,8 @@ func assignment(place *node, operator string, value *node) *node {
 
 // place resolves the target of an assignment.
 func (r *resolver) place(target ast.Expression) *node {
-	if id, ok := target.(*ast.Identifier); ok {
-		if b := r.lookup(id.Name.String()); b != nil {
-			defer func(was bool) { b.readUnset = was }(b.readUnset) // This use is no read.
-		}
-		if r.named(id) == nil {
-			return r.refuse(id.Idx, tree.CodeUnknownName, r.nameHint(id.Name.String()), "%q is assigned but never declared", id.Name.String())
-		}
+	if id, ok := target.(*ast.Identifier); ok && r.named(id) == nil {
+		return r.refuse(id.Idx, tree.CodeUnknownName, r.nameHint(id.Name.String()), "%q is assigned but never declared", id.Name.String())
 	}
 	n := r.expression(target)
 	switch {

@@ -184,8 +184,8 @@ type binding struct {
 	guessed bool
 	// hoisted marks a variable that is used outside the block that gives it its value.
 	hoisted bool
-	// readUnset marks one that its own function reads above any assignment with a plain =.
-	readUnset bool
+	// reached marks a var whose declaration has been met, and readEarly one that its own function used before that.
+	reached, readEarly bool
 	// kept marks a function that is handed to a method of the script's own, which may keep it.
 	kept bool
 	// applied marks one that is used with call, apply or bind.

@@ -88,7 +88,12 @@ func (m *Machine) SaveVariables(ctx context.Context) (variables map[string]Varia
 // KeepResult names a variable that holds the script's result, or gives "" if there is no result. If the script has
 // no such variable, [Machine.SaveVariables] adds one with the name given. moved rules out one of the session's.
 func (m *Machine) KeepResult(name string, moved func(variable string) bool) string {
-	if m.returned == nil || m.realm.Guard(m.detachResult) != nil {
+	if m.returned == nil {
+		return ""
+	}
+	// Near a limit, plain data is taken to be as it was returned.
+	work := len(m.result.Output)
+	if plain := isPlainData(m.returned, 0, &work); m.realm.Guard(func() { m.detachResult(plain) }) != nil && !plain {
 		return ""
 	}
 	variables := slices.Clone(m.plan.Variables)
@@ -105,11 +110,11 @@ func (m *Machine) KeepResult(name string, moved func(variable string) bool) stri
 	return name
 }
 
-// detachResult makes the returned value anew from the result, unless a path into the one leads to the same in the other.
-// A lane may have changed the value since.
-func (m *Machine) detachResult() {
+// detachResult makes the returned value anew from the result, so that a path leads to the same in both. Plain data
+// needs that only if a lane has changed it since.
+func (m *Machine) detachResult(plain bool) {
 	output := m.result.Output
-	if work := len(output); isPlainData(m.returned, 0, &work) {
+	if plain {
 		var now []byte
 		if m.realm.Try(func() { now, _, _ = m.realm.AppendResult(nil, m.returned, len(output)) }) == nil && bytes.Equal(now, output) {
 			return

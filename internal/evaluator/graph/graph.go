@@ -44,7 +44,7 @@ type Plan struct {
 	Functions func() Functions
 	// DataLocales lists the lines of that script on which a locale comes from data.
 	DataLocales []int
-	// Resets lists its vars that have the name of a session variable, and are not given a value before they are read.
+	// Resets lists its vars that have the name of a session variable, and are used above or in their declaration.
 	Resets []Word
 }
 

@@ -15,6 +15,7 @@ import (
 	"fmt"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/tool"
@@ -180,7 +181,7 @@ func Check(p *graph.Plan, env Environment) (findings []Finding) {
 	for _, name := range p.Resets {
 		findings = append(findings, Finding{
 			Code: CodeReset, Line: name.Line, Column: name.Column, Message: fmt.Sprintf("var starts `%s` as undefined, and not as an earlier script left it", name.Text),
-			Hint: "to go on with that value, leave out the declaration; to start anew, declare it with let and a first value",
+			Hint: "to go on with that value, leave out the declaration; to start anew, as a mend does, declare it with let and a first value",
 		})
 	}
 	return findings
@@ -193,15 +194,19 @@ func (c *checker) given(v *tree.Var, schema json.RawMessage) {
 	case title == promiseKind.Name:
 		value = c.newPromise(v, nil, place{}, "`"+tree.ScriptName(v.Name)+"` holds a call of an earlier script, which", anything)
 		value.objects.all()[0].isJob = true
-	case title == setKind.Name:
-		value = c.container(v, nil, setKind, anything)
-	case title == mapKind.Name:
-		value = c.container(v, nil, mapKind, anything)
-		c.store(&value.objects.all()[0].key, anything)
+	case title == setKind.Name, title == mapKind.Name:
+		value = c.container(v, nil, map[string]*js.Kind{setKind.Name: setKind, mapKind.Name: mapKind}[title], anything)
+		o := value.objects.all()[0]
+		o.from = variableSource(v)
+		c.store(&o.key, anything)
 	case schema != nil:
-		value = c.whole(modelOf(schema, true), &source{name: tree.ScriptName(v.Name), seen: true, variable: true})
+		value = c.whole(modelOf(schema, true), variableSource(v))
 	}
 	c.store(c.variable(v), value)
+}
+
+func variableSource(v *tree.Var) *source {
+	return &source{name: tree.ScriptName(v.Name), seen: true, variable: true}
 }
 
 // walk makes one pass over the plan.

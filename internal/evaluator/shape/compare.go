@@ -63,7 +63,7 @@ func (c *checker) separateCopies(n tree.Node, a, b shape) bool {
 		return from
 	}
 	first, second := owner(a), owner(b)
-	if first == nil || second == nil || first == second {
+	if first == nil || second == nil || first == second || len(c.alternatives(n, false)) > 0 { // as in a === b || a.id === b.id
 		return false
 	}
 	c.report(c.at(n), CodeCopies, false, "compare a field that tells them apart, such as an id",
@@ -169,7 +169,11 @@ func (c *checker) judgeSearch(b *call) {
 	if c.isNewKey(sought) && held.objects != nil {
 		c.report(c.at(b.site), codeNeverEqual, false, "make a string of its parts, as with join", "%s looks for a new list, which is equal to no other", b.name)
 	}
-	if c.separateCopies(b.site, held, sought.shape) || held.only(scalar) && c.pending(sought.node, sought.shape, true, "searches for it") {
+	among := held
+	if held.has(isUnknown) && b.subject.onlyObjects((*object).isCollection) { // Of one from the session, only the type is known.
+		among = b.subject
+	}
+	if c.separateCopies(b.site, among, sought.shape) || held.only(scalar) && c.pending(sought.node, sought.shape, true, "searches for it") {
 		return
 	}
 	if held.from != nil && held.only(isString) && sought.only(isString) && len(c.alternatives(b.site, false)) == 0 {
