@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/callplan/callplan/internal/limits"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 )
@@ -45,13 +46,13 @@ func snapshotBytes(s *state.Snapshot) int {
 
 // exceededBy gives the failure of a call that would take the run past a limit, or nil.
 func (b *budget) exceededBy(request *sched.Call) *state.Failure {
-	switch limits := b.limits; {
-	case builtIn(request.Tool) && b.waitsUsed >= limits.Waits:
+	switch {
+	case builtIn(request.Tool) && b.waitsUsed >= b.limits.Waits:
 		return b.outOfWaits(request)
-	case !builtIn(request.Tool) && b.callsUsed >= limits.Calls:
-		return failureAt(request, sched.CodeCalls, "the run reached its limit of %d calls; ask for more calls, or share the items among several scripts", limits.Calls)
-	case len(request.Args) > limits.ArgumentBytes:
-		return failureAt(request, sched.CodeArguments, "the arguments of %s take %d bytes, over the limit of %d; send less in one call, but split it only if the tool adds to what is there: a second call may replace the first", request.Tool, len(request.Args), limits.ArgumentBytes)
+	case !builtIn(request.Tool) && b.callsUsed >= b.limits.Calls:
+		return failureAt(request, sched.CodeCalls, "the run reached its limit of %d calls; ask for more calls, or share the items among several scripts", b.limits.Calls)
+	case len(request.Args) > b.limits.ArgumentBytes:
+		return failureAt(request, sched.CodeArguments, "the arguments of %s take %d bytes, over the limit of %d; %s", request.Tool, len(request.Args), b.limits.ArgumentBytes, limits.SendLess)
 	case tooDeep(request.Args):
 		return failureAt(request, sched.CodeDepth, "%v; send something flatter", errNotJSON("the argument of "+request.Tool))
 	case !b.hasRoom(len(request.Args)):

@@ -110,7 +110,7 @@ func TestARefusedArgumentInAHelperPointsToItsCalls(t *testing.T) {
 	for script, want := range map[string]string{
 		"const post = (room, text) => chat.post({ text });\nawait post('hi', 7)": "first check the arguments on line 2; if they are right: pass string",
 		"const post = text => chat.post({ txet: text });\nawait post('hi')":      "did you mean text?",
-		"await chat.post({ to: [1, 2] })":                                        "send it in several calls if the tool allows that, since to cut it would lose the rest",
+		"await chat.post({ to: [1, 2] })":                                        "to cut it loses the rest; split it over several calls only if each adds to what is there",
 	} {
 		_, err = lang.Compile(script, lang.Options{Tools: tools})
 		if problems, _ := errors.AsType[plan.Problems](err); len(problems) != 1 || problems[0].Hint != want {

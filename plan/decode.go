@@ -212,7 +212,7 @@ func (d *decoder) is(v *jsontree.Value, kind jsontree.Kind, name string) bool {
 	switch {
 	case v.Kind() == jsontree.Null && v.Key != "" && v.Key != "steps":
 		hint += ", or leave the key out"
-	case v.Key == "await" && v.Kind() != jsontree.Number:
+	case v.Key == "await" && (v.Kind() == jsontree.List || !slices.Contains([]string{"", "true", "false"}, v.Str())):
 		hint = `to wait for other steps, list their ids under "after"; "await" only says whether this call is waited for`
 	case kind == jsontree.String && (v.Kind() == jsontree.Object || v.Kind() == jsontree.List):
 		hint = `write one expression in one string, as in "{who: user.name}"; only in "args" and "reason" does = mark an expression`

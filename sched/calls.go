@@ -12,6 +12,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/limits"
 	"github.com/callplan/callplan/plan"
 )
 
@@ -122,7 +123,7 @@ func (m *Machine) encode(args js.Value, call *Call) []byte {
 		text, defined, fits = m.realm.AppendJSON(text, args, m.config.ArgumentBytes)
 	}
 	if !fits {
-		m.realm.Halt(CodeArguments, "the arguments of %s are larger than the limit of %d bytes; send less in one call, but split it only if the tool adds to what is there: a second call may replace the first", call.Tool, m.config.ArgumentBytes)
+		m.realm.Halt(CodeArguments, "the arguments of %s are larger than the limit of %d bytes; %s", call.Tool, m.config.ArgumentBytes, limits.SendLess)
 	}
 	if !defined {
 		return []byte("{}")

@@ -7,13 +7,12 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/eval"
-	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/lazy"
 )
 
-// This file explains an error, or the stop at a bound. A hint has types and names, and never a value.
+// This file explains an error. A hint has types and names, and never a value.
 
 // A Hint helps the script's author to correct it.
 type Hint struct {
@@ -63,13 +62,6 @@ func (m *Machine) whose(n tree.Node) string {
 	return ""
 }
 
-// locate notes the passes in which an error arose, unless it is only passing through.
-func (m *Machine) locate(thrown js.Value, in *pass) {
-	if fault := m.realm.FaultOf(thrown); fault.Place == nil {
-		fault.Place = in
-	}
-}
-
 // explain works out the hints for the error that ends the script, and gives its culprit, if that is known.
 func (m *Machine) explain(thrown js.Value) *eval.Culprit {
 	if m.notes.failure = nil; !js.IsObject(thrown) { // one text cannot be told from an equal one that was caught
@@ -86,29 +78,6 @@ func (m *Machine) explain(thrown js.Value) *eval.Culprit {
 		}
 	}
 	return culprit
-}
-
-// noteStop says at which item a bound stops the step s, if all before it are done and none after it has begun.
-func (m *Machine) noteStop(s *graph.Step, in *pass) {
-	stopped := s
-	if in == nil || len(m.issued)+len(m.pending) > 0 {
-		return
-	}
-	for p := in; p != nil; p = p.outer {
-		if p.step.Verb == graph.Routine || p.step.Each != nil && !p.step.InTurn {
-			return
-		}
-		for ; s != nil && s != p.step; s = s.Parent {
-			if s.Detached && s.Verb != graph.Call { // The loop only starts lanes.
-				return
-			}
-		}
-	}
-	text := m.describePasses(&js.Fault{Place: in})
-	if stopped.Verb == graph.Call && slices.ContainsFunc(m.plan.Calls, func(other *graph.Step) bool { return other != stopped && other.Parent != nil }) {
-		text += " That item may have had some of its calls."
-	}
-	m.notes.failure = []Hint{{Text: text}}
 }
 
 // blamed is told of each TypeError that has a culprit. It notes the first that is about an answer, in case the script catches it.
@@ -255,44 +224,4 @@ func (m *Machine) remedy(c *eval.Culprit, asList bool) string {
 		return meant.toCaller(c.Key)
 	}
 	return meant.text(name + ".")
-}
-
-// describePasses says which item each loop was on, from the innermost.
-func (m *Machine) describePasses(fault *js.Fault) string {
-	var places []string
-	for _, p := range fault.Passes {
-		places = append(places, describePass(p, ""))
-	}
-	for p, _ := fault.Place.(*pass); p != nil && len(places) < 4; p = p.outer {
-		at, name := js.Pass{Line: p.step.Line, Index: p.index, Bare: p.step.Each == nil}, ""
-		if p.list != nil && p.index < len(p.list.Items) {
-			at.Count = len(p.list.Items)
-			if now, _ := m.top.Peek(p.step.Each.Root); now == p.list { // or else it was assigned since
-				name = m.nameOf(p.step.Each.Root)
-			}
-		}
-		if p.step.Verb != graph.Routine {
-			places = append(places, describePass(at, name))
-		}
-	}
-	if len(places) == 0 {
-		return ""
-	}
-	return "It happened at " + strings.Join(places, ", within ") + "."
-}
-
-func describePass(p js.Pass, list string) string {
-	item := fmt.Sprintf("item %d", p.Index+1)
-	if p.Count > p.Index {
-		item += fmt.Sprintf(" of %d", p.Count)
-	}
-	switch {
-	case p.Bare:
-		item = fmt.Sprintf("pass %d", p.Index+1)
-	case list != "":
-		item += fmt.Sprintf(" (`%s[%d]`)", list, p.Index)
-	default:
-		item += fmt.Sprintf(" (index %d)", p.Index)
-	}
-	return fmt.Sprintf("%s in the loop on line %d", item, p.Line)
 }

@@ -223,7 +223,7 @@ func (w *walk) count(keyword string, rule, schema node, least, most int, unit st
 	}
 	hint := "pass more, or leave the call out if there is nothing to send"
 	if relation == "at most" {
-		hint = "send it in several calls if the tool allows that, since to cut it would lose the rest"
+		hint = "to cut it loses the rest; split it over several calls only if each adds to what is there"
 	}
 	return w.failWith(hint, func() string { return fmt.Sprintf("must have %s %s %s, not %d", relation, brief(rule), unit, most) }, schema)
 }

@@ -23,3 +23,6 @@ const SessionVariables = 1000
 
 // Lease is how long a driver that has died keeps others from its run, unless the host sets another time.
 const Lease = 10 * time.Second
+
+// SendLess is the advice for arguments that are past their limit.
+const SendLess = "send less in one call, but split it only if the tool adds to what is there: a second call may replace the first"

@@ -15,9 +15,7 @@ import (
 	"fmt"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
-	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
-	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/tool"
 )
 
@@ -50,9 +48,6 @@ const (
 	codeQuotes     = "plain-quotes"
 	codeWhole      = "whole-answer"
 	codeNotChecked = "not-checked"
-	// These are about a session's variables, where a script would do otherwise in a console.
-	CodeCopies = "separate-copies"
-	CodeReset  = "reset-variable"
 )
 
 // An Environment describes what a plan refers to.
@@ -178,35 +173,7 @@ func Check(p *graph.Plan, env Environment) (findings []Finding) {
 		findings = c.findings()
 	}
 	c.free()
-	for _, name := range p.Resets {
-		findings = append(findings, Finding{
-			Code: CodeReset, Line: name.Line, Column: name.Column, Message: fmt.Sprintf("var starts `%s` as undefined, and not as an earlier script left it", name.Text),
-			Hint: "to go on with that value, leave out the declaration; to start anew, as a mend does, declare it with let and a first value",
-		})
-	}
-	return findings
-}
-
-// given stores the shape of a value that the run starts with. schema is nil if it has not been seen.
-func (c *checker) given(v *tree.Var, schema json.RawMessage) {
-	value := anything
-	switch title := jsontree.Read(schema).Member("title").Str(); {
-	case title == promiseKind.Name:
-		value = c.newPromise(v, nil, place{}, "`"+tree.ScriptName(v.Name)+"` holds a call of an earlier script, which", anything)
-		value.objects.all()[0].isJob = true
-	case title == setKind.Name, title == mapKind.Name:
-		value = c.container(v, nil, map[string]*js.Kind{setKind.Name: setKind, mapKind.Name: mapKind}[title], anything)
-		o := value.objects.all()[0]
-		o.from = variableSource(v)
-		c.store(&o.key, anything)
-	case schema != nil:
-		value = c.whole(modelOf(schema, true), variableSource(v))
-	}
-	c.store(c.variable(v), value)
-}
-
-func variableSource(v *tree.Var) *source {
-	return &source{name: tree.ScriptName(v.Name), seen: true, variable: true}
+	return append(findings, resets(p)...)
 }
 
 // walk makes one pass over the plan.

@@ -47,30 +47,6 @@ func (c *checker) compare(op tree.Operator, leftNode tree.Node, left shape, righ
 	}
 }
 
-// separateCopies reports a test at n of whether objects from two of the session's variables are the same, and says whether it did.
-// They may have been, in the script that left them.
-func (c *checker) separateCopies(n tree.Node, a, b shape) bool {
-	owner := func(s shape) (from *source) {
-		for _, o := range s.objects.all() {
-			if o.from == nil || !o.from.variable || from != nil && o.from != from {
-				return nil
-			}
-			from = o.from
-		}
-		if s.has(isUnknown | scalar) {
-			return nil
-		}
-		return from
-	}
-	first, second := owner(a), owner(b)
-	if first == nil || second == nil || first == second || len(c.alternatives(n, false)) > 0 { // as in a === b || a.id === b.id
-		return false
-	}
-	c.report(c.at(n), CodeCopies, false, "compare a field that tells them apart, such as an id",
-		"a script gets `%s` and `%s` as separate copies, so no object of one is the same as an object of the other", first.name, second.name)
-	return true
-}
-
 func isBlank(n tree.Node) bool {
 	text, ok := textOf(n)
 	return ok && text == ""

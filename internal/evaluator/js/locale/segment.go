@@ -63,7 +63,7 @@ func (s *Segmenter) Ends(text string) (ends []int, _ error) {
 	}
 	for segments.Next() {
 		if s.FindsWords() && needsDictionary(segments.Value()) {
-			return nil, unsupported("finding the words of Chinese, Japanese, Korean or Southeast Asian text is not supported; such text has no spaces between its words, so count its graphemes, and call them characters")
+			return nil, unsupported("finding the words of Chinese, Japanese, Korean or Southeast Asian text is not supported; Korean can be split at spaces; of the others, count the graphemes, and do not call those words")
 		}
 		ends = append(ends, segments.End())
 	}
