@@ -199,7 +199,7 @@ func TestACutResultIsValidAndLeadsToTheRest(t *testing.T) {
 			if isJSON && !json.Valid([]byte(shown)) {
 				t.Fatalf("%s gives\n%s", c.script, text)
 			}
-			count += strings.Count(text, c.part)
+			count += strings.Count(text[strings.Index(text, "\nResult"):], c.part) // A run's id may have the part too.
 			rest := next.FindStringSubmatch(text)
 			if rest == nil {
 				break
