@@ -58,10 +58,11 @@ func (r *run) publication(ctx context.Context, aborted bool) (publish func(*stat
 		session, _ := r.runner.store.SessionOf(context.WithoutCancel(ctx), r.origin.Owner, r.origin.Session)
 		return cmp.Or(session, &state.Session{}) // Without it, there are fewer warnings.
 	})
-	if aborted || r.machine == nil {
-		return nil, r.warnOfStop(session)
+	fixed := false
+	if !aborted && r.machine != nil {
+		_, fixed = r.machine.Result()
 	}
-	if _, fixed := r.machine.Result(); !fixed {
+	if !fixed {
 		return nil, r.warnOfStop(session)
 	}
 	sources := lists.Union(r.origin.Untrusted, r.origin.Sources, r.admission.answered)

@@ -7,6 +7,7 @@ import (
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/token"
 
+	"github.com/callplan/callplan/internal/compiler/source"
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 )
@@ -27,7 +28,7 @@ func (r *resolver) functionBody(body []ast.Statement, vars []*ast.VariableDeclar
 	}
 	for _, declaration := range vars {
 		for _, b := range declaration.List {
-			eachName(b.Target, func(id *ast.Identifier) {
+			source.EachName(b.Target, func(id *ast.Identifier) {
 				if name := id.Name.String(); r.scope.find(name) == nil && r.function.scope.find(name) == nil {
 					declared := r.declare(id, false)
 					statements = append(statements, r.declaration(id.Idx, declared, undefined(id.Idx)))
@@ -112,7 +113,7 @@ func (r *resolver) predeclare(s ast.Statement) *binding {
 	switch s := s.(type) {
 	case *ast.LexicalDeclaration:
 		for _, b := range s.List {
-			eachName(b.Target, func(id *ast.Identifier) { r.declare(id, s.Token == token.CONST).lexical = true })
+			source.EachName(b.Target, func(id *ast.Identifier) { r.declare(id, s.Token == token.CONST).lexical = true })
 			if id, ok := b.Target.(*ast.Identifier); ok {
 				r.declareGenerator(r.lookup(id.Name.String()), b.Initializer)
 			}
@@ -128,7 +129,7 @@ func (r *resolver) predeclare(s ast.Statement) *binding {
 }
 
 func (r *resolver) declareAll(pattern ast.Expression, constant bool) {
-	eachName(pattern, func(id *ast.Identifier) { r.declare(id, constant) })
+	source.EachName(pattern, func(id *ast.Identifier) { r.declare(id, constant) })
 }
 
 // define gives the declaration of b, whose value it resolves.
@@ -137,28 +138,4 @@ func (r *resolver) define(at file.Idx, b *binding, value func() *node) *node {
 	n := r.declaration(at, b, value())
 	b.circular = b.uses > uses
 	return n
-}
-
-// eachName visits the names that a pattern binds.
-func eachName(pattern ast.Expression, visit func(*ast.Identifier)) {
-	switch p := pattern.(type) {
-	case *ast.Identifier:
-		visit(p)
-	case *ast.AssignExpression:
-		eachName(p.Left, visit)
-	case *ast.PropertyShort:
-		visit(&p.Name)
-	case *ast.PropertyKeyed:
-		eachName(p.Value, visit)
-	case *ast.ArrayPattern:
-		for _, element := range p.Elements {
-			eachName(element, visit)
-		}
-		eachName(p.Rest, visit)
-	case *ast.ObjectPattern:
-		for _, property := range p.Properties {
-			eachName(property, visit)
-		}
-		eachName(p.Rest, visit)
-	}
 }

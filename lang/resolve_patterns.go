@@ -8,6 +8,7 @@ import (
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/token"
 
+	"github.com/callplan/callplan/internal/compiler/source"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 )
 
@@ -153,16 +154,16 @@ func (r *resolver) receive(pattern ast.Expression, constant bool, body func() *n
 
 // head resolves what a for…of or a for…in goes through. A name that the loop declares already means
 // the loop's own variable there, which never gets a value.
-func (r *resolver) head(into ast.ForInto, source ast.Expression) *node {
+func (r *resolver) head(into ast.ForInto, iterable ast.Expression) *node {
 	declared, ok := into.(*ast.ForDeclaration)
 	if !ok {
-		return r.expression(source)
+		return r.expression(iterable)
 	}
 	outer := len(r.loopNames)
-	eachName(declared.Target, func(id *ast.Identifier) {
+	source.EachName(declared.Target, func(id *ast.Identifier) {
 		r.loopNames = append(r.loopNames, loopName{id.Name.String(), r.scope})
 	})
-	list := r.expression(source)
+	list := r.expression(iterable)
 	r.loopNames = r.loopNames[:outer]
 	return list
 }

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/eval"
 	"github.com/callplan/callplan/internal/evaluator/graph"
@@ -37,8 +35,8 @@ type pendingCall struct {
 // callSize is about what a pending call takes.
 const callSize = 512
 
-// issue adds a call to the turn's. settle takes its outcome, and holds is what it has captured.
-func (m *Machine) issue(call Call, holds any, settle func(js.Settlement)) {
+// issue adds a call to the turn's. s is its step, or nil for a timer or a join. settle takes its outcome, and holds is what it has captured.
+func (m *Machine) issue(s *graph.Step, call Call, holds any, settle func(js.Settlement)) {
 	m.realm.Alloc(callSize + len(call.Args))
 	if m.made != nil {
 		m.vet(call)
@@ -46,7 +44,7 @@ func (m *Machine) issue(call Call, holds any, settle func(js.Settlement)) {
 	m.ahead.observe(call)
 	passive := call.Tool == plan.Sleep || call.Tool == plan.Event
 	if !passive && call.Tool != Join {
-		m.countCall(call)
+		m.countCall(s, call)
 	}
 	m.issued = append(m.issued, call)
 	if call.Job {
@@ -55,7 +53,7 @@ func (m *Machine) issue(call Call, holds any, settle func(js.Settlement)) {
 	m.calls++
 	m.pending[call.Key] = &pendingCall{
 		settle: settle, holds: holds, tool: call.Tool, line: call.Line, pass: m.at.pass, number: m.calls, asks: call.Suspend, raw: call.Raw, passive: passive,
-		entry: tree.IsEntryName(call.Step[strings.LastIndexByte(call.Step, '.')+1:]),
+		entry: s != nil && tree.IsEntryName(s.ID),
 	}
 	if !passive {
 		m.awaited++
@@ -64,10 +62,10 @@ func (m *Machine) issue(call Call, holds any, settle func(js.Settlement)) {
 
 // countCall stops the run at the call that passes the limit. The whole turn is then dropped, so
 // a fan-out that cannot fit makes no call.
-func (m *Machine) countCall(call Call) {
+func (m *Machine) countCall(s *graph.Step, call Call) {
 	if m.toolCalls++; m.config.Calls > 0 && m.toolCalls > m.config.Calls {
 		m.realm.Line = call.Line
-		m.noteStop(m.plan.Calls[slices.IndexFunc(m.plan.Calls, func(s *graph.Step) bool { return s.Path == call.Step })], m.at.pass)
+		m.noteStop(s, m.at.pass)
 		m.outOfCalls()
 	}
 }
@@ -170,7 +168,7 @@ func (m *Machine) awaitCall(s *graph.Step, at place, failures skipped, done func
 			return
 		}
 	}
-	m.issue(*call, at, func(end js.Settlement) {
+	m.issue(s, *call, at, func(end js.Settlement) {
 		m.at = at
 		done(completion{Settlement: failures.absorb(m.realm, s, end)})
 	})
@@ -183,7 +181,7 @@ func (m *Machine) startCall(s *graph.Step, at place, failures skipped) completio
 		return end
 	}
 	handle := m.realm.NewPromise()
-	m.issue(*call, []js.Value{handle, failures.env, failures.list}, func(end js.Settlement) { m.realm.Settle(handle, failures.absorb(m.realm, s, end)) })
+	m.issue(s, *call, []js.Value{handle, failures.env, failures.list}, func(end js.Settlement) { m.realm.Settle(handle, failures.absorb(m.realm, s, end)) })
 	return valueOf(handle)
 }
 
@@ -264,7 +262,7 @@ func (t timers) Start(ms float64) (int, *js.Promise) {
 	t.timers++
 	due := t.realm.NewPromise()
 	args := fmt.Appendf(nil, `{"ms":%s}`, js.FormatNumber(math.Floor(min(ms, 1<<42))))
-	t.issue(Call{Key: timerKey(t.timers), Tool: plan.Sleep, Args: args, Line: t.realm.Line, Unused: true}, due,
+	t.issue(nil, Call{Key: timerKey(t.timers), Tool: plan.Sleep, Args: args, Line: t.realm.Line, Unused: true}, due,
 		func(end js.Settlement) { t.realm.Settle(due, end) })
 	return t.timers, due
 }

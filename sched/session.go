@@ -35,7 +35,7 @@ func (m *Machine) jobHandle(name, job string) *js.Promise {
 	lists.Put(&m.jobs, name, handle)
 	handle.OnDemand = func() {
 		args, _ := json.Marshal(map[string]string{"job": job}) // Strings always encode.
-		m.issue(Call{Key: "join:" + name, Tool: Join, Args: args, Line: m.realm.Line}, handle,
+		m.issue(nil, Call{Key: "join:" + name, Tool: Join, Args: args, Line: m.realm.Line}, handle,
 			func(end js.Settlement) { m.realm.Settle(handle, end) })
 	}
 	return handle

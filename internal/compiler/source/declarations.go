@@ -18,32 +18,34 @@ func (s *Script) DeclaredOn(name string) int {
 func (s *Script) noteDeclaration(n any) bool {
 	if declaration, ok := n.(*ast.LexicalDeclaration); ok {
 		for _, binding := range declaration.List {
-			s.noteTarget(binding.Target, s.Line(declaration.Idx))
+			EachName(binding.Target, func(id *ast.Identifier) {
+				s.declared[id.Name.String()] = cmp.Or(s.declared[id.Name.String()], s.Line(declaration.Idx))
+			})
 		}
 	}
 	return true
 }
 
-// noteTarget notes the names that a variable or a pattern declares. Its defaults and computed keys only read theirs.
-func (s *Script) noteTarget(target any, line int) {
-	switch n := target.(type) {
+// EachName visits the names that a pattern binds. Its defaults and computed keys only read theirs.
+func EachName(pattern ast.Expression, visit func(*ast.Identifier)) {
+	switch p := pattern.(type) {
 	case *ast.Identifier:
-		s.declared[n.Name.String()] = cmp.Or(s.declared[n.Name.String()], line)
+		visit(p)
 	case *ast.AssignExpression:
-		s.noteTarget(n.Left, line)
+		EachName(p.Left, visit)
 	case *ast.PropertyShort:
-		s.noteTarget(&n.Name, line)
+		visit(&p.Name)
 	case *ast.PropertyKeyed:
-		s.noteTarget(n.Value, line)
+		EachName(p.Value, visit)
 	case *ast.ArrayPattern:
-		for _, element := range n.Elements {
-			s.noteTarget(element, line)
+		for _, element := range p.Elements {
+			EachName(element, visit)
 		}
-		s.noteTarget(n.Rest, line)
+		EachName(p.Rest, visit)
 	case *ast.ObjectPattern:
-		for _, property := range n.Properties {
-			s.noteTarget(property, line)
+		for _, property := range p.Properties {
+			EachName(property, visit)
 		}
-		s.noteTarget(n.Rest, line)
+		EachName(p.Rest, visit)
 	}
 }

@@ -38,10 +38,9 @@ const (
 	workPerByte = 8
 )
 
-// modelOf gives the model of a schema, which may be empty. seen says that it was learned from values.
+// modelOf gives the model of a schema, which may be nil. seen says that it was learned from values.
 // One that is too tangled says nothing.
-func modelOf(text []byte, seen bool) (model shape) {
-	schema := jsontree.Read(text)
+func modelOf(schema *jsontree.Value, seen bool) (model shape) {
 	if schema == nil {
 		return anything
 	}
@@ -53,7 +52,7 @@ func modelOf(text []byte, seen bool) (model shape) {
 		}
 	}()
 	c := &modeller{from: &source{seen: seen}, declared: map[declaration]shape{}}
-	c.work = baseWork + workPerByte*len(text)
+	c.work = baseWork + workPerByte*len(schema.Text)
 	model = c.describedBy(declaration{schema, schema}, 0)
 	for i := 0; i < len(c.objects.keys); i++ { // Filling one may add more.
 		c.fill(c.objects.values[i], c.objects.keys[i].at.(declaration))

@@ -16,23 +16,28 @@ const (
 	CodeReset  = "reset-variable"
 )
 
-// given stores the shape of a value that the run starts with. schema is nil if it has not been seen.
+// given stores the shape of a value that the run starts with. text is its schema, or nil if it has not been seen.
 // One with only a title is of a type that JSON lacks, and a promise is then a job.
-func (c *checker) given(v *tree.Var, schema json.RawMessage) {
-	value, title := anything, ""
-	if parts := jsontree.Read(schema).Members(); len(parts) == 1 && parts[0].Key == "title" {
-		title = parts[0].Str()
+func (c *checker) given(v *tree.Var, text json.RawMessage) {
+	if text == nil {
+		c.store(c.variable(v), anything)
+		return
 	}
-	switch {
-	case title == promiseKind.Name:
+	var value shape
+	schema, title := jsontree.Read(text), ""
+	if len(schema.Members()) == 1 {
+		title = schema.Member("title").Str()
+	}
+	switch title {
+	case promiseKind.Name:
 		value = c.newPromise(v, nil, place{}, "`"+tree.ScriptName(v.Name)+"` holds a call of an earlier script, which", anything)
 		value.objects.all()[0].isJob = true
-	case title == setKind.Name, title == mapKind.Name:
+	case setKind.Name, mapKind.Name:
 		value = c.container(v, nil, map[string]*js.Kind{setKind.Name: setKind, mapKind.Name: mapKind}[title], anything)
 		o := value.objects.all()[0]
 		o.from = variableSource(v)
 		c.store(&o.key, anything)
-	case schema != nil:
+	default:
 		value = c.whole(modelOf(schema, true), variableSource(v))
 	}
 	c.store(c.variable(v), value)

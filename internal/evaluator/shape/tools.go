@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/schemas"
 )
 
@@ -84,7 +85,7 @@ func (m *models) of(schema []byte, learned bool) shape {
 	if m.mu.Unlock(); ok {
 		return model
 	}
-	model = modelOf(schema, learned)
+	model = modelOf(jsontree.Read(schema), learned)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.known == nil || m.learnedBytes > maxLearnedBytes {
