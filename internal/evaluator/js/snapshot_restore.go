@@ -9,7 +9,10 @@ import (
 
 // Restore gives the value of a [Snapshot]. The error is for data that is none; a spent meter
 // is a panic, as everywhere.
-func (r *Realm) Restore(data []byte) (v Value, err error) {
+func (r *Realm) Restore(data []byte) (Value, error) { return (&snapshotReader{r: r}).restore(data) }
+
+func (s *snapshotReader) restore(data []byte) (Value, error) {
+	r := s.r
 	decoded, err := r.DecodeJSON(data)
 	if err != nil {
 		return nil, fmt.Errorf("the snapshot is damaged: %w", err)
@@ -23,9 +26,12 @@ func (r *Realm) Restore(data []byte) (v Value, err error) {
 	if version != Int(snapshotVersion) {
 		return nil, fmt.Errorf("the snapshot has version %s, and this program reads version %d", r.ToString(version), snapshotVersion)
 	}
-	s := &snapshotReader{r: r}
 	texts, _ := envelope.Own("texts")
-	defer r.Release(r.Hold([]Value{v, s, texts}))
+	ids, _ := envelope.Own("ids")
+	if list, ok := ids.(*Array); ok && len(s.origins) > 0 {
+		s.ids = list.Items
+	}
+	defer r.Release(r.Hold([]Value{v, s, texts, ids}))
 	if thrown := r.Try(func() { v = s.value(v); s.sourceTexts(texts) }); thrown != nil {
 		return nil, fmt.Errorf("the snapshot is damaged: %s", r.ToString(r.Get(thrown.Value, "message")))
 	}
@@ -36,6 +42,12 @@ func (r *Realm) Restore(data []byte) (v Value, err error) {
 type snapshotReader struct {
 	r       *Realm
 	objects []Value
+
+	known   *Identities
+	origins []string
+	// span and ids are what is left of the snapshot's ids. ids is nil if it shares nothing.
+	span idSpan
+	ids  Args
 }
 
 // operands is what is left of a tagged form.
@@ -59,11 +71,24 @@ func (o *operands) check(sound bool) {
 	}
 }
 
-// remember gives v the next number.
-func (s *snapshotReader) remember(v Value) Value {
+// remember gives v the next number. It gives the object that stands for v, which is another if an earlier snapshot held it.
+func (s *snapshotReader) remember(v Value) Value { return s.fill(s.reserve(), v) }
+
+// A reserved is the number and the id of an object that is yet to be made.
+type reserved struct {
+	number int
+	id     objectID
+}
+
+func (s *snapshotReader) reserve() reserved {
 	s.r.Alloc(SlotSize)
-	s.objects = append(s.objects, v)
-	return v
+	s.objects = append(s.objects, nil)
+	return reserved{len(s.objects) - 1, s.nextID()}
+}
+
+func (s *snapshotReader) fill(place reserved, v Value) Value {
+	s.objects[place.number] = s.identify(place.id, v)
+	return s.objects[place.number]
 }
 
 // value is element for a place where no hole can be.
@@ -77,8 +102,9 @@ func (s *snapshotReader) value(v Value) Value {
 func (s *snapshotReader) element(v Value) Value {
 	switch v := v.(type) {
 	case *Array:
-		s.remember(v)
+		same := s.remember(v)
 		s.elements(v)
+		return same
 	case *Object:
 		if form, ok := v.Own(snapshotTag); ok {
 			o := operands{s, snapshotTag, Args{form}}
@@ -86,10 +112,11 @@ func (s *snapshotReader) element(v Value) Value {
 			o.tag = operand[string](&o)
 			return o.build()
 		}
-		s.remember(v)
+		same := s.remember(v)
 		for i, item := range v.values {
 			v.values[i] = s.value(item)
 		}
+		return same
 	}
 	return v
 }
@@ -131,9 +158,9 @@ func (o *operands) build() Value {
 	case "builtin":
 		return o.builtin()
 	case "Buffer":
-		return o.remember(o.bytes(bufferKind))
+		return o.spanningView(bufferKind)
 	case "Uint8Array":
-		return o.remember(o.bytes(uint8ArrayKind))
+		return o.spanningView(uint8ArrayKind)
 	case "ArrayBuffer":
 		return o.remember(o.bytes(uint8ArrayKind).buffer)
 	case "bufferOf":
@@ -142,18 +169,19 @@ func (o *operands) build() Value {
 		return o.view()
 	case "RegExp":
 		re := r.NewRegExp(r.compilePattern(operand[string](o), operand[string](o))).(*RegExp)
-		o.remember(re)
+		same := o.remember(re)
 		re.lastIndex = o.value(o.rest.At(0))
-		return re
+		return same
 	case "Date":
 		return o.remember(r.NewDate(r.ToNumber(o.value(o.rest.At(0)))))
 	case "URL":
 		u := r.New(globals[o.tag], Args{operand[string](o)}).(*URL)
-		if o.remember(u); len(o.rest) > 0 {
+		same := o.remember(u)
+		if len(o.rest) > 0 {
 			o.rest = Args{o.value(o.rest[0])}
 			u.params = operand[*SearchParams](o)
 		}
-		return u
+		return same
 	}
 	o.check(o.tag == "URLSearchParams")
 	return o.remember(r.New(globals[o.tag], Args{operand[string](o)}))
@@ -167,18 +195,18 @@ func (o *operands) lock() Lock {
 
 func (o *operands) array() Value {
 	lock, a := o.lock(), operand[*Array](o)
-	o.remember(a)
+	same := o.remember(a)
 	o.elements(a)
 	if a.Lock = lock; o.rest.At(0) != nil {
 		a.Props = o.r.NewObject()
 		o.properties(a.Props.Put)
 	}
-	return a
+	return same
 }
 
 func (o *operands) object() Value {
 	object := o.r.NewObject()
-	o.remember(object)
+	same := o.remember(object)
 	object.Lock = o.lock()
 	o.properties(object.Put)
 	switch o.tag {
@@ -190,7 +218,7 @@ func (o *operands) object() Value {
 		object.traits = &traits{class: class}
 		o.properties(object.Hide)
 	}
-	return object
+	return same
 }
 
 func (o *operands) properties(define func(r *Realm, key string, v Value)) {
@@ -203,7 +231,7 @@ func (o *operands) properties(define func(r *Realm, key string, v Value)) {
 
 // collection fills c from entries that take width operands each.
 func (o *operands) collection(c collection, width int) Value {
-	o.remember(c)
+	same := o.remember(c)
 	for entry := range slices.Chunk(operand[*Array](o).Items, width) {
 		o.check(len(entry) == width)
 		key, value := o.value(entry[0]), Value(nil)
@@ -212,5 +240,5 @@ func (o *operands) collection(c collection, width int) Value {
 		}
 		c.contents().put(o.r, key, value)
 	}
-	return c
+	return same
 }
