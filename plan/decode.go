@@ -112,10 +112,7 @@ func (d *decoder) object(v *jsontree.Value, into reflect.Value) {
 			return
 		}
 		keys := slices.Sorted(maps.Keys(fields))
-		hint := "the keys are " + strings.Join(keys, ", ")
-		if near := suggest.Nearest(m.Key, keys); suggest.IsRespelling(m.Key, near) {
-			hint = fmt.Sprintf("did you mean %q?", near)
-		}
+		hint := suggest.Hint(m.Key, keys, "the keys are "+strings.Join(keys, ", "))
 		d.report(m.KeyOffset, "unknown-key", fmt.Sprintf("a %s has no key %.60q", strings.ToLower(into.Type().Name()), m.Key), hint)
 	}
 }

@@ -32,9 +32,9 @@ func Nearest(name string, candidates []string) string {
 	return best
 }
 
-// Hint asks whether the nearest candidate was meant, or gives otherwise if none is close.
+// Hint asks whether a candidate was meant, if name is only another spelling of it, and else gives otherwise.
 func Hint(name string, candidates []string, otherwise string) string {
-	if near := Nearest(name, candidates); near != "" {
+	if near := Nearest(name, candidates); IsRespelling(name, near) {
 		return fmt.Sprintf("did you mean %q?", near)
 	}
 	return otherwise

@@ -49,3 +49,11 @@ func TestSameValue(t *testing.T) {
 		}
 	}
 }
+
+func TestHintOffersOnlyAnotherSpelling(t *testing.T) {
+	for name, want := range map[string]string{"dirName": `did you mean "dirname"?`, "jion": `did you mean "join"?`, "unparse": "none", "": "none"} {
+		if got := Hint(name, []string{"dirname", "join", "parse"}, "none"); got != want {
+			t.Errorf("%q: got %s, want %s", name, got, want)
+		}
+	}
+}
