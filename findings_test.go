@@ -114,6 +114,22 @@ func TestExecuteRunsAScriptWhoseLocaleComesLate(t *testing.T) {
 	equal(t, w.writes(), []string{"kv.set de 0,5", "kv.set fr 0,5"})
 }
 
+func TestALateLocaleIsFoundAroundAScriptTool(t *testing.T) {
+	const write, format = `await kv.set({key: "a"});`, `return (0.5).toLocaleString(input.locale)`
+	e := newWorld().engine(t, callplan.Config{Scripts: []callplan.ScriptTool{{Name: "my.write", Source: write}, {Name: "my.format", Source: format}}})
+	for script, want := range map[string]int{
+		`await my.write({});` + format:         1,
+		write + `return my.format(input)`:      1,
+		`await my.format(input);` + write:      0,
+		`await my.write({}); return input.any`: 0,
+	} {
+		warnings := must(e.Check(t.Context(), script, callplan.Options{}))(t).Warnings
+		if len(warnings) != want || want > 0 && warnings[0].Code != "late-locale" {
+			t.Errorf("%s: %v", script, warnings)
+		}
+	}
+}
+
 func TestStrictRefusesOnAnyFinding(t *testing.T) {
 	w, strict := newWorld(), callplan.Options{Strict: true, Yes: true}
 	e := w.engine(t, callplan.Config{})

@@ -72,10 +72,10 @@ func compileParsed(script string, parsed *source.Script, problems plan.Problems,
 	if len(c.problems) > 0 {
 		return nil, eachOnce(c.problems)
 	}
-	graph.Of(valid).Script = script
-	graph.Of(valid).Words = func() []graph.Word { return source.Words(script) }
-	graph.Of(valid).Functions = func() graph.Functions { return source.Functions(script) }
-	graph.Of(valid).DataLocales, graph.Of(valid).Resets = c.dataLocales, c.resets
+	graph.Of(valid).Source = graph.Source{
+		Script: script, DataLocales: c.dataLocales, Resets: c.resets,
+		Words: func() []graph.Word { return source.Words(script) }, Functions: func() graph.Functions { return source.Functions(script) },
+	}
 	return valid, nil
 }
 

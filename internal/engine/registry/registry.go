@@ -109,8 +109,8 @@ func (r *Registry) Expand(valid *plan.Valid) (*plan.Valid, error) {
 		return valid, nil
 	}
 	expanded, err := inline.Expand(valid, func(name string) *plan.Plan {
-		if t, ok := r.Tools.Lookup(name); ok && r.Scripts[t.Name] != nil {
-			return r.Scripts[t.Name].Plan()
+		if script := r.script(name); script != nil {
+			return script.Plan()
 		}
 		return nil
 	})
@@ -118,9 +118,23 @@ func (r *Registry) Expand(valid *plan.Valid) (*plan.Valid, error) {
 		return valid, err
 	}
 	whole, err := plan.Validate(expanded, plan.Environment{Tools: r.Tools, Variables: valid.Variables()})
-	if err == nil {
-		graph.Of(whole).Script, graph.Of(whole).Resets = graph.Of(valid).Script, graph.Of(valid).Resets
-		graph.Of(whole).Words, graph.Of(whole).Functions = graph.Of(valid).Words, graph.Of(valid).Functions
+	if err != nil {
+		return whole, err
 	}
-	return whole, err
+	source := graph.Of(valid).Source
+	for _, call := range graph.Of(valid).Calls { // All of a script tool is on the line of its call.
+		if script := r.script(call.Tool); script != nil && len(graph.Of(script).DataLocales) > 0 {
+			source.DataLocales = append(slices.Clip(source.DataLocales), call.Line)
+		}
+	}
+	graph.Of(whole).Source = source
+	return whole, nil
+}
+
+// script gives the plan of the script tool with the name, or nil.
+func (r *Registry) script(name string) *plan.Valid {
+	if t, ok := r.Tools.Lookup(name); ok {
+		return r.Scripts[t.Name]
+	}
+	return nil
 }

@@ -37,8 +37,12 @@ type Plan struct {
 	Bindings int
 	// Updates reports whether any step may update.
 	Updates bool
-	// Script is the one that the plan was compiled from, if that is known. Words and Functions list those of it, unless
-	// the plan was read from a record.
+	Source
+}
+
+// A Source is what is known of the script that a plan was compiled from.
+type Source struct {
+	// Script is its text, if that is known. The rest is there unless the plan was read from a record.
 	Script    string
 	Words     func() []Word
 	Functions func() Functions
