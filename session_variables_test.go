@@ -11,27 +11,34 @@ import (
 
 // Each case is the scripts of a session. The reply to the last has the text, or else no warning.
 func TestAScriptIsToldWhereItsSessionDiffersFromAConsole(t *testing.T) {
-	const write = `await kv.set({key: "a"});`
+	const write, split = `await kv.set({key: "a"});`, `const all = [{id: 1}, {id: 2}], some = all.slice(1), ids = [1]`
 	const stale = "as an earlier script left them, and show nothing that this run did: "
 	for name, c := range map[string]struct {
 		scripts []string
 		want    string
 	}{
-		"a var with a default":           {[]string{`var done = [1]`, `var done = done || [];` + write}, "anyway: true.\n1:5 reset-variable"},
-		"a var behind typeof":            {[]string{`var done = [1]`, `if (typeof done === "undefined") { var done = [] }`}, "reset-variable"},
-		"a bare var":                     {[]string{`var done = [1]`, `var done; do { done = !done } while (!done)`}, ""},
-		"a var of a loop":                {[]string{`var k = 1, i = 1, a = 1`, `for (var k in {}) k; for (var i = 0; i < 1; i++) i; var {a} = {a: i}`}, ""},
-		"a helper that is only used":     {[]string{`const f = () => 1; return f()`, `f(); await crm.list()`}, ""},
-		"a variable that misses a write": {[]string{`const sent = []`, write + `await kv.set({key: "locked"}); sent.push(1)`}, "sent. They may miss its last writes."},
-		"a var that is set first":        {[]string{`var a = 1, b = 1, c = 1`, `var a = 2, b; b = a; for (var c of [b]) a += c; return a`}, ""},
-		"a var of a function":            {[]string{`var n = 1`, `const f = () => { var n = n || 2; return n }; return f()`}, ""},
-		"a Map as an object":             {[]string{`const m = new Map([[1, 2]])`, `return Object.keys(m)`}, "wrong-method"},
-		"a Set as JSON":                  {[]string{`const s = new Set([1])`, `return {s}`}, "lost-in-json"},
-		"a Map and a Set as they are":    {[]string{`const m = new Map([[1, {a: 1}]]), s = new Set("a")`, `m.set(2, s); return [m.get(1).a, [...m.keys()][0] + m.size, s.has("a"), [...s][0].length]`}, ""},
-		"a match":                        {[]string{`const m = "ab".match(/(?<x>a)/)`, `return [m.groups.x, m.index]`}, ""},
-		"a declaration that failed":      {[]string{`const r = 1, s = 1`, `const s = 2, r = await kv.set({key: "locked"}), t = 3`}, stale + "r\n"},
-		"a run that is stopped":          {[]string{`const sent = []; function f() {}`, write + `sent.push(1); function f() { return 1 } await crm.list()`}, stale + "f, sent\n"},
-		"one that only read":             {[]string{`const sent = []`, `await kv.get({key: "" + sent}); await crm.list()`}, ""},
+		"a search in another copy":         {[]string{split, write + `return all.filter(x => !some.includes(x))`}, "anyway: true.\n1:55 separate-copies"},
+		"a Set of another copy":            {[]string{split, `const set = new Set(some); return all.filter(x => set.has(x))`}, "separate-copies"},
+		"an object of another copy":        {[]string{split, `return all.indexOf(all.find(x => x === some[0]))`}, "separate-copies"},
+		"a search in the same copy":        {[]string{split, `const part = all.slice(1); return all.filter(x => part.includes(x) && ids.includes(x.id))`}, ""},
+		"a copy that was added to":         {[]string{split, `some.push(all[0]); return all.filter(x => some.includes(x))`}, ""},
+		"a var with a default":             {[]string{`var done = [1]`, `var done = done || [];` + write}, "anyway: true.\n1:5 reset-variable"},
+		"a var behind typeof":              {[]string{`var done = [1]`, `if (typeof done === "undefined") { var done = [] }`}, "reset-variable"},
+		"a bare var":                       {[]string{`var done = [1]`, `var done; do { done = !done } while (!done)`}, ""},
+		"a var of a loop":                  {[]string{`var k = 1, i = 1, a = 1`, `for (var k in {}) k; for (var i = 0; i < 1; i++) i; var {a} = {a: i}`}, ""},
+		"a search in a Set of the session": {[]string{split + `, seen = new Set(some)`, `return all.filter(x => seen.has(x))`}, "separate-copies"},
+		"a field is compared too":          {[]string{split, `return all.filter(x => x === some[0] || x.id === some[0].id)`}, ""},
+		"a helper that is only used":       {[]string{`const f = () => 1; return f()`, `f(); await crm.list()`}, ""},
+		"a variable that misses a write":   {[]string{`const sent = []`, write + `await kv.set({key: "locked"}); sent.push(1)`}, "sent. They may miss its last writes."},
+		"a var that is set first":          {[]string{`var a = 1, b = 1, c = 1`, `var a = 2, b; b = a; for (var c of [b]) a += c; return a`}, ""},
+		"a var of a function":              {[]string{`var n = 1`, `const f = () => { var n = n || 2; return n }; return f()`}, ""},
+		"a Map as an object":               {[]string{`const m = new Map([[1, 2]])`, `return Object.keys(m)`}, "wrong-method"},
+		"a Set as JSON":                    {[]string{`const s = new Set([1])`, `return {s}`}, "lost-in-json"},
+		"a Map and a Set as they are":      {[]string{`const m = new Map([[1, {a: 1}]]), s = new Set("a")`, `m.set(2, s); return [m.get(1).a, [...m.keys()][0] + m.size, s.has("a"), [...s][0].length]`}, ""},
+		"a match":                          {[]string{`const m = "ab".match(/(?<x>a)/)`, `return [m.groups.x, m.index]`}, ""},
+		"a declaration that failed":        {[]string{`const r = 1, s = 1`, `const s = 2, r = await kv.set({key: "locked"}), t = 3`}, stale + "r\n"},
+		"a run that is stopped":            {[]string{`const sent = []; function f() {}`, write + `sent.push(1); function f() { return 1 } await crm.list()`}, stale + "f, sent\n"},
+		"one that only read":               {[]string{`const sent = []`, `await kv.get({key: "" + sent}); await crm.list()`}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, model := hintedModel(t, state.Limits{ResultBytes: 50})

@@ -8,7 +8,6 @@ import (
 
 	"github.com/callplan/callplan/internal/engine/model"
 	"github.com/callplan/callplan/internal/evaluator/graph"
-	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/observed"
 	"github.com/callplan/callplan/plan"
@@ -53,14 +52,10 @@ func (e *Engine) Card(ctx context.Context, name string) string {
 // store cannot tell is left out, since it would only add warnings.
 func (e *Engine) seen(ctx context.Context, valid *plan.Valid, from startingPoint, options Options) plan.Seen {
 	seen, owner := plan.Seen{Answers: map[string]json.RawMessage{}, Variables: map[string]json.RawMessage{}}, options.Owner
-	var aliased []string // A change to one of these may show in another, which the check would not see.
-	if graph.Of(valid).Updates && len(graph.Of(valid).Variables) > 1 {
-		aliased = lists.Overlapping(valid.Variables(), func(name string) []string { return from.variable(name, options).Objects })
-	}
 	for _, name := range valid.Variables() {
 		if variable := from.variable(name, options); variable.Job != "" {
 			seen.Variables[name] = observed.Other("Promise").Schema()
-		} else if len(variable.Shape) > 0 && !slices.Contains(aliased, name) {
+		} else if len(variable.Shape) > 0 {
 			seen.Variables[name] = variable.Shape
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/callplan/callplan/approve"
 	"github.com/callplan/callplan/internal/evaluator/flow"
 	"github.com/callplan/callplan/internal/lists"
+	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
@@ -62,9 +63,8 @@ func (m *mount) admit(request sched.Call, checked bool, judge judge) (r ruling) 
 // their arguments came from, and what a person has declined.
 type admission struct {
 	origin  *state.Origin
+	plan    *plan.Valid
 	history *history
-	// sourcesOf is [plan.Valid.Sources], for the variables that the run has.
-	sourcesOf func(step string) map[string][]string
 	// answered lists the tools whose answers the script has seen.
 	answered []string
 	// declined holds what a person said to each call that they declined, by hashOf.
@@ -156,7 +156,7 @@ func (a *admission) hasDataFromBeyond(m *mount, t *tool.Tool) bool {
 // not answered yet has shaped nothing.
 func (a *admission) sources(step string) map[string][]string {
 	sources := map[string][]string{"*": lists.Union(a.origin.Untrusted, a.origin.Sources)}
-	for argument, names := range a.sourcesOf(step) {
+	for argument, names := range a.plan.Sources(step) {
 		for _, name := range names {
 			if variable, ok := strings.CutPrefix(name, flow.VariablePrefix); ok {
 				sources[argument] = lists.Union(sources[argument], a.origin.Variables[variable].Sources)

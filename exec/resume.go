@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
-	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/timing"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/sched"
@@ -209,18 +208,14 @@ func machineConfig(o *state.Origin) sched.Config {
 	limits := o.Limits.Or(state.Limits{})
 	zone, _ := zoneOf(o.Zone) // it was checked before the run was taken up
 	config := sched.Config{
-		Input: o.Input, Variables: machineVariables(o.Variables), Seed: o.Seed, Start: o.Clock, Zone: zone, Foresight: o.Foresight,
+		Input: o.Input, Seed: o.Seed, Start: o.Clock, Zone: zone, Foresight: o.Foresight,
 		Memory: limits.Memory, Operations: limits.Operations, Calls: limits.Calls, ArgumentBytes: limits.ArgumentBytes,
 	}
-	if o.Session != "" {
-		config.Run = uniqueName(o)
+	if len(o.Variables) > 0 {
+		config.Variables = make(map[string]sched.Variable, len(o.Variables))
+		for name, v := range o.Variables {
+			config.Variables[name] = sched.Variable{Value: v.Value, Summary: v.Summary, Job: v.Job}
+		}
 	}
 	return config
-}
-
-func machineVariables(variables map[string]state.Variable) (converted map[string]sched.Variable) {
-	for name, v := range variables {
-		lists.Put(&converted, name, sched.Variable{Value: v.Value, Summary: v.Summary, Job: v.Job, Objects: v.Objects, Published: v.Published})
-	}
-	return converted
 }

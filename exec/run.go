@@ -55,7 +55,7 @@ func (r *Runner) newRun(origin *state.Origin, valid *plan.Valid) *run {
 	return &run{
 		runner: r, mount: r.mount.Load(), origin: origin, plan: valid, calls: map[string]*call{}, servers: origin.Servers, mend: newMend(origin),
 		budget:    budget{limits: origin.Limits.Or(state.Limits{})},
-		admission: admission{origin: origin, sourcesOf: sourcesWith(valid, origin), history: newHistory(origin)},
+		admission: admission{origin: origin, plan: valid, history: newHistory(origin)},
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
@@ -73,7 +72,7 @@ func (r *run) publication(ctx context.Context, aborted bool) (publish func(*stat
 	sources = slices.DeleteFunc(sources, func(name string) bool { return name == sched.Join })
 	kept := r.keepResult(session)
 	left, lost := r.machine.SaveVariables(ctx)
-	warnings = slices.Concat(r.warnOfUnset(left, session), r.warnOfConflicts(ctx, left, session))
+	warnings = slices.Concat(r.warnOfUnset(left, session), r.warnOfConflicts(left, session))
 	if kept.Own && lost[kept.Variable] != "" { // the script never named it
 		delete(left, kept.Variable)
 		delete(lost, kept.Variable)
@@ -91,23 +90,16 @@ func (r *run) publication(ctx context.Context, aborted bool) (publish func(*stat
 	helpers := r.helpers(left, lost)
 	variables, at := make(map[string]state.Variable, len(left)), now()
 	for name, saved := range left {
-		v := sessionVariable(saved, r.origin.ID, sources, at)
+		v := state.Variable{Value: saved.Value, Summary: saved.Summary, Shape: saved.Shape, Job: saved.Job, Run: r.origin.ID, Sources: sources, Published: at}
 		if c := r.calls[v.Job]; c != nil {
 			v.Job, v.Sources = c.Job, lists.Union(sources, []string{c.Tool})
 		}
 		variables[name] = v
 	}
-	for name := range helpers {
-		variables[name] = state.Variable{}
-	}
-	for name := range lost {
-		variables[name] = state.Variable{}
-	}
-	publishVariables, apart := r.variablesPublication(ctx, variables, session, func(v sched.Variable, had []string) state.Variable {
-		return sessionVariable(v, r.origin.ID, lists.Union(had, sources), at)
-	})
 	return func(session *state.Session) {
-		publishVariables(session)
+		for name, variable := range variables {
+			r.publishVariable(session, name, variable)
+		}
 		for name, source := range helpers {
 			session.PublishHelper(name, state.Helper{Source: source, Published: at})
 		}
@@ -117,12 +109,7 @@ func (r *run) publication(ctx context.Context, aborted bool) (publish func(*stat
 		if kept.Published = at; kept.Variable != "" {
 			session.KeepResult(kept)
 		}
-	}, slices.Concat(lostWarnings(lost), warnings, apart)
-}
-
-// sessionVariable gives a variable as a session has it.
-func sessionVariable(v sched.Variable, run string, sources []string, at time.Time) state.Variable {
-	return state.Variable{Value: v.Value, Summary: v.Summary, Shape: v.Shape, Objects: v.Objects, Job: v.Job, Run: run, Sources: sources, Published: at}
+	}, append(lostWarnings(lost), warnings...)
 }
 
 // helpers gives the sources that the script leaves, by name. It takes their values out of left, and brings lost up to date.

@@ -2,11 +2,9 @@ package exec
 
 import (
 	"bytes"
-	"context"
 	"maps"
 	"slices"
 
-	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/plan"
@@ -26,37 +24,18 @@ func (r *run) wasReplaced(name string, session *state.Session) bool {
 	case r.origin.Mends != "": // Its copy may be from before the mended run, whose changes it is to take back.
 		return now.Published.After(r.origin.Created)
 	}
-	return !storedTogether(now, own)
-}
-
-// storedTogether reports whether one run stored both at one time, so that two of one name have one value.
-func storedTogether(a, b state.Variable) bool {
-	return a.Run == b.Run && a.Published.Equal(b.Published)
+	return now.Run != own.Run || !now.Published.Equal(own.Published)
 }
 
 // isUnchanged reports whether the run leaves a variable with the value that it took from the session.
-func (r *run) isUnchanged(name string, value []byte, objects []string) bool {
-	own := r.origin.Variables[name]
-	if len(own.Objects) == 0 { // That its objects now have ids is no change.
-		return len(value) > 0 && js.SameButForIDs(value, own.Value)
-	}
-	return bytes.Equal(value, own.Value) && slices.Equal(objects, own.Objects)
-}
-
-// moved gives those of the names that the session no longer has as the run took them. After an error, that is any that it has stored since.
-func (r *run) moved(ctx context.Context, session *state.Session, names []string) ([]string, error) {
-	names = lists.Filter(names, func(name string) bool { return !storedTogether(r.origin.Variables[name], session.Variables[name]) })
-	if len(names) == 0 {
-		return nil, nil
-	}
-	now, err := r.currentVariables(ctx, names)
-	return lists.Filter(names, func(name string) bool { return !r.isUnchanged(name, now[name].Value, now[name].Objects) }), err
+func (r *run) isUnchanged(name string, value []byte) bool {
+	return len(value) > 0 && bytes.Equal(value, r.origin.Variables[name].Value)
 }
 
 // publishVariable stores one, unless that would only undo another run's change. An answer may have decided that the
 // script left it alone, so its sources count in either case.
 func (r *run) publishVariable(session *state.Session, name string, v state.Variable) {
-	if !r.isUnchanged(name, v.Value, v.Objects) || !r.wasReplaced(name, session) {
+	if !r.isUnchanged(name, v.Value) || !r.wasReplaced(name, session) {
 		session.Publish(name, v)
 	} else if newer, kept := session.Variables[name]; kept {
 		newer.Sources = lists.Union(newer.Sources, v.Sources)
@@ -65,14 +44,11 @@ func (r *run) publishVariable(session *state.Session, name string, v state.Varia
 }
 
 // warnOfConflicts names the variables that both this run and another have changed.
-func (r *run) warnOfConflicts(ctx context.Context, left map[string]sched.Variable, session func() *state.Session) []string {
+func (r *run) warnOfConflicts(left map[string]sched.Variable, session func() *state.Session) []string {
 	names := lists.Filter(r.plan.Variables(), func(name string) bool {
 		saved, stores := left[name]
-		return stores && !r.isUnchanged(name, saved.Value, saved.Objects) && r.wasReplaced(name, session())
+		return stores && !r.isUnchanged(name, saved.Value) && r.wasReplaced(name, session())
 	})
-	if len(names) > 0 && r.origin.Mends == "" {
-		names, _ = r.moved(ctx, session(), names) // An error only adds names.
-	}
 	return warnOf("another script may have changed these while this run was under way, and they now have this run's values", names)
 }
 

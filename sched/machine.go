@@ -29,8 +29,6 @@ type Machine struct {
 	outer, top *eval.Env
 	// jobs has the handle of each session variable that began as a job.
 	jobs map[string]*js.Promise
-	// identities has the objects of the session's variables.
-	identities js.Identities
 	// at is the place of the step that is running, or that ran last.
 	at      place
 	applier applier

@@ -36,9 +36,6 @@ type saver struct {
 	lost      map[string]string
 	// known reports whether a value depends on no answer that is unknown.
 	known func(js.Value) bool
-	// run is [Config.Run]. Without it, no object gets an id.
-	run        string
-	identities *js.Identities
 
 	values   []*savedValue
 	distinct map[any]*savedValue
@@ -49,10 +46,8 @@ type saver struct {
 type savedValue struct {
 	value js.Value
 	names []string
-	// isCopy marks one that is to share no object with another.
-	isCopy bool
-	saved  Variable
-	err    error
+	saved Variable
+	err   error
 }
 
 func (s *saver) add(env *eval.Env, v *tree.Var) {
@@ -80,13 +75,6 @@ func (s *saver) addValue(name string, value js.Value) {
 		s.values, s.distinct[js.Identity(value)] = append(s.values, saved), saved
 	}
 	saved.names = append(saved.names, name)
-}
-
-// addCopy adds a value that later changes to the other variables must not reach.
-func (s *saver) addCopy(name string, value js.Value) {
-	if s.known(value) {
-		s.variables[name], s.values = Variable{}, append(s.values, &savedValue{value: value, names: []string{name}, isCopy: true})
-	}
 }
 
 // save keeps the small values, then the large ones, and last the further names of each, since the
@@ -121,12 +109,7 @@ func (s *saver) save(ctx context.Context) {
 }
 
 func (s *saver) snapshot(ctx context.Context, v *savedValue, limit int) {
-	if s.run == "" || v.isCopy {
-		v.saved.Value, v.err = js.Snapshot(ctx, v.value, limit)
-	} else {
-		v.saved.Value, v.saved.Objects, v.err = s.identities.Snapshot(ctx, v.value, limit, js.NewOrigin(s.run, v.names[0]))
-	}
-	if v.err == nil {
+	if v.saved.Value, v.err = js.Snapshot(ctx, v.value, limit); v.err == nil {
 		s.keep(v)
 	}
 }

@@ -45,7 +45,6 @@ func (m roots) Trace(t *js.Tracer) {
 	m.at.Trace(t)
 	t.Add(m.outer)
 	t.Add(m.top)
-	m.identities.Trace(t)
 	t.Add(m.returned)
 	t.Add(m.foresight)
 	t.Add(m.realm.Foresight)

@@ -22,9 +22,6 @@ type Config struct {
 	Input json.RawMessage
 	// Variables holds the session variables that the plan reads.
 	Variables map[string]Variable
-	// Run names this run among all of its session's. With it, the variables that it leaves have [Variable.Objects],
-	// and the driver must store what [Machine.Refresh] gives with them. It decides no call.
-	Run string
 	// Seed drives Math.random and crypto.randomUUID.
 	Seed uint64
 	// Start is the clock until the first outcome.
@@ -59,10 +56,6 @@ type Variable struct {
 	// Job is set instead of Value for the handle of a job. [Machine.Variables] gives the call's
 	// key, and the driver replaces it with the name by which it finds the job.
 	Job string `json:"job,omitempty"`
-	// Objects names where the value's objects were first saved. Variables that have such a name in common may hold the
-	// same objects, and a machine then has each once, as the variable with the earliest Published has it.
-	Objects   []string  `json:"objects,omitempty"`
-	Published time.Time `json:"published,omitzero"`
 }
 
 // A Remark is what a script said through console.log, progress or note.

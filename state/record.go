@@ -140,7 +140,7 @@ type Origin struct {
 
 // version gives the lowest version of the format that can hold the origin.
 func (o *Origin) version() int {
-	if o.Owner != "" || len(o.Labels)+len(o.Totals) > 0 || bindsReader(o.Decision) || len(o.Earlier) > 0 || o.Foresight || o.hasNewAnswers() || o.sharesObjects() {
+	if o.Owner != "" || len(o.Labels)+len(o.Totals) > 0 || bindsReader(o.Decision) || len(o.Earlier) > 0 || o.Foresight || o.hasNewAnswers() {
 		return LatestRecordVersion
 	}
 	return RecordVersion

@@ -51,8 +51,6 @@ type Variable struct {
 	Summary string `json:"summary,omitempty"`
 	// Shape is a JSON Schema of the value's types and field names, from a sample of it.
 	Shape json.RawMessage `json:"shape,omitempty"`
-	// Objects names where the value's objects were first saved. Variables that have such a name in common may hold the same objects.
-	Objects []string `json:"objects,omitempty"`
 	// Job is the run behind the handle of a job, which has no Value.
 	Job string `json:"job,omitempty"`
 	// Run is the run that left it.
@@ -60,11 +58,6 @@ type Variable struct {
 	// Sources lists the tools whose answers may have shaped the value.
 	Sources   []string  `json:"sources,omitempty"`
 	Published time.Time `json:"published,omitzero"`
-}
-
-// sharesObjects reports whether two of the run's variables may hold the same object.
-func (o *Origin) sharesObjects() bool {
-	return len(o.Variables) > 1 && lists.Overlapping(slices.Collect(maps.Keys(o.Variables)), func(name string) []string { return o.Variables[name].Objects }) != nil
 }
 
 const sessionPrefix = "session/"

@@ -33,34 +33,6 @@ func Union[T cmp.Ordered](lists ...[]T) []T {
 	return slices.Compact(all)
 }
 
-// Overlapping gives the keys whose lists have an item in common with that of another key. No list has an item twice.
-func Overlapping[K, T comparable](keys []K, listOf func(K) []T) []K {
-	count := map[T]int{}
-	for _, key := range keys {
-		for _, item := range listOf(key) {
-			count[item]++
-		}
-	}
-	return Filter(keys, func(key K) bool {
-		return slices.ContainsFunc(listOf(key), func(item T) bool { return count[item] > 1 })
-	})
-}
-
-// A Set is the items that it maps to true.
-type Set[T comparable] map[T]bool
-
-// Add puts the items in s.
-func (s Set[T]) Add(items []T) {
-	for _, item := range items {
-		s[item] = true
-	}
-}
-
-// HasAny reports whether s has one of the items.
-func (s Set[T]) HasAny(items []T) bool {
-	return slices.ContainsFunc(items, func(item T) bool { return s[item] })
-}
-
 // Put sets a key of a map, and first makes the map if it is nil.
 func Put[M ~map[K]V, K comparable, V any](m *M, key K, value V) {
 	if *m == nil {

@@ -84,7 +84,7 @@ return { closed: stale.length };
 - A JSON answer is already parsed; unchanged, it serves as its text too. A failed call throws.
 - Writes may need the user's approval, usually once for a whole script, so put them all in one. Until then the run is suspended: use wait, and never send the script again. A no throws an error named Declined.
 - Give the user a reason in a second argument: { reason: "..." }. With raw: true there, you get all content blocks. note(text) and progress(done, total) also go to the user.
-- Top-level data, functions and classes stay for your later scripts. A call that you assign and do not await goes on in the background; await it in a later script.
+- Top-level data, functions and classes stay for your later scripts, each as a separate copy. A call that you assign and do not await goes on in the background; await it in a later script.
 - Limits: %g seconds, %d calls (%d at once), %d characters of script. The reply is cut at %d characters or %d lines.`,
 		overview, limits.Seconds, limits.Calls, limits.Concurrency, limits.ScriptCharacters, limits.ReplyCharacters, limits.ReplyLines)
 }

@@ -74,7 +74,7 @@ type analysis struct {
 	lastCaused context
 }
 
-func analyse(p *graph.Plan, sharing []string) *analysis {
+func analyse(p *graph.Plan) *analysis {
 	a := &analysis{
 		sources: map[string]*item{}, variables: map[*tree.Var]*node{}, sites: map[*graph.Step]site{},
 		results: map[*graph.Step]*node{}, leaves: map[*graph.Step]*node{}, breaks: map[*graph.Step]*node{},
@@ -90,26 +90,15 @@ func analyse(p *graph.Plan, sharing []string) *analysis {
 	a.anyTime = a.clock(context{}.inBackground())
 	a.copy(a.timers, a.later)
 	a.variables[p.Input], _ = a.newData()
-	var shared *node
-	if len(sharing) > 0 {
-		shared = a.sessionData()
-	}
 	for _, v := range p.Variables {
-		if a.variables[v] = a.sessionData(a.holding(a.source(VariablePrefix + v.Name))); slices.Contains(sharing, v.Name) {
-			a.copy(a.variables[v], shared)
-		}
+		value, o := a.newData(a.holding(a.source(VariablePrefix + v.Name)))
+		o.stateful, o.date = true, true // It may be a regular expression or a date.
+		a.variables[v] = value
 	}
 	a.block(context{}.inNewThread(), p.Root)
 	a.markAssignments()
 	a.solve()
 	return a
-}
-
-// sessionData gives a value that an earlier script left.
-func (a *analysis) sessionData(sources ...*node) *node {
-	value, o := a.newData(sources...)
-	o.stateful, o.date = true, true // It may be a regular expression or a date.
-	return value
 }
 
 func (a *analysis) hiddenState() *node {
@@ -135,8 +124,7 @@ func (a *analysis) variable(v *tree.Var) *node {
 // Sources answers for the calls of one plan. It does its work when first asked, and is safe for
 // concurrent use.
 type Sources struct {
-	plan    *graph.Plan
-	sharing []string
+	plan *graph.Plan
 
 	mutex    sync.Mutex
 	steps    map[string]*graph.Step
@@ -145,8 +133,8 @@ type Sources struct {
 	answers  map[*graph.Step]map[string][]string
 }
 
-// New gives the sources of a valid plan. sharing names those of its session variables that may hold the same objects.
-func New(p *graph.Plan, sharing ...string) *Sources { return &Sources{plan: p, sharing: sharing} }
+// New gives the sources of a valid plan.
+func New(p *graph.Plan) *Sources { return &Sources{plan: p} }
 
 // Of gives the sorted sources of each argument of the call step at path, or nil if there is none.
 // The caller must not change them.
@@ -172,7 +160,7 @@ func (s *Sources) answer(call *graph.Step) map[string][]string {
 		return answer
 	}
 	if s.analysis == nil {
-		s.analysis = analyse(s.plan, s.sharing)
+		s.analysis = analyse(s.plan)
 	}
 	a := s.analysis
 	if a.exhausted() {

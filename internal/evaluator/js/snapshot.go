@@ -29,7 +29,7 @@ import (
 //	bufferOf         the Buffer or Uint8Array whose ArrayBuffer it is
 //	builtin          its path from a global, such as "node$path.join"
 //
-// If objects remember a text, "texts":[n, text, …] follows the value. Last come the ids of [Identities].
+// If objects remember a text, "texts":[n, text, …] follows the value.
 const (
 	snapshotVersion = 1
 	snapshotTag     = "$"
@@ -43,13 +43,7 @@ var ErrTooLarge = errors.New("it is too large")
 // Snapshot gives v as JSON from which [Realm.Restore] makes an equal value, with the same sharing
 // and cycles. It fails if v holds a function, a promise, an iterator or an instance of a script's
 // class, if it needs more than limit bytes, or if ctx ends. It runs no script code.
-func Snapshot(ctx context.Context, v Value, limit int) ([]byte, error) {
-	data, _, err := snapshot(ctx, v, limit)
-	return data, err
-}
-
-// snapshot also lists the objects that it has written, in the order that [Identities] has them.
-func snapshot(ctx context.Context, v Value, limit int) (data []byte, objects []Value, err error) {
+func Snapshot(ctx context.Context, v Value, limit int) (data []byte, err error) {
 	// The limit bounds the work, and a run that has its result must not fail over a snapshot.
 	unmetered := NewRealm(Limits{Memory: math.MaxInt64, Operations: math.MaxInt64 / 2}, 0)
 	unmetered.Context = ctx
@@ -62,18 +56,17 @@ func snapshot(ctx context.Context, v Value, limit int) (data []byte, objects []V
 		w.writeByte('}')
 	})
 	if w.fits(0); halt != nil {
-		return nil, nil, cmp.Or[error](ctx.Err(), halt)
+		return nil, cmp.Or[error](ctx.Err(), halt)
 	} else if w.err != nil {
-		return nil, nil, w.err
+		return nil, w.err
 	}
-	return w.text, w.objects, err
+	return w.text, err
 }
 
 type snapshotWriter struct {
 	textBuilder
 	limit, depth int
 	numbers      map[Value]int
-	objects      []Value
 	// owners holds the views that were written in place of their buffers.
 	owners map[*ArrayBuffer]*View
 	texts  snapshotList
@@ -168,7 +161,7 @@ func (w *snapshotWriter) reference(v Value) {
 	if text := sourceOf(v); text != nil && len(*text) <= maxSnapshotText {
 		w.texts = append(w.texts, Int(len(w.numbers)), *text)
 	}
-	w.numbers[v], w.objects = len(w.numbers), append(w.objects, v)
+	w.numbers[v] = len(w.numbers)
 	if w.depth++; w.depth > snapshotDepth {
 		w.refuse("data nested more than " + strconv.Itoa(snapshotDepth) + " deep")
 	} else {

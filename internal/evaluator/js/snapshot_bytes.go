@@ -12,7 +12,7 @@ func (w *snapshotWriter) view(v *View) {
 	if w.owners == nil {
 		w.owners = map[*ArrayBuffer]*View{}
 	}
-	w.owners[v.buffer], w.objects = v, append(w.objects, v.buffer)
+	w.owners[v.buffer] = v
 	w.bytes(v.kind.Name, v.data)
 }
 
@@ -34,16 +34,6 @@ func (o *operands) bytes(kind *Kind) *View {
 	return o.r.newBytes(kind, o.r.textToBytes(operand[string](o), "base64"))
 }
 
-// spanningView reads a view that was written as its bytes. Another snapshot may have held its buffer.
-func (o *operands) spanningView(kind *Kind) Value {
-	place, view := o.reserve(), o.bytes(kind)
-	b, ok := o.identify(o.nextID(), view.buffer).(*ArrayBuffer)
-	if o.check(ok); b != view.buffer {
-		view = b.view(o.r, kind, uint8Type, 0, len(b.data))
-	}
-	return o.fill(place, view)
-}
-
 // nested takes the next operand, which must stand for a T.
 func nested[T any](o *operands) T {
 	v, ok := o.value(o.rest.At(0)).(T)
@@ -54,7 +44,8 @@ func nested[T any](o *operands) T {
 
 func (o *operands) view() Value {
 	// It has its number before its buffer does.
-	place, name := o.reserve(), operand[string](o)
+	number, name := len(o.objects), operand[string](o)
+	o.remember(nil)
 	kind, element := dataViewKind, (*elementType)(nil)
 	if name == bufferKind.Name {
 		kind, element = bufferKind, uint8Type
@@ -66,5 +57,6 @@ func (o *operands) view() Value {
 	}
 	b, offset, size := nested[*ArrayBuffer](o), operand[float64](o), operand[float64](o)
 	o.check(kind.Name == name && offset >= 0 && size >= 0 && offset+size <= float64(len(b.data)) && (element == nil || int(size)%element.size == 0))
-	return o.fill(place, b.view(o.r, kind, element, int(offset), int(size)))
+	o.objects[number] = b.view(o.r, kind, element, int(offset), int(size))
+	return o.objects[number]
 }

@@ -9,10 +9,7 @@ import (
 
 // Restore gives the value of a [Snapshot]. The error is for data that is none; a spent meter
 // is a panic, as everywhere.
-func (r *Realm) Restore(data []byte) (Value, error) { return (&snapshotReader{r: r}).restore(data) }
-
-func (s *snapshotReader) restore(data []byte) (Value, error) {
-	r := s.r
+func (r *Realm) Restore(data []byte) (v Value, err error) {
 	decoded, err := r.DecodeJSON(data)
 	if err != nil {
 		return nil, fmt.Errorf("the snapshot is damaged: %w", err)
@@ -26,12 +23,9 @@ func (s *snapshotReader) restore(data []byte) (Value, error) {
 	if version != Int(snapshotVersion) {
 		return nil, fmt.Errorf("the snapshot has version %s, and this program reads version %d", r.ToString(version), snapshotVersion)
 	}
+	s := &snapshotReader{r: r}
 	texts, _ := envelope.Own("texts")
-	ids, _ := envelope.Own("ids")
-	if list, ok := ids.(*Array); ok && len(s.origins) > 0 {
-		s.ids = list.Items
-	}
-	defer r.Release(r.Hold([]Value{v, s, texts, ids}))
+	defer r.Release(r.Hold([]Value{v, s, texts}))
 	if thrown := r.Try(func() { v = s.value(v); s.sourceTexts(texts) }); thrown != nil {
 		return nil, fmt.Errorf("the snapshot is damaged: %s", r.ToString(r.Get(thrown.Value, "message")))
 	}
@@ -42,12 +36,6 @@ func (s *snapshotReader) restore(data []byte) (Value, error) {
 type snapshotReader struct {
 	r       *Realm
 	objects []Value
-
-	known   *Identities
-	origins []string
-	// span and ids are what is left of the snapshot's ids. ids is nil if it shares nothing.
-	span idSpan
-	ids  Args
 }
 
 // operands is what is left of a tagged form.
@@ -71,24 +59,11 @@ func (o *operands) check(sound bool) {
 	}
 }
 
-// remember gives v the next number. It gives the object that stands for v, which is another if an earlier snapshot held it.
-func (s *snapshotReader) remember(v Value) Value { return s.fill(s.reserve(), v) }
-
-// A reserved is the number and the id of an object that is yet to be made.
-type reserved struct {
-	number int
-	id     objectID
-}
-
-func (s *snapshotReader) reserve() reserved {
+// remember gives v the next number.
+func (s *snapshotReader) remember(v Value) Value {
 	s.r.Alloc(SlotSize)
-	s.objects = append(s.objects, nil)
-	return reserved{len(s.objects) - 1, s.nextID()}
-}
-
-func (s *snapshotReader) fill(place reserved, v Value) Value {
-	s.objects[place.number] = s.identify(place.id, v)
-	return s.objects[place.number]
+	s.objects = append(s.objects, v)
+	return v
 }
 
 // value is element for a place where no hole can be.
@@ -102,9 +77,8 @@ func (s *snapshotReader) value(v Value) Value {
 func (s *snapshotReader) element(v Value) Value {
 	switch v := v.(type) {
 	case *Array:
-		same := s.remember(v)
+		s.remember(v)
 		s.elements(v)
-		return same
 	case *Object:
 		if form, ok := v.Own(snapshotTag); ok {
 			o := operands{s, snapshotTag, Args{form}}
@@ -112,11 +86,10 @@ func (s *snapshotReader) element(v Value) Value {
 			o.tag = operand[string](&o)
 			return o.build()
 		}
-		same := s.remember(v)
+		s.remember(v)
 		for i, item := range v.values {
 			v.values[i] = s.value(item)
 		}
-		return same
 	}
 	return v
 }
@@ -158,9 +131,9 @@ func (o *operands) build() Value {
 	case "builtin":
 		return o.builtin()
 	case "Buffer":
-		return o.spanningView(bufferKind)
+		return o.remember(o.bytes(bufferKind))
 	case "Uint8Array":
-		return o.spanningView(uint8ArrayKind)
+		return o.remember(o.bytes(uint8ArrayKind))
 	case "ArrayBuffer":
 		return o.remember(o.bytes(uint8ArrayKind).buffer)
 	case "bufferOf":
@@ -169,19 +142,18 @@ func (o *operands) build() Value {
 		return o.view()
 	case "RegExp":
 		re := r.NewRegExp(r.compilePattern(operand[string](o), operand[string](o))).(*RegExp)
-		same := o.remember(re)
+		o.remember(re)
 		re.lastIndex = o.value(o.rest.At(0))
-		return same
+		return re
 	case "Date":
 		return o.remember(r.NewDate(r.ToNumber(o.value(o.rest.At(0)))))
 	case "URL":
 		u := r.New(globals[o.tag], Args{operand[string](o)}).(*URL)
-		same := o.remember(u)
-		if len(o.rest) > 0 {
+		if o.remember(u); len(o.rest) > 0 {
 			o.rest = Args{o.value(o.rest[0])}
 			u.params = operand[*SearchParams](o)
 		}
-		return same
+		return u
 	}
 	o.check(o.tag == "URLSearchParams")
 	return o.remember(r.New(globals[o.tag], Args{operand[string](o)}))
@@ -195,18 +167,18 @@ func (o *operands) lock() Lock {
 
 func (o *operands) array() Value {
 	lock, a := o.lock(), operand[*Array](o)
-	same := o.remember(a)
+	o.remember(a)
 	o.elements(a)
 	if a.Lock = lock; o.rest.At(0) != nil {
 		a.Props = o.r.NewObject()
 		o.properties(a.Props.Put)
 	}
-	return same
+	return a
 }
 
 func (o *operands) object() Value {
 	object := o.r.NewObject()
-	same := o.remember(object)
+	o.remember(object)
 	object.Lock = o.lock()
 	o.properties(object.Put)
 	switch o.tag {
@@ -218,7 +190,7 @@ func (o *operands) object() Value {
 		object.traits = &traits{class: class}
 		o.properties(object.Hide)
 	}
-	return same
+	return object
 }
 
 func (o *operands) properties(define func(r *Realm, key string, v Value)) {
@@ -231,7 +203,7 @@ func (o *operands) properties(define func(r *Realm, key string, v Value)) {
 
 // collection fills c from entries that take width operands each.
 func (o *operands) collection(c collection, width int) Value {
-	same := o.remember(c)
+	o.remember(c)
 	for entry := range slices.Chunk(operand[*Array](o).Items, width) {
 		o.check(len(entry) == width)
 		key, value := o.value(entry[0]), Value(nil)
@@ -240,5 +212,5 @@ func (o *operands) collection(c collection, width int) Value {
 		}
 		c.contents().put(o.r, key, value)
 	}
-	return same
+	return c
 }

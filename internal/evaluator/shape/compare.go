@@ -34,6 +34,7 @@ func (c *checker) compare(op tree.Operator, leftNode tree.Node, left shape, righ
 		if op != tree.LooseEqual || b.objects != nil {
 			c.report(c.at(c.path[len(c.path)-1]), codeNeverEqual, false, "compare its length or its fields", "nothing is equal to a new list or object, since those are compared by identity")
 		}
+	case c.separateCopies(c.path[len(c.path)-1], a.shape, b.shape):
 	case a.isDate() && b.isDate():
 		c.compareDates(a, b)
 	case a.from == nil:
@@ -144,7 +145,11 @@ func (c *checker) judgeSearch(b *call) {
 	if c.isNewKey(sought) && held.objects != nil {
 		c.report(c.at(b.site), codeNeverEqual, false, "make a string of its parts, as with join", "%s looks for a new list, which is equal to no other", b.name)
 	}
-	if held.only(scalar) && c.pending(sought.node, sought.shape, true, "searches for it") {
+	among := held
+	if held.has(isUnknown) && b.subject.onlyObjects((*object).isCollection) { // Of one from the session, only the type is known.
+		among = b.subject
+	}
+	if c.separateCopies(b.site, among, sought.shape) || held.only(scalar) && c.pending(sought.node, sought.shape, true, "searches for it") {
 		return
 	}
 	if held.from != nil && held.only(isString) && sought.only(isString) && len(c.alternatives(b.site, false)) == 0 {

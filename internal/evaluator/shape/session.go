@@ -10,8 +10,11 @@ import (
 	"github.com/callplan/callplan/internal/text/jsontree"
 )
 
-// CodeReset is for a script that would do otherwise in a console than it does with its session's variables.
-const CodeReset = "reset-variable"
+// These codes are for a script that would do otherwise in a console than it does with its session's variables.
+const (
+	CodeCopies = "separate-copies"
+	CodeReset  = "reset-variable"
+)
 
 // given stores the shape of a value that the run starts with. text is its schema, or nil if it has not been seen.
 // One with only a title is of a type that JSON lacks, and a promise is then a job.
@@ -42,6 +45,30 @@ func (c *checker) given(v *tree.Var, text json.RawMessage) {
 
 func variableSource(v *tree.Var) *source {
 	return &source{name: tree.ScriptName(v.Name), seen: true, variable: true}
+}
+
+// separateCopies reports a test at n of whether objects from two of the session's variables are the same, and says whether it did.
+// They may have been, in the script that left them.
+func (c *checker) separateCopies(n tree.Node, a, b shape) bool {
+	owner := func(s shape) (from *source) {
+		for _, o := range s.objects.all() {
+			if o.from == nil || !o.from.variable || from != nil && o.from != from {
+				return nil
+			}
+			from = o.from
+		}
+		if s.has(isUnknown | scalar) {
+			return nil
+		}
+		return from
+	}
+	first, second := owner(a), owner(b)
+	if first == nil || second == nil || first == second || len(c.alternatives(n, false)) > 0 { // as in a === b || a.id === b.id
+		return false
+	}
+	c.report(c.at(n), CodeCopies, false, "compare a field that tells them apart, such as an id",
+		"a script gets `%s` and `%s` as separate copies, so no object of one is the same as an object of the other", first.name, second.name)
+	return true
 }
 
 // resets gives a finding for each of [graph.Plan.Resets].
