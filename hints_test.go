@@ -9,6 +9,7 @@ import (
 
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/state"
+	"github.com/callplan/callplan/tool"
 )
 
 func hintedModel(t *testing.T, limits state.Limits) (*world, *callplan.Model) {
@@ -16,7 +17,9 @@ func hintedModel(t *testing.T, limits state.Limits) (*world, *callplan.Model) {
 	w.faults["locked"] = errors.New("it is locked")
 	tools := w.tools(t, contacts, answering("crm.none", `[]`), answering("crm.mixed", `[{"labels": []}, {"labels": [], "label": "x"}]`),
 		answering("crm.wrapped", `{"data": {"id": 1}, "next_cursor": "c", "text": "t"}`), answering("crm.counts", `{"USD": 1, "EUR": 2}`),
-		answering("crm.row", `{"user_id": 1, "plan_id": 2, "email": "e"}`),
+		answering("crm.getRefund", `{"invoice_id": 1, "refund": {"id": 2}, "a": 1, "b": 2}`), answering("crm.last", `{"rows": [1], "total": 1, "next_cursor": null}`),
+		answering("crm.person", `{"first_name": "a", "last_name": "b", "left_at": null, "due_cents": 1, "owner": {"id": 1}}`), answering("crm.first", `{"rows": [1], "meta": {"total": 2}}`),
+		answering("crm.send", `"fine"`), answering("crm.row", `{"user_id": 1, "plan_id": 2, "email": "e"}`),
 		answering("crm.getIssue", `{"number": 1, "title": "t", "user": {"id": 9}}`), answering("crm.getPlan", `{"plan_id": 1, "org_id": 2, "name": "n", "codes": [1]}`),
 		answering("crm.page", `{"url": "u", "content": "text", "links": ["a"]}`), answering("crm.order", `{"ppid": 1, "total_price": 3, "errors": [], "meta": {"id": 1}}`),
 		answering("crm.file", `{"path": "a", "content": "text"}`), answering("crm.report", `{"result": {"rows": [1]}, "warnings": []}`), answering("crm.refusal", `{"error": {"id": 1}}`), answering("crm.getTask", `{"task_id": 1, "labels": ["a"]}`), answering("crm.doc", `{"contents": "c", "size": 1}`))
@@ -47,7 +50,8 @@ func TestHints(t *testing.T) {
 		`return (await crm.refusal()).id`:                                                       "It has `error.id`, which may",
 		`return (await Promise.all([1, 2].map(n => crm.row()))).map(r => r.content?.[0]?.text)`: "already unwrapped",
 		`const r = await crm.row(); return r.id ?? r.plan_id`:                                   "",
-		`return (await crm.wrapped()).next`:                                                     "",
+		`return (await crm.wrapped()).next`:                                                     "That answer was not the last page. Did you mean `next_cursor`?",
+		`return (await crm.wrapped()).previous`:                                                 "",
 		`return (await crm.counts()).USE`:                                                       "",
 		`return (await crm.mixed()).map(x => x.label)`:                                          "",
 		page + `return page.contacts.map(c => c.dueDate ?? c.due_date)`:                         "",
@@ -55,6 +59,33 @@ func TestHints(t *testing.T) {
 		page + `try { page.map(x => x) } catch {}`:                                              "On line 2, `.map` threw a TypeError, which was caught. `page` is " + contactsShape + fromList + " Did you mean `page.contacts`?",
 		page + `for (const c of page.contacts) try { c.owner.login } catch {}`:                  "`.login` threw a TypeError, which was caught. `c.owner` is null.",
 		page + `try { const own = {}; own.a.b } catch {}`:                                       "",
+		`return (await crm.getRefund()).id`:                                                     "Did you mean `refund.id`?",
+		`return (await crm.person()).left`:                                                      "Did you mean `left_at`? It is a time",
+		`return (await crm.person()).due`:                                                       "Did you mean `due_cents`? It is in cents",
+		`return (await crm.person()).owner_id`:                                                  "Did you mean `owner.id`?",
+		`return (await crm.person()).owners`:                                                    "Did you mean `owner`? It is one value, and not a list.",
+		`const c = await crm.person(); return c.name ?? c.first_name + " " + c.last_name`:       "",
+		`const c = await crm.person(); return c.name ? c.name : c.first_name`:                   "",
+
+		// It stops at the first page.
+		`const r = await crm.wrapped(); return r.has_more ? r.next_cursor : null`:                                                      "That answer was not the last page. It has `next_cursor`. There are more pages for as long as that is set.",
+		`return (await crm.first()).hasMore`:                                                                                           "It has `meta.total`. Go on until",
+		`const r = await crm.last(); return [r.hasMore, r.nextPageToken]`:                                                              "",
+		`const r = await crm.wrapped(); return [r.has_more === false, !r.hasMore && !r.next_cursor, r.nextPageToken || r.next_cursor]`: "",
+
+		// It takes a call for a failure.
+		`const r = await crm.row(); if (!r.ok) throw 1`:                                                           "That does not mean that the call failed: one that fails throws. It gave { user_id",
+		`const {success} = await crm.send(); return success`:                                              "That does not mean that the call failed",
+		`const r = await crm.send(); return r.sent`:                                                    "It gave string.",
+		`const r = await crm.row(); return r.status === 200`:                                                      "That does not mean that the call failed",
+		`const r = await crm.row(); return [r.status, r.ok === false, r.success ?? true, r.succeeded || r.email]`: "",
+		`const r = await crm.refusal(); return r.ok`:                                                              "",
+		page + `return page.contacts.filter(c => c.ok)`:                                                           "",
+
+		// A write goes without the field.
+		`const r = await crm.row(); await kv.set({key: "a", value: r.nick})`:                                     "So the call to kv.set has no argument `value`. The object is { user_id",
+		`const r = await crm.row(); await kv.set({key: "Dear " + r.nick})`:                                       "So the argument `key` of kv.set has undefined in its place.",
+		`const r = await crm.row(); await kv.set({key: r.nick ?? "a"}); await kv.get({key: "a", value: r.nick})`: "",
 
 		// It fails.
 		`for (const n of [1, 2]) try { throw "no" } catch {} throw "no"`:                                                  "",
@@ -237,7 +268,7 @@ func TestAReplySaysHowNotToRepeatWhatWasDone(t *testing.T) {
 		"an error is returned":     {[]string{set + `try { null.x } catch (e) { return {error: e.message} }`}, "execute it with mend"},
 		"no error is returned":     {[]string{set + `return {errors: [], failed: 0}`}, ""},
 		"a mend is refused":        {[]string{set + `null.x`, "mend " + set + `nowhere()`}, "send it again, with mend"},
-		"a mend does less":         {[]string{strings.Replace(loop, "N", "5", 1) + `null.x`, "mend " + strings.Replace(loop, "N", "2", 1)}, "also made 3 writes that this script did not get to"},
+		"a mend does less":         {[]string{strings.Replace(loop, "N", "5", 1) + `null.x`, "mend " + strings.Replace(loop, "N", "2", 1)}, `also made 3 writes that this script did not get to: kv.set {"key":"a","value":"2"}, kv.set`},
 		"a mend does it all":       {[]string{set + `null.x`, "mend " + set}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -285,4 +316,29 @@ func TestTheAdviceAtTheLimitOfCallsCanBeFollowed(t *testing.T) {
 	for _, text := range []string{lanes, timed, short} {
 		equal(t, []bool{strings.Contains(text, "limit-calls"), strings.Contains(text, "It happened")}, []bool{true, false})
 	}
+}
+
+func TestAMendNamesTheWritesThatStillStand(t *testing.T) {
+	w := newWorld()
+	login := tool.Tool{Name: "site.login", Secret: []string{"password"}, Hints: &tool.Hints{}, Handler: answering("", `1`).Handler}
+	model := w.engine(t, callplan.Config{Tools: w.tools(t, login), Policy: allow("*")}).Model("")
+	failed := execute(t, model, `for (const user of "abcde") await site.login({user, password: "hunter" + 2}); null.x`).Result.Run
+	text := model.Call(t.Context(), "execute", must(json.Marshal(map[string]any{"script": `return 1`, "mend": failed}))(t)).Text
+	contains(t, text, `5 writes that this script did not get to: site.login {"user":"a","password":"[secret]"}, `, "and 2 more. A mend takes nothing back")
+	equal(t, strings.Contains(text, "hunter2"), false)
+}
+
+// Each would repeat a write, so it is held back although the schema allows more fields.
+func TestAMadeUpFlagOrCursorHoldsBackAWrite(t *testing.T) {
+	w := newWorld()
+	list := answering("crm.list", `{"keys": ["a"]}`)
+	list.OutputSchema = json.RawMessage(`{"type": "object", "properties": {"keys": {"type": "array"}, "next": {"type": "string"}}}`)
+	model := w.engine(t, callplan.Config{Tools: w.tools(t, list), Policy: allow("*")}).Model("")
+	for script, code := range map[string]string{
+		`for (let i = 0; i < 3; i++) if ((await kv.set({key: "a"})).ok) break`:                      "no-success-flag",
+		`let at; do { at = (await crm.list()).next; await kv.set({key: "a"}) } while (at !== null)`: "bad-paging",
+	} {
+		contains(t, execute(t, model, script).Text, "invalid", code, "anyway")
+	}
+	equal(t, w.writes(), nil)
 }

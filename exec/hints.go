@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/phrase"
+	"github.com/callplan/callplan/internal/text/secret"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 )
@@ -25,19 +27,39 @@ func (r *run) hints() (texts []string) {
 		}
 	}
 	switch left, f := r.mend.doneUnmatched(), r.ledger.Result.Error; {
-	case left == 0 || r.origin.DryRun:
+	case len(left) == 0 || r.origin.DryRun:
 	case r.ledger.Result.Status == state.Done:
-		texts = append(texts, fmt.Sprintf("Run %s had also made %s that this script did not get to. To do the rest without repeating those, mend run %s with a script for all of the work.",
-			r.origin.Mends, phrase.Count(left, "write"), r.origin.ID))
+		texts = append(texts, fmt.Sprintf("Run %s had also made %s that this script did not get to: %s. A mend takes nothing back, so if that was a mistake, tell the user. "+
+			"If work is left, mend run %s with a script for all of it, so that nothing is repeated.", r.origin.Mends, phrase.Count(len(left), "write"), r.nameWrites(left), r.origin.ID))
 	case f != nil && (f.Code == sched.CodeCalls || f.Code == sched.CodePasses): // The machine's hint would name that place.
-		return append(texts, fmt.Sprintf("Run %s had also made %s that this script did not get to, so the place where it stopped does not show what is left.", r.origin.Mends, phrase.Count(left, "write")))
+		return append(texts, fmt.Sprintf("Run %s had also made %s that this script did not get to, so the place where it stopped does not show what is left.", r.origin.Mends, phrase.Count(len(left), "write")))
 	}
 	for _, hint := range r.machine.Hints() {
+		if t, mounted := r.runner.Tools().Lookup(hint.IfWrites); hint.IfWrites != "" && (!mounted || t.EffectiveHints().ReadOnly) {
+			continue
+		}
 		if hint.Field == "" || !r.isOptional(hint) {
 			texts = append(texts, r.scrubAll(hint.Text)) // a field may be named after a secret
 		}
 	}
 	return texts
+}
+
+// nameWrites gives the first few of a mended run's writes, without their secrets.
+func (r *run) nameWrites(writes []*state.Entry) string {
+	const most = 3
+	var names []string
+	for _, e := range writes[:min(len(writes), most)] {
+		name := e.Tool
+		if t, mounted := r.runner.Tools().Lookup(e.Tool); mounted { // Of any other, it is not known what is secret.
+			name += " " + cut(r.scrubAll(string(secret.Hide(e.Args, lists.Union(t.Secret, e.Secret)))), 120)
+		}
+		names = append(names, name)
+	}
+	if len(writes) > most {
+		names = append(names, fmt.Sprintf("and %d more", len(writes)-most))
+	}
+	return strings.Join(names, ", ")
 }
 
 // isOptional reports whether the tool declares the field that a hint is about, or gave it in any answer.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/secret"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/sched"
@@ -157,16 +158,12 @@ func (m *mend) match(issued *state.Entry) *state.Entry {
 	return e
 }
 
-// doneUnmatched counts the earlier writes that were done, and that no call has matched.
-func (m *mend) doneUnmatched() (n int) {
-	for _, writes := range m.writes {
-		for _, e := range writes {
-			if e.Status == state.CallDone {
-				n++
-			}
-		}
+// doneUnmatched lists the earlier writes that were done, and that no call has matched, tool by tool.
+func (m *mend) doneUnmatched() (done []*state.Entry) {
+	for _, name := range slices.Sorted(maps.Keys(m.writes)) {
+		done = append(done, lists.Filter(m.writes[name], func(e *state.Entry) bool { return e.Status == state.CallDone })...)
 	}
-	return n
+	return done
 }
 
 // settle takes note of a call's outcome.

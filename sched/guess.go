@@ -10,74 +10,126 @@ import (
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
-// A guess is what a script may have meant by a field that an object lacks.
-type guess struct {
-	// paths is nil if nothing is like the field.
-	paths []string
-	// doubtful says that they may be about something else, as user.id is in an issue.
-	doubtful bool
-	// note, if set, is a sentence on how the field differs.
-	note string
+// tell words a guess as sentences. prefix leads to the object.
+func tell(g suggest.Guess, prefix string) string {
+	if g.Doubtful {
+		prefix = ""
+	}
+	text := g.Text(func(path []string) string { return prefix + dotted(path) })
+	if text == "" {
+		return ""
+	} else if !strings.HasSuffix(text, "?") {
+		text += "."
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
 }
 
-// text words the guess. prefix leads to the object.
-func (g guess) text(prefix string) string {
-	switch {
-	case g.paths == nil:
+// tellCaller words a guess about the key that a script tool read in its arguments, for the script that passed them.
+func tellCaller(g suggest.Guess, key string) string {
+	if g.Paths == nil || key == "" {
 		return ""
-	case g.doubtful:
-		return "It has `" + strings.Join(g.paths, "` and `") + "`, which may be about something else."
 	}
-	return "Did you mean `" + prefix + strings.Join(g.paths, "` or `"+prefix) + "`?" + g.note
+	return "It was passed `" + strings.Join(lists.Map(g.Paths, dotted), "` and `") + "`; pass `" + key + "`, if that is what you meant."
 }
 
-// toCaller words a guess about the key that a script tool read in its arguments, for the script that passed them.
-func (g guess) toCaller(key string) string {
-	if g.paths == nil || key == "" {
-		return ""
-	}
-	return "It was passed `" + strings.Join(g.paths, "` and `") + "`; pass `" + key + "`, if that is what you meant."
-}
+func dotted(path []string) string { return strings.Join(path, ".") }
 
 // guessField looks in o, which may be nil, for what key was meant to be. owners are the names that o goes by.
-func guessField(o *js.Object, key string, owners ...string) guess {
-	const most = 3
+func guessField(o *js.Object, key string, owners ...string) suggest.Guess {
+	const fewFields = 3
 	fields := fieldsOf(o)
 	if key == "" || len(fields) == 0 || js.ShapeOf(o).IsDictionary() {
-		return guess{}
+		return suggest.Guess{}
 	}
 	near := suggest.Slip(key, fields)
 	if short := suggest.Nearest(key, fields); near == "" && len(key) <= 4 && len(short) == len(key)+1 && short[1:] != key && suggest.IsRespelling(key, short) {
 		near = short // a letter was dropped, which is sure enough for a field that is known to be missing
 	}
-	if near == "" && key == "length" {
-		if list := mainList(o, owners...); list != "" {
-			// The list may be only one page of what a total counts.
-			isTotal := func(field string) bool { return suggest.IsTotal(field) && js.TypeOf(member(o, field)) == "number" }
-			return guess{paths: append([]string{list + ".length"}, lists.Filter(fields, isTotal)...)}
+	if near != "" {
+		kind := kindOf(member(o, near))
+		if kind == suggest.List || kind == suggest.Object {
+			return suggest.Offer(near, suggest.Respelt(key, near, kind == suggest.List))
 		}
+		return suggest.Offer(near, "")
 	}
-	if _, isList := member(o, near).(*js.Array); isList && len(suggest.Fold(near)) > len(suggest.Fold(key)) {
-		return guess{paths: []string{near}, note: " It is a list, which may be empty."}
-	} else if near != "" {
-		return guess{paths: []string{near}}
+	if list := mainList(o, owners...); key == "length" && list != "" {
+		guess := suggest.Guess{Paths: [][]string{{list, "length"}}}
+		for _, field := range fields { // The list may be only one page of what a total counts.
+			if suggest.IsTotal(field) && kindOf(member(o, field)) == suggest.Number {
+				guess.Paths = append(guess.Paths, []string{field})
+			}
+		}
+		return guess
 	}
-	longer := lists.Filter(fields, func(field string) bool { return suggest.EndsInWord(field, key) })
-	if same := only(longer, func(field string) bool { return suggest.Qualifies(field, key, owners...) }); same != "" {
-		return guess{paths: []string{same}}
+	holders := lists.Filter(fields, func(field string) bool { return slices.Contains(innerFields(o)(field), key) })
+	elsewhere := suggest.Elsewhere(key, fields, holders, owners...)
+	if elsewhere.Doubtful && len(fields) > fewFields { // Among many, any record may well lack what one of its parts has.
+		elsewhere.Paths = slices.DeleteFunc(elsewhere.Paths, func(path []string) bool {
+			return len(path) > 1 && !slices.ContainsFunc(owners, func(owner string) bool { return suggest.SharesWord(path[0], owner) })
+		})
 	}
-	if len(longer) > 0 && len(longer) <= most {
-		return guess{paths: longer, doubtful: true}
+	if len(elsewhere.Paths) > 0 && !elsewhere.Doubtful {
+		return elsewhere
 	}
-	wrapper := only(fields, func(field string) bool {
-		inner, _ := member(o, field).(*js.Object)
-		_, holds := inner.Own(key)
-		return holds
-	})
-	if wraps := suggest.Wraps(wrapper, key, fields, owners...); wrapper != "" && (wraps || len(fields) <= most) {
-		return guess{paths: []string{wrapper + "." + key}, doubtful: !wraps}
+	if joined := suggest.Joined(key, fields, innerFields(o)); joined.Paths != nil {
+		return joined
 	}
-	return guess{}
+	if other := suggest.OtherForm(key, fields, func(field string) suggest.Kind { return kindOf(member(o, field)) }); other.Paths != nil || len(elsewhere.Paths) == 0 {
+		return other
+	}
+	return elsewhere
+}
+
+// guessPaging looks in o, which may be nil, for the field to read in place of key, if that field tells of further pages.
+func guessPaging(o *js.Object, key string) suggest.Guess {
+	if suggest.PagingOf(key) == suggest.NotPaging {
+		return suggest.Guess{}
+	}
+	guess := suggest.NextPage(key, suggest.PagingFields(fieldsOf(o), innerFields(o)))
+	if guess.Paths == nil {
+		return guess
+	}
+	holder, name := o, guess.Paths[0][len(guess.Paths[0])-1]
+	if len(guess.Paths[0]) > 1 {
+		holder, _ = member(o, guess.Paths[0][0]).(*js.Object)
+	}
+	value := member(holder, name)
+	count, isCount := value.(float64)
+	more := js.Truthy(value)
+	switch way := suggest.PagingOf(name); {
+	case way == suggest.Total:
+		page, _ := member(o, mainList(o)).(*js.Array)
+		more = page != nil && count > float64(len(page.Items))
+	case way == suggest.PageCount || way == suggest.LastFlag && isCount:
+		more = count > 1
+	case way == suggest.LastFlag:
+		more = !more
+	}
+	if !more {
+		return suggest.Guess{}
+	}
+	return guess
+}
+
+func kindOf(v js.Value) suggest.Kind {
+	switch v.(type) {
+	case bool:
+		return suggest.Flag
+	case float64, *js.Exact:
+		return suggest.Number
+	case string:
+		return suggest.Text
+	case *js.Array:
+		return suggest.List
+	case *js.Object:
+		return suggest.Object
+	}
+	return suggest.Other
+}
+
+// innerFields gives a function that lists the fields inside one of o's.
+func innerFields(o *js.Object) func(string) []string {
+	return func(field string) []string { inner, _ := member(o, field).(*js.Object); return fieldsOf(inner) }
 }
 
 // mainList gives the field of the one list of which o is the envelope, or "".

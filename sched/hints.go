@@ -10,6 +10,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/lazy"
+	"github.com/callplan/callplan/internal/text/suggest"
 )
 
 // This file explains an error. A hint has types and names, and never a value.
@@ -20,6 +21,8 @@ type Hint struct {
 	// Field is set if the hint is about a field that an object lacked, and Beside if it had a similar one. Other
 	// answers of Tool may have both. Tool is empty for an object of the input, or of a session variable.
 	Field, Beside, Tool string
+	// IfWrites names a tool if the hint is of use only when that is not read-only.
+	IfWrites string
 }
 
 // shapeBytes bounds the shape in a hint.
@@ -204,13 +207,13 @@ func (m *Machine) remedy(c *eval.Culprit, asList bool) string {
 		return "Put await before the call that gave it."
 	case present:
 		return ""
-	case c.Key == "content" && asList && meant.paths == nil && (from == nil && isText || from != nil && from.tool != "" && !from.raw):
+	case c.Key == "content" && asList && meant.Paths == nil && (from == nil && isText || from != nil && from.tool != "" && !from.raw):
 		return unwrapped
 	case asText && textField(object) != "":
-		if meant = (guess{paths: []string{textField(object)}}); slices.Contains(fieldsOf(object), "encoding") {
-			meant.note = " Decode it first, if its `encoding` says so."
+		if meant = suggest.Offer(textField(object), ""); slices.Contains(fieldsOf(object), "encoding") {
+			meant.Note = "Decode it first, if its `encoding` says so"
 		} else if js.RemembersText(c.Value) {
-			meant.note = " Only if the answer's own JSON is the text, use String(…) of it."
+			meant.Note = "Only if the answer's own JSON is the text, use String(…) of it"
 		}
 	case asText && js.RemembersText(c.Value):
 		if isObject {
@@ -218,10 +221,10 @@ func (m *Machine) remedy(c *eval.Culprit, asList bool) string {
 		}
 		return "The answer's text was JSON, and has been parsed. For the text, call with { raw: true } and read .content[0].text."
 	case (c.Key == "" || js.ArrayKind.Methods[c.Key] != nil) && list != "":
-		meant = guess{paths: []string{list}}
+		meant = suggest.Offer(list, "")
 	}
 	if from != nil && from.entry {
-		return meant.toCaller(c.Key)
+		return tellCaller(meant, c.Key)
 	}
-	return meant.text(name + ".")
+	return tell(meant, name+".")
 }

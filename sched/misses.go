@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
@@ -13,7 +12,7 @@ import (
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
-// This file notices a script that reads a field which an answer lacks, while it has one much like it.
+// This file notices a script that reads a field which an answer lacks, where that is likely a mistake.
 
 // notes is what a machine gathers for [Machine.Hints].
 type notes struct {
@@ -60,10 +59,24 @@ func (o *origin) String() string {
 type miss struct {
 	Hint
 	read *tree.Member
-	near string
-	// ofBlocks is set if the hint holds only for a script that takes the field for content blocks.
-	ofBlocks bool
+	// near has the paths that the hint offers.
+	near [][]string
+	kind missKind
 }
+
+// A missKind says what the rest of the script must be like for the hint to hold.
+type missKind uint8
+
+const (
+	// misnamed is for a script that does not fall back on what is offered.
+	misnamed missKind = iota
+	// ofBlocks is for one that takes the field for content blocks.
+	ofBlocks
+	// ofPaging is for one that reads no other field which tells of further pages.
+	ofPaging
+	// ofSuccess is for one that takes the call for a failure without the field.
+	ofSuccess
+)
 
 // arrive notes that the values made in this epoch come from a call, which is nil at the start.
 func (m *Machine) arrive(call *pendingCall) {
@@ -115,7 +128,7 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 	}
 	if lists.Put(&notes.judged, n, true); inText {
 		text := fmt.Sprintf("Line %d read `text` of a string, which is undefined. An answer is already unwrapped, and this `content` is the text itself: leave out the rest.", n.Line)
-		notes.misses = append(notes.misses, miss{Hint: Hint{Text: text}, read: n, near: "content"})
+		notes.misses = append(notes.misses, miss{Hint: Hint{Text: text}, read: n, near: [][]string{{"content"}}})
 		return
 	}
 	found := miss{Hint: Hint{Field: n.Name, Tool: from.tool}, read: n}
@@ -123,14 +136,26 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 	if _, present := object.Own(n.Name); present || slices.ContainsFunc(notes.misses, func(x miss) bool { return x.Field == n.Name && x.Tool == from.tool }) {
 		return
 	}
-	switch guess := guessField(object, n.Name, m.nameOf(n.Object), from.tool); {
-	case guess.paths != nil:
-		if found.near, found.Text = guess.paths[0], guess.text(""); from.entry {
-			found.Text = guess.toCaller(n.Name)
+	guess, isAnswer := guessField(object, n.Name, m.nameOf(n.Object), from.tool), from.tool != "" && !from.entry
+	if paging := guessPaging(object, n.Name); isAnswer && paging.Paths != nil && (guess.Paths == nil || guess.Doubtful) {
+		guess, found.kind = paging, ofPaging
+	}
+	switch call, effect := m.argumentWith(n); {
+	case isAnswer && m.asksHowItWent(n, object, guess, from.tool):
+		found.kind, found.Text = ofSuccess, "That does not mean that the call failed: one that fails throws. It gave "+js.ShapeOf(holder).Text(shapeBytes)+"."
+		if m.callOf(n.Object) == nil { // A record that a read gave may leave out a flag that is false.
+			found.IfWrites = from.tool
 		}
-		found.Beside, _, _ = strings.Cut(found.near, ".")
+	case guess.Paths != nil:
+		if found.near, found.Beside, found.Text = guess.Paths, guess.Paths[0][0], tell(guess, ""); from.entry {
+			found.Text = tellCaller(guess, n.Name)
+		} else if found.kind == ofPaging {
+			found.Text = "That answer was not the last page. " + found.Text
+		}
 	case n.Name == "content" && !from.raw && from.tool != "":
-		found.Text, found.ofBlocks = unwrapped, true
+		found.Text, found.kind = unwrapped, ofBlocks
+	case call != nil && isAnswer && object != nil:
+		found.IfWrites, found.Text = call.Tool, fmt.Sprintf("So %s. The object is %s.", effect, js.ShapeOf(holder).Text(shapeBytes))
 	default:
 		return
 	}
@@ -138,47 +163,41 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 	notes.misses = append(notes.misses, found)
 }
 
-// holds reports whether the hint is of use, given the rest of the script.
-func (m miss) holds(script *graph.Plan) bool {
-	if _, allowed := script.Root.Find(m.fallsBackIn); allowed || !m.ofBlocks {
-		return !allowed
-	}
-	isRead := func(n tree.Node) bool { return slices.Contains(alternatives(n), tree.Node(m.read)) }
-	is := func(n tree.Node) bool {
-		v, named := n.(*tree.Variable)
-		return isRead(n) || named && isRead(script.ValueOf(v.Var))
-	}
-	_, found := script.Root.Find(func(n tree.Node) bool {
-		use, isMember := n.(*tree.Member)
-		loop, isLoop := n.(*tree.ForOf)
-		return isMember && isOfList(use.Name) && is(use.Object) || isLoop && is(loop.Iterable)
-	})
-	return found || slices.ContainsFunc(script.Steps, func(s *graph.Step) bool { return s.Each != nil && is(s.Each.Root) })
+// asksHowItWent reports whether n reads a flag or a status of success from an answer, which may be nil, that has nothing like it.
+func (m *Machine) asksHowItWent(n *tree.Member, answer *js.Object, like suggest.Guess, tool string) bool {
+	failed := func(field string) bool { return suggest.IsComplaint(field) && js.Truthy(member(answer, field)) }
+	return (suggest.IsSuccessFlag(n.Name, tool) || suggest.IsStatus(n.Name)) && (like.Paths == nil || like.Doubtful) && !slices.ContainsFunc(fieldsOf(answer), failed)
 }
 
-// isOfList reports whether a member of that name is wanted only of a list. The empty name is that of an index.
-func isOfList(name string) bool {
-	return name == "" || name == "at" || js.ArrayKind.Methods[name] != nil && js.StringKind.Methods[name] == nil
-}
-
-// fallsBackIn reports whether n allows for both names, as in page.nextCursor ?? page.next_cursor.
-func (m miss) fallsBackIn(n tree.Node) bool {
-	options := alternatives(n)
-	return slices.Contains(options, tree.Node(m.read)) && slices.ContainsFunc(options, func(other tree.Node) bool {
-		name := tree.Describe(other)
-		return other != m.read && (strings.HasSuffix(name, "."+m.near) || suggest.EndsInWord(name, m.Field))
-	})
-}
-
-// alternatives gives the operands of a || b ?? c.
-func alternatives(n tree.Node) []tree.Node {
-	switch n := n.(type) {
-	case *tree.Chain:
-		return alternatives(n.Value)
-	case *tree.Binary:
-		if n.Op == tree.Or || n.Op == tree.Coalesce {
-			return append(alternatives(n.Left), alternatives(n.Right)...)
+// argumentWith finds the call whose arguments have n as it is, or as a part of a text, and says what undefined makes of them.
+func (m *Machine) argumentWith(n *tree.Member) (call *graph.Step, effect string) {
+	for _, s := range m.plan.Calls {
+		if s.Args == nil || s.Args.Shape == nil {
+			continue
+		}
+		for i, item := range s.Args.Items {
+			for _, x := range item.Exprs() {
+				switch key := s.Args.Shape.Keys()[i]; {
+				case tree.Unchained(x.Root) == n && x == item.Expr:
+					return s, fmt.Sprintf("the call to %s has no argument `%s`", s.Tool, key)
+				case isPartOf(x.Root, n):
+					return s, fmt.Sprintf("the argument `%s` of %s has undefined in its place", key, s.Tool)
+				}
+			}
 		}
 	}
-	return []tree.Node{n}
+	return nil, ""
+}
+
+// isPartOf reports whether a value is n, or a template or a sum with n in it.
+func isPartOf(value tree.Node, n *tree.Member) bool {
+	has := func(part tree.Node) bool { return isPartOf(part, n) }
+	switch value := tree.Unchained(value).(type) {
+	case *tree.Intrinsic:
+		return value.Form == tree.Text && slices.ContainsFunc(value.Args, has)
+	case *tree.Binary:
+		return value.Op == tree.Add && (has(value.Left) || has(value.Right))
+	default:
+		return value == n
+	}
 }

@@ -1,6 +1,8 @@
 package tool_test
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -118,6 +120,25 @@ func BenchmarkCheckDoublingSchema(b *testing.B) {
 	for b.Loop() {
 		if err := set.Check("t.x", args); err != nil {
 			b.Fatal(err)
+		}
+	}
+}
+
+func TestAMissingArgumentIsNotSimplyAnotherRenamed(t *testing.T) {
+	set, err := tool.NewSet(tool.Tool{Name: "pay", Handler: func(context.Context, tool.Call) (json.RawMessage, error) { return nil, nil },
+		InputSchema: json.RawMessage(`{"required": ["amount_cents"], "properties": {"amount_cents": {"type": "integer", "description": "Gross."}, "note": {}}}`)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for args, want := range map[string]string{
+		`{"note": 1}`:        "add amount_cents: number",
+		`{"amountCents": 1}`: "`amountCents`, which looks like a slip for it",
+		`{"amount": 1}`:      "(\"Gross.\"); the call has `amount`, which the tool does not list and which may be in another unit, so convert it to cents",
+		`{"id": 1}`:          "may be another value, so do not just rename it",
+		`{"a": 1, "b": 2}`:   "so do not just rename one",
+	} {
+		if found := set.CheckTemplate("pay", json.RawMessage(args), nil); len(found) != 1 || !strings.HasSuffix(found[0].Hint, want) {
+			t.Errorf("%s: %+v", args, []tool.Mismatch(found))
 		}
 	}
 }

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/internal/text/observed"
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/internal/text/schemas"
 	"github.com/callplan/callplan/internal/text/suggest"
@@ -187,18 +189,26 @@ func (w *walk) required(rule, schema, value node) verdict {
 			present = presence(value, name.Unquoted)
 		}
 		if result = min(result, present); present == fails {
-			w.note(func() Mismatch { return w.missing(name.Unquoted, schema) })
+			w.note(func() Mismatch { return w.missing(name.Unquoted, schema, value) })
 		}
 	}
 	return result
 }
 
-func (w *walk) missing(key string, schema node) Mismatch {
-	path := w.pathTo(key)
+func (w *walk) missing(key string, schema, value node) Mismatch {
+	path, named := w.pathTo(key), schema.Member("properties")
+	hint := fmt.Sprintf("add %s: %s", propertyName(key), w.typeOf(named.Member(key)))
+	// Other parts of a combined schema may list the rest.
+	if named.Member(key) != nil && len(value.Members()) <= mostFindings && len(schemas.UnionAt(w.base, schema)) == 1 {
+		strays := lists.Filter(value.Keys(), func(sent string) bool { return named.Member(sent) == nil && observed.IsName(sent) })
+		if caution := suggest.InPlaceOf(key, strays); caution != "" {
+			hint += described(named.Member(key)) + caution
+		}
+	}
 	return Mismatch{
 		Path: path, Missing: true,
 		Message: fmt.Sprintf("the required argument %s is missing", path),
-		Hint:    fmt.Sprintf("add %s: %s", propertyName(key), w.typeOf(schema.Member("properties").Member(key))),
+		Hint:    hint,
 	}
 }
 

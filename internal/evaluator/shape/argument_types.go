@@ -24,7 +24,7 @@ func (c *checker) wrongType(a argument, given, want shape) {
 	var hint string
 	switch numbers, isID := c.fieldsFor(a, given, aNumber); {
 	case named:
-		hint = c.meant(a.node, fields...) + c.doubtOwner(a, given, fields[0])
+		hint = c.meantIn(a.node, given, fields...) + c.doubtOwner(a, given, fields[0])
 	case isID && want.has(isString):
 		hint = "pass String(…) of its `" + numbers[0] + "`" + c.doubtOwner(a, given, numbers[0])
 	case given.onlyObjects((*object).isPlain) && !whole:
@@ -127,6 +127,12 @@ func (c *checker) conversion(a argument, given, want shape) string {
 		return "if it is the value that the tool means, pass it as text: String(…) of an id, toISOString() of a time"
 	case given.only(isString) && want.has(isNumber) && sum != nil && sum.Op == tree.Add:
 		return "+ has joined texts; make each side a number before it"
+	case given.only(isString) && want.has(isNumber) && c.isDateText(operand{a.node, given}):
+		return "make it a number with Date.parse(…), which gives milliseconds; divide by 1000 if the tool means seconds"
+	case given.only(isString) && want.has(isNumber) && suggest.UnitOf(key) != "" && suggest.UnitOf(key) != suggest.UnitOf(c.lastName(a.node)):
+		return toNumberHint + "; the tool means " + suggest.UnitOf(key) + ", so convert it if it is in another unit"
+	case given.only(isString) && want.has(isNumber) && suggest.UnitOf(key) != "":
+		return toNumberHint
 	case given.only(isString) && want.has(isNumber):
 		return "if it is the value that the tool means, pass JSON.parse(…) of it, which keeps all the digits of a long id, as Number(…) does not"
 	}

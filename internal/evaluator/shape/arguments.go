@@ -172,7 +172,7 @@ func (c *checker) fitFields(a argument, given, want *object, only bool) {
 	if given.isInstance() || c.tampered(given, anyKey) || given.escaped && len(c.changed.keys) > 0 {
 		return
 	}
-	var meant []string
+	var meant, strays []string
 	for i, name := range given.names() {
 		f := given.fields.values[i]
 		value := c.load(&f.cell)
@@ -193,6 +193,9 @@ func (c *checker) fitFields(a argument, given, want *object, only bool) {
 		if given.field(near) != nil {
 			near = ""
 		}
+		if near == "" {
+			strays = append(strays, name)
+		}
 		stray := c.within(a, name, nil)
 		path, _ := c.pathOf(stray)
 		takes := func() string {
@@ -210,7 +213,7 @@ func (c *checker) fitFields(a argument, given, want *object, only bool) {
 	}
 	for _, name := range want.schema.required {
 		if only && given.field(name) == nil && !given.open && !given.keyed && !slices.Contains(meant, name) {
-			c.misfit(a, true, "add it", c.named(c.within(a, name, nil))+" is required, and is never set")
+			c.misfit(a, true, "add it"+suggest.InPlaceOf(name, strays), c.named(c.within(a, name, nil))+" is required, and is never set")
 		}
 	}
 }

@@ -166,6 +166,10 @@ func (c *checker) describedAs(b *call, r *js.Result) (value shape) {
 			return aString.with(timeText)
 		case "toFixed":
 			return aString.with(digits)
+		case "slice", "substring":
+			if b.subject.form() == timeText && !b.subject.has(guessed) && isNumeral(b.node(0), 0) && isNumeral(b.node(1), 10) {
+				return aString.with(dayText)
+			}
 		}
 		return aString
 	case js.FormPair:

@@ -328,7 +328,7 @@ func (c *checker) method(n *tree.MethodCall) (value shape) {
 	}
 	for _, each := range &scalarKinds {
 		if base.has(each.flag) {
-			value = c.join(value, c.inherited(in, each.kind, shape{flags: base.flags & (each.flag | anyText | guessed), texts: base.texts}))
+			value = c.join(value, c.inherited(in, each.kind, shape{flags: base.flags & (each.flag | anyText | guessed | forms), texts: base.texts}))
 		}
 	}
 	kinds := make([]*js.Kind, 0, 4)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
@@ -41,7 +42,7 @@ func (c *checker) compare(op tree.Operator, leftNode tree.Node, left shape, righ
 	case a.only(isString) && b.only(isString):
 		c.compareTexts(a, b)
 	case isBlank(b.node) || c.here.helper && c.cellOf(a.node) != nil && a.objects == nil: // Such a test suits a value of any type.
-	case op != tree.LooseEqual && areApart(a.shape, b.shape) && !c.isInspected(a.node) && len(c.alsoCompared(a.node)) == 0:
+	case op != tree.LooseEqual && areApart(a.shape, b.shape) && !c.isInspected(a.node) && len(c.alsoCompared(a.node)) == 0 && !c.triesBoth(c.path[len(c.path)-1], a.node):
 		c.report(c.at(a.node), codeNeverEqual, a.certain() && !b.has(guessed) && !c.here.helper && (op != tree.NotEqual || !isFlag(b.node)) && (!a.has(nullish) || !b.has(nullish)),
 			c.bridge(a, b.shape), "%s, so it is never equal to %s", c.is(a.node, a.shape), c.describe(b.shape)).value = a.node
 	}
@@ -69,11 +70,12 @@ func areApart(a, b shape) bool {
 func (c *checker) bridge(a operand, b shape) string {
 	switch fields, named := c.fieldsThat(a.shape, c.lastName(a.node), func(s shape) bool { return s.only(scalar) && !areApart(s, b) }); {
 	case named:
-		return c.meant(a.node, fields...)
+		return c.meantIn(a.node, a.shape, fields...)
 	case b.only(isBoolean) && a.onlyObjects((*object).isPlain):
 		return "to ask whether there is one, compare it with null; or compare the field that is meant"
 	case fields != nil: // Only their type speaks for them.
-		return "compare the field that is meant; of that type it has `" + c.spell(a.node) + strings.Join(fields, "` and `"+c.spell(a.node)) + "`"
+		return "compare the field that is meant; of that type it has `" +
+			strings.Join(lists.Map(fields, func(read string) string { return c.spellRead(a.node, a.shape, read) }), "` and `") + "`"
 	}
 	if isListShape(a.shape) && !areApart(c.elements(a.shape), b) {
 		return "to ask whether the list has it, use includes"
@@ -160,15 +162,29 @@ func (c *checker) judgeSearch(b *call) {
 	if held.from == nil && held.listed() && sought.only(isString) {
 		c.amongChoices(b.site, held.texts.all(), sought)
 	}
-	if !areApart(held, sought.shape) || held.from == nil && sought.from == nil || c.isInspected(sought.node) || len(c.alternatives(b.site, false)) > 0 && sought.only(scalar) && held.only(scalar) {
+	if !areApart(held, sought.shape) || held.from == nil && sought.from == nil || c.isInspected(sought.node) || c.searchesAgain(b, held) {
 		return
 	}
 	hint := c.bridge(sought, held)
 	if held.objects != nil {
 		hint = "compare a field of each, as in some(item => item.name === …)"
 	}
-	c.report(c.at(b.site), codeNeverEqual, false, hint, "%s looks for %s where each is %s, so it never finds it",
+	sure := held.certain() && b.subject.certain() && !sought.has(guessed|nullish) && !sought.inspected() && !c.here.helper
+	c.report(c.at(b.site), codeNeverEqual, sure, hint, "%s looks for %s where each is %s, so it never finds it",
 		b.name, c.describe(sought.shape), c.describe(held)).value = sought.node
+}
+
+// searchesAgain reports whether a search stands beside another in the same place that may find what it does not, as in
+// byId.get(id) ?? byId.get(Number(id)).
+func (c *checker) searchesAgain(b *call, held shape) bool {
+	isAnother := func(n tree.Node) bool {
+		other, ok := n.(*tree.MethodCall)
+		if !ok || other == b.site || !samePath(other.Method.Object, b.receiver()) {
+			return false
+		}
+		return other.Method.Name != b.name || len(other.Args) != 1 || !isLiteral(other.Args[0]) || !areApart(held, c.constant(other.Args[0].(*tree.Literal).Value))
+	}
+	return slices.ContainsFunc(c.alternatives(b.site, true), func(other tree.Node) bool { return c.search(body{node: other}, isAnother) })
 }
 
 // amongChoices checks the script's own strings, among which a tool's string is looked up at n.

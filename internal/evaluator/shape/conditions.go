@@ -132,8 +132,8 @@ func (c *checker) judgeOrder(op tree.Operator, a, b operand) {
 	if size, ok := a.node.(*tree.Member); ok && size.Name == "length" && (op == tree.Less || op == tree.GreaterOrEqual) && isNumeral(b.node, 0) && a.flags&^guessed == isNumber && a.from == nil {
 		c.report(c.at(a.node), codeFixed, false, "write > 0, or === 0", "a length is never less than 0")
 	}
-	c.orderDates(a, b)
-	c.orderDates(b, a)
+	c.orderText(a, b)
+	c.orderText(b, a)
 }
 
 func isArithmetic(op tree.Operator) bool { return tree.Add <= op && op <= tree.Power }
@@ -181,11 +181,7 @@ func isNaN(n tree.Node) bool {
 // judgeCase checks a literal that is looked for in the string n, which may have been put in one case.
 func (c *checker) judgeCase(n, sought tree.Node) {
 	text, isText := textOf(sought)
-	n = c.onlyValue(n)
-	if chain, ok := n.(*tree.Chain); ok {
-		n = chain.Value
-	}
-	call, ok := n.(*tree.MethodCall)
+	call, ok := tree.Unchained(c.onlyValue(n)).(*tree.MethodCall)
 	if !ok || !isText {
 		return
 	}

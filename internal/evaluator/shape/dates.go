@@ -1,11 +1,52 @@
 package shape
 
-import "github.com/callplan/callplan/internal/evaluator/tree"
+import (
+	"slices"
+	"unicode"
 
-// Tools give dates as text, which is no number. Nor does + take a Date for one.
+	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/lazy"
+	"github.com/callplan/callplan/internal/text/suggest"
+)
 
-func (c *checker) isDateText(s shape) bool {
-	return s.only(isString) && c.formOf(s)&(dayText|timeText) != 0
+// Tools give dates and ranks as text, which is no number. Nor does + take a Date for one.
+
+// isDateText goes by a string's format or, if its schema gives none, by the name of its field.
+func (c *checker) isDateText(a operand) bool {
+	if !a.only(isString) {
+		return false
+	}
+	if text, ok := textOf(c.onlyValue(a.node)); ok {
+		return datePattern().MatchString(text)
+	}
+	if m, ok := tree.Unchained(c.onlyValue(a.node)).(*tree.Member); ok && a.declared() && !a.listed() && !a.has(forms) {
+		return suggest.NamesTime(m.Name)
+	}
+	return c.formOf(a.shape)&(dayText|timeText) != 0
+}
+
+var datePattern = lazy.Regexp(`^\d{4}-\d\d-\d\d`)
+
+// isWords reports whether a value is a tool's string that is always a word, and so never a number.
+func (c *checker) isWords(s shape) bool {
+	if !s.only(isString) || s.from == nil {
+		return false
+	}
+	isNumeric := func(text string) bool { return text == "" || text == "Infinity" || !unicode.IsLetter([]rune(text)[0]) }
+	return s.listed() && s.declared() && !slices.ContainsFunc(s.texts.all(), isNumeric) || c.formOf(s)&(lowercase|uppercase) != 0
+}
+
+// wordAsNumber reports a word that is computed with, or ordered against a number.
+func (c *checker) wordAsNumber(a operand) {
+	if !c.isWords(a.shape) || c.isInspected(a.node) {
+		return
+	}
+	words := "a word"
+	if a.listed() {
+		words = "one of " + listOf(a.texts.all(), quote)
+	}
+	c.report(c.at(a.node), codeSum, a.certain() && !c.here.helper, "look up its rank, in an object that gives each word a number, or compare it with the words",
+		"%s is %s, which is not a number", c.subject(a.node, a.shape), words).value = a.node
 }
 
 func (s shape) isDate() bool {
@@ -18,8 +59,12 @@ const millisecondsHint = "the other side must be milliseconds too, of which a se
 
 // asOperand checks a value that is computed with. One that is only ordered may be text.
 func (c *checker) asOperand(n tree.Node, value shape) {
-	if c.isDateText(value) && !c.isInspected(n) && !c.allowsNaN() {
+	switch a := (operand{n, value}); {
+	case !value.has(isString):
+	case c.isDateText(a) && !c.isInspected(n) && !c.allowsNaN():
 		c.report(c.at(n), codeSum, false, parseHint, "%s is a date as text, which is not a number", c.subject(n, value)).value = n
+	case c.isWords(value) && !c.allowsNaN():
+		c.wordAsNumber(a)
 	}
 	c.asNumber(n, value)
 }
@@ -30,9 +75,12 @@ func (c *checker) allowsNaN() bool {
 	return n != nil && c.usesOf(n, false)&tested != 0 || c.mentions("isNaN", "isFinite")
 }
 
-// orderDates checks whether a is a date's text that is ordered against a Date or a number.
-func (c *checker) orderDates(a, b operand) {
-	if (b.isDate() || b.only(isNumber)) && c.isDateText(a.shape) && !c.isInspected(a.node) {
+// orderText checks whether a is a word or a date's text that is ordered against a number or a Date.
+func (c *checker) orderText(a, b operand) {
+	if b.only(isNumber) && a.has(isString) {
+		c.wordAsNumber(a)
+	}
+	if (b.isDate() || b.only(isNumber)) && c.isDateText(a) && !c.isInspected(a.node) && !c.isInspected(b.node) {
 		c.report(c.at(a.node), codeSum, false, parseHint, "%s is a date as text, so it is neither before nor after %s", c.subject(a.node, a.shape), c.describe(b.shape))
 	}
 }
@@ -41,7 +89,7 @@ func (c *checker) orderDates(a, b operand) {
 func (c *checker) addToDate(a operand) {
 	switch {
 	case c.isInspected(a.node):
-	case c.isDateText(a.shape):
+	case c.isDateText(a) && a.texts == nil: // A literal is the start of a longer text.
 		c.report(c.at(a.node), codeSum, false, parseHint, "%s is a date as text, so + joins the number to it", c.subject(a.node, a.shape))
 	case a.isDate():
 		c.report(c.at(a.node), codeObject, false, "add to its getTime(); "+millisecondsHint, "%s is a Date, so + joins the number to it as text", c.subject(a.node, a.shape))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/suggest"
@@ -128,6 +129,8 @@ func (c *checker) subject(n tree.Node, value shape) string {
 	switch name := c.spell(n); {
 	case name != "":
 		return "`" + name + "`"
+	case isLiteral(n) && value.has(isString):
+		return spellLiteral(n)
 	case value.from != nil && !value.from.variable && value.objects != nil && value.objects.all()[0].whole:
 		return "the answer of " + value.from.name
 	case value.from != nil && !value.from.variable:
@@ -165,12 +168,54 @@ func valueHint(text string, values []string, verb string) string {
 	return hint
 }
 
+func accessPath(path []string) string { return strings.Join(lists.Map(path, access), "") }
+
 // meant asks whether a part of the value of n was meant.
 func (c *checker) meant(n tree.Node, parts ...string) string {
-	if name := c.spell(n); name != "" {
-		return "did you mean `" + name + strings.Join(parts, "` or `"+name) + "`?"
+	value, _ := c.peek(n)
+	return c.meantIn(n, value, parts...)
+}
+
+// meantIn is [checker.meant] for a value whose shape is at hand.
+func (c *checker) meantIn(n tree.Node, value shape, parts ...string) string {
+	reads := lists.Map(parts, func(part string) string { return c.spellRead(n, value, part) })
+	question := "did you mean its `"
+	if c.spell(n) != "" {
+		question = "did you mean `"
 	}
-	return "did you mean its `" + strings.Join(parts, "` or `") + "`?"
+	question += strings.Join(reads, "` or `") + "`?"
+	if before, _, nullable := strings.Cut(reads[0], "?."); nullable {
+		return question + " `" + before + "` may be null, so allow for that"
+	} else if value.has(isNull) && value.from != nil {
+		return question + " It may be null, so allow for that"
+	}
+	return question
+}
+
+// spellRead spells the read of a part of the value of n, which may be nil. It has ?. after what a tool may give as null.
+func (c *checker) spellRead(n tree.Node, value shape, part string) string {
+	text := c.spell(n)
+	if !strings.HasPrefix(part, ".") || strings.ContainsAny(part, "[(") {
+		return text + part
+	}
+	for name := range strings.SplitSeq(part[1:], ".") {
+		if value.has(isNull) && value.from != nil && text != "" {
+			text += "?"
+		}
+		text += "." + name
+		value, _ = c.get(value, name)
+	}
+	return text
+}
+
+// sentences joins a hint and what follows it, which may be empty.
+func sentences(hint, more string) string {
+	if more == "" {
+		return hint
+	} else if !strings.HasSuffix(hint, "?") {
+		hint += "."
+	}
+	return hint + " " + more
 }
 
 // lastName gives the variable's or the field's name with which n ends.

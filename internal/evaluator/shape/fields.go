@@ -127,7 +127,10 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	if !slip && base.from != nil {
 		near = suggest.Unprefixed(n.Name, c.flagsOf(base, names))
 	}
-	if near == "" && (inspected || (allowed || c.here.conditional) && suggest.IsComplaint(n.Name)) || c.hasFallback(n, base, near) || c.wasGiven(base, n.Name) {
+	if c.wasGiven(base, n.Name) || !inspected && near == "" && (c.madeUpSuccess(n, base, use) || c.madeUpPaging(n, base, use)) {
+		return
+	}
+	if near == "" && (inspected || (allowed || c.here.conditional) && suggest.IsComplaint(n.Name)) || c.hasFallback(n, base, near) || c.triesBoth(c.parent(c.wholeChain(n)), n) {
 		return
 	}
 	// The script's own objects lack optional fields by design, and open ones may have anything.
@@ -136,10 +139,10 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	if near == "" {
 		fix = c.repair(n, base, use)
 	} else {
-		fix = repair{hint: fmt.Sprintf("did you mean %q?", near), reads: []string{access(near)}}
-		if field, _ := c.get(base, near); isListShape(field) && len(suggest.Fold(near)) > len(suggest.Fold(n.Name)) {
-			fix.hint += " It is a list, which may be empty"
-		}
+		fix = c.respelt(n, base, near, use)
+	}
+	if allowed && c.triesRepair(n, fix) {
+		return
 	}
 	// A weak finding is of a field that the script can do without, and that may be there for another answer or another call.
 	weak := near == "" && allowed && (c.here.helper || !strict && (!isCount(n.Name) || !fix.telling))
@@ -151,13 +154,7 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	if unseen && (allowed || use&optional != 0 || suggest.IsComplaint(n.Name) || !c.staysWithout(base, n.Name) && !c.isMapped(n.Object, base)) {
 		return
 	}
-	message := fmt.Sprintf("%s, which has no field %s", c.is(n.Object, base), quote(n.Name))
-	if base.from != nil && !base.from.seen && !isClosed(base) {
-		message = fmt.Sprintf("%s declares no field %s in this part of its answer", base.from.name, quote(n.Name))
-	} else if base.from != nil && !base.from.seen {
-		message = fmt.Sprintf("this part of the answer of %s has no field %s", base.from.name, quote(n.Name))
-	}
-	lead := "its fields are "
+	message, lead := c.lacks(n, base), "its fields are "
 	if unseen && base.from != nil && !base.from.seen {
 		message += ", and has never given one"
 	} else if unseen && base.from != nil {
@@ -166,7 +163,8 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	if fix.hint == "" {
 		fix.hint = lead + listOf(likeFirst(names, n.Name), spellKey)
 	}
-	harmless := allowed || use&(handed|needed) == handed
+	// A number's length is no optional field, so to test it is no sign of doubt.
+	harmless := (allowed || use&(handed|needed) == handed) && (!isCount(n.Name) || !base.only(isNumber|isBoolean) || c.here.helper)
 	r := c.report(c.at(n), codeField, strict && (slip || !harmless && base.certain()), fix.hint, "%s", message)
 	r.value = n.Object
 	if r.absent, r.tested, r.weak = true, allowed && near == "", weak; harmless {
@@ -175,6 +173,30 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	if near != "" && (allowed || c.here.conditional) && base.from != nil && base.from.variable { // A script may serve inputs of several forms.
 		r.instead, r.weak = fix.reads, true
 	}
+}
+
+// lacks says that base has no field n.
+func (c *checker) lacks(n *tree.Member, base shape) string {
+	switch base.noteRead(); {
+	case base.from == nil || base.from.seen:
+		return fmt.Sprintf("%s, which has no field %s", c.is(n.Object, base), quote(n.Name))
+	case isClosed(base):
+		return fmt.Sprintf("this part of the answer of %s has no field %s", base.from.name, quote(n.Name))
+	}
+	return fmt.Sprintf("%s declares no field %s in this part of its answer", base.from.name, quote(n.Name))
+}
+
+// triesRepair reports whether the script falls back, where the field n is absent, on one that its repair would offer.
+func (c *checker) triesRepair(n *tree.Member, fix repair) bool {
+	isOffered := func(part tree.Node) bool {
+		name, ok := readsFrom(part, n.Object)
+		return ok && name != "" && slices.ContainsFunc(fix.reads, func(read string) bool { return strings.HasPrefix(read+".", access(name)+".") })
+	}
+	others := c.testedBeside(n)
+	if choice, ok := c.parent(c.wholeChain(n)).(*tree.If); ok && choice.Test == c.wholeChain(n) {
+		others = []tree.Node{choice.Else}
+	}
+	return fix.reads != nil && slices.ContainsFunc(others, func(other tree.Node) bool { return c.search(body{node: other}, isOffered) })
 }
 
 // absentOrUnknown judges a read from what may be a tool's object, or something unknown. Only a near miss shows.

@@ -178,7 +178,7 @@ func (c *checker) parent(n tree.Node) tree.Node {
 }
 
 // uses says what a script does with a value.
-type uses uint8
+type uses uint16
 
 const (
 	// tested allows for undefined, and needed throws on it, or makes NaN or "undefined" of it.
@@ -191,6 +191,9 @@ const (
 	compared
 	// optional is a use that goes well for undefined too, though it is no test for that.
 	optional
+	// affirmed asks whether it is true, and wantsSuccess whether it is a status such as "ok" or 200.
+	affirmed
+	wantsSuccess
 	// followed marks a variable whose uses are gathered.
 	followed
 	// appended marks a variable to which the script adds text of its own.
@@ -208,6 +211,9 @@ func (c *checker) usesOf(n tree.Node, follow bool) (use uses) {
 	if c.isTested(n) {
 		use = tested
 	}
+	if c.isAffirmed(n) {
+		use |= affirmed
+	}
 	var held *cell
 	switch parent := c.parent(n).(type) {
 	case nil:
@@ -223,6 +229,9 @@ func (c *checker) usesOf(n tree.Node, follow bool) (use uses) {
 	case *tree.Chain:
 		use |= c.usesOf(parent, follow)
 	case *tree.Binary:
+		if isEquality(parent.Op) && tree.IsSuccess(parent.Right) {
+			use |= wantsSuccess
+		}
 		if isArithmetic(parent.Op) {
 			use |= needed
 		} else if _, isText := textOf(parent.Right); isText && isEquality(parent.Op) {
@@ -230,7 +239,7 @@ func (c *checker) usesOf(n tree.Node, follow bool) (use uses) {
 		} else if parent.Op == tree.Greater && isNumeral(parent.Right, 0) { // as for a count that is left out when it is 0
 			use |= optional
 		} else if parent.Op.ShortCircuits() && parent.Op != tree.And {
-			use |= c.usesOf(parent, follow)
+			use |= c.usesOf(parent, follow) &^ (affirmed | wantsSuccess)
 			if _, orNone := parent.Right.(*tree.Array); orNone && parent.Left == n {
 				use |= asList
 			}
@@ -300,6 +309,31 @@ func (c *checker) isTested(n tree.Node) bool {
 		return c.here.predicate
 	}
 	return false
+}
+
+// isAffirmed reports whether the script asks if the value of n is true, so that undefined counts as false.
+func (c *checker) isAffirmed(n tree.Node) bool {
+	switch parent := c.parent(n).(type) {
+	case *tree.Chain:
+		return c.isAffirmed(parent)
+	case *tree.Unary:
+		return parent.Op == tree.Not
+	case *tree.Binary:
+		switch other, _ := parent.Right.(*tree.Literal); {
+		case parent.Op == tree.Coalesce || parent.Op == tree.Default:
+			return parent.Left == n && other != nil && other.Value == js.Value(false)
+		case parent.Op.ShortCircuits():
+			return parent.Left == n && (other == nil || other.Value != js.Value(true)) || parent.Right == n && c.isAffirmed(parent)
+		default:
+			return isEquality(parent.Op) && other != nil && other.Value == js.Value(true)
+		}
+	case *tree.Member, *tree.MethodCall:
+		return false
+	case *tree.Call:
+		global, ok := parent.Callee.(*tree.Global)
+		return ok && global.Name == "Boolean"
+	}
+	return c.isTested(n)
 }
 
 func isEquality(op tree.Operator) bool {
@@ -391,9 +425,7 @@ func readsFrom(n, base tree.Node) (name string, ok bool) {
 
 // samePath reports whether two nodes are one variable, or the same fields of one.
 func samePath(a, b tree.Node) bool {
-	if chain, ok := b.(*tree.Chain); ok {
-		b = chain.Value
-	}
+	b = tree.Unchained(b)
 	switch a := a.(type) {
 	case *tree.Chain:
 		return samePath(a.Value, b)
@@ -421,4 +453,59 @@ func (c *checker) hasFallback(n *tree.Member, base shape, near string) bool {
 		_, present := c.get(base, name)
 		return present
 	})
+}
+
+// testedBeside lists what else may make up for the read n in a test or a default: b in a || b, in a === 1 || b and in !a && !b.
+func (c *checker) testedBeside(n tree.Node) []tree.Node {
+	n = c.wholeChain(n)
+	if parent, ok := c.parent(n).(*tree.Binary); ok && (isEquality(parent.Op) || isOrder(parent.Op)) {
+		n = parent
+	}
+	switch around := c.parent(n).(type) {
+	case *tree.Unary:
+		if both, ok := c.parent(around).(*tree.Binary); ok && both.Op == tree.And {
+			return c.alternatives(around, true)
+		}
+	case *tree.Binary:
+		if around.Op.ShortCircuits() && (around.Op != tree.And || isUnequal(n)) {
+			return slices.DeleteFunc(c.alternatives(n, around.Op == tree.And), func(other tree.Node) bool {
+				choice, ok := c.parent(around).(*tree.If)
+				return ok && (other == choice.Then || other == choice.Else)
+			})
+		}
+	}
+	return nil
+}
+
+func isUnequal(n tree.Node) bool {
+	b, ok := n.(*tree.Binary)
+	return ok && b.Op == tree.NotEqual
+}
+
+// readsPresent reports whether some part of n reads a field that the value of owner has.
+func (c *checker) readsPresent(n, owner tree.Node, value shape) bool {
+	return c.search(body{node: n}, func(part tree.Node) bool {
+		m, ok := part.(*tree.Member)
+		return ok && samePath(m.Object, owner) && c.holds(m.Name)(value)
+	})
+}
+
+// triesBoth reports whether the comparison of n with a literal stands beside one of a part or of the whole of n with the
+// same, as a script does that does not know whether a label is a name or has one.
+func (c *checker) triesBoth(comparison, n tree.Node) bool {
+	_, _, literal := literalIn(comparison)
+	return literal != nil && slices.ContainsFunc(c.alternatives(comparison, true), func(other tree.Node) bool {
+		_, path, same := literalIn(other)
+		name, isPart := readsFrom(path, n)
+		_, isWhole := readsFrom(n, path)
+		return same == literal && (isPart && name != "" || isWhole && !isPart)
+	})
+}
+
+// wholeChain gives the chain of ?. that ends in n, or else n.
+func (c *checker) wholeChain(n tree.Node) tree.Node {
+	if chain, ok := c.parent(n).(*tree.Chain); ok {
+		return chain
+	}
+	return n
 }

@@ -263,6 +263,7 @@ func (c *checker) assign(target tree.Node, compute func(old shape) shape, reads 
 		value = c.load(held)
 	}
 	value = compute(value)
+	held.ends |= endsOf(node, value)
 	c.store(held, value)
 	return value
 }

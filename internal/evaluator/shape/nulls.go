@@ -34,6 +34,9 @@ func (c *checker) compareAbsence(a operand, with tree.Node) {
 	if js.IsUndefined(with.(*tree.Literal).Value) {
 		sought, other, words = isUndefined|isVoid, isNull, [...]string{"null", "undefined"}
 	}
+	if a.from != nil && c.endlessPaging(a, sought, words[0]) {
+		return
+	}
 	// A field that was not null so far may be so next time, and a tool may send null for a field that it could leave out.
 	if !a.known() || a.has(sought) || !a.has(other) || c.here.helper || sought == isNull && a.from != nil && !c.isLookup(a.node) {
 		return

@@ -31,7 +31,7 @@ func (c *checker) holds(name string) func(shape) bool {
 }
 
 func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
-	offer := func(reads ...string) repair { return repair{c.meant(n.Object, reads...), reads, true} }
+	offer := func(reads ...string) repair { return repair{c.meantIn(n.Object, base, reads...), reads, true} }
 	if base.objects != nil && base.objects.all()[0].whole && (n.Name == "content" || n.Name == "structuredContent") {
 		return repair{hint: "the answer is already unwrapped and parsed; use it as it is, or pass { raw: true } for its content blocks", telling: true}
 	}
@@ -49,18 +49,17 @@ func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
 	} else if n.Name == "length" {
 		inner = nil
 	}
-	// The next answer may well have both name and file_name, so what was only seen does not count.
+	// The next answer may well have both name and file_name, so what was only seen does not count by itself.
 	fields := c.fieldsOf(base)
-	longer := lists.Filter(fields, func(field string) bool { return base.declared() && suggest.EndsInWord(field, n.Name) })
-	if same := lists.Filter(longer, func(field string) bool { return suggest.Qualifies(field, n.Name, owners...) }); len(same) > 0 {
-		return offer(lists.Map(same, access)...)
+	holders := lists.Filter(fields, func(field string) bool { return slices.Contains(inner, access(field)) })
+	elsewhere := suggest.Elsewhere(n.Name, fields, holders, owners...)
+	if base.from == nil && inner != nil {
+		return offer(lists.Map(inner, func(read string) string { return read + access(n.Name) })...)
+	} else if inner != nil || base.declared() && elsewhere.Paths != nil && !elsewhere.Doubtful {
+		return c.offer(n.Object, base, elsewhere)
 	}
-	if inner != nil {
-		reads := lists.Map(inner, func(read string) string { return read + access(n.Name) })
-		if base.from != nil && !suggest.Wraps(inner[0], n.Name, fields, owners...) {
-			return doubtful(append(lists.Map(longer[:min(len(longer), mostOffered)], access), reads...))
-		}
-		return offer(reads...)
+	if other := c.otherForm(n, base, fields); other.Paths != nil {
+		return c.offer(n.Object, base, other)
 	}
 	if next, ok := c.parent(n).(*tree.Member); ok && next.Object == n && next.Computed == nil {
 		switch flat := suggest.Slip(n.Name+next.Name, fields); {
@@ -80,8 +79,8 @@ func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
 		}
 		return offer(main...)
 	}
-	if len(longer) > 0 && len(longer) <= mostOffered {
-		return doubtful(lists.Map(longer, access))
+	if base.declared() && elsewhere.Paths != nil {
+		return c.offer(n.Object, base, elsewhere)
 	}
 	if rows, _ := c.fieldsThat(base, "", func(s shape) bool { return isListShape(s) && c.holds(n.Name)(c.elements(s)) }); rows != nil && base.from != nil && !suggest.IsRecord(fields, owners...) {
 		return repair{hint: "the elements of its `" + rows[0] + "` have that field; loop over them", telling: true}
@@ -90,6 +89,58 @@ func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
 		return repair{hint: "it is a plain object; Object.keys lists its keys", telling: n.Name == "length"}
 	}
 	return repair{}
+}
+
+// otherForm looks for the field n of an answer under a name that has another ending, or as one field inside another.
+func (c *checker) otherForm(n *tree.Member, base shape, fields []string) suggest.Guess {
+	if base.from == nil || !base.declared() && (base.from.variable || c.evidenceOf(base.from).chosen) {
+		return suggest.Guess{}
+	}
+	if joined := suggest.Joined(n.Name, fields, c.innerFields(base)); joined.Paths != nil {
+		return joined
+	}
+	return suggest.OtherForm(n.Name, fields, func(name string) suggest.Kind {
+		switch field, _ := c.get(base, name); {
+		case field.only(isBoolean):
+			return suggest.Flag
+		case field.only(isNumber):
+			return suggest.Number
+		case field.only(isString):
+			return suggest.Text
+		case isListShape(field):
+			return suggest.List
+		case field.objects != nil:
+			return suggest.Object
+		}
+		return suggest.Other
+	})
+}
+
+// innerFields gives a function that lists the fields inside one of a value's.
+func (c *checker) innerFields(value shape) func(string) []string {
+	return func(name string) []string { field, _ := c.get(value, name); return c.fieldsOf(field) }
+}
+
+// offer words a guess about the value of n.
+func (c *checker) offer(n tree.Node, value shape, guess suggest.Guess) repair {
+	reads := lists.Map(guess.Paths, accessPath)
+	if guess.Doubtful {
+		return repair{guess.Text(func(path []string) string { return c.spellRead(nil, value, accessPath(path)) }), reads, true}
+	}
+	return repair{sentences(c.meantIn(n, value, reads...), guess.Note), reads, true}
+}
+
+// respelt gives the repair of a field that is a near miss.
+func (c *checker) respelt(n *tree.Member, base shape, near string, use uses) repair {
+	field, _ := c.get(base, near)
+	hint := fmt.Sprintf("did you mean %q?", near)
+	if field.known() && (use&asList != 0 || field.objects != nil) {
+		hint = sentences(hint, suggest.Respelt(n.Name, near, isListShape(field)))
+	}
+	if field.has(isNull) && use&needed != 0 {
+		hint = sentences(hint, "It may be null, so allow for that")
+	}
+	return repair{hint: hint, reads: []string{access(near)}}
 }
 
 // doubtful tells of fields that are like the absent one, and need not mean the same.
@@ -117,11 +168,11 @@ func (c *checker) textField(answer shape) string {
 func (c *checker) textHint(n tree.Node, answer shape) string {
 	switch name := c.textField(answer); {
 	case name != "" && slices.Contains(c.fieldsOf(answer), "encoding"):
-		return c.meant(n, access(name)) + " Decode it first, if its `encoding` says so"
+		return sentences(c.meant(n, access(name)), "Decode it first, if its `encoding` says so")
 	case name != "" && answer.declared():
 		return c.meant(n, access(name))
 	case name != "":
-		return c.meant(n, access(name)) + " Only if the answer's own JSON is the text, call with { raw: true } and read .content[0].text"
+		return sentences(c.meant(n, access(name)), "Only if the answer's own JSON is the text, call with { raw: true } and read .content[0].text")
 	}
 	return "the answer is already parsed; use its fields, or for its text call with { raw: true } and read .content[0].text"
 }
@@ -172,9 +223,13 @@ func (c *checker) repairOther(n *tree.Member, base shape) string {
 	case slices.Contains(c.fieldsOf(envelope), n.Name) && !c.holds(n.Name)(c.elements(base)):
 		return "the answer of " + base.from.name + " has that field, beside the list; read it there"
 	case isCount(n.Name) && c.totalsIn(envelope) != nil:
-		return c.meant(n.Object, ".length") + " That may count only one page; the answer also has `" + c.totalsIn(envelope)[0] + "`"
+		return sentences(c.meant(n.Object, ".length"), "That may count only one page; the answer also has `"+c.totalsIn(envelope)[0]+"`")
 	case base.only(isString) && tree.BlocksOf(n) != nil:
 		return "the answer is already unwrapped, and `" + cmp.Or(c.spell(tree.BlocksOf(n)), "content") + "` is the text itself; leave out the rest"
+	case base.only(isString) && (n.Name == "count" || n.Name == "size" && base.from != nil):
+		return "it is a string, whose length counts its characters; if it holds a number, use Number(…) of it"
+	case isCount(n.Name) && base.only(isNumber) && base.from != nil:
+		return "it is a number already; if that is the count, use it as it is"
 	case isCount(n.Name) && c.holds("length")(base):
 		return c.meant(n.Object, ".length")
 	case isCount(n.Name) && c.holds("size")(base):

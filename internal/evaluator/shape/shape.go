@@ -222,6 +222,8 @@ type cell struct {
 	uses uses
 	// reassigned marks a variable that is given another value, and caught that of a catch.
 	reassigned, caught bool
+	// ends gathers [endsOf] the values that a variable is assigned.
+	ends flags
 	// first is the expression with which a variable is declared, or nil.
 	first tree.Node
 }

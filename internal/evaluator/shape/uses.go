@@ -120,11 +120,11 @@ func (c *checker) asScalar(n tree.Node, value shape, want flags) {
 	case isListShape(value):
 		hint = "map its elements to text first, or JSON.stringify it"
 	case named || want == isNumber && len(fields) > 0:
-		hint = c.meant(n, fields...)
+		hint = c.meantIn(n, value, fields...)
 	case want == isNumber:
 		hint = "use one of its fields"
 	case fields != nil:
-		hint = "use one field, or JSON.stringify it if all of it is wanted as text; " + c.meant(n, fields...)
+		hint = "use one field, or JSON.stringify it if all of it is wanted as text; " + c.meantIn(n, value, fields...)
 	}
 	c.report(c.at(n), codeObject, value.certain() && !whole, hint, "%s, %s", c.is(n, value), becomes).value = n
 }

@@ -124,3 +124,11 @@ func HasSpread(nodes []Node) bool { return slices.ContainsFunc(nodes, is[*Spread
 func Contains(n Node, test func(Node) bool) bool {
 	return n != nil && (test(n) || slices.ContainsFunc(Children(n), func(part Node) bool { return Contains(part, test) }))
 }
+
+// Unchained gives the member or the call with which a [Chain] ends, and any other node as it is.
+func Unchained(n Node) Node {
+	if chain, ok := n.(*Chain); ok {
+		return chain.Value
+	}
+	return n
+}

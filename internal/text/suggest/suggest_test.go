@@ -1,6 +1,11 @@
 package suggest
 
-import "testing"
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+)
 
 func TestNearest(t *testing.T) {
 	names := []string{"issues", "add_note", "call", "id", "if"}
@@ -54,6 +59,31 @@ func TestHintOffersOnlyAnotherSpelling(t *testing.T) {
 	for name, want := range map[string]string{"dirName": `did you mean "dirname"?`, "jion": `did you mean "join"?`, "unparse": "none", "": "none"} {
 		if got := Hint(name, []string{"dirname", "join", "parse"}, "none"); got != want {
 			t.Errorf("%q: got %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestOtherForm(t *testing.T) {
+	kinds := map[string]Kind{"closed_at": Text, "merged": Flag, "price_in_cents": Number, "ttl": Number, "comments": List, "start_date": Text,
+		"owner_id": Number, "error_count": Number, "size_kb": Number, "size_mb": Number}
+	for key, want := range map[string]string{
+		"closed": "closed_at", "isClosed": "closed_at", "closedDate": "closed_at", "price": "price_in_cents", "ttl_ms": "ttl", "num_comments": "comments", "owner": "owner_id",
+		"merged_at": "", "start_time": "", "owner_name": "", "closed_count": "", "errors": "", "size": "", "at": "",
+	} {
+		guess := OtherForm(key, slices.Sorted(maps.Keys(kinds)), func(field string) Kind { return kinds[field] })
+		if got := strings.Join(slices.Concat(guess.Paths...), " "); got != want || want != "" && guess.Note == "" {
+			t.Errorf("OtherForm(%q) = %+v, want %q", key, guess, want)
+		}
+	}
+}
+
+func TestNextPage(t *testing.T) {
+	paths := [][]string{{"total"}, {"cursor"}, {"meta", "next_cursor"}, {"page_count"}}
+	for key, want := range map[string]string{
+		"nextPageToken": "did you mean `meta.next_cursor`?", "totalPages": "did you mean `page_count`?", "has_more": "it has `meta.next_cursor`. There", "total_count": "", "name": "",
+	} {
+		if got := NextPage(key, paths).Text(func(path []string) string { return strings.Join(path, ".") }); !strings.HasPrefix(got, want) || want == "" && got != "" {
+			t.Errorf("NextPage(%q) = %q, want %q", key, got, want)
 		}
 	}
 }

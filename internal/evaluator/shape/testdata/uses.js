@@ -53,7 +53,7 @@ const [c] = (await crm.list({})).contacts;
 console.log(c.state === "OPEN", c.id === "1", c.tags.includes("vip"));
 //                      ^ never-equal! did you mean "open"?
 //                                ^ never-equal! never equal to a string
-//                                                   ^ never-equal some(
+//                                                   ^ never-equal! some(
 if (c.state === "merged") return c.tags === [];
 //              ^ never-equal "open", "closed"
 //                                 ^ never-equal by identity

@@ -1,0 +1,145 @@
+package suggest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// The last word of a name often says in what form its value comes: created_at, amount_cents, comment_count, owner_id.
+
+var (
+	timeWords = []string{"at", "on", "date", "time", "timestamp", "datetime"}
+	// units gives the name of the unit for each word that stands for one.
+	units = map[string]string{
+		"cents": "cents", "pence": "pence", "micros": "millionths", "dollars": "dollars", "usd": "dollars", "eur": "euros", "gbp": "pounds",
+		"ms": "milliseconds", "millis": "milliseconds", "milliseconds": "milliseconds", "sec": "seconds", "secs": "seconds", "seconds": "seconds",
+		"mins": "minutes", "minutes": "minutes", "hours": "hours", "days": "days",
+		"bytes": "bytes", "kb": "kilobytes", "mb": "megabytes", "gb": "gigabytes", "grams": "grams", "kg": "kilograms", "lbs": "pounds",
+		"meters": "metres", "km": "kilometres", "miles": "miles", "pct": "percent", "percent": "percent", "bps": "basis points",
+	}
+)
+
+// An ending is the kind of a name's last word.
+type ending int
+
+const (
+	plain ending = iota
+	ofTime
+	ofUnit
+	ofCount
+	ofID
+)
+
+// stem parts a name into what it is about, folded, and its ending.
+func stem(name string) (string, ending) {
+	if len(name) > longest {
+		return "", plain
+	}
+	words, kind := Words(name), plain
+	if last := len(words) - 1; last > 0 {
+		switch first, end := words[0], words[last]; {
+		case slices.Contains(timeWords, end):
+			words, kind = words[:last], ofTime
+		case units[end] != "" && last > 1 && words[last-1] == "in":
+			words, kind = words[:last-1], ofUnit
+		case units[end] != "":
+			words, kind = words[:last], ofUnit
+		case end == "count":
+			words, kind = words[:last], ofCount
+		case end == "id":
+			words, kind = words[:last], ofID
+		case first == "date":
+			words, kind = words[1:], ofTime
+		case first == "num":
+			words, kind = words[1:], ofCount
+		case first == "is":
+			words = words[1:]
+		}
+	}
+	return strings.Join(words, ""), kind
+}
+
+// UnitOf gives the unit that a name ends in, or "".
+func UnitOf(name string) string {
+	if words := Words(name); len(words) > 0 {
+		return units[words[len(words)-1]]
+	}
+	return ""
+}
+
+// NamesTime reports whether a string field of that name holds a date, as created_at and dueDate do. A timestamp, or
+// Gmail's internalDate, may be a number in quotes.
+func NamesTime(field string) bool {
+	words := Words(field)
+	last := len(words) - 1
+	return last >= 0 && (words[last] == "date" && words[0] != "internal" || last > 0 && (words[last] == "at" || words[last] == "on"))
+}
+
+// A Kind is as much of a field's type as a hint needs.
+type Kind int
+
+// The kinds of a field. Null counts for none of them.
+const (
+	Other Kind = iota
+	Flag
+	Number
+	Text
+	List
+	Object
+)
+
+// OtherForm finds the one field that is about the same thing as key, and has another ending or none: unsubscribed_at
+// for unsubscribed, or amount for amount_cents. Its note says how it differs.
+func OtherForm(key string, fields []string, kindOf func(field string) Kind) (found Guess) {
+	about, wanted := stem(key)
+	if about == "" || IsComplaint(key) {
+		return Guess{}
+	}
+	for _, field := range fields {
+		own, has := stem(field)
+		counts := has == ofCount || wanted == ofCount
+		if own != about && (!counts || !isPlural(own, about) && !isPlural(about, own)) || has == plain && wanted == plain || has != wanted && has != plain && wanted != plain {
+			continue
+		}
+		if note, fits := differs(key, field, wanted, has, kindOf(field)); fits && found.Paths != nil {
+			return Guess{}
+		} else if fits {
+			found = Offer(field, note)
+		}
+	}
+	return found
+}
+
+// differs says how a field with one ending differs from a key with another, and reports whether its kind bears that out.
+func differs(key, field string, wanted, has ending, kind Kind) (note string, fits bool) {
+	isScalar := kind != List && kind != Object
+	switch max(wanted, has) {
+	case ofTime:
+		switch last := func(name string) string { return Words(name)[len(Words(name))-1] }; {
+		case kind == Flag: // The time may be given only once the flag is set.
+			return "", false
+		case wanted == plain:
+			return "It is a time, so to ask whether that has happened, test that it is set", isScalar
+		case last(key) == "time" && last(field) == "date", last(key) == "date" && last(field) == "time": // Those may be two halves.
+			return "", false
+		}
+		return "Check that it has the form that you expect", isScalar
+	case ofUnit:
+		if unit := UnitOf(field); unit != "" {
+			return fmt.Sprintf("It is in %s, so convert it if you need another unit", unit), isScalar && kind != Flag
+		}
+		return fmt.Sprintf("It may not be in %s, so check its unit", UnitOf(key)), isScalar && kind != Flag
+	case ofCount:
+		if kind == List {
+			return "It is a list, so take its length", true
+		}
+		return "It is only their number", kind == Number
+	case ofID:
+		if has == ofID {
+			return "It is only an id; for more, get the record that it names", isScalar && kind != Flag
+		}
+		return "Check that it holds the id, and not a name", kind == Number || kind == Text
+	}
+	return "", false
+}
