@@ -116,9 +116,13 @@ type progress struct {
 	reports []report
 	// found lists the reads of fields that are there, from the second pass on.
 	found []place
-	// words has the script's words by their text, and indents the column of the first on each line.
+	// script has the script's words in order, words has them by their text, and indents the column of the first on each line.
+	script  []graph.Word
 	words   map[string][]graph.Word
 	indents map[int]int
+	// shortCallbacks has the call that each callback is passed to, and parameters what [checker.parameterName] has found.
+	shortCallbacks map[*tree.Function]*tree.MethodCall
+	parameters     map[*tree.Binding]string
 	// helpers is nil until a finding needs the script's functions.
 	helpers graph.Functions
 }

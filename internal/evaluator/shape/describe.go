@@ -96,6 +96,9 @@ func (c *checker) spell(n tree.Node) string {
 	case *tree.Variable:
 		return c.scriptName(n.Name)
 	case *tree.Local:
+		if n.Name == "#" {
+			return c.parameterName(n.Binding)
+		}
 		return c.scriptName(n.Name)
 	case *tree.Chain:
 		return c.spell(n.Value)

@@ -38,8 +38,8 @@ const mostLinesBelow = 40
 // hasScript reports whether the script's words are at hand, and reads them if so.
 func (c *checker) hasScript() bool {
 	if c.words == nil && c.plan.Words != nil {
-		c.words, c.indents = map[string][]graph.Word{}, map[int]int{}
-		for _, w := range c.plan.Words() {
+		c.script, c.words, c.indents = c.plan.Words(), map[string][]graph.Word{}, map[int]int{}
+		for _, w := range c.script {
 			c.words[w.Text], c.indents[w.Line] = append(c.words[w.Text], w), cmp.Or(c.indents[w.Line], w.Column)
 		}
 	}
@@ -176,6 +176,10 @@ func (c *checker) ordinal(p place, want graph.Word) (count int) {
 		}
 		counts := false
 		switch n := n.(type) {
+		case *tree.Function: // Its parameters are words too.
+			for _, param := range n.Params {
+				visit(&tree.Local{Pos: n.Pos, Binding: param})
+			}
 		case *tree.Variable, *tree.Local, *tree.Literal:
 			counts = true
 		case *tree.Member:

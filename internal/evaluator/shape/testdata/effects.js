@@ -32,7 +32,7 @@ console.log(ids.toSorted(), contacts.toSorted(), contacts.map(c => c.name).map(p
 //                                                                         ^ bad-callback pass text => parseInt(text,
 const lines = ids.forEach(id => `${id}`), prices = ids.map(id => id.toFixed(2));
 console.log(prices.reduce((sum, price) => sum + price, 0));
-//                              ^ text-as-number make it a number first, with
+//                                              ^ text-as-number make it a number first, with
 return [...lines];
 //         ^ bad-callback forEach gives none, and map gives
 
@@ -68,7 +68,7 @@ return [failed, ends.map(end => ({ why: end.reason }))];
 async function first() { try { return crm.get({ id: 1 }); } catch { return null; } }
 //                             ^ missing-await write return await
 const safely = async action => { try { return action(); } catch { return null; } }, ways = { safely };
-//                   ^ missing-await write return await
+//                                            ^ missing-await write return await
 return [await first(), await ways.safely(async () => crm.get({ id: 2 }))];
 
 // The first call sends null, and each choice is sent.

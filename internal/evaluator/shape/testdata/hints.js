@@ -95,7 +95,7 @@ const { stays } = await inn.stays({});
 console.log(stays.filter(s => s.guest === false));
 //                              ^ never-equal! or compare the field that is
 console.log(stays.filter(s => s.guest === "Ann"));
-//                              ^ never-equal! of that type it has `.name`
+//                              ^ never-equal! of that type it has `s.guest?.name`
 console.log(stays.filter(s => s.from === NaN || s.id === NaN));
 //                              ^ never-equal use Number.isNaN(Number(…)), since only a number
 //                                                ^ never-equal use Number.isNaN(…)
@@ -110,3 +110,15 @@ for (const s of (await inn.stays({})).stays) { byStay.set(s, 1); byName.set(s.fr
 return { byStay, byName };
 //       ^ lost-in-json make a list with [...value]
 //               ^ lost-in-json convert each Map or Set that
+
+// A short callback's parameter has no name in the plan, and has the script's in a finding.
+const { orders } = await shop.orders({});
+console.log(orders.filter(o => o.labels.some(label => label === "a")));
+//                                                    ^ never-equal! `label.name`
+console.log(orders.filter(a => a.id === "1"), orders.filter(b => b.notes === "1"));
+//                               ^ never-equal! `a.id`
+//                                                                 ^ never-equal! `b.notes`
+return orders
+  .map(order => order.buyer)
+  .map(buyer => String(buyer));
+//                     ^ object-as-value! `buyer?.login`
