@@ -1,6 +1,7 @@
 package callplan_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"regexp"
@@ -15,7 +16,14 @@ import (
 func hintedModel(t *testing.T, limits state.Limits) (*world, *callplan.Model) {
 	w := newWorld()
 	w.faults["locked"] = errors.New("it is locked")
-	tools := w.tools(t, contacts, answering("crm.none", `[]`), answering("crm.mixed", `[{"labels": []}, {"labels": [], "label": "x"}]`),
+	keys := answering("crm.keys", "")
+	keys.Handler = func(_ context.Context, call tool.Call) (json.RawMessage, error) {
+		if string(call.Args) == "{}" {
+			return json.RawMessage(`{"Keys": [1], "NextToken": "b"}`), nil
+		}
+		return json.RawMessage(`{"Keys": [2], "Marker": "b"}`), nil
+	}
+	tools := w.tools(t, contacts, keys, answering("crm.none", `[]`), answering("crm.mixed", `[{"labels": []}, {"labels": [], "label": "x"}]`),
 		answering("crm.wrapped", `{"data": {"id": 1}, "next_cursor": "c", "text": "t"}`), answering("crm.counts", `{"USD": 1, "EUR": 2}`),
 		answering("crm.getRefund", `{"invoice_id": 1, "refund": {"id": 2}, "a": 1, "b": 2}`), answering("crm.last", `{"rows": [1], "total": 1, "next_cursor": null}`),
 		answering("crm.person", `{"first_name": "a", "last_name": "b", "left_at": null, "due_cents": 1, "owner": {"id": 1}}`), answering("crm.first", `{"rows": [1], "meta": {"total": 2}}`),
@@ -69,14 +77,20 @@ func TestHints(t *testing.T) {
 
 		// It stops at the first page.
 		`const r = await crm.wrapped(); return r.has_more ? r.next_cursor : null`:                                                      "That answer was not the last page. It has `next_cursor`. There are more pages for as long as that is set.",
-		`return (await crm.first()).hasMore`:                                                                                           "It has `meta.total`. Go on until",
+		`return (await crm.first()).hasMore`:                                                                                           "It has `meta?.total`. Go on until",
+		`let c; do c = (await crm.keys({c})).Next; while (c)`:                                                                          "Did you mean `NextToken`?",
+		`let c; do c = (await crm.keys({c})).NextToken; while (c)`:                                                                     "",
+		`let c; do c = (await crm.wrapped()).paging?.next; while (c)`:                                                                  "not the last page. Did you mean `next_cursor`?",
+		`const r = await crm.order(); return r.ok ? 1 : 2`:                                                                             "look at its `errors.length`. It gave",
+		`const r = await crm.row(); await kv.set({key: "a", value: r.value})`:                                                          "",
+		`const c = await crm.person(); if (c.left_at) return; return !c.left`:                                                          "",
 		`const r = await crm.last(); return [r.hasMore, r.nextPageToken]`:                                                              "",
 		`const r = await crm.wrapped(); return [r.has_more === false, !r.hasMore && !r.next_cursor, r.nextPageToken || r.next_cursor]`: "",
 
 		// It takes a call for a failure.
 		`const r = await crm.row(); if (!r.ok) throw 1`:                                                           "That does not mean that the call failed: one that fails throws. It gave { user_id",
-		`const {success} = await crm.send(); return success`:                                              "That does not mean that the call failed",
-		`const r = await crm.send(); return r.sent`:                                                    "It gave string.",
+		`const {success} = await crm.send(); return success`:                                                      "That does not mean that the call failed",
+		`const r = await crm.send(); return r.sent`:                                                               "It gave string.",
 		`const r = await crm.row(); return r.status === 200`:                                                      "That does not mean that the call failed",
 		`const r = await crm.row(); return [r.status, r.ok === false, r.success ?? true, r.succeeded || r.email]`: "",
 		`const r = await crm.refusal(); return r.ok`:                                                              "",

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/tree"
-	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/internal/text/secret"
@@ -52,7 +51,7 @@ func (r *run) nameWrites(writes []*state.Entry) string {
 	for _, e := range writes[:min(len(writes), most)] {
 		name := e.Tool
 		if t, mounted := r.runner.Tools().Lookup(e.Tool); mounted { // Of any other, it is not known what is secret.
-			name += " " + cut(r.scrubAll(string(secret.Hide(e.Args, lists.Union(t.Secret, e.Secret)))), 120)
+			name += " " + cut(r.scrubEarlier(string(secret.Hide(e.Args, t.Secret))), 120)
 		}
 		names = append(names, name)
 	}

@@ -73,3 +73,14 @@ func (r *run) scrubAll(text string) string {
 	}
 	return text
 }
+
+// scrubEarlier is [run.scrubAll], which also takes out those of the calls that a mend inherits.
+func (r *run) scrubEarlier(text string) string {
+	for i := range r.origin.Earlier {
+		e := &r.origin.Earlier[i]
+		if t, mounted := r.runner.Tools().Lookup(e.Tool); mounted && len(t.Secret) > 0 {
+			text = secrets{e.Args, t.Secret}.scrub(text)
+		}
+	}
+	return r.scrubAll(text)
+}

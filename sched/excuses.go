@@ -21,55 +21,14 @@ func (m miss) holds(script *graph.Plan) bool {
 		v, named := n.(*tree.Variable)
 		return isRead(n) || named && isRead(script.ValueOf(v.Var))
 	}
-	switch {
-	case has(m.fallsBackIn):
-		return false
-	case m.kind == ofPaging:
-		// A cursor that is read only to be sent back does not end the loop in place of a flag.
-		way, offered := suggest.PagingOf(m.Field), m.near[0]
-		makesUp := way == suggest.LastFlag || way == suggest.PagingOf(offered[len(offered)-1])
-		return !has(func(n tree.Node) bool {
-			return makesUp && m.readsOffered(n) || allowsUndefined(n, is) && (way != suggest.Cursor || len(alternatives(n)) > 1)
-		})
-	case m.kind == ofSuccess && suggest.IsStatus(m.Field):
-		return has(func(n tree.Node) bool { b, ok := n.(*tree.Binary); return ok && tree.IsSuccess(b.Right) && is(b.Left) })
-	case m.kind == ofSuccess:
-		return !has(func(n tree.Node) bool { return allowsUndefined(n, is) })
-	case m.kind == ofBlocks:
-		return has(func(n tree.Node) bool {
-			use, isMember := n.(*tree.Member)
-			loop, isLoop := n.(*tree.ForOf)
-			return isMember && isOfList(use.Name) && is(use.Object) || isLoop && is(loop.Iterable)
-		}) || slices.ContainsFunc(script.Steps, func(s *graph.Step) bool { return s.Each != nil && is(s.Each.Root) })
+	if allowed := has(m.fallsBackIn) || m.otherForm && has(m.readsOffered); allowed || !m.ofBlocks {
+		return !allowed
 	}
-	return true
-}
-
-// allowsUndefined reports whether n tells a flag that is absent from one that is false, or has something else to go by.
-func allowsUndefined(n tree.Node, isFlag func(tree.Node) bool) bool {
-	if unary, ok := n.(*tree.Unary); ok {
-		return unary.Op == tree.TypeOf && isFlag(unary.Value)
-	}
-	b, ok := n.(*tree.Binary)
-	if ok && b.Op == tree.And { // as in !r.ok && !r.id
-		left, _ := b.Left.(*tree.Unary)
-		right, _ := b.Right.(*tree.Unary)
-		return left != nil && right != nil && (isFlag(left.Value) || isFlag(right.Value))
-	}
-	if ok && b.Op == tree.Or && isFlag(b.Right) {
-		return true
-	}
-	if !ok || !isFlag(b.Left) {
-		return false
-	}
-	other, isLiteral := b.Right.(*tree.Literal)
-	switch b.Op {
-	case tree.Equal, tree.NotEqual, tree.LooseEqual:
-		return isLiteral && other.Value != js.Value(true)
-	case tree.Or, tree.Coalesce, tree.Default:
-		return !isLiteral || js.Truthy(other.Value)
-	}
-	return false
+	return has(func(n tree.Node) bool {
+		use, isMember := n.(*tree.Member)
+		loop, isLoop := n.(*tree.ForOf)
+		return isMember && isOfList(use.Name) && is(use.Object) || isLoop && is(loop.Iterable)
+	}) || slices.ContainsFunc(script.Steps, func(s *graph.Step) bool { return s.Each != nil && is(s.Each.Root) })
 }
 
 // isOfList reports whether a member of that name is wanted only of a list. The empty name is that of an index.
@@ -85,20 +44,23 @@ func (m miss) readsOffered(n tree.Node) bool {
 	})
 }
 
-// fallsBackIn reports whether n allows for both names, as in page.nextCursor ?? page.next_cursor.
+// fallsBackIn reports whether n allows for both names, as in page.nextCursor ?? page.next_cursor, or !c.deleted && !c.deleted_at.
 func (m miss) fallsBackIn(n tree.Node) bool {
-	options := alternatives(n)
-	if choice, ok := n.(*tree.If); ok && choice.Else != nil { // as in c.name ? c.name : c.first_name
-		options = append(alternatives(choice.Test), choice.Else)
+	var one, other tree.Node
+	if both, ok := n.(*tree.Binary); ok && both.Op.ShortCircuits() {
+		one, other = both.Left, both.Right
+	} else if choice, ok := n.(*tree.If); ok {
+		one, other = choice.Test, choice.Else
 	}
-	isRead := func(option tree.Node) bool {
-		if test, ok := option.(*tree.Binary); ok && !test.Op.ShortCircuits() { // as in a.state === "x" || a.status === "x"
-			option = tree.Unchained(test.Left)
-		}
-		return option == m.read
+	hasRead := func(side tree.Node) bool {
+		return tree.Contains(side, func(part tree.Node) bool { return part == m.read })
 	}
-	return slices.ContainsFunc(options, isRead) && slices.ContainsFunc(options, func(other tree.Node) bool {
-		return !isRead(other) && (tree.Contains(other, m.readsOffered) || suggest.EndsInWord(tree.Describe(other), m.Field))
+	if hasRead(other) {
+		one, other = other, one
+	}
+	return hasRead(one) && tree.Contains(other, func(part tree.Node) bool {
+		like, ok := part.(*tree.Member)
+		return m.readsOffered(part) || ok && m.near != nil && suggest.EndsInWord(like.Name, m.Field) && tree.SamePath(like.Object, m.read.Object)
 	})
 }
 

@@ -15,7 +15,11 @@ func tell(g suggest.Guess, prefix string) string {
 	if g.Doubtful {
 		prefix = ""
 	}
-	text := g.Text(func(path []string) string { return prefix + dotted(path) })
+	return sentence(g.Text(func(path []string) string { return prefix + dotted(path) }))
+}
+
+// sentence makes one of a clause, which may be empty.
+func sentence(text string) string {
 	if text == "" {
 		return ""
 	} else if !strings.HasSuffix(text, "?") {
@@ -74,41 +78,54 @@ func guessField(o *js.Object, key string, owners ...string) suggest.Guess {
 	if joined := suggest.Joined(key, fields, innerFields(o)); joined.Paths != nil {
 		return joined
 	}
-	if other := suggest.OtherForm(key, fields, func(field string) suggest.Kind { return kindOf(member(o, field)) }); other.Paths != nil || len(elsewhere.Paths) == 0 {
+	if other := suggest.OtherForm(key, fields, kindsIn(o)); other.Paths != nil || len(elsewhere.Paths) == 0 {
 		return other
 	}
 	return elsewhere
 }
 
-// guessPaging looks in o, which may be nil, for the field to read in place of key, if that field tells of further pages.
-func guessPaging(o *js.Object, key string) suggest.Guess {
-	if suggest.PagingOf(key) == suggest.NotPaging {
-		return suggest.Guess{}
+// partAt gives the value at the end of a path from o.
+func partAt(o *js.Object, path []string) (value js.Value) {
+	value = o
+	for _, name := range path {
+		inner, _ := value.(*js.Object)
+		value = member(inner, name)
 	}
-	guess := suggest.NextPage(key, suggest.PagingFields(fieldsOf(o), innerFields(o)))
-	if guess.Paths == nil {
-		return guess
-	}
-	holder, name := o, guess.Paths[0][len(guess.Paths[0])-1]
-	if len(guess.Paths[0]) > 1 {
-		holder, _ = member(o, guess.Paths[0][0]).(*js.Object)
-	}
-	value := member(holder, name)
-	count, isCount := value.(float64)
-	more := js.Truthy(value)
-	switch way := suggest.PagingOf(name); {
-	case way == suggest.Total:
-		page, _ := member(o, mainList(o)).(*js.Array)
-		more = page != nil && count > float64(len(page.Items))
-	case way == suggest.PageCount || way == suggest.LastFlag && isCount:
-		more = count > 1
-	case way == suggest.LastFlag:
-		more = !more
+	return value
+}
+
+// pagingIn lists the paths to the fields of o, which may be nil, that tell of further pages. It gives none unless they say that
+// there are some. isFirst says that o is the tool's first answer, which alone can be held against a total.
+func pagingIn(o *js.Object, isFirst bool) [][]string {
+	paths := suggest.PagingFields(func(path []string) []string { part, _ := partAt(o, path).(*js.Object); return fieldsOf(part) })
+	more := false
+	for _, path := range paths {
+		value := partAt(o, path)
+		count, _ := value.(float64)
+		switch suggest.PagingOf(path[len(path)-1]) {
+		case suggest.MoreFlag, suggest.LastFlag:
+			if js.Truthy(value) == (suggest.PagingOf(path[len(path)-1]) == suggest.LastFlag) {
+				return nil
+			}
+			more = true
+		case suggest.Total:
+			page, _ := member(o, mainList(o)).(*js.Array)
+			more = more || isFirst && page != nil && count > float64(len(page.Items))
+		case suggest.PageCount:
+			more = more || isFirst && count > 1
+		default:
+			more = more || js.Truthy(value)
+		}
 	}
 	if !more {
-		return suggest.Guess{}
+		return nil
 	}
-	return guess
+	return paths
+}
+
+// kindsIn gives a function that tells the kind of one of o's fields.
+func kindsIn(o *js.Object) func(string) suggest.Kind {
+	return func(field string) suggest.Kind { return kindOf(member(o, field)) }
 }
 
 func kindOf(v js.Value) suggest.Kind {

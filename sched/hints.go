@@ -18,7 +18,7 @@ import (
 // A Hint helps the script's author to correct it.
 type Hint struct {
 	Text string
-	// Field is set if the hint is about a field that an object lacked, and Beside if it had a similar one. Other
+	// Field is set if the hint is about a field that an object lacked, and Beside if it had a similar one, or is a page. Other
 	// answers of Tool may have both. Tool is empty for an object of the input, or of a session variable.
 	Field, Beside, Tool string
 	// IfWrites names a tool if the hint is of use only when that is not read-only.

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/missing"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/suggest"
@@ -21,6 +23,8 @@ type notes struct {
 	// judged holds the places in the script that have missed a field of an answer. Each is looked at once.
 	judged map[*tree.Member]bool
 	misses []miss
+	// links is nil until a miss needs it.
+	links *missing.Script
 	// failure explains the script's error, which may already name the field explained.
 	failure   []Hint
 	explained string
@@ -61,22 +65,11 @@ type miss struct {
 	read *tree.Member
 	// near has the paths that the hint offers.
 	near [][]string
-	kind missKind
+	// ofBlocks is set if the hint holds only for a script that takes the field for content blocks.
+	ofBlocks bool
+	// otherForm is set if what is offered is no mere respelling, so that a script which reads it too needs no hint.
+	otherForm bool
 }
-
-// A missKind says what the rest of the script must be like for the hint to hold.
-type missKind uint8
-
-const (
-	// misnamed is for a script that does not fall back on what is offered.
-	misnamed missKind = iota
-	// ofBlocks is for one that takes the field for content blocks.
-	ofBlocks
-	// ofPaging is for one that reads no other field which tells of further pages.
-	ofPaging
-	// ofSuccess is for one that takes the call for a failure without the field.
-	ofSuccess
-)
 
 // arrive notes that the values made in this epoch come from a call, which is nil at the start.
 func (m *Machine) arrive(call *pendingCall) {
@@ -137,23 +130,15 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 		return
 	}
 	guess, isAnswer := guessField(object, n.Name, m.nameOf(n.Object), from.tool), from.tool != "" && !from.entry
-	if paging := guessPaging(object, n.Name); isAnswer && paging.Paths != nil && (guess.Paths == nil || guess.Doubtful) {
-		guess, found.kind = paging, ofPaging
-	}
 	switch call, effect := m.argumentWith(n); {
-	case isAnswer && m.asksHowItWent(n, object, guess, from.tool):
-		found.kind, found.Text = ofSuccess, "That does not mean that the call failed: one that fails throws. It gave "+js.ShapeOf(holder).Text(shapeBytes)+"."
-		if m.callOf(n.Object) == nil { // A record that a read gave may leave out a flag that is false.
-			found.IfWrites = from.tool
-		}
+	case isAnswer && (m.misjudges(&found, holder, guess) || m.losesPages(&found, object, from)):
 	case guess.Paths != nil:
+		found.otherForm = guess.Note != "" && suggest.Slip(n.Name, guess.Paths[0]) == ""
 		if found.near, found.Beside, found.Text = guess.Paths, guess.Paths[0][0], tell(guess, ""); from.entry {
 			found.Text = tellCaller(guess, n.Name)
-		} else if found.kind == ofPaging {
-			found.Text = "That answer was not the last page. " + found.Text
 		}
 	case n.Name == "content" && !from.raw && from.tool != "":
-		found.Text, found.kind = unwrapped, ofBlocks
+		found.Text, found.ofBlocks = unwrapped, true
 	case call != nil && isAnswer && object != nil:
 		found.IfWrites, found.Text = call.Tool, fmt.Sprintf("So %s. The object is %s.", effect, js.ShapeOf(holder).Text(shapeBytes))
 	default:
@@ -163,10 +148,55 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 	notes.misses = append(notes.misses, found)
 }
 
-// asksHowItWent reports whether n reads a flag or a status of success from an answer, which may be nil, that has nothing like it.
-func (m *Machine) asksHowItWent(n *tree.Member, answer *js.Object, like suggest.Guess, tool string) bool {
-	failed := func(field string) bool { return suggest.IsComplaint(field) && js.Truthy(member(answer, field)) }
-	return (suggest.IsSuccessFlag(n.Name, tool) || suggest.IsStatus(n.Name)) && (like.Paths == nil || like.Doubtful) && !slices.ContainsFunc(fieldsOf(answer), failed)
+// readOf describes the read n of a field that o, which may be nil, lacks.
+func (m *Machine) readOf(n *tree.Member, o *js.Object) (*missing.Script, missing.Read) {
+	if m.notes.links == nil {
+		m.notes.links = missing.In(m.plan)
+	}
+	return m.notes.links, missing.Read{Member: n, Lacks: func(name string) bool { _, present := o.Own(name); return !present }}
+}
+
+// misjudges words the miss of a flag or a status of success in an answer that has nothing like it, and says whether it is one.
+func (m *Machine) misjudges(found *miss, answer js.Value, like suggest.Guess) bool {
+	n := found.read
+	object, _ := answer.(*js.Object)
+	failed := func(field string) bool {
+		list, isList := member(object, field).(*js.Array)
+		return suggest.ListsErrors(field) && js.Truthy(member(object, field)) && (!isList || len(list.Items) > 0)
+	}
+	if !suggest.IsSuccessFlag(n.Name, found.Tool) && !suggest.IsStatus(n.Name) || like.Paths != nil && !like.Doubtful || slices.ContainsFunc(fieldsOf(object), failed) {
+		return false
+	}
+	if script, read := m.readOf(n, object); script.Judge(read, found.Tool) == missing.Unmoved {
+		return false
+	}
+	found.Text = "That does not mean that the call failed: one that fails throws."
+	if verdicts := suggest.Verdicts(fieldsOf(object), found.Tool, kindsIn(object)); verdicts != nil {
+		found.Text = "That says nothing of how the call went, so before you make it again, look at its `" + strings.Join(verdicts, "` or `") + "`."
+	}
+	if found.Text += " It gave " + js.ShapeOf(answer).Text(shapeBytes) + "."; m.callOf(n.Object) == nil {
+		found.IfWrites = found.Tool // A record that a read gave may leave out a flag that is false.
+	}
+	return true
+}
+
+// losesPages words a miss in a page, which may be nil, that keeps the script from the further ones, and says whether it is one.
+func (m *Machine) losesPages(found *miss, page *js.Object, from *origin) bool {
+	first := slices.IndexFunc(m.notes.origins, func(o origin) bool { return o.tool == from.tool })
+	paths := pagingIn(page, first >= 0 && m.notes.origins[first].epoch == from.epoch)
+	if paths == nil {
+		return false
+	}
+	script, read := m.readOf(found.read, page)
+	wanted, course := suggest.PagingOf(script.LastName(found.read)), script.Course(read, from.tool)
+	if course == missing.Unharmed || wanted != suggest.Cursor && wanted != suggest.MoreFlag && (course == missing.SeesNoMore || !script.InWhile(read)) {
+		return false
+	}
+	guess, fields := suggest.NextPage(wanted, paths, nil), fieldsOf(page)
+	found.Beside = fields[max(slices.IndexFunc(fields, func(field string) bool { return suggest.PagingOf(field) == suggest.NotPaging }), 0)]
+	// A part such as paging is often left out of the last page.
+	found.Text = "That answer was not the last page. " + sentence(guess.Text(func(path []string) string { return strings.Join(path, "?.") }))
+	return true
 }
 
 // argumentWith finds the call whose arguments have n as it is, or as a part of a text, and says what undefined makes of them.
@@ -178,6 +208,7 @@ func (m *Machine) argumentWith(n *tree.Member) (call *graph.Step, effect string)
 		for i, item := range s.Args.Items {
 			for _, x := range item.Exprs() {
 				switch key := s.Args.Shape.Keys()[i]; {
+				case tree.Unchained(x.Root) == n && suggest.Fold(n.Name) == suggest.Fold(key): // It is likely optional in both.
 				case tree.Unchained(x.Root) == n && x == item.Expr:
 					return s, fmt.Sprintf("the call to %s has no argument `%s`", s.Tool, key)
 				case isPartOf(x.Root, n):

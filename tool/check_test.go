@@ -131,11 +131,13 @@ func TestAMissingArgumentIsNotSimplyAnotherRenamed(t *testing.T) {
 		t.Fatal(err)
 	}
 	for args, want := range map[string]string{
-		`{"note": 1}`:        "add amount_cents: number",
-		`{"amountCents": 1}`: "`amountCents`, which looks like a slip for it",
-		`{"amount": 1}`:      "(\"Gross.\"); the call has `amount`, which the tool does not list and which may be in another unit, so convert it to cents",
-		`{"id": 1}`:          "may be another value, so do not just rename it",
-		`{"a": 1, "b": 2}`:   "so do not just rename one",
+		`{"note": 1}`:           "add amount_cents: number",
+		`{"amountCents": 1}`:    "`amountCents`, which looks like a slip for it",
+		`{"amount": 1}`:         "(\"Gross.\"); the tool does not list `amount`, which may be in another unit, so convert it to cents",
+		`{"amount": 1, "x": 2}`: "to cents; nor does it list x, which it may ignore",
+		`{"amount_cents": "2"}`: `pass a number, in cents ("Gross.")`,
+		`{"id": 1}`:             "may be another value, so do not just rename it",
+		`{"a": 1, "b": 2}`:      "so do not just rename one",
 	} {
 		if found := set.CheckTemplate("pay", json.RawMessage(args), nil); len(found) != 1 || !strings.HasSuffix(found[0].Hint, want) {
 			t.Errorf("%s: %+v", args, []tool.Mismatch(found))

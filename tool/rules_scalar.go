@@ -14,6 +14,7 @@ import (
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/phrase"
+	"github.com/callplan/callplan/internal/text/suggest"
 )
 
 func (w *walk) typed(rule, schema, value node) verdict {
@@ -58,6 +59,8 @@ func (w *walk) typeHint(names []node, schema, value node) string {
 		return "pass a whole number, in the unit that the tool means" + described(schema)
 	case len(text) > mostExactDigits && strings.Trim(text, "0123456789") == "":
 		return "pass JSON.parse(…) of it, which keeps all its digits, as Number(…) does not"
+	case value.Kind() == jsontree.String && (described(schema) != "" || suggest.UnitOf(w.location()) != ""):
+		return "pass a number, in " + cmp.Or(suggest.UnitOf(w.location()), "the unit that the tool means") + described(schema)
 	}
 	return ""
 }

@@ -69,6 +69,7 @@ var layers = [][]string{
 	{"state"},
 	{"plan"},
 	{"internal/evaluator/flow", "internal/evaluator/shape"},
+	{"internal/evaluator/missing"},
 	{"tool"},
 	{"internal/evaluator/graph"},
 	{"internal/evaluator/eval"},

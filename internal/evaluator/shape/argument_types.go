@@ -128,7 +128,7 @@ func (c *checker) conversion(a argument, given, want shape) string {
 	case given.only(isString) && want.has(isNumber) && sum != nil && sum.Op == tree.Add:
 		return "+ has joined texts; make each side a number before it"
 	case given.only(isString) && want.has(isNumber) && c.isDateText(operand{a.node, given}):
-		return "make it a number with Date.parse(…), which gives milliseconds; divide by 1000 if the tool means seconds"
+		return "make it a number with Date.parse(…), which gives milliseconds; if the tool means seconds, pass Math.floor(Date.parse(…) / 1000)"
 	case given.only(isString) && want.has(isNumber) && suggest.UnitOf(key) != "" && suggest.UnitOf(key) != suggest.UnitOf(c.lastName(a.node)):
 		return toNumberHint + "; the tool means " + suggest.UnitOf(key) + ", so convert it if it is in another unit"
 	case given.only(isString) && want.has(isNumber) && suggest.UnitOf(key) != "":

@@ -202,12 +202,14 @@ func (c *checker) fitFields(a argument, given, want *object, only bool) {
 			return slipHint(name, want.names(), "it takes "+cmp.Or(listOf(want.names(), spellKey), "none"))
 		}
 		switch present := !f.shape.has(isUndefined | isVoid); {
+		case only && !closed && given.schema == nil && c.misnamedPage(stray, name, given, want):
+			meant = append(meant, near)
 		case near != "":
 			meant = append(meant, near)
 			c.misfit(stray, closed && present, fmt.Sprintf("did you mean %q?", near), "there is no argument "+path)
 		case closed && (present || f.node != nil && f.shape.known()):
 			c.misfit(stray, present, takes(), "there is no argument "+path)
-		case only && present && a.depth == 0 && want.schema.complete && given.schema == nil && (f.node != nil || f.shape.from == nil): // A record that is passed on whole may have more.
+		case only && (present || a.node == nil && f.shape.known()) && a.depth == 0 && want.schema.complete && given.schema == nil && (f.node != nil || f.shape.from == nil): // A record that is passed on whole may have more.
 			c.misfit(stray, false, takes(), "it declares no argument "+path+", and may ignore it")
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"fmt"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/missing"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/tool"
 )
@@ -38,6 +39,7 @@ const (
 	codeNeverEqual = "never-equal"
 	codeObject     = "object-as-value"
 	codeSum        = "text-as-number"
+	codeUnit       = "wrong-unit"
 	codeJSON       = "lost-in-json"
 	codeCallback   = "bad-callback"
 	codeFixed      = "fixed-test"
@@ -123,6 +125,8 @@ type progress struct {
 	// shortCallbacks has the call that each callback is passed to, and parameters what [checker.parameterName] has found.
 	shortCallbacks map[*tree.Function]*tree.MethodCall
 	parameters     map[*tree.Binding]string
+	// linked is nil until [checker.links] is needed.
+	linked *missing.Script
 	// helpers is nil until a finding needs the script's functions.
 	helpers graph.Functions
 }

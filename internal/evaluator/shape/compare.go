@@ -71,11 +71,11 @@ func (c *checker) bridge(a operand, b shape) string {
 	switch fields, named := c.fieldsThat(a.shape, c.lastName(a.node), func(s shape) bool { return s.only(scalar) && !areApart(s, b) }); {
 	case named:
 		return c.meantIn(a.node, a.shape, fields...)
-	case b.only(isBoolean) && a.onlyObjects((*object).isPlain):
+	case b.only(isBoolean) && a.onlyObjects((*object).isPlain) && fields == nil && a.has(nullish):
 		return "to ask whether there is one, compare it with null; or compare the field that is meant"
 	case fields != nil: // Only their type speaks for them.
 		return "compare the field that is meant; of that type it has `" +
-			strings.Join(lists.Map(fields, func(read string) string { return c.spellRead(a.node, a.shape, read) }), "` and `") + "`"
+			strings.Join(lists.Map(fields, func(read string) string { return c.spellRead(a.node, a.shape, read, isNull) }), "` and `") + "`"
 	}
 	if isListShape(a.shape) && !areApart(c.elements(a.shape), b) {
 		return "to ask whether the list has it, use includes"
@@ -106,12 +106,15 @@ func (c *checker) compareTexts(a, b operand) {
 		return
 	}
 	// A script that has the right spelling too may be trying both.
-	c.notListed(b.node, a, text, near != "" && !c.mentions(near))
+	r := c.notListed(b.node, a, text, near != "" && !c.mentions(near))
+	if suggest.IsSuccessWord(text) && !c.here.helper && c.isStatusOfCall(a.node) && !slices.ContainsFunc(a.texts.all(), func(word string) bool { return suggest.IsSuccessWord(word) && c.mentions(word) }) {
+		r.Code = CodeSuccess
+	}
 }
 
 // notListed reports at n a text that is none of the strings that a value's schema lists.
-func (c *checker) notListed(n tree.Node, value operand, text string, sure bool) {
-	c.report(c.at(n), codeNeverEqual, sure, valueHint(text, value.texts.all(), "use"),
+func (c *checker) notListed(n tree.Node, value operand, text string, sure bool) *report {
+	return c.report(c.at(n), codeNeverEqual, sure, valueHint(text, value.texts.all(), "use"),
 		"%s is one of %s, so it is never %s", c.subject(value.node, value.shape), listOf(value.texts.all(), quote), quote(text))
 }
 
@@ -120,7 +123,7 @@ func (c *checker) alsoCompared(n tree.Node) (texts []string) {
 	for _, other := range c.alternatives(c.path[len(c.path)-1], true) {
 		if b, ok := other.(*tree.Binary); ok && isEquality(b.Op) {
 			for _, sides := range [...][2]tree.Node{{b.Left, b.Right}, {b.Right, b.Left}} {
-				if text, _ := textOf(sides[1]); samePath(sides[0], n) && !isNullish(sides[1]) {
+				if text, _ := textOf(sides[1]); tree.SamePath(sides[0], n) && !isNullish(sides[1]) {
 					texts = append(texts, text)
 				}
 			}
@@ -162,29 +165,32 @@ func (c *checker) judgeSearch(b *call) {
 	if held.from == nil && held.listed() && sought.only(isString) {
 		c.amongChoices(b.site, held.texts.all(), sought)
 	}
-	if !areApart(held, sought.shape) || held.from == nil && sought.from == nil || c.isInspected(sought.node) || c.searchesAgain(b, held) {
+	if !areApart(held, sought.shape) || held.from == nil && sought.from == nil || c.isInspected(sought.node) || c.searchesAgain(b) {
 		return
 	}
 	hint := c.bridge(sought, held)
 	if held.objects != nil {
 		hint = "compare a field of each, as in some(item => item.name === …)"
 	}
-	sure := held.certain() && b.subject.certain() && !sought.has(guessed|nullish) && !sought.inspected() && !c.here.helper
+	// A script that also reads the elements' fields may be trying both forms.
+	sure := held.certain() && b.subject.certain() && held.onlyObjects(func(o *object) bool { return !o.read }) && !sought.has(guessed|nullish) && !sought.inspected() && !c.here.helper
 	c.report(c.at(b.site), codeNeverEqual, sure, hint, "%s looks for %s where each is %s, so it never finds it",
 		b.name, c.describe(sought.shape), c.describe(held)).value = sought.node
 }
 
-// searchesAgain reports whether a search stands beside another in the same place that may find what it does not, as in
-// byId.get(id) ?? byId.get(Number(id)).
-func (c *checker) searchesAgain(b *call, held shape) bool {
+// searchesAgain reports whether a search falls back on another for the same thing, as in byId.get(id) ?? byId.get(Number(id)).
+func (c *checker) searchesAgain(b *call) bool {
+	var sought tree.Node
+	tree.Contains(b.node(0), func(n tree.Node) bool { sought = n; return isLiteral(n) || isPlainPath(n) })
+	isSought := func(n tree.Node) bool {
+		return tree.SamePath(n, sought) || isLiteral(n) && isLiteral(sought) && strings.Trim(spellLiteral(n), `"`) == strings.Trim(spellLiteral(sought), `"`)
+	}
 	isAnother := func(n tree.Node) bool {
 		other, ok := n.(*tree.MethodCall)
-		if !ok || other == b.site || !samePath(other.Method.Object, b.receiver()) {
-			return false
-		}
-		return other.Method.Name != b.name || len(other.Args) != 1 || !isLiteral(other.Args[0]) || !areApart(held, c.constant(other.Args[0].(*tree.Literal).Value))
+		return ok && slices.ContainsFunc(other.Args, func(arg tree.Node) bool { return tree.Contains(arg, isSought) })
 	}
-	return slices.ContainsFunc(c.alternatives(b.site, true), func(other tree.Node) bool { return c.search(body{node: other}, isAnother) })
+	others := append(c.testedBeside(b.site), c.alternatives(b.site, false)...)
+	return slices.ContainsFunc(others, func(other tree.Node) bool { return c.search(body{node: other}, isAnother) })
 }
 
 // amongChoices checks the script's own strings, among which a tool's string is looked up at n.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/suggest"
 )
 
 // These find the tests that go the same way whatever the data is.
@@ -26,6 +27,9 @@ func (c *checker) condition(n tree.Node, value shape) {
 		if name := n.Method.Name; value.only(isNumber) && (strings.HasSuffix(name, "ndexOf") || strings.HasSuffix(name, "Index") || name == "search") && js.IsMethod(name) {
 			c.report(c.at(n), codeFixed, false, "compare it with -1, or use includes or some", "%s gives -1 for no match, which counts as true, and 0 for the first, which counts as false", name)
 		}
+	}
+	if m, ok := tree.Unchained(n).(*tree.Member); ok && !value.has(nullish) && value.declared() && isListShape(value) && suggest.ListsErrors(m.Name) && !c.guardsOwnUse(n) && len(c.wordsLike("length")) == 0 {
+		c.report(c.at(n), codeFixed, false, "test its length", "%s is always a list, which counts as true even if it is empty", c.subject(n, value))
 	}
 	// A script may test a parameter or a part of an answer to be safe, but knows that it has just made a list.
 	if !value.has(nullish) && isListShape(value) && c.isNewList(n) && !c.guardsOwnUse(n) {
@@ -47,7 +51,7 @@ func (c *checker) guardsOwnUse(n tree.Node) bool {
 		return sized(choice.Then) != nil
 	}
 	choice, ok := around.(*tree.Binary)
-	return ok && tree.Contains(choice.Right, func(part tree.Node) bool { return part != n && samePath(part, n) })
+	return ok && tree.Contains(choice.Right, func(part tree.Node) bool { return part != n && tree.SamePath(part, n) })
 }
 
 // isNewList reports whether n, which is a list, is made there or is a variable that is declared so.
@@ -104,7 +108,7 @@ func (c *checker) judgeChoice(n *tree.Binary, right shape) {
 		c.report(c.at(bare), codeFixed, false, hint, "%s by itself always counts as true", spellLiteral(bare))
 	}
 	again, same, second := literalIn(n.Right)
-	if again != op || op == tree.LooseEqual || first == second || !isPlainPath(path) || !samePath(path, same) {
+	if again != op || op == tree.LooseEqual || first == second || !isPlainPath(path) || !tree.SamePath(path, same) {
 		return
 	}
 	if n.Op == tree.Or && op == tree.NotEqual {
@@ -116,7 +120,7 @@ func (c *checker) judgeChoice(n *tree.Binary, right shape) {
 
 // isPlainPath reports whether n is a variable, or named fields of one.
 func isPlainPath(n tree.Node) bool {
-	return samePath(n, n) && !tree.Contains(n, func(part tree.Node) bool { m, ok := part.(*tree.Member); return ok && m.Computed != nil })
+	return tree.SamePath(n, n) && !tree.Contains(n, func(part tree.Node) bool { m, ok := part.(*tree.Member); return ok && m.Computed != nil })
 }
 
 func isNumeral(n tree.Node, want float64) bool {

@@ -20,9 +20,28 @@ func (c *checker) isDateText(a operand) bool {
 		return datePattern().MatchString(text)
 	}
 	if m, ok := tree.Unchained(c.onlyValue(a.node)).(*tree.Member); ok && a.declared() && !a.listed() && !a.has(forms) {
-		return suggest.NamesTime(m.Name)
+		return suggest.NamesTime(m.Name) && !c.wasNoDate(m)
 	}
 	return c.formOf(a.shape)&(dayText|timeText) != 0
+}
+
+// wasNoDate reports whether a tool has been seen to give the field n as a text that is no date.
+func (c *checker) wasNoDate(n *tree.Member) bool {
+	record, _ := c.peek(n.Object)
+	return slices.ContainsFunc(record.objects.all(), func(o *object) bool {
+		return slices.ContainsFunc(c.samplesOf(o), func(s sample) bool {
+			f := s.field(n.Name)
+			return f != nil && f.shape.has(isString) && f.shape.form()&(dayText|timeText) == 0
+		})
+	})
+}
+
+// asNumeral checks a value that the script converts to a number. It then knows better than a field's name.
+func (c *checker) asNumeral(n tree.Node, value shape) {
+	if value.only(isString) && !value.has(forms) && !value.listed() {
+		return
+	}
+	c.asOperand(n, value)
 }
 
 var datePattern = lazy.Regexp(`^\d{4}-\d\d-\d\d`)
@@ -45,7 +64,7 @@ func (c *checker) wordAsNumber(a operand) {
 	if a.listed() {
 		words = "one of " + listOf(a.texts.all(), quote)
 	}
-	c.report(c.at(a.node), codeSum, a.certain() && !c.here.helper, "look up its rank, in an object that gives each word a number, or compare it with the words",
+	c.report(c.at(a.node), codeSum, a.certain() && !c.here.helper && len(c.testedBeside(c.path[len(c.path)-1])) == 0, "look up its rank, in an object that gives each word a number, or compare it with the words",
 		"%s is %s, which is not a number", c.subject(a.node, a.shape), words).value = a.node
 }
 
@@ -53,7 +72,14 @@ func (s shape) isDate() bool {
 	return s.onlyObjects(func(o *object) bool { return o.kind == dateKind })
 }
 
-const parseHint = "make it a number with Date.parse(…); " + millisecondsHint
+// parseHint says how to compute with a date's text. One that only its field's name tells of may be a number in quotes.
+func parseHint(date shape) string {
+	hint := "make it a number with Date.parse(…); " + millisecondsHint
+	if date.from != nil && !date.has(forms) {
+		return "unless it is only digits, " + hint
+	}
+	return hint
+}
 
 const millisecondsHint = "the other side must be milliseconds too, of which a second has 1000 and a day 86400000"
 
@@ -62,7 +88,7 @@ func (c *checker) asOperand(n tree.Node, value shape) {
 	switch a := (operand{n, value}); {
 	case !value.has(isString):
 	case c.isDateText(a) && !c.isInspected(n) && !c.allowsNaN():
-		c.report(c.at(n), codeSum, false, parseHint, "%s is a date as text, which is not a number", c.subject(n, value)).value = n
+		c.report(c.at(n), codeSum, false, parseHint(value), "%s is a date as text, which is not a number", c.subject(n, value)).value = n
 	case c.isWords(value) && !c.allowsNaN():
 		c.wordAsNumber(a)
 	}
@@ -81,7 +107,7 @@ func (c *checker) orderText(a, b operand) {
 		c.wordAsNumber(a)
 	}
 	if (b.isDate() || b.only(isNumber)) && c.isDateText(a) && !c.isInspected(a.node) && !c.isInspected(b.node) {
-		c.report(c.at(a.node), codeSum, false, parseHint, "%s is a date as text, so it is neither before nor after %s", c.subject(a.node, a.shape), c.describe(b.shape))
+		c.report(c.at(a.node), codeSum, false, parseHint(a.shape), "%s is a date as text, so it is neither before nor after %s", c.subject(a.node, a.shape), c.describe(b.shape))
 	}
 }
 
@@ -90,7 +116,7 @@ func (c *checker) addToDate(a operand) {
 	switch {
 	case c.isInspected(a.node):
 	case c.isDateText(a) && a.texts == nil: // A literal is the start of a longer text.
-		c.report(c.at(a.node), codeSum, false, parseHint, "%s is a date as text, so + joins the number to it", c.subject(a.node, a.shape))
+		c.report(c.at(a.node), codeSum, false, parseHint(a.shape), "%s is a date as text, so + joins the number to it", c.subject(a.node, a.shape))
 	case a.isDate():
 		c.report(c.at(a.node), codeObject, false, "add to its getTime(); "+millisecondsHint, "%s is a Date, so + joins the number to it as text", c.subject(a.node, a.shape))
 	}

@@ -106,6 +106,8 @@ func (c *checker) spell(n tree.Node) string {
 		base := c.spell(n.Object)
 		if literal, ok := n.Computed.(*tree.Literal); ok && base != "" && js.TypeOf(literal.Value) == "number" {
 			return base + "[" + tree.Describe(literal) + "]"
+		} else if base != "" && n.Computed == nil && n.Optional && tree.IsIdentifier(n.Name) {
+			return base + "?" + access(n.Name)
 		} else if base != "" && n.Computed == nil {
 			return base + access(n.Name)
 		}
@@ -181,28 +183,30 @@ func (c *checker) meant(n tree.Node, parts ...string) string {
 
 // meantIn is [checker.meant] for a value whose shape is at hand.
 func (c *checker) meantIn(n tree.Node, value shape, parts ...string) string {
-	reads := lists.Map(parts, func(part string) string { return c.spellRead(n, value, part) })
+	reads := lists.Map(parts, func(part string) string { return c.spellRead(n, value, part, isNull) })
 	question := "did you mean its `"
 	if c.spell(n) != "" {
 		question = "did you mean `"
 	}
 	question += strings.Join(reads, "` or `") + "`?"
-	if before, _, nullable := strings.Cut(reads[0], "?."); nullable {
-		return question + " `" + before + "` may be null, so allow for that"
+	if end := strings.LastIndex(reads[0], "?."); end > 0 && end >= len(c.spell(n)) {
+		return question + " `" + reads[0][:end] + "` may be null, so allow for that"
 	} else if value.has(isNull) && value.from != nil {
 		return question + " It may be null, so allow for that"
 	}
 	return question
 }
 
-// spellRead spells the read of a part of the value of n, which may be nil. It has ?. after what a tool may give as null.
-func (c *checker) spellRead(n tree.Node, value shape, part string) string {
+// spellRead spells the read of a part of the value of n, which may be nil. It has ?. after what a tool may give
+// as null or, if lacking says so, leave out.
+func (c *checker) spellRead(n tree.Node, value shape, part string, lacking flags) string {
 	text := c.spell(n)
 	if !strings.HasPrefix(part, ".") || strings.ContainsAny(part, "[(") {
 		return text + part
 	}
-	for name := range strings.SplitSeq(part[1:], ".") {
-		if value.has(isNull) && value.from != nil && text != "" {
+	_, isField := n.(*tree.Member)
+	for i, name := range strings.Split(part[1:], ".") {
+		if (value.has(isNull) || (i > 0 || isField) && value.has(lacking)) && value.from != nil && text != "" {
 			text += "?"
 		}
 		text += "." + name

@@ -188,7 +188,7 @@ func (c *checker) unary(n *tree.Unary) shape {
 		c.inspect(n.Value, value)
 		return aString
 	}
-	c.asOperand(n.Value, value)
+	c.asNumeral(n.Value, value)
 	return arithmetic(value, value)
 }
 
@@ -241,6 +241,9 @@ func (c *checker) operate(n tree.Node, op tree.Operator, leftNode tree.Node, lef
 		}
 		return sum(left, right)
 	}
+	if (left.flags|right.flags)&inSeconds != 0 && (isOrder(op) || op == tree.Subtract) {
+		c.mixUnits(operand{leftNode, left}, operand{rightNode, right})
+	}
 	if isOrder(op) {
 		c.asNumber(leftNode, left)
 		c.asNumber(rightNode, right)
@@ -258,7 +261,7 @@ func (c *checker) updates(n, left tree.Node) bool {
 		return true
 	}
 	parent, ok := c.parent(n).(*tree.Assign)
-	return ok && samePath(parent.Target, left)
+	return ok && tree.SamePath(parent.Target, left)
 }
 
 // arithmetic gives the shape of what an operator makes of numbers. Of two unknowns it may make a bigint.

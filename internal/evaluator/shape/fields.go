@@ -127,7 +127,7 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	if !slip && base.from != nil {
 		near = suggest.Unprefixed(n.Name, c.flagsOf(base, names))
 	}
-	if c.wasGiven(base, n.Name) || !inspected && near == "" && (c.madeUpSuccess(n, base, use) || c.madeUpPaging(n, base, use)) {
+	if c.wasGiven(base, n.Name) || !inspected && (near == "" && c.madeUpSuccess(n, base) || c.madeUpPaging(n, base, near)) {
 		return
 	}
 	if near == "" && (inspected || (allowed || c.here.conditional) && suggest.IsComplaint(n.Name)) || c.hasFallback(n, base, near) || c.triesBoth(c.parent(c.wholeChain(n)), n) {
@@ -163,8 +163,10 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	if fix.hint == "" {
 		fix.hint = lead + listOf(likeFirst(names, n.Name), spellKey)
 	}
-	// A number's length is no optional field, so to test it is no sign of doubt.
-	harmless := (allowed || use&(handed|needed) == handed) && (!isCount(n.Name) || !base.only(isNumber|isBoolean) || c.here.helper)
+	harmless := allowed || use&(handed|needed) == handed
+	if number, isField := n.Object.(*tree.Member); isField && isCount(n.Name) && base.only(isNumber|isBoolean) && !c.here.helper && use&needed == 0 {
+		harmless = len(c.wordsLike(number.Name)) != 1 // A number's length is no optional field, but the script may also try the number itself.
+	}
 	r := c.report(c.at(n), codeField, strict && (slip || !harmless && base.certain()), fix.hint, "%s", message)
 	r.value = n.Object
 	if r.absent, r.tested, r.weak = true, allowed && near == "", weak; harmless {

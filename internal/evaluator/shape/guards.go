@@ -178,7 +178,7 @@ func (c *checker) parent(n tree.Node) tree.Node {
 }
 
 // uses says what a script does with a value.
-type uses uint16
+type uses uint8
 
 const (
 	// tested allows for undefined, and needed throws on it, or makes NaN or "undefined" of it.
@@ -191,9 +191,6 @@ const (
 	compared
 	// optional is a use that goes well for undefined too, though it is no test for that.
 	optional
-	// affirmed asks whether it is true, and wantsSuccess whether it is a status such as "ok" or 200.
-	affirmed
-	wantsSuccess
 	// followed marks a variable whose uses are gathered.
 	followed
 	// appended marks a variable to which the script adds text of its own.
@@ -211,9 +208,6 @@ func (c *checker) usesOf(n tree.Node, follow bool) (use uses) {
 	if c.isTested(n) {
 		use = tested
 	}
-	if c.isAffirmed(n) {
-		use |= affirmed
-	}
 	var held *cell
 	switch parent := c.parent(n).(type) {
 	case nil:
@@ -229,9 +223,6 @@ func (c *checker) usesOf(n tree.Node, follow bool) (use uses) {
 	case *tree.Chain:
 		use |= c.usesOf(parent, follow)
 	case *tree.Binary:
-		if isEquality(parent.Op) && tree.IsSuccess(parent.Right) {
-			use |= wantsSuccess
-		}
 		if isArithmetic(parent.Op) {
 			use |= needed
 		} else if _, isText := textOf(parent.Right); isText && isEquality(parent.Op) {
@@ -239,7 +230,7 @@ func (c *checker) usesOf(n tree.Node, follow bool) (use uses) {
 		} else if parent.Op == tree.Greater && isNumeral(parent.Right, 0) { // as for a count that is left out when it is 0
 			use |= optional
 		} else if parent.Op.ShortCircuits() && parent.Op != tree.And {
-			use |= c.usesOf(parent, follow) &^ (affirmed | wantsSuccess)
+			use |= c.usesOf(parent, follow)
 			if _, orNone := parent.Right.(*tree.Array); orNone && parent.Left == n {
 				use |= asList
 			}
@@ -309,31 +300,6 @@ func (c *checker) isTested(n tree.Node) bool {
 		return c.here.predicate
 	}
 	return false
-}
-
-// isAffirmed reports whether the script asks if the value of n is true, so that undefined counts as false.
-func (c *checker) isAffirmed(n tree.Node) bool {
-	switch parent := c.parent(n).(type) {
-	case *tree.Chain:
-		return c.isAffirmed(parent)
-	case *tree.Unary:
-		return parent.Op == tree.Not
-	case *tree.Binary:
-		switch other, _ := parent.Right.(*tree.Literal); {
-		case parent.Op == tree.Coalesce || parent.Op == tree.Default:
-			return parent.Left == n && other != nil && other.Value == js.Value(false)
-		case parent.Op.ShortCircuits():
-			return parent.Left == n && (other == nil || other.Value != js.Value(true)) || parent.Right == n && c.isAffirmed(parent)
-		default:
-			return isEquality(parent.Op) && other != nil && other.Value == js.Value(true)
-		}
-	case *tree.Member, *tree.MethodCall:
-		return false
-	case *tree.Call:
-		global, ok := parent.Callee.(*tree.Global)
-		return ok && global.Name == "Boolean"
-	}
-	return c.isTested(n)
 }
 
 func isEquality(op tree.Operator) bool {
@@ -407,7 +373,7 @@ func (c *checker) alternatives(n tree.Node, both bool) (others []tree.Node) {
 // readsFrom reports whether n is base, or starts with a read from it. It gives the name that is read.
 func readsFrom(n, base tree.Node) (name string, ok bool) {
 	for {
-		if samePath(n, base) {
+		if tree.SamePath(n, base) {
 			return name, true
 		}
 		switch link := n.(type) {
@@ -421,25 +387,6 @@ func readsFrom(n, base tree.Node) (name string, ok bool) {
 			return "", false
 		}
 	}
-}
-
-// samePath reports whether two nodes are one variable, or the same fields of one.
-func samePath(a, b tree.Node) bool {
-	b = tree.Unchained(b)
-	switch a := a.(type) {
-	case *tree.Chain:
-		return samePath(a.Value, b)
-	case *tree.Variable:
-		other, ok := b.(*tree.Variable)
-		return ok && other.Origin == a.Origin
-	case *tree.Local:
-		other, ok := b.(*tree.Local)
-		return ok && other.Binding == a.Binding
-	case *tree.Member:
-		other, ok := b.(*tree.Member)
-		return ok && other.Name == a.Name && samePath(a.Object, other.Object)
-	}
-	return false
 }
 
 // hasFallback reports whether the script tries something else of the same value where it reads an
@@ -480,14 +427,6 @@ func (c *checker) testedBeside(n tree.Node) []tree.Node {
 func isUnequal(n tree.Node) bool {
 	b, ok := n.(*tree.Binary)
 	return ok && b.Op == tree.NotEqual
-}
-
-// readsPresent reports whether some part of n reads a field that the value of owner has.
-func (c *checker) readsPresent(n, owner tree.Node, value shape) bool {
-	return c.search(body{node: n}, func(part tree.Node) bool {
-		m, ok := part.(*tree.Member)
-		return ok && samePath(m.Object, owner) && c.holds(m.Name)(value)
-	})
 }
 
 // triesBoth reports whether the comparison of n with a literal stands beside one of a part or of the whole of n with the

@@ -43,13 +43,13 @@ func (c *checker) judgeBound(test tree.Node, b body) {
 	}
 	isElement := func(n tree.Node) bool {
 		m, ok := n.(*tree.Member)
-		return ok && m.Computed != nil && samePath(m.Object, list) && samePath(m.Computed, bound.Left)
+		return ok && m.Computed != nil && tree.SamePath(m.Object, list) && tree.SamePath(m.Computed, bound.Left)
 	}
 	// A loop may take one more turn on purpose, to close a run of elements. It then tests for that.
 	expectsEnd := func(n tree.Node) bool {
 		switch n := n.(type) {
 		case *tree.Binary:
-			return !isArithmetic(n.Op) && (isElement(n.Left) || isElement(n.Right) || samePath(n.Left, bound.Left))
+			return !isArithmetic(n.Op) && (isElement(n.Left) || isElement(n.Right) || tree.SamePath(n.Left, bound.Left))
 		case *tree.Member:
 			return n.Optional && isElement(n.Object)
 		case *tree.Assign:
@@ -72,7 +72,7 @@ func (c *checker) judgePosition(n *tree.Member, base shape) {
 	case *tree.Unary:
 		negative = key.Op == tree.Negate && isLiteral(key.Value) && !isNumeral(key.Value, 0)
 	}
-	if (negative || samePath(sized(n.Computed), n.Object)) && (isListShape(base) || base.only(isString)) {
+	if (negative || tree.SamePath(sized(n.Computed), n.Object)) && (isListShape(base) || base.only(isString)) {
 		c.report(c.at(n), codeIndex, false, "count from the end with at: at(-1) is the last", "%s never has an element at that index", c.subject(n.Object, base))
 	}
 }

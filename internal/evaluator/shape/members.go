@@ -39,7 +39,7 @@ func (c *checker) member(n *tree.Member, base shape) shape {
 		c.judgeCount(n, base)
 	}
 	for _, o := range base.objects.all() {
-		if o.keyed && o.schema == nil && o.field(n.Name) == nil { // The data may never have that key.
+		if o.read = true; o.keyed && o.schema == nil && o.field(n.Name) == nil { // The data may never have that key.
 			value.flags |= guessed
 		}
 	}

@@ -34,14 +34,14 @@ func (c *checker) compareAbsence(a operand, with tree.Node) {
 	if js.IsUndefined(with.(*tree.Literal).Value) {
 		sought, other, words = isUndefined|isVoid, isNull, [...]string{"null", "undefined"}
 	}
-	if a.from != nil && c.endlessPaging(a, sought, words[0]) {
+	if a.from != nil && c.endlessPaging(a, sought, words[1]) {
 		return
 	}
 	// A field that was not null so far may be so next time, and a tool may send null for a field that it could leave out.
 	if !a.known() || a.has(sought) || !a.has(other) || c.here.helper || sought == isNull && a.from != nil && !c.isLookup(a.node) {
 		return
 	}
-	isValue := func(n tree.Node) bool { return samePath(n, a.node) }
+	isValue := func(n tree.Node) bool { return tree.SamePath(n, a.node) }
 	testsIt := func(n tree.Node) bool { return isValue(n) || isComparedWithUndefined(n) && tree.Contains(n, isValue) }
 	if c.comparesWith != isNull|isUndefined && !slices.ContainsFunc(c.alternatives(c.path[len(c.path)-1], true), testsIt) {
 		c.report(c.at(a.node), codeNeverEqual, false, "compare with == null or != null, which covers both",
@@ -78,7 +78,7 @@ func (c *checker) firstUse(v *tree.Variable) *graph.Step {
 	after := c.plan.Steps[v.Origin.Owner:]
 	for _, s := range after[:min(len(after), most)] {
 		for _, x := range s.Exprs() {
-			if c.search(body{node: x.Root}, func(n tree.Node) bool { return samePath(n, v) }) {
+			if c.search(body{node: x.Root}, func(n tree.Node) bool { return tree.SamePath(n, v) }) {
 				return s
 			}
 		}

@@ -37,6 +37,8 @@ type object struct {
 	varies bool
 	// whole marks what may be a tool's whole answer, and inspected reports that the script tests its type.
 	whole, inspected bool
+	// read reports that the script reads a field of it by name.
+	read bool
 	// tested holds the absent fields whose value the script tests, and probed those that it asks for by name, as with `in`.
 	tested, probed *set[string]
 

@@ -3,66 +3,139 @@ package shape
 import (
 	"slices"
 
-	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/missing"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
-// These find a loop over pages that stops after the first, or starts over after the last.
+// These find a loop over pages that stops after the first, or goes through the same ones again.
 
 // CodePaging is for a mistake in paging that the tool's schema shows.
 const CodePaging = "bad-paging"
 
-// madeUpPaging reports the read n of a cursor or a flag that base lacks, if it tells of further pages in another way.
-// It says whether it did.
-func (c *checker) madeUpPaging(n *tree.Member, base shape, use uses) bool {
-	wanted := suggest.PagingOf(n.Name)
-	if wanted == suggest.NotPaging || base.from == nil || base.from.variable || c.here.helper && c.here.spare {
+var courses = map[missing.Course]string{
+	missing.SeesNoMore: "so the script may take the first page for all",
+	missing.Stops:      "so the script stops after the first page",
+	missing.Repeats:    "so the loop may go through the same pages again",
+}
+
+// pagingIn lists the paths to the fields of a value that tell of further pages.
+func (c *checker) pagingIn(value shape) [][]string {
+	return suggest.PagingFields(func(path []string) []string {
+		part := value
+		for _, name := range path {
+			part, _ = c.get(part, name)
+		}
+		return c.fieldsOf(part)
+	})
+}
+
+// argumentsOf lists those that a tool declares.
+func argumentsOf(from *source) []string {
+	if input := sole(from.input, js.ObjectKind); input != nil {
+		return input.names()
+	}
+	return nil
+}
+
+func asksForPage(argument string) bool {
+	return suggest.PagingOfArgument(argument) != suggest.NotPaging
+}
+
+// madeUpPaging reports the read n of a field that base lacks, if the script needs it to go through the pages of a tool
+// that has them. near is the field for which it is a slip, if any. It says whether it did.
+func (c *checker) madeUpPaging(n *tree.Member, base shape, near string) bool {
+	isNamed, inLoop := suggest.PagingOf(n.Name) != suggest.NotPaging, missing.LoopAround(c.here.step) != nil
+	if base.from == nil || !base.onlyObjects((*object).isPlain) || !isNamed && !inLoop && !c.isRecursive() || !c.isListed(base) {
 		return false
 	}
-	repeats := loopAround(c.here.step) != nil
-	if !repeats && isClosed(base) { // It is a finding anyway.
+	owner, holder, paths := n.Object, base, c.pagingIn(base)
+	if paths == nil && !isNamed && !isWholeAnswer(base) {
+		return false
+	} else if paths == nil {
+		owner, holder, paths = nil, base.from.answer, c.pagingIn(base.from.answer)
+	}
+	arguments := argumentsOf(base.from)
+	if !slices.ContainsFunc(arguments, asksForPage) && !slices.ContainsFunc(paths, func(path []string) bool { return suggest.PagingOf(path[len(path)-1]) < suggest.Total }) {
 		return false
 	}
-	if wanted == suggest.MoreFlag && use&affirmed == 0 || slices.ContainsFunc(c.testedBeside(n), func(other tree.Node) bool { return !isLiteral(other) }) {
+	if inLoop {
+		c.spend(len(c.plan.Steps) / 4)
+	}
+	wanted, course := suggest.PagingOf(c.links().LastName(n)), c.links().Course(c.readOf(n, base), base.from.tool)
+	if course == missing.Unharmed || course == missing.SeesNoMore && (wanted != suggest.Cursor && wanted != suggest.MoreFlag || near != "" || isClosed(base) || owner == nil) {
 		return false
 	}
-	paths := suggest.PagingFields(c.fieldsOf(base), c.innerFields(base))
-	guess := suggest.NextPage(n.Name, paths)
+	if wanted == suggest.NotPaging && missing.WhileAround(c.here.step) == nil {
+		return false
+	}
+	guess := suggest.NextPage(wanted, paths, arguments)
+	if near != "" && (guess.Paths == nil || guess.Doubtful) {
+		owner, holder, guess = n.Object, base, suggest.Offer(near, "")
+	}
 	// An answer that was the last page may have left its cursor out.
-	if guess.Paths == nil || !base.declared() && (wanted == suggest.Cursor && guess.Doubtful || c.evidenceOf(base.from).chosen) {
+	if !base.declared() && (guess.Paths == nil || guess.Doubtful && wanted != suggest.MoreFlag) {
 		return false
 	}
-	fix := c.offer(n.Object, base, guess)
-	r := c.report(c.at(n), codeField, false, fix.hint, "%s, so the script may take the first page for all", c.lacks(n, base))
-	switch r.absent, r.tested, r.weak = true, true, true; {
-	case wanted == suggest.LastFlag: // Without it the loop goes on, and any of the others may end it.
-		r.instead = lists.Map(paths, accessPath)
-	case !guess.Doubtful:
-		r.instead = fix.reads
-	}
-	if base.declared() && repeats {
+	hint := c.offerPaging(owner, holder, guess, arguments)
+	r := c.report(c.at(n), codeField, near != "" && base.declared() && isClosed(base), hint, "%s, %s", c.lacks(n, base), courses[course])
+	if r.absent, r.tested = true, true; course == missing.SeesNoMore {
+		r.weak, r.instead = true, lists.Map(paths, accessPath)
+	} else if base.declared() {
 		r.Code = CodePaging
 	}
 	return true
 }
 
-// endsOf says what the value that n gives is after the last page. It has isString if that is a tool's declared cursor.
+// offerPaging words a guess about a part of an answer, which is the value of n. n is nil if that is the whole answer, and the script read from a part.
+func (c *checker) offerPaging(n tree.Node, value shape, guess suggest.Guess, arguments []string) string {
+	if guess.Paths == nil {
+		return "it does not say whether there are more, so go on until a page is empty, and " + suggest.AskForNext(arguments)
+	}
+	// A part such as paging is often left out of the last page.
+	read := c.spellRead(n, value, accessPath(guess.Paths[0]), nullish)
+	if n == nil {
+		return "in the answer as a whole, " + guess.Text(func([]string) string { return read })
+	}
+	return guess.Text(func([]string) string { return read })
+}
+
+// isRecursive reports whether the walk is in a function that may call itself.
+func (c *checker) isRecursive() bool { return missing.InRecursion(c.here.step) }
+
+// misnamedPage reports an argument that asks for a page in a way which the tool does not take, in a loop, and says whether it did.
+func (c *checker) misnamedPage(a argument, name string, given, want *object) bool {
+	held := c.cellOf(given.field(name).node)
+	takes := lists.Filter(want.names(), asksForPage)
+	if a.depth != 1 || !asksForPage(name) && (held == nil || held.ends&isString == 0) || takes == nil || !want.schema.complete && want.open || slices.ContainsFunc(takes, given.fields.has) ||
+		missing.WhileAround(c.here.step) == nil && !c.isRecursive() {
+		return false
+	}
+	c.misfit(a, false, suggest.AskForNext(takes), "it declares no argument "+name+", so each call may give the first page again").Code = CodePaging
+	return true
+}
+
+// endsOf says what the value that n gives may be after the last page. It has isString if that is a tool's declared cursor.
 func endsOf(n tree.Node, value shape) flags {
-	ends := value.flags & nullish
 	if value.has(isUnknown) {
 		return nullish
 	}
-	if m, ok := tree.Unchained(n).(*tree.Member); ok && ends != 0 && value.declared() && value.only(isString|isNumber) && suggest.PagingOf(m.Name) == suggest.Cursor {
+	ends := value.flags & nullish
+	if m, ok := tree.Unchained(n).(*tree.Member); ok && value.declared() && value.only(isString|isNumber) && suggest.PagingOf(m.Name) == suggest.Cursor {
 		ends |= isString
 	}
 	return ends
 }
 
-// endlessPaging reports a loop that ends only when a cursor is null, where it is undefined at the end, or the other way round.
-// sought is what the comparison at hand looks for. It says whether it did.
-func (c *checker) endlessPaging(cursor operand, sought flags, end string) bool {
+// endlessPaging reports a loop that ends only when a cursor is null or undefined, as it never is. sought is what the comparison
+// at hand looks for, and word its name. It says whether it did.
+func (c *checker) endlessPaging(cursor operand, sought flags, word string) bool {
+	loop := missing.WhileAround(c.here.step)
+	if loop == nil {
+		return false
+	}
 	ends := endsOf(c.onlyValue(cursor.node), cursor.shape)
 	if held := c.cellOf(cursor.node); held != nil && held.reassigned {
 		ends = held.ends
@@ -70,47 +143,17 @@ func (c *checker) endlessPaging(cursor operand, sought flags, end string) bool {
 	if ends&isString == 0 || ends&sought != 0 {
 		return false
 	}
-	loop := loopAround(c.here.step)
-	if loop == nil {
+	c.spend(len(c.plan.Steps) / 4)
+	var tests []tree.Node
+	for _, test := range slices.Concat(missing.Exits(loop)...) {
+		tests = append(tests, slices.DeleteFunc(partsOfTest(test.Node), isBound)...)
+	}
+	if len(tests) != 1 || tests[0] != c.path[len(c.path)-1] {
 		return false
 	}
-	exits := slices.DeleteFunc(c.exitTests(loop, loop, nil), isBound)
-	if len(exits) != 1 || exits[0] != c.path[len(c.path)-1] {
-		return false
-	}
-	c.report(c.at(cursor.node), CodePaging, false, "compare with == null or != null, which covers both; a loop that starts with no cursor needs do…while",
-		"%s is %s after the last page, so the loop does not end there, and may go through the pages again", c.subject(cursor.node, cursor.shape), end)
+	c.report(c.at(cursor.node), CodePaging, false, `test that it is set, as in do { … } while (cursor), which ends on null, undefined and ""`,
+		"%s is not %s after the last page, so the loop may go through the same pages again", c.subject(cursor.node, cursor.shape), word)
 	return true
-}
-
-// loopAround gives the while loop that s is or is in, or nil.
-func loopAround(s *graph.Step) *graph.Step {
-	for s != nil && s.While == nil {
-		s = s.Parent
-	}
-	return s
-}
-
-// exitTests lists the parts of the tests by which s, and the steps in it, end a loop. around has those of the branches that s is in.
-func (c *checker) exitTests(loop, s *graph.Step, around []tree.Node) (tests []tree.Node) {
-	if c.spend(1); s == loop {
-		tests = partsOfTest(s.While.Root)
-	} else if s.If != nil {
-		around = slices.Concat(around, partsOfTest(s.If.Root))
-	}
-	if s.Verb == graph.Return && !s.Throw && (s.From == loop && s.Break || s.From != loop && !isInside(s.From, loop)) {
-		return around
-	}
-	for _, b := range s.Blocks() {
-		for _, inner := range b.Steps {
-			tests = append(tests, c.exitTests(loop, inner, around)...)
-		}
-	}
-	return tests
-}
-
-func isInside(s, outer *graph.Step) bool {
-	return s != nil && (s.Parent == outer || isInside(s.Parent, outer))
 }
 
 // partsOfTest gives what !, && and || join in a test.

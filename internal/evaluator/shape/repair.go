@@ -99,8 +99,13 @@ func (c *checker) otherForm(n *tree.Member, base shape, fields []string) suggest
 	if joined := suggest.Joined(n.Name, fields, c.innerFields(base)); joined.Paths != nil {
 		return joined
 	}
-	return suggest.OtherForm(n.Name, fields, func(name string) suggest.Kind {
-		switch field, _ := c.get(base, name); {
+	return suggest.OtherForm(n.Name, fields, c.kindsIn(base))
+}
+
+// kindsIn gives a function that tells the kind of one of a value's fields.
+func (c *checker) kindsIn(value shape) func(string) suggest.Kind {
+	return func(name string) suggest.Kind {
+		switch field, _ := c.get(value, name); {
 		case field.only(isBoolean):
 			return suggest.Flag
 		case field.only(isNumber):
@@ -113,7 +118,7 @@ func (c *checker) otherForm(n *tree.Member, base shape, fields []string) suggest
 			return suggest.Object
 		}
 		return suggest.Other
-	})
+	}
 }
 
 // innerFields gives a function that lists the fields inside one of a value's.
@@ -125,7 +130,7 @@ func (c *checker) innerFields(value shape) func(string) []string {
 func (c *checker) offer(n tree.Node, value shape, guess suggest.Guess) repair {
 	reads := lists.Map(guess.Paths, accessPath)
 	if guess.Doubtful {
-		return repair{guess.Text(func(path []string) string { return c.spellRead(nil, value, accessPath(path)) }), reads, true}
+		return repair{guess.Text(func(path []string) string { return c.spellRead(nil, value, accessPath(path), isNull) }), reads, true}
 	}
 	return repair{sentences(c.meantIn(n, value, reads...), guess.Note), reads, true}
 }

@@ -139,8 +139,14 @@ func (c *modeller) ofType(d declaration, name string) shape {
 	case "boolean":
 		return aBoolean
 	case "number", "integer":
+		if tellsOfSeconds(d.node.Member("description").Str()) {
+			return aNumber.with(inSeconds)
+		}
 		return aNumber
 	case "string":
+		if d.node.Member("pattern") != nil && d.node.Member("format") == nil { // Its name is then no guide to its form.
+			return aString.with(forms)
+		}
 		return aString.with(formats[d.node.Member("format").Str()])
 	case "array":
 		return c.schemaObject(d, js.ArrayKind)

@@ -72,6 +72,8 @@ const (
 	digits
 	lowercase
 	uppercase
+	// inSeconds marks a number that its schema describes as a time in seconds since 1970.
+	inSeconds
 
 	forms   = dayText | timeText | digits | lowercase | uppercase
 	nullish = isUndefined | isNull | isVoid

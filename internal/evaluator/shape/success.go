@@ -2,48 +2,87 @@ package shape
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/callplan/callplan/internal/evaluator/missing"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
-// CodeSuccess is for the test of a flag of success that the tool's schema does not have.
+// These find a script that misjudges how its call went.
+
+// CodeSuccess is for the test of a flag or a status of success that the tool's schema does not have.
 const CodeSuccess = "no-success-flag"
 
-// madeUpSuccess reports the read n of a flag or a status that a whole answer lacks, if the script then takes the call
-// for a failure. It says whether it did.
-func (c *checker) madeUpSuccess(n *tree.Member, base shape, use uses) bool {
-	if base.from == nil || base.from.variable || c.here.helper && c.here.spare {
+// links gives the plan with the links from each read to its uses.
+func (c *checker) links() *missing.Script {
+	if c.linked == nil {
+		c.linked = missing.In(c.plan)
+	}
+	return c.linked
+}
+
+// readOf describes the read n of a field that base lacks.
+func (c *checker) readOf(n *tree.Member, base shape) missing.Read {
+	return missing.Read{Member: n, Lacks: func(name string) bool { _, present := c.get(base, name); return !present && !c.wasGiven(base, name) }}
+}
+
+// isWholeAnswer reports whether a value is all that a tool gives.
+func isWholeAnswer(value shape) bool {
+	return value.from != nil && !value.from.variable &&
+		(value.only(scalar) && value.from.answer.only(scalar) || value.onlyObjects(func(o *object) bool { return o.whole }))
+}
+
+// isListed reports whether a value is a part of an answer whose schema, declared or learned, does not invite other fields.
+func (c *checker) isListed(value shape) bool {
+	return value.from != nil && !value.from.variable && (value.declared() || !c.evidenceOf(value.from).chosen) && (!c.here.helper || !c.here.spare) &&
+		!slices.ContainsFunc(value.objects.all(), func(o *object) bool { return o.schema == nil || c.look(o).open && !o.schema.complete })
+}
+
+// madeUpSuccess reports the read n of a flag, a status or an error that a whole answer lacks, if the script then misjudges
+// the call. It says whether it did.
+func (c *checker) madeUpSuccess(n *tree.Member, base shape) bool {
+	if !isWholeAnswer(base) {
 		return false
 	}
-	isScalar := base.only(scalar) && base.from.answer.only(scalar)
-	if !isScalar && !base.onlyObjects(func(o *object) bool { return o.whole }) {
-		return false
-	}
-	if (use&affirmed == 0 || !suggest.IsSuccessFlag(n.Name, base.from.name)) && (use&wantsSuccess == 0 || !suggest.IsStatus(n.Name)) {
+	isFlag, isError := suggest.IsSuccessFlag(n.Name, base.from.name), suggest.ListsErrors(n.Name)
+	if !isFlag && !isError && !suggest.IsStatus(n.Name) || !c.isListed(base) {
 		return false
 	}
 	names := c.fieldsOf(base)
-	verdict := suggest.Verdict(names, base.from.name)
-	if !base.declared() && (suggest.IsComplaint(verdict) || c.evidenceOf(base.from).chosen) { // It may have been seen only to fail.
+	verdicts := suggest.Verdicts(names, base.from.name, c.kindsIn(base))
+	hint := suggest.HowItWent(verdicts)
+	if c.links().Judge(c.readOf(n, base), base.from.name) == missing.Failure {
+		// A tool that gives its flag only for a success may have been seen only to fail.
+		if !base.declared() && verdicts != nil && !suggest.IsSuccessFlag(verdicts[0], "") {
+			return false
+		}
+		r := c.report(c.at(n), codeField, false, hint, "%s, so a call that went well is taken for a failure", c.lacks(n, base))
+		if r.absent, r.tested = true, true; base.declared() {
+			r.Code = CodeSuccess
+		}
+		return true
+	}
+	// The script looks for a failure where the tool does not report it, as with r.success === false beside ok.
+	own := lists.Filter(names, func(name string) bool {
+		return isFlag && suggest.IsSuccessFlag(name, "") || isError && suggest.ListsErrors(name) && !suggest.IsComplaint(name)
+	})
+	if own == nil || !base.declared() {
 		return false
 	}
-	// A script may take some other field for a sign of success too, or take the answer as it is: r.ok ? r.data : r.
-	if slices.ContainsFunc(c.testedBeside(n), func(other tree.Node) bool { return c.readsPresent(other, n.Object, base) }) ||
-		slices.ContainsFunc(c.alternatives(n, false), func(other tree.Node) bool { return samePath(other, n.Object) }) {
-		return false
-	}
-	hint := "a call that fails throws, so leave out the test, or use try and catch"
-	if isScalar {
-		hint += "; the answer is only " + c.describe(base)
-	} else if verdict != "" {
-		hint += "; the answer also has `" + verdict + "`, which may say how it went"
-	}
-	code := CodeSuccess
-	if !base.declared() {
-		code = codeField
-	}
-	r := c.report(c.at(n), code, false, hint, "%s, so a call that went well is taken for a failure", c.lacks(n, base))
-	r.absent, r.tested = true, true
+	r := c.report(c.at(n), codeField, false, hint, "%s, so a failure may go unnoticed", c.lacks(n, base))
+	r.absent, r.tested, r.weak = true, true, true
+	r.instead = lists.Map(verdicts, func(read string) string { return access(strings.TrimSuffix(read, ".length")) })
 	return true
+}
+
+// isStatusOfCall reports whether n is the field of a whole answer that says how the call went.
+func (c *checker) isStatusOfCall(n tree.Node) bool {
+	m, ok := tree.Unchained(c.onlyValue(n)).(*tree.Member)
+	if !ok || !suggest.IsStatus(m.Name) {
+		return false
+	}
+	answer, _ := c.peek(m.Object)
+	return isWholeAnswer(answer)
 }

@@ -11,7 +11,9 @@ import (
 // A source is a schema's owner: a tool, a variable of the session, or the input.
 type source struct {
 	// name is the one that a script uses. It is empty for a call of no tool, such as a sleep.
-	name           string
+	name string
+	// tool is the tool's own name.
+	tool           string
 	seen, variable bool
 	// inspected reports that the script tests the type of some scalar from it, and read what [shape.noteRead] says.
 	inspected, read bool
@@ -36,13 +38,13 @@ func (c *checker) tool(name string) *source {
 		return from
 	}
 	kept := schemas.Attached[models](c.env.Tools)
-	from.name, from.input = c.env.Tools.ScriptName(name), kept.of(t.InputSchema, false)
+	from.tool, from.name, from.input = name, c.env.Tools.ScriptName(name), kept.of(t.InputSchema, false)
 	from.model, from.learned = kept.of(t.OutputSchema, false), c.env.Answers[name]
 	if from.answer = c.whole(from.model, from); len(from.learned) == 0 || !schemas.IsVague(schemas.Parsed(c.env.Tools, t.OutputSchema)) {
 		return from
 	}
 	seen := c.room.sources.One()
-	*seen = source{name: from.name, seen: true, input: from.input, model: kept.of(from.learned, true), learned: from.learned}
+	*seen = source{name: from.name, tool: name, seen: true, input: from.input, model: kept.of(from.learned, true), learned: from.learned}
 	from.learned = nil
 	sample := c.whole(seen.model, seen)
 	seen.answer = sample

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/schemas"
 	"github.com/callplan/callplan/internal/text/suggest"
@@ -46,10 +45,7 @@ func (c *checker) evidenceOf(from *source) *evidence {
 	if left := mostSamples; !e.pair(from.model, schemas.Attached[models](c.env.Tools).of(from.learned, true), false, &left) {
 		clear(e.samples)
 	}
-	var takes []string
-	if input := sole(from.input, js.ObjectKind); input != nil {
-		takes = input.names()
-	}
+	takes := argumentsOf(from)
 	e.chosen = slices.ContainsFunc(takes, suggest.ChoosesForm)
 	for _, s := range c.plan.Calls {
 		if c.spend(1); len(s.RawArgs) > len("{}") && c.tool(s.Tool).name == from.name {

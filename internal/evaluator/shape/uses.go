@@ -276,9 +276,11 @@ func (c *checker) judgeBuiltin(b *call, gives *js.Result) {
 			c.judgeTest(b)
 		}
 	case "Number", "parseFloat":
-		c.asOperand(node, first)
+		c.asNumeral(node, first)
 	case "parseInt", "Date":
-		c.asNumber(node, first)
+		if c.asNumber(node, first); b.name == "Date" && len(b.fixed) == 1 && c.isSeconds(operand{node, first}) {
+			c.takenForMilliseconds(operand{node, first}, "a Date")
+		}
 	case "join":
 		c.asText(b.receiver(), b.subject)
 	case "Array.from":

@@ -1,10 +1,6 @@
 package tree
 
-import (
-	"strings"
-
-	"github.com/callplan/callplan/internal/text/suggest"
-)
+import "strings"
 
 // This file answers small questions about one expression, so that no pass has to search its text.
 
@@ -68,15 +64,4 @@ func BlocksOf(n *Member) Node {
 		return block.Object
 	}
 	return nil
-}
-
-// IsSuccess reports whether n is a status, written out, which says that a call went well: "ok", or 200.
-func IsSuccess(n Node) bool {
-	literal, ok := n.(*Literal)
-	if !ok {
-		return false
-	}
-	text, _ := literal.Value.(string)
-	code, _ := literal.Value.(float64)
-	return suggest.IsSuccessWord(text) || 200 <= code && code < 300
 }

@@ -132,3 +132,22 @@ func Unchained(n Node) Node {
 	}
 	return n
 }
+
+// SamePath reports whether two nodes are one variable, or the same fields of one.
+func SamePath(a, b Node) bool {
+	b = Unchained(b)
+	switch a := a.(type) {
+	case *Chain:
+		return SamePath(a.Value, b)
+	case *Variable:
+		other, ok := b.(*Variable)
+		return ok && other.Origin == a.Origin
+	case *Local:
+		other, ok := b.(*Local)
+		return ok && other.Binding == a.Binding
+	case *Member:
+		other, ok := b.(*Member)
+		return ok && other.Name == a.Name && SamePath(a.Object, other.Object)
+	}
+	return false
+}

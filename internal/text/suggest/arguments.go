@@ -1,6 +1,10 @@
 package suggest
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/callplan/callplan/internal/text/phrase"
+)
 
 // InPlaceOf gives the words to add to the hint for a required argument that is missing, if the call has strays, which are
 // arguments that the tool does not list. Simply to rename one may send a value that means something else. It gives "" for none.
@@ -8,18 +12,26 @@ func InPlaceOf(missing string, strays []string) string {
 	if len(strays) == 0 {
 		return ""
 	}
-	if i := slices.IndexFunc(strays, func(stray string) bool { return IsRespelling(stray, missing) }); i >= 0 {
-		return "; the call has `" + strays[i] + "`, which looks like a slip for it"
-	}
-	stray, caution := strays[0], "may be another value, so do not just rename it"
-	if i := slices.IndexFunc(strays, func(stray string) bool { return SharesWord(stray, missing) }); i >= 0 {
-		if stray, caution = strays[i], "may mean something else, so rename it only if it is the same value"; UnitOf(missing) != "" && UnitOf(missing) != UnitOf(stray) {
-			caution = "may be in another unit, so convert it to " + UnitOf(missing)
-		} else if UnitOf(stray) != UnitOf(missing) {
-			caution = "is in " + UnitOf(stray) + ", so check which unit the tool means"
+	i := slices.IndexFunc(strays, func(stray string) bool { return IsRespelling(stray, missing) })
+	caution := "looks like a slip for it"
+	if i < 0 {
+		i = slices.IndexFunc(strays, func(stray string) bool { return SharesWord(stray, missing) })
+		switch unit := UnitOf(missing); {
+		case i < 0 && len(strays) > 1:
+			return "; the tool does not list " + phrase.Few(strays, mostOffered) + ", so do not just rename one"
+		case i < 0:
+			i, caution = 0, "may be another value, so do not just rename it"
+		case unit == UnitOf(strays[i]):
+			caution = "may mean something else, so rename it only if it is the same value"
+		case unit != "":
+			caution = "may be in another unit, so convert it to " + unit
+		default:
+			caution = "is in " + UnitOf(strays[i]) + ", so check which unit the tool means"
 		}
-	} else if len(strays) > 1 {
-		return "; the call has arguments that the tool does not list, so do not just rename one"
 	}
-	return "; the call has `" + stray + "`, which the tool does not list and which " + caution
+	text := "; the tool does not list `" + strays[i] + "`, which " + caution
+	if others := slices.Delete(slices.Clone(strays), i, i+1); len(others) > 0 {
+		text += "; nor does it list " + phrase.Few(others, mostOffered) + ", which it may ignore"
+	}
+	return text
 }

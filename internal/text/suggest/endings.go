@@ -29,6 +29,8 @@ const (
 	ofUnit
 	ofCount
 	ofID
+	// ofSame adds nothing to the meaning, as in email_address.
+	ofSame
 )
 
 // stem parts a name into what it is about, folded, and its ending.
@@ -49,6 +51,8 @@ func stem(name string) (string, ending) {
 			words, kind = words[:last], ofCount
 		case end == "id":
 			words, kind = words[:last], ofID
+		case end == "address" && (words[last-1] == "email" || words[last-1] == "ip") || end == "number" && words[last-1] == "phone":
+			words, kind = words[:last], ofSame
 		case first == "date":
 			words, kind = words[1:], ofTime
 		case first == "num":
@@ -97,6 +101,9 @@ func OtherForm(key string, fields []string, kindOf func(field string) Kind) (fou
 		return Guess{}
 	}
 	for _, field := range fields {
+		if len(Fold(field)) == len(Fold(key)) && len(Words(key)) > 1 && IsRespelling(key, field) { // as amount_refunded is of refunded_amount
+			return Offer(field, "")
+		}
 		own, has := stem(field)
 		counts := has == ofCount || wanted == ofCount
 		if own != about && (!counts || !isPlural(own, about) && !isPlural(about, own)) || has == plain && wanted == plain || has != wanted && has != plain && wanted != plain {
@@ -124,6 +131,9 @@ func differs(key, field string, wanted, has ending, kind Kind) (note string, fit
 		case last(key) == "time" && last(field) == "date", last(key) == "date" && last(field) == "time": // Those may be two halves.
 			return "", false
 		}
+		if kind == Number {
+			return "It is a number; if that counts seconds, as a Unix time does, multiply it by 1000 for a Date", true
+		}
 		return "Check that it has the form that you expect", isScalar
 	case ofUnit:
 		if unit := UnitOf(field); unit != "" {
@@ -135,6 +145,8 @@ func differs(key, field string, wanted, has ending, kind Kind) (note string, fit
 			return "It is a list, so take its length", true
 		}
 		return "It is only their number", kind == Number
+	case ofSame:
+		return "", kind == Text || kind == Other
 	case ofID:
 		if has == ofID {
 			return "It is only an id; for more, get the record that it names", isScalar && kind != Flag

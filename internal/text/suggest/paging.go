@@ -1,22 +1,17 @@
 package suggest
 
-import "slices"
-
-// A tool tells of further pages by a cursor, a flag or a total. A script that reads a name which the tool
-// does not use finds undefined, and takes the first page for all.
-
-var (
-	cursors = []string{"next", "cursor", "nextcursor", "endcursor", "nextpage", "nextpagetoken", "nexttoken", "pagetoken", "nextpagecursor",
-		"continuationtoken", "nextcontinuationtoken", "nextmarker", "nextoffset", "nextlink", "odatanextlink", "nexturl", "nextpageurl", "scrollid"}
-	moreFlags = []string{"hasmore", "hasnext", "hasnextpage", "more", "hasmorepages", "hasmoreresults", "moreavailable", "istruncated"}
-	lastFlags = []string{"islast", "islastpage", "lastpage"}
-	pageSums  = []string{"totalpages", "pagecount", "numpages"}
+import (
+	"slices"
+	"strings"
 )
 
-// A Paging is the way in which a field tells of further pages. A lower one is the better to go by.
+// A tool tells of further pages by a cursor, a flag or a total. A script that reads a name which the tool
+// does not use finds undefined, and takes the first page for all, or asks for it again.
+
+// A Paging is the way in which a field tells of further pages, or an argument asks for one. Among fields, a lower one is the better to go by.
 type Paging int
 
-// The ways. NotPaging is for any other field.
+// The ways. NotPaging is for any other name, and those after Total are of arguments only.
 const (
 	NotPaging Paging = iota
 	Cursor
@@ -24,43 +19,74 @@ const (
 	LastFlag
 	PageCount
 	Total
+	LastID
+	Offset
+	PageNumber
 )
 
-// PagingOf gives the way in which a field of that name tells of further pages.
-func PagingOf(field string) Paging {
-	folded := Fold(field)
-	for i, names := range [...][]string{cursors, moreFlags, lastFlags, pageSums} {
-		if slices.Contains(names, folded) {
-			return Paging(i + 1)
-		}
+var (
+	// An answer may give one of ownCursors back as it was sent.
+	ownCursors   = []string{"cursor", "pagetoken", "continuationtoken", "marker"}
+	pagingFields = map[Paging][]string{
+		Cursor: append([]string{"next", "after", "nextcursor", "endcursor", "nextpage", "nextpagetoken", "nexttoken", "nextpagecursor", "nextcontinuationtoken",
+			"nextmarker", "nextoffset", "nextlink", "odatanextlink", "nexturl", "nextpageurl", "scrollid"}, ownCursors...),
+		MoreFlag:  {"hasmore", "hasnext", "hasnextpage", "more", "hasmorepages", "hasmoreresults", "moreavailable", "istruncated"},
+		LastFlag:  {"islast", "islastpage"},
+		PageCount: {"totalpages", "pagecount", "numpages", "lastpage"},
+		Total:     slices.DeleteFunc(slices.Clone(totals), func(name string) bool { return name == "count" }), // That may be the size of the page.
 	}
-	if IsTotal(field) && folded != "count" { // That may be the size of the page.
-		return Total
+	pagingArguments = map[Paging][]string{
+		Cursor:     append([]string{"after", "startcursor", "nextcursor", "pagecursor", "nextpagetoken", "nexttoken"}, ownCursors...),
+		LastID:     {"startingafter", "startafter", "sinceid", "afterid"},
+		Offset:     {"offset", "startat", "skip", "startindex"},
+		PageNumber: {"page", "pagenumber"},
+	}
+	pagingParts = []string{"meta", "metadata", "responsemetadata", "pagination", "paging", "pageinfo", "links", "page", "pages", "cursors", "next"}
+)
+
+func wayOf(name string, ways map[Paging][]string) Paging {
+	name = Fold(name)
+	for way := Cursor; way <= PageNumber; way++ {
+		if slices.Contains(ways[way], name) {
+			return way
+		}
 	}
 	return NotPaging
 }
 
-// PagingFields lists the paths to the fields that tell of further pages, in an object or in a part of it such as pagination.
-// inner lists the fields inside one.
-func PagingFields(fields []string, inner func(field string) []string) (paths [][]string) {
-	for _, field := range fields {
-		names := inner(field)
-		if PagingOf(field) != NotPaging && names == nil {
-			paths = append(paths, []string{field})
-		}
-		for _, name := range names {
-			if PagingOf(name) != NotPaging && (IsWrapper(field) || slices.Contains([]string{"links", "page", "pages", "cursors"}, Fold(field))) {
-				paths = append(paths, []string{field, name})
+// PagingOf gives the way in which a field of that name tells of further pages.
+func PagingOf(field string) Paging { return wayOf(field, pagingFields) }
+
+// PagingOfArgument gives the way in which an argument of that name asks for a page.
+func PagingOfArgument(name string) Paging { return wayOf(name, pagingArguments) }
+
+// PagingFields lists the paths to the fields that tell of further pages, in an object or in its parts such as pagination.
+// fieldsAt lists the fields at the end of a path, which is empty for the object itself.
+func PagingFields(fieldsAt func(path []string) []string) (paths [][]string) {
+	const mostDepth = 3
+	var visit func(path []string)
+	visit = func(path []string) {
+		for _, field := range fieldsAt(path) {
+			further := append(slices.Clip(path), field)
+			// A connection, as GraphQL has it, may go by any name.
+			isPart := slices.Contains(pagingParts, Fold(field)) || len(path) == 0 && slices.Contains(fieldsAt(further), "pageInfo")
+			switch {
+			case !isPart && PagingOf(field) == NotPaging:
+			case len(fieldsAt(further)) == 0 && PagingOf(field) != NotPaging:
+				paths = append(paths, further)
+			case isPart && len(further) < mostDepth:
+				visit(further)
 			}
 		}
 	}
+	visit(nil)
 	return paths
 }
 
-// NextPage picks among an answer's [PagingFields] the one to read in place of key, which it lacks.
-func NextPage(key string, paths [][]string) Guess {
-	wanted := PagingOf(key)
-	if wanted == NotPaging || wanted == Total || len(paths) == 0 {
+// NextPage picks among an answer's [PagingFields] the one to go by, for a script that wanted one of some way. It
+// gives no paths if there are none. arguments lists the tool's, if they are known.
+func NextPage(wanted Paging, paths [][]string, arguments []string) Guess {
+	if len(paths) == 0 {
 		return Guess{}
 	}
 	way := func(path []string) Paging { return PagingOf(path[len(path)-1]) }
@@ -68,7 +94,7 @@ func NextPage(key string, paths [][]string) Guess {
 		if way(path) != wanted {
 			n = 2 * int(way(path))
 		}
-		if name := Fold(path[len(path)-1]); name == "cursor" || name == "pagetoken" { // It may be this page's own.
+		if slices.Contains(ownCursors, Fold(path[len(path)-1])) {
 			n++
 		}
 		return n
@@ -77,11 +103,31 @@ func NextPage(key string, paths [][]string) Guess {
 	if way(best) == wanted {
 		return Guess{Paths: [][]string{best}}
 	}
-	return Guess{Paths: [][]string{best}, Doubtful: true, Note: map[Paging]string{
+	note := map[Paging]string{
 		Cursor:    "There are more pages for as long as that is set",
 		MoreFlag:  "There are more pages for as long as that is true",
-		LastFlag:  "There are more pages until that says that this is the last",
+		LastFlag:  "There are more pages until that is true",
 		PageCount: "Go on until you have that many pages",
 		Total:     "Go on until you have that many, or a page is empty",
-	}[way(best)]}
+	}[way(best)]
+	if way(best) != Cursor && (wanted == Cursor || wanted == NotPaging) {
+		note += ". It gives no cursor, so " + AskForNext(arguments)
+	}
+	return Guess{Paths: [][]string{best}, Doubtful: true, Note: note}
+}
+
+// AskForNext says how to ask a tool with these arguments for its next page.
+func AskForNext(arguments []string) string {
+	var ways []string
+	for _, name := range arguments {
+		if how := map[Paging]string{
+			Cursor: "pass the cursor as `%`", LastID: "pass the last item's id as `%`", Offset: "pass the number of items so far as `%`", PageNumber: "count `%` up",
+		}[PagingOfArgument(name)]; how != "" {
+			ways = append(ways, strings.Replace(how, "%", name, 1))
+		}
+	}
+	if ways == nil {
+		return "see its arguments for how to ask for the next page, or each call gives the first again"
+	}
+	return strings.Join(ways, ", or ")
 }

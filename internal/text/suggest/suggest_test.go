@@ -80,9 +80,9 @@ func TestOtherForm(t *testing.T) {
 func TestNextPage(t *testing.T) {
 	paths := [][]string{{"total"}, {"cursor"}, {"meta", "next_cursor"}, {"page_count"}}
 	for key, want := range map[string]string{
-		"nextPageToken": "did you mean `meta.next_cursor`?", "totalPages": "did you mean `page_count`?", "has_more": "it has `meta.next_cursor`. There", "total_count": "", "name": "",
+		"nextPageToken": "did you mean `meta.next_cursor`?", "totalPages": "did you mean `page_count`?", "has_more": "it has `meta.next_cursor`. There", "total_count": "did you mean `total`?",
 	} {
-		if got := NextPage(key, paths).Text(func(path []string) string { return strings.Join(path, ".") }); !strings.HasPrefix(got, want) || want == "" && got != "" {
+		if got := NextPage(PagingOf(key), paths, nil).Text(func(path []string) string { return strings.Join(path, ".") }); !strings.HasPrefix(got, want) {
 			t.Errorf("NextPage(%q) = %q, want %q", key, got, want)
 		}
 	}

@@ -54,3 +54,23 @@ console.log(orders.filter(o => o.labels.some(l => l.name === "a" || l === "a") |
 console.log(orders.map(o => o.name ?? `${o.first_name} ${o.last_name}`), orders.filter(o => o.shipped || o.shipped_at));
 console.log(orders.map(o => byId.get(o.amount) ?? byId.get(Number(o.amount))), orders.map(o => o.notes.length ?? o.notes));
 return [orders.toSorted((a, b) => b.internalDate - a.internalDate), orders.filter(o => o.placed_at > "2026-01-01"), "2026-01-01" + 1];
+
+// A schema may say that a time is in seconds.
+for (const c of (await shop.charges({})).data) {
+  console.log(new Date(c.created), Date.now() - c.created, c.created < new Date().getTime() - 5);
+//                       ^ wrong-unit multiply it by 1000
+//                                                ^ wrong-unit
+//                                                           ^ wrong-unit
+  console.log(new Date(c.created * 1000), Date.now() / 1000 - c.created, c.created - c.created, c.due_date - 1);
+  console.log(c.refunded_amount ?? 0, c.email ?? "none");
+//              ^ unknown-field `c.amount_refunded`
+//                                      ^ unknown-field `c.emailAddress`
+}
+
+// Only a search for the same thing excuses one, and a script that converts a text knows its form.
+const [o] = (await shop.orders({})).orders, [a, b] = [o.amount, o.first_name];
+console.log(o.labels.includes(a) || o.labels.includes(b), (o.labels ?? []).includes("a") || (o.labels ?? []).some(l => l.name === "a"));
+//                   ^ never-equal
+//                                           ^ never-equal
+return [Number(o.placed_at), o.notes > 0 || o.notes?.length > 0];
+//                                                   ^ unknown-field

@@ -33,12 +33,12 @@ let token;
 do {
   token = (await shop.orders({ pageToken: token })).nextPageToken;
 } while (token !== null);
-//       ^ bad-paging is undefined after the last page
+//       ^ bad-paging is not null after the last page
 
 while (true) {
   const { paging } = await shop.returns({});
   if (paging.next === undefined) break;
-//           ^ bad-paging is null after the last page
+//           ^ bad-paging is not undefined after the last page
 }
 
 // These end at the last page.
@@ -55,3 +55,45 @@ for (let next = ""; next !== null; ) {
   if (page.has_more === false || !page.has_more && !page.nextPageToken) break;
   next = page.nextCursor ?? page.nextPageToken;
 }
+
+// Any field may be the one that the loop needs.
+let after, more;
+do {
+  const page = await shop.charges({ starting_after: after });
+  more = page.has_more;
+  after = page.last_id;
+//             ^ bad-paging pass the last item's id as `starting_after`
+} while (more);
+
+let token;
+do {
+  const page = await shop.orders({ pageToken: token });
+  token = page.meta?.next || page.next_page_token;
+//             ^ bad-paging `page.nextPageToken`
+//                                ^ bad-paging stops after the first page
+} while (token);
+
+async function all(token) {
+  const page = await shop.files({ ContinuationToken: token });
+  return page.continuationToken ? all(page.NextContinuationToken) : 1;
+//            ^ bad-paging `page.NextContinuationToken`
+}
+return all();
+
+// The tool is asked for a page in a way that it does not take.
+let token;
+do {
+  token = (await shop.orders({ token })).nextPageToken;
+//                             ^ bad-paging pass the cursor as `pageToken`
+} while (token);
+for (let n = 1; n < 9; n++) await shop.charges({ page: n });
+//                                               ^ bad-paging `starting_after`
+
+// The missing field neither ends these loops nor keeps them going.
+for (let n = 1, after; ; n++) {
+  const page = await shop.charges({ starting_after: after });
+  if (!page.has_more || page.isLast || page.total_pages && n >= page.total_pages || n >= (page.pageCount ?? Infinity)) break;
+  after = page.next_page ? page.next_page : page.data.at(-1).id;
+}
+let any;
+do any = await shop.any({}); while (any.next_cursor);

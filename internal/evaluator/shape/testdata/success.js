@@ -30,3 +30,26 @@ if (r.ok === false || r.success !== undefined || !(r.ok ?? true) || r.status ===
 if (!r.ok && !r.refund) return 2;
 if (r.success || r.refund?.id) return 3;
 return (await crm.log({})).ok ? 4 : r.ok ? r.refund : r;
+
+// A test that the field is there, or another sign of success, allows for its absence.
+const r = await shop.refund_order({ amount_cents: 1 }), id = r.order_id;
+if (r.status && r.status !== 200 || !r.success && r.error || !id && !r.succeeded) return 1;
+if (r.ok !== undefined) {
+  if (!r.ok) return 2;
+}
+return [r.refunded || !r.error, (r.state ?? "ok") === "ok", (await shop.any({})).ok ? 1 : 2];
+
+// A tool may report a failure in its answer, and the hint then says where.
+const r = await shop.cancel({});
+console.log(r.success ? 1 : 2);
+//            ^ no-success-flag test its `userErrors.length` or `status`
+
+const r = await shop.cancel({});
+console.log(r.error ? 1 : 2);
+//            ^ unknown-field a failure may go unnoticed
+
+const r = await shop.cancel({});
+console.log(r.status === "success");
+//                       ^ no-success-flag "succeeded", "failed"
+if (r.userErrors) return 1;
+//    ^ fixed-test always a list

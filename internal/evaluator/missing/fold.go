@@ -1,0 +1,182 @@
+package missing
+
+import (
+	"math"
+
+	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/tree"
+)
+
+// A Read is that of a field which its object lacks.
+type Read struct {
+	*tree.Member
+	// Lacks reports whether the same object lacks another field too.
+	Lacks func(name string) bool
+}
+
+// A result is as much as is known of a value.
+type result struct {
+	// value is there if exact is set. Otherwise only its truth may be known.
+	value        js.Value
+	exact, known bool
+	truth        bool
+	// rests reports that the read has a part in it.
+	rests bool
+}
+
+func exactly(v js.Value, rests bool) result {
+	return result{value: v, exact: true, known: true, truth: js.Truthy(v), rests: rests}
+}
+
+// isNothing reports whether the value is null, undefined or NaN.
+func (r result) isNothing() bool {
+	number, _ := r.value.(float64)
+	return r.exact && (js.IsNullish(r.value) || math.IsNaN(number))
+}
+
+// A folder works out expressions for one value of a read.
+type folder struct {
+	*Script
+	read  Read
+	value js.Value
+	// left counts down the nodes that it may still look at.
+	left int
+}
+
+func (s *Script) with(read Read, value js.Value) *folder {
+	const mostNodes = 2000
+	return &folder{s, read, value, mostNodes}
+}
+
+func (f *folder) fold(n tree.Node, depth int) result {
+	if f.left--; f.left < 0 {
+		return result{}
+	}
+	switch n := n.(type) {
+	case *tree.Literal:
+		return exactly(n.Value, false)
+	case *tree.Chain:
+		return f.fold(n.Value, depth)
+	case *tree.Member:
+		return f.member(n, depth)
+	case *tree.Variable, *tree.Local:
+		return f.held(n, depth)
+	case *tree.Unary:
+		switch v := f.fold(n.Value, depth); {
+		case n.Op == tree.Not && v.known:
+			return exactly(!v.truth, v.rests)
+		case n.Op == tree.TypeOf && v.exact:
+			return exactly(js.TypeOf(v.value), v.rests)
+		}
+	case *tree.Call:
+		if !isBoolean(n) {
+			break
+		}
+		if v := f.fold(n.Args[0], depth); v.known {
+			return exactly(v.truth, v.rests)
+		}
+	case *tree.If:
+		if test := f.fold(n.Test, depth); test.known && test.truth {
+			return f.fold(n.Then, depth).after(test)
+		} else if test.known {
+			return f.fold(n.Else, depth).after(test)
+		}
+	case *tree.Binary:
+		return operate(n.Op, f.fold(n.Left, depth), f.fold(n.Right, depth))
+	}
+	return result{}
+}
+
+// after gives r as what a test led to.
+func (r result) after(test result) result {
+	r.rests = r.rests || test.rests
+	return r
+}
+
+func (f *folder) member(n *tree.Member, depth int) result {
+	if n == f.read.Member || n.Computed == nil && tree.SamePath(n.Object, f.read.Object) {
+		if n.Name == f.read.Name {
+			return exactly(f.value, true)
+		} else if f.read.Lacks(n.Name) {
+			return exactly(js.Undefined, false)
+		}
+	}
+	if object := f.fold(n.Object, depth); object.exact && js.IsNullish(object.value) { // It is skipped, or else it throws.
+		return exactly(js.Undefined, object.rests)
+	}
+	return result{}
+}
+
+// held gives what the read has left in a variable: the same from each assignment, or if there is none from its declaration.
+func (f *folder) held(n tree.Node, depth int) (held result) {
+	h, _ := holderOf(n)
+	v := f.variables[h]
+	if v == nil || depth == mostDepth || len(v.changes) > mostUses {
+		return result{}
+	}
+	if len(v.changes) == 0 && v.first != nil {
+		held = f.fold(v.first, depth+1)
+	}
+	for i, change := range v.changes {
+		assign, ok := change.(*tree.Assign)
+		if !ok {
+			return result{}
+		}
+		value := f.fold(assign.Value, depth+1)
+		if assign.Op != 0 {
+			value = operate(assign.Op, result{}, value)
+		}
+		if i > 0 && (value.known != held.known || value.truth != held.truth) {
+			return result{}
+		}
+		value.exact = value.exact && (i == 0 || held.exact && held.value == value.value)
+		held = value.after(held)
+	}
+	if !held.rests && len(v.changes) > 0 { // Its first value may count too.
+		return result{}
+	}
+	return held
+}
+
+func operate(op tree.Operator, a, b result) result {
+	rests := a.rests || b.rests
+	isUndefined := func(r result) bool { return r.isNothing() && r.value != nil }
+	switch op {
+	case tree.And, tree.Or:
+		decides := op == tree.Or
+		switch {
+		case a.known && a.truth == decides:
+			return a
+		case a.known:
+			return b.after(a)
+		case b.known && b.truth == decides:
+			return result{known: true, truth: decides, rests: b.rests}
+		}
+	case tree.Coalesce, tree.Default:
+		if a.exact && (js.IsUndefined(a.value) || op == tree.Coalesce && a.value == nil) {
+			return b.after(a)
+		} else if a.exact || a.known && a.truth {
+			return a
+		}
+	case tree.Equal, tree.NotEqual:
+		if a.exact && b.exact {
+			return exactly(a.value == b.value == (op == tree.Equal), rests)
+		}
+	case tree.LooseEqual:
+		if a.exact && b.exact && (js.IsNullish(a.value) || js.IsNullish(b.value) || js.TypeOf(a.value) == js.TypeOf(b.value)) {
+			return exactly(a.value == b.value || js.IsNullish(a.value) && js.IsNullish(b.value), rests)
+		}
+	case tree.Less, tree.LessOrEqual, tree.Greater, tree.GreaterOrEqual:
+		x, isNumber := a.value.(float64)
+		if y, ok := b.value.(float64); isUndefined(a) || isUndefined(b) {
+			return exactly(false, rests)
+		} else if ok && isNumber && a.exact && b.exact {
+			return exactly(x < y && op <= tree.LessOrEqual || x > y && op >= tree.Greater || x == y && (op == tree.LessOrEqual || op == tree.GreaterOrEqual), rests)
+		}
+	case tree.Add, tree.Subtract, tree.Multiply, tree.Divide: // A sum may be a text, which is no better.
+		if isUndefined(a) || isUndefined(b) {
+			return exactly(math.NaN(), rests)
+		}
+	}
+	return result{}
+}

@@ -1,0 +1,194 @@
+// Package missing works out what a script does when a field that it reads is not there.
+//
+// Many scripts allow for that, and for them it is no mistake. So the check before a run and the hints after one
+// both ask here: the tests that the read is in are worked out with undefined in its place, as far as that decides them.
+package missing
+
+import (
+	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/tree"
+)
+
+// A Script is a plan with the links that lead from a read to its uses.
+type Script struct {
+	parents map[tree.Node]tree.Node
+	// steps has the step of each whole expression, which for a block's output is the step around it.
+	steps     map[tree.Node]*graph.Step
+	variables map[holder]*variable
+	fields    map[fieldKey][]*tree.Member
+}
+
+// A holder is a variable of the plan, or else one of an expression.
+type holder struct {
+	variable *tree.Var
+	binding  *tree.Binding
+}
+
+// A fieldKey has the variable with which the path to a field starts, and its name.
+type fieldKey struct {
+	holder
+	name string
+}
+
+type variable struct {
+	// first is the value that it is declared with, or nil.
+	first tree.Node
+	// changes are the assignments and increments, and reads all other uses.
+	changes, reads []tree.Node
+}
+
+// mostUses bounds the uses of one variable or field that are followed, and mostDepth the variables that a value is followed through.
+const mostUses, mostDepth = 16, 3
+
+func holderOf(n tree.Node) (h holder, ok bool) {
+	switch n := n.(type) {
+	case *tree.Variable:
+		return holder{variable: n.Origin}, true
+	case *tree.Local:
+		return holder{binding: n.Binding}, true
+	}
+	return h, false
+}
+
+// In reads a plan, in time that is in proportion to it.
+func In(p *graph.Plan) *Script {
+	s := &Script{parents: map[tree.Node]tree.Node{}, steps: map[tree.Node]*graph.Step{}, variables: map[holder]*variable{}, fields: map[fieldKey][]*tree.Member{}}
+	output := func(b *graph.Block, around *graph.Step) {
+		if b.Output != nil {
+			s.steps[b.Output.Root] = around
+			s.link(b.Output.Root, nil)
+		}
+	}
+	output(p.Root, nil)
+	for _, step := range p.Steps {
+		for _, x := range step.Exprs() {
+			s.steps[x.Root] = step
+			s.link(x.Root, nil)
+		}
+		for _, b := range step.Blocks() {
+			output(b, step)
+		}
+		if step.Verb == graph.Let && step.Value != nil && step.Each == nil {
+			s.variable(holder{variable: step.Var}).first = step.Value.Root
+		}
+	}
+	return s
+}
+
+func (s *Script) variable(h holder) *variable {
+	if s.variables[h] == nil {
+		s.variables[h] = &variable{}
+	}
+	return s.variables[h]
+}
+
+func (s *Script) link(n, parent tree.Node) {
+	s.parents[n] = parent
+	if h, ok := holderOf(n); ok && targetOf(parent) == n {
+		s.variable(h).changes = append(s.variable(h).changes, parent)
+	} else if ok {
+		s.variable(h).reads = append(s.variable(h).reads, n)
+	}
+	switch n := n.(type) {
+	case *tree.Let:
+		s.variable(holder{binding: n.Binding}).first = n.Value
+	case *tree.Member:
+		if h, ok := holderOf(tree.RootOf(n)); ok {
+			s.fields[fieldKey{h, n.Name}] = append(s.fields[fieldKey{h, n.Name}], n)
+		}
+	}
+	for _, child := range tree.Children(n) {
+		s.link(child, n)
+	}
+}
+
+// targetOf gives what n changes, or nil.
+func targetOf(n tree.Node) tree.Node {
+	switch n := n.(type) {
+	case *tree.Assign:
+		return n.Target
+	case *tree.Increment:
+		return n.Target
+	}
+	return nil
+}
+
+// stepOf gives the step that n is in. It is nil for the plan's output.
+func (s *Script) stepOf(n tree.Node) *graph.Step {
+	for s.parents[n] != nil {
+		n = s.parents[n]
+	}
+	return s.steps[n]
+}
+
+// LastName gives the name with which the path that goes on from n ends: cursor, for the meta of page.meta?.cursor.
+func (s *Script) LastName(n *tree.Member) string {
+	for {
+		next, ok := s.parents[n].(*tree.Member)
+		if call, _ := s.parents[next].(*tree.MethodCall); !ok || next.Object != n || next.Computed != nil || call != nil && call.Method == next {
+			return n.Name
+		}
+		n = next
+	}
+}
+
+// around gives the largest expression that n decides or helps to decide. It has the ?: that n is the test of, if choices is set.
+func (s *Script) around(n tree.Node, choices bool) tree.Node {
+	for {
+		switch parent := s.parents[n].(type) {
+		case *tree.Chain, *tree.Unary, *tree.Binary:
+		case *tree.Member:
+			if parent.Object != n {
+				return n
+			}
+		case *tree.Call:
+			if !isBoolean(parent) {
+				return n
+			}
+		case *tree.If:
+			if !choices {
+				return n
+			}
+		default:
+			return n
+		}
+		n = s.parents[n]
+	}
+}
+
+// isBoolean reports whether n is Boolean(…).
+func isBoolean(n *tree.Call) bool {
+	global, ok := n.Callee.(*tree.Global)
+	return ok && global.Name == "Boolean" && !n.New && len(n.Args) == 1
+}
+
+// given gives the variable that is declared with n or assigned it, or nil.
+func (s *Script) given(n tree.Node) *variable {
+	switch parent := s.parents[n].(type) {
+	case nil:
+		if step := s.steps[n]; step != nil && step.Verb == graph.Let && step.Value.Root == n {
+			return s.variables[holder{variable: step.Var}]
+		}
+	case *tree.Let:
+		return s.variables[holder{binding: parent.Binding}]
+	case *tree.Assign:
+		if h, ok := holderOf(parent.Target); ok {
+			return s.variables[h]
+		}
+	}
+	return nil
+}
+
+// sites lists the whole tests and values that n is a part of, itself or by way of variables.
+func (s *Script) sites(n tree.Node, depth int) []tree.Node {
+	whole := s.around(n, false)
+	v := s.given(whole)
+	if v == nil || depth == mostDepth || len(v.reads) == 0 {
+		return []tree.Node{whole}
+	}
+	var all []tree.Node
+	for _, read := range v.reads[:min(len(v.reads), mostUses)] {
+		all = append(all, s.sites(read, depth+1)...)
+	}
+	return all
+}

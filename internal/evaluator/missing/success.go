@@ -1,0 +1,98 @@
+package missing
+
+import (
+	"slices"
+
+	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/suggest"
+)
+
+// A Judgement is what a script makes of an answer that lacks the flag or the status by which it tells success.
+type Judgement uint8
+
+// The judgements, from the least harm to the most.
+const (
+	// Unmoved is of a script that does as it would for a success, or goes by something else.
+	Unmoved Judgement = iota
+	// PassedOn is of one that only hands the flag on, as in its result.
+	PassedOn
+	// Failure is of one that takes the call for a failure.
+	Failure
+)
+
+// Judge says what the script makes of a read that may be of such a flag or status, in an answer of the tool.
+func (s *Script) Judge(read Read, tool string) (worst Judgement) {
+	isStatus := suggest.IsStatus(read.Name)
+	if !isStatus && !suggest.IsSuccessFlag(read.Name, tool) || s.asksIfThere(read, isStatus) {
+		return Unmoved
+	}
+	for _, site := range s.sites(read.Member, 0) {
+		success := js.Value(true)
+		if isStatus && !tree.Contains(site, func(n tree.Node) (found bool) { success, found = successIn(n); return found }) {
+			continue
+		}
+		without, with := s.with(read, js.Undefined).fold(site, 0), s.with(read, success).fold(site, 0)
+		_, isFlag := without.value.(bool)
+		switch {
+		case !without.known || !without.rests || with.known && with.truth == without.truth || s.fallsBackOnWhole(site, read):
+		case isFlag || s.isTest(site):
+			return Failure
+		default:
+			worst = PassedOn
+		}
+	}
+	return worst
+}
+
+// successIn gives the value of n if that is a status, written out, which says that a call went well: "ok", or 200.
+func successIn(n tree.Node) (js.Value, bool) {
+	literal, ok := n.(*tree.Literal)
+	if !ok {
+		return nil, false
+	}
+	text, _ := literal.Value.(string)
+	code, _ := literal.Value.(float64)
+	return literal.Value, suggest.IsSuccessWord(text) || 200 <= code && code < 300
+}
+
+// asksIfThere reports whether the script tests anywhere that the field is there, as it may around the test of its value.
+func (s *Script) asksIfThere(read Read, isStatus bool) bool {
+	h, _ := holderOf(tree.RootOf(read.Member))
+	others := s.fields[fieldKey{h, read.Name}]
+	return slices.ContainsFunc(append(slices.Clip(others[:min(len(others), mostUses)]), read.Member), func(other *tree.Member) bool {
+		return slices.ContainsFunc(s.sites(other, 0), func(site tree.Node) bool {
+			gives := func(v js.Value) result { return s.with(Read{other, read.Lacks}, v).fold(site, 0) }
+			// Such a test tells nothing from a failure, and a failure from no success.
+			without, failed, fine := gives(js.Undefined), gives(false), gives(true)
+			if isStatus {
+				failed, fine = gives("failed"), gives("ok")
+			}
+			return s.isTest(site) && without.known && failed.known && fine.known && failed.truth == fine.truth && without.truth != fine.truth
+		})
+	})
+}
+
+// fallsBackOnWhole reports whether a test chooses between a part of the answer and all of it, as r.ok ? r.data : r does.
+func (s *Script) fallsBackOnWhole(test tree.Node, read Read) bool {
+	choice, ok := s.parents[test].(*tree.If)
+	return ok && choice.Test == test && (tree.SamePath(choice.Then, read.Object) || tree.SamePath(choice.Else, read.Object))
+}
+
+// isTest reports whether only the truth of n counts.
+func (s *Script) isTest(n tree.Node) bool {
+	switch parent := s.parents[n].(type) {
+	case nil:
+		step := s.steps[n]
+		return step != nil && (step.If != nil && step.If.Root == n || step.While != nil && step.While.Root == n)
+	case *tree.If:
+		return parent.Test == n
+	case *tree.Loop:
+		return parent.Test == n
+	case *tree.Function:
+		call, ok := s.parents[parent].(*tree.MethodCall)
+		return ok && js.IsMethod(call.Method.Name) &&
+			js.Named(call.Method.Name).All(func(t *js.Traits) bool { return t.Callback != nil && t.Callback.Asks == js.AsksWhether })
+	}
+	return false
+}

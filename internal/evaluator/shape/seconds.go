@@ -1,0 +1,55 @@
+package shape
+
+import (
+	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/lazy"
+)
+
+// Many tools give a time in seconds since 1970, and JavaScript counts milliseconds.
+
+var (
+	epochWords   = lazy.Regexp(`(?i)\b(unix|epoch)\b`)
+	secondsWord  = lazy.Regexp(`(?i)\bseconds\b`)
+	fractionWord = lazy.Regexp(`(?i)milli|micro|nano|\bms\b`)
+)
+
+// tellsOfSeconds reports whether a number with that description is a time in seconds since 1970.
+func tellsOfSeconds(description string) bool {
+	return description != "" && epochWords().MatchString(description) && secondsWord().MatchString(description) && !fractionWord().MatchString(description)
+}
+
+// isSeconds reports whether an operand is a field of an answer that holds such a time.
+func (c *checker) isSeconds(a operand) bool {
+	if !a.has(inSeconds) || !a.only(isNumber) {
+		return false
+	}
+	_, isField := tree.Unchained(c.onlyValue(a.node)).(*tree.Member)
+	return isField
+}
+
+// isMilliseconds reports whether n is the time of a Date, or that with something added or taken away.
+func (c *checker) isMilliseconds(n tree.Node, depth int) bool {
+	switch n := c.onlyValue(n).(type) {
+	case *tree.MethodCall:
+		global, _ := n.Method.Object.(*tree.Global)
+		return n.Method.Name == "getTime" || global != nil && global.Name == "Date"
+	case *tree.Binary:
+		return depth > 0 && (n.Op == tree.Add || n.Op == tree.Subtract) && c.isMilliseconds(n.Left, depth-1) && !c.isMilliseconds(n.Right, depth-1)
+	}
+	return false
+}
+
+// mixUnits checks two sides that are subtracted or ordered, for seconds beside milliseconds.
+func (c *checker) mixUnits(a, b operand) {
+	const mostTerms = 4
+	if b.has(inSeconds) {
+		a, b = b, a
+	}
+	if c.isSeconds(a) && (b.isDate() || c.isMilliseconds(b.node, mostTerms)) {
+		c.takenForMilliseconds(a, "the other side")
+	}
+}
+
+func (c *checker) takenForMilliseconds(a operand, by string) {
+	c.report(c.at(a.node), codeUnit, false, "multiply it by 1000", "%s is a time in seconds, and %s counts milliseconds", c.subject(a.node, a.shape), by)
+}
