@@ -222,6 +222,9 @@ func (m *Machine) remedy(c *eval.Culprit, asList bool) string {
 		return "The answer's text was JSON, and has been parsed. For the text, call with { raw: true } and read .content[0].text."
 	case (c.Key == "" || js.ArrayKind.Methods[c.Key] != nil) && list != "":
 		meant = suggest.Offer(list, "")
+		if items := member(object, list).(*js.Array).Items; suggest.TakesWholeElements(c.Key) && len(items) > 0 && kindOf(items[0]) == suggest.Object {
+			meant.Note = "Its elements are objects, so use a field of each, with some or map"
+		}
 	}
 	if from != nil && from.entry {
 		return tellCaller(meant, c.Key)

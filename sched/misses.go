@@ -162,7 +162,7 @@ func (m *Machine) misjudges(found *miss, answer js.Value, like suggest.Guess) bo
 	object, _ := answer.(*js.Object)
 	failed := func(field string) bool {
 		list, isList := member(object, field).(*js.Array)
-		return suggest.ListsErrors(field) && js.Truthy(member(object, field)) && (!isList || len(list.Items) > 0)
+		return suggest.IsComplaint(field) && js.Truthy(member(object, field)) && (!isList || len(list.Items) > 0)
 	}
 	if !suggest.IsSuccessFlag(n.Name, found.Tool) && !suggest.IsStatus(n.Name) || like.Paths != nil && !like.Doubtful || slices.ContainsFunc(fieldsOf(object), failed) {
 		return false
@@ -171,7 +171,7 @@ func (m *Machine) misjudges(found *miss, answer js.Value, like suggest.Guess) bo
 		return false
 	}
 	found.Text = "That does not mean that the call failed: one that fails throws."
-	if verdicts := suggest.Verdicts(fieldsOf(object), found.Tool, kindsIn(object)); verdicts != nil {
+	if verdicts, _ := suggest.Verdicts(fieldsOf(object), found.Tool, kindsIn(object), innerFields(object)); verdicts != nil {
 		found.Text = "That says nothing of how the call went, so before you make it again, look at its `" + strings.Join(verdicts, "` or `") + "`."
 	}
 	if found.Text += " It gave " + js.ShapeOf(answer).Text(shapeBytes) + "."; m.callOf(n.Object) == nil {
@@ -189,10 +189,11 @@ func (m *Machine) losesPages(found *miss, page *js.Object, from *origin) bool {
 	}
 	script, read := m.readOf(found.read, page)
 	wanted, course := suggest.PagingOf(script.LastName(found.read)), script.Course(read, from.tool)
-	if course == missing.Unharmed || wanted != suggest.Cursor && wanted != suggest.MoreFlag && (course == missing.SeesNoMore || !script.InWhile(read)) {
+	if course == missing.Unharmed {
 		return false
 	}
 	guess, fields := suggest.NextPage(wanted, paths, nil), fieldsOf(page)
+	found.near, found.otherForm = guess.Paths, !guess.Doubtful
 	found.Beside = fields[max(slices.IndexFunc(fields, func(field string) bool { return suggest.PagingOf(field) == suggest.NotPaging }), 0)]
 	// A part such as paging is often left out of the last page.
 	found.Text = "That answer was not the last page. " + sentence(guess.Text(func(path []string) string { return strings.Join(path, "?.") }))

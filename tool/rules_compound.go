@@ -146,7 +146,7 @@ func (w *walk) surplus(key string, named node) Mismatch {
 	m.Message = "the tool takes no argument " + m.Path
 	switch meant := closest(key, named.Keys()); {
 	case meant != "" && suggest.IsRespelling(key, meant):
-		m.Hint = "did you mean " + w.pathTo(meant) + "?"
+		m.Hint = "did you mean " + w.pathTo(meant) + "?" + suggest.OrAlike(meant, named.Keys())
 	case meant != "":
 		m.Hint = suggest.Similar(w.pathTo(meant)) + " or take another unit" + described(named.Member(meant))
 	case len(named.Members()) > 0:

@@ -39,13 +39,24 @@ type folder struct {
 	*Script
 	read  Read
 	value js.Value
-	// left counts down the nodes that it may still look at.
-	left int
 }
 
-func (s *Script) with(read Read, value js.Value) *folder {
-	const mostNodes = 2000
-	return &folder{s, read, value, mostNodes}
+func (s *Script) with(read Read, value js.Value) *folder { return &folder{s, read, value} }
+
+// all works out whether every one of the tests holds.
+func (f *folder) all(tests []Test, depth int) result {
+	holds := exactly(true, false)
+	for _, test := range tests {
+		value := f.fold(test.Node, depth)
+		holds = operate(tree.And, holds, result{known: value.known, truth: value.truth == test.Is, rests: value.rests})
+	}
+	return holds
+}
+
+// isRuledOut reports whether n is behind a test that is known to fail.
+func (f *folder) isRuledOut(n tree.Node) bool {
+	reached := f.all(f.guards(n), 0)
+	return reached.known && !reached.truth
 }
 
 func (f *folder) fold(n tree.Node, depth int) result {
@@ -107,17 +118,20 @@ func (f *folder) member(n *tree.Member, depth int) result {
 	return result{}
 }
 
-// held gives what the read has left in a variable: the same from each assignment, or if there is none from its declaration.
+// held gives what a variable has once the read has had its effect, if all that it may then be given agrees.
 func (f *folder) held(n tree.Node, depth int) (held result) {
 	h, _ := holderOf(n)
 	v := f.variables[h]
 	if v == nil || depth == mostDepth || len(v.changes) > mostUses {
 		return result{}
 	}
-	if len(v.changes) == 0 && v.first != nil {
-		held = f.fold(v.first, depth+1)
-	}
-	for i, change := range v.changes {
+	var values []result
+	keepsFirst := true
+	for _, change := range v.changes {
+		reached := f.all(f.guards(change), depth+1)
+		if reached.known && !reached.truth {
+			continue
+		}
 		assign, ok := change.(*tree.Assign)
 		if !ok {
 			return result{}
@@ -126,14 +140,18 @@ func (f *folder) held(n tree.Node, depth int) (held result) {
 		if assign.Op != 0 {
 			value = operate(assign.Op, result{}, value)
 		}
+		values = append(values, value.after(reached))
+		keepsFirst = keepsFirst && (!reached.known || !value.rests && !reached.rests)
+	}
+	if keepsFirst {
+		values = append(values, f.fold(v.first, depth+1))
+	}
+	for i, value := range values {
 		if i > 0 && (value.known != held.known || value.truth != held.truth) {
 			return result{}
 		}
 		value.exact = value.exact && (i == 0 || held.exact && held.value == value.value)
 		held = value.after(held)
-	}
-	if !held.rests && len(v.changes) > 0 { // Its first value may count too.
-		return result{}
 	}
 	return held
 }

@@ -5,6 +5,8 @@
 package missing
 
 import (
+	"slices"
+
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 )
@@ -15,7 +17,8 @@ type Script struct {
 	// steps has the step of each whole expression, which for a block's output is the step around it.
 	steps     map[tree.Node]*graph.Step
 	variables map[holder]*variable
-	fields    map[fieldKey][]*tree.Member
+	// left counts down the nodes that all questions together may still work out. After that, nothing is known.
+	left int
 }
 
 // A holder is a variable of the plan, or else one of an expression.
@@ -24,21 +27,18 @@ type holder struct {
 	binding  *tree.Binding
 }
 
-// A fieldKey has the variable with which the path to a field starts, and its name.
-type fieldKey struct {
-	holder
-	name string
-}
-
 type variable struct {
 	// first is the value that it is declared with, or nil.
 	first tree.Node
 	// changes are the assignments and increments, and reads all other uses.
 	changes, reads []tree.Node
+	// fields lists the members of the paths that start with it.
+	fields []*tree.Member
 }
 
-// mostUses bounds the uses of one variable or field that are followed, and mostDepth the variables that a value is followed through.
-const mostUses, mostDepth = 16, 3
+// mostUses bounds the uses of one variable or field that are followed, mostDepth the variables that a value is followed
+// through, and mostWork the nodes that are worked out for one script.
+const mostUses, mostDepth, mostWork = 32, 3, 500_000
 
 func holderOf(n tree.Node) (h holder, ok bool) {
 	switch n := n.(type) {
@@ -52,7 +52,7 @@ func holderOf(n tree.Node) (h holder, ok bool) {
 
 // In reads a plan, in time that is in proportion to it.
 func In(p *graph.Plan) *Script {
-	s := &Script{parents: map[tree.Node]tree.Node{}, steps: map[tree.Node]*graph.Step{}, variables: map[holder]*variable{}, fields: map[fieldKey][]*tree.Member{}}
+	s := &Script{parents: map[tree.Node]tree.Node{}, steps: map[tree.Node]*graph.Step{}, variables: map[holder]*variable{}, left: mostWork}
 	output := func(b *graph.Block, around *graph.Step) {
 		if b.Output != nil {
 			s.steps[b.Output.Root] = around
@@ -94,7 +94,7 @@ func (s *Script) link(n, parent tree.Node) {
 		s.variable(holder{binding: n.Binding}).first = n.Value
 	case *tree.Member:
 		if h, ok := holderOf(tree.RootOf(n)); ok {
-			s.fields[fieldKey{h, n.Name}] = append(s.fields[fieldKey{h, n.Name}], n)
+			s.variable(h).fields = append(s.variable(h).fields, n)
 		}
 	}
 	for _, child := range tree.Children(n) {
@@ -179,16 +179,63 @@ func (s *Script) given(n tree.Node) *variable {
 	return nil
 }
 
-// sites lists the whole tests and values that n is a part of, itself or by way of variables.
-func (s *Script) sites(n tree.Node, depth int) []tree.Node {
-	whole := s.around(n, false)
-	v := s.given(whole)
-	if v == nil || depth == mostDepth || len(v.reads) == 0 {
-		return []tree.Node{whole}
+// sites lists the first few whole tests and values that n is a part of, itself or by way of variables.
+func (s *Script) sites(n tree.Node) (all []tree.Node) {
+	var seen []tree.Node
+	var follow func(n tree.Node, depth int)
+	follow = func(n tree.Node, depth int) {
+		whole := s.around(n, false)
+		if len(seen) == mostUses || slices.Contains(seen, whole) {
+			return
+		}
+		seen = append(seen, whole)
+		v := s.given(whole)
+		if v == nil || depth == mostDepth || len(v.reads) == 0 {
+			all = append(all, whole)
+			return
+		}
+		for _, read := range v.reads[:min(len(v.reads), mostUses)] {
+			follow(read, depth+1)
+		}
 	}
-	var all []tree.Node
-	for _, read := range v.reads[:min(len(v.reads), mostUses)] {
-		all = append(all, s.sites(read, depth+1)...)
+	follow(n, 0)
+	return all
+}
+
+// siblings lists the first few reads of fields from the same object as a read, which is among them.
+func (s *Script) siblings(read Read) []*tree.Member {
+	all := []*tree.Member{read.Member}
+	if h, ok := holderOf(tree.RootOf(read.Member)); ok {
+		fields := s.variable(h).fields
+		for _, other := range fields[:min(len(fields), mostUses)] {
+			if other != read.Member && other.Computed == nil && tree.SamePath(other.Object, read.Object) {
+				all = append(all, other)
+			}
+		}
 	}
 	return all
+}
+
+// A Test is an expression, and the truth that it must have. One with no expression may go either way.
+type Test struct {
+	Node tree.Node
+	Is   bool
+}
+
+// guards lists the tests on which it depends that n is reached, in one pass of the loop around it.
+func (s *Script) guards(n tree.Node) (tests []Test) {
+	for ; s.parents[n] != nil; n = s.parents[n] {
+		if choice, ok := s.parents[n].(*tree.If); ok && choice.Test != n {
+			tests = append(tests, Test{choice.Test, choice.Then == n})
+		} else if both, ok := s.parents[n].(*tree.Binary); ok && both.Op.ShortCircuits() && both.Right == n {
+			tests = append(tests, Test{both.Left, both.Op == tree.And})
+		}
+	}
+	var inner *graph.Step
+	for step := s.steps[n]; step != nil && step.While == nil; inner, step = step, step.Parent {
+		if step.If != nil && step.If.Root != n {
+			tests = append(tests, Test{step.If.Root, step.Else == nil || !slices.Contains(step.Else.Steps, inner)})
+		}
+	}
+	return tests
 }

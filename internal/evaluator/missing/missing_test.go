@@ -3,6 +3,7 @@ package missing_test
 import (
 	"context"
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
@@ -58,6 +59,12 @@ func TestJudge(t *testing.T) {
 		{"status", `if (r.status) { if (r.status !== 200) return 1 }`, missing.Unmoved},
 		{"status", `if (r.status < 200 || r.status >= 300) return 1`, missing.Unmoved},
 		{"status", `if (r.status === "open") return 1`, missing.Unmoved},
+		{"ok", `if (!r.ok) throw 1; if (!r.id) throw 2`, missing.Failure},
+		{"ok", `if (r.ok) return 1; if (r.id) return 1`, missing.Unmoved},
+		{"ok", `if (!r.id) { if (!r.ok) throw 1 }`, missing.Unmoved},
+		{"ok", `return r.ok ? r.data.id : r.id`, missing.Unmoved},
+		{"ok", `if (r.id) return 1; if (!r.ok) throw 1`, missing.Unmoved},
+		{"ok", `if (r.error) { if (!r.ok) throw 1 }`, missing.Unmoved},
 		{"urgent", `if (r.urgent) return 1`, missing.Unmoved},
 	} {
 		script, read := firstRead(t, "const r = await t.get({});"+c.script, c.field)
@@ -70,26 +77,39 @@ func TestJudge(t *testing.T) {
 func TestCourse(t *testing.T) {
 	const get = "const p = await t.get({at});"
 	for script, want := range map[string]missing.Course{
-		`do {` + get + `at = p.x } while (at)`:                                  missing.Stops,
-		`while (true) {` + get + `if (!p.x || !p.more) break }`:                 missing.Stops,
-		`while (true) {` + get + `if (p.x?.next) at = p.id; else return 1 }`:    missing.Stops,
-		`for (at of [1, 2]) {` + get + `if (!(at < p.x)) break }`:               missing.Stops,
-		`async function f(at) {` + get + `return p.x ? f(p.id) : 1 } await f()`: missing.Stops,
-		`while (true) {` + get + `if (p.x) break }`:                             missing.Repeats,
-		`while (true) {` + get + `at = p.x; if (!p.more) break }`:               missing.Repeats,
-		`while (true) {` + get + `at += p.x; if (!p.more) break }`:              missing.Repeats,
-		get + `if (p.x) return "more"`:                                          missing.SeesNoMore,
-		get + `return p.x === false`:                                            missing.Unharmed,
-		get + `return p.x ? p.x : p.id`:                                         missing.Unharmed,
-		`do {` + get + `at = p.x ?? p.id } while (at)`:                          missing.Unharmed,
-		`while (true) {` + get + `if (p.x || !p.items.length) break }`:          missing.Unharmed,
-		`while (true) {` + get + `if (!p.x && !p.more) break }`:                 missing.Unharmed,
-		`while (true) {` + get + `if (!p.x) continue; if (!p.more) break }`:     missing.Unharmed,
-		`do {` + get + `at = p.x; if (!at) at = p.id } while (at)`:              missing.Unharmed,
+		`do {` + get + `at = p.next } while (at)`:                                                    missing.Stops,
+		`while (true) {` + get + `if (!p.next || !p.more) break }`:                                   missing.Stops,
+		`while (true) {` + get + `if (p.next?.cursor) at = p.id; else return 1 }`:                    missing.Stops,
+		`for (at of [1, 2]) {` + get + `if (!(at < p.next)) break }`:                                 missing.Stops,
+		`async function f(at) {` + get + `return p.next ? f(p.id) : 1 } await f()`:                   missing.Stops,
+		`for (let i = 0; i < 3; i++) {` + get + `if (!p.next) break }`:                               missing.Stops,
+		`while (true) {` + get + `if (p.more) continue; if (!p.next) break }`:                        missing.Unharmed,
+		`while (true) {` + get + `let n = p.id; if (!n) n = p.next; if (!n) break }`:                 missing.Unharmed,
+		`let n = 9; while (n > 1) {` + get + `if (p.next) n = p.next; if (!p.more) break }`:          missing.Unharmed,
+		`for (let n = 1; ; n++) { const p = await t.get({at, n}); at = p.next; if (!p.more) break }`: missing.Unharmed,
+		`while (true) {` + get + `if (p.next) break }`:                                               missing.Repeats,
+		`while (true) {` + get + `at = p.next; if (!p.more) break }`:                                 missing.Repeats,
+		`while (true) {` + get + `at += p.next; if (!p.more) break }`:                                missing.Repeats,
+		get + `if (p.next) return "more"`:                                                            missing.SeesNoMore,
+		get + `return p.next === false`:                                                              missing.Unharmed,
+		get + `return p.next ? p.next : p.id`:                                                        missing.Unharmed,
+		`do {` + get + `at = p.next ?? p.id } while (at)`:                                            missing.Unharmed,
+		`while (true) {` + get + `if (p.next || !p.items.length) break }`:                            missing.Unharmed,
+		`while (true) {` + get + `if (!p.next && !p.more) break }`:                                   missing.Unharmed,
+		`while (true) {` + get + `if (!p.next) continue; if (!p.more) break }`:                       missing.Repeats,
+		`do {` + get + `at = p.next; if (!at) at = p.id } while (at)`:                                missing.Unharmed,
 	} {
-		links, read := firstRead(t, "let at;"+script, "x")
+		links, read := firstRead(t, "let at;"+script, "next")
 		if got := links.Course(read, "t.get"); got != want {
 			t.Errorf("%s: got %d, want %d", script, got, want)
 		}
+	}
+}
+
+func TestWorkIsBounded(t *testing.T) {
+	terms := func(term string) string { return strings.Repeat(term+" || ", 30) + term }
+	script, read := firstRead(t, "const r = await t.get({}), a = "+terms("r.ok")+", b = "+terms("a")+", c = "+terms("b")+"; if ("+terms("c")+") return 1", "ok")
+	if got := script.Judge(read, "t.get"); got != missing.Unmoved { // Nothing is known, once the work has run out.
+		t.Error(got)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/suggest"
 )
 
 // A Course is what becomes of a script that goes through a tool's pages, for want of a field.
@@ -27,40 +28,66 @@ const (
 
 // Course says what the read does to the loop in which the script calls a tool.
 func (s *Script) Course(read Read, tool string) Course {
-	f, step := s.with(read, js.Undefined), s.stepOf(read.Member)
-	loop, course := LoopAround(step), Unharmed
+	f, step, name := s.with(read, js.Undefined), s.stepOf(read.Member), s.LastName(read.Member)
+	loop, way := LoopAround(step), suggest.PagingOf(name)
 	if calls := callsIn(loop, tool); calls != nil {
-		if course = f.courseOf(loop, calls); course != Unharmed || loop.While != nil {
+		moving := s.movingIn(loop, calls)
+		// A loop that polls, or tries a call again, ends on some other field, and sends the same each time.
+		if way == suggest.NotPaging && (loop.While == nil || moving == nil || suggest.ListsErrors(name) || suggest.IsSuccessFlag(name, tool) || suggest.IsStatus(name)) {
+			return Unharmed
+		}
+		if course := f.courseOf(loop, calls, moving); course != Unharmed || loop.While != nil {
 			return course
 		}
 	}
 	site := s.around(read.Member, false)
 	switch without, with := f.fold(site, 0), s.with(read, true).fold(site, 0); {
+	case way != suggest.Cursor && way != suggest.MoreFlag:
 	case !without.known || !without.rests || with.known && with.truth == without.truth || s.hasOtherChoice(f):
-		return Unharmed
 	case InRecursion(step):
 		return Stops
+	default:
+		return SeesNoMore
 	}
-	return SeesNoMore
+	return Unharmed
 }
 
-// courseOf says what the read does to a loop, which has those calls of the tool.
-func (f *folder) courseOf(loop *graph.Step, calls []*graph.Step) Course {
-	exits, open, rests := Exits(loop), 0, false
-	for _, exit := range exits {
-		taken := exactly(true, false)
-		for _, test := range exit {
-			value := f.fold(test.Node, 0)
-			value.truth = value.truth == test.Is
-			taken = operate(tree.And, taken, result{known: value.known, truth: value.truth, rests: value.rests})
+// movingIn lists the variables in the arguments of some calls that a loop changes.
+func (s *Script) movingIn(loop *graph.Step, calls []*graph.Step) (moving []tree.Node) {
+	isInLoop := func(change tree.Node) bool { step := s.stepOf(change); return step == loop || isInside(step, loop) }
+	for _, call := range calls {
+		for _, x := range call.Args.Exprs() {
+			tree.Contains(x.Root, func(n tree.Node) bool {
+				if h, ok := holderOf(n); ok {
+					if changes := s.variable(h).changes; slices.ContainsFunc(changes[:min(len(changes), mostUses)], isInLoop) {
+						moving = append(moving, n)
+					}
+				}
+				return false
+			})
 		}
+	}
+	return moving
+}
+
+// courseOf says what the read does to a loop, which has those calls of the tool, and changes those variables in their arguments.
+func (f *folder) courseOf(loop *graph.Step, calls []*graph.Step, moving []tree.Node) Course {
+	open, rests := 0, false
+	for _, exit := range Exits(loop) {
+		taken := f.all(exit, 0)
 		if rests = rests || taken.rests; taken.known && taken.truth && taken.rests {
 			return Stops
 		} else if !taken.known || taken.truth {
 			open++
 		}
 	}
-	if open == 0 && rests && loop.While != nil || slices.ContainsFunc(calls, f.sendsNothing) {
+	isNothing := func(n tree.Node) bool { value := f.fold(n, 0); return value.rests && value.isNothing() }
+	sendsNothing := slices.ContainsFunc(moving, isNothing) || slices.ContainsFunc(calls, func(call *graph.Step) bool {
+		return slices.ContainsFunc(call.Args.Exprs(), func(x *eval.Expr) bool { return isNothing(x.Root) })
+	})
+	// The page itself changes, where the arguments read the cursor straight from it.
+	movesOn := slices.ContainsFunc(moving, func(n tree.Node) bool { return !isNothing(n) && !tree.SamePath(n, tree.RootOf(f.read.Member)) })
+	if open == 0 && rests && loop.While != nil || sendsNothing && !movesOn {
 		return Repeats
 	}
 	return Unharmed
@@ -70,19 +97,6 @@ func (f *folder) courseOf(loop *graph.Step, calls []*graph.Step) Course {
 func (s *Script) hasOtherChoice(f *folder) bool {
 	choice, ok := s.parents[s.around(f.read.Member, false)].(*tree.If)
 	return ok && tree.SamePath(choice.Then, f.read.Member) && !f.fold(choice, 0).known
-}
-
-// sendsNothing reports whether a call's arguments have the read, or a variable that it leaves with nothing in it.
-func (f *folder) sendsNothing(call *graph.Step) bool {
-	return slices.ContainsFunc(call.Args.Exprs(), func(x *eval.Expr) bool {
-		return tree.Contains(x.Root, func(n tree.Node) bool {
-			if _, isVariable := n.(*tree.Variable); !isVariable && n != x.Root {
-				return false
-			}
-			value := f.fold(n, 0)
-			return value.rests && value.isNothing()
-		})
-	})
 }
 
 // around gives the innermost step that passes test among s, which may be nil, and those that it is in.
@@ -123,33 +137,39 @@ func callsIn(s *graph.Step, tool string) (calls []*graph.Step) {
 	return calls
 }
 
-// A Test is an expression, and the truth that it must have.
-type Test struct {
-	Node tree.Node
-	Is   bool
-}
-
 // Exits lists the ways out of a loop, other than by a throw or the end of its list. Each is taken if all of its tests hold.
 func Exits(loop *graph.Step) (exits [][]Test) {
 	if loop.While != nil {
 		exits = append(exits, []Test{{loop.While.Root, false}})
 	}
-	var visit func(s *graph.Step, around []Test)
-	visit = func(s *graph.Step, around []Test) {
+	// visit reports whether s has a continue, which the steps after it in its block must get past.
+	var visit func(s *graph.Step, around []Test) (continues bool)
+	visit = func(s *graph.Step, around []Test) (continues bool) {
 		under := func(is bool) []Test {
 			if s.If == nil || s == loop {
 				return around
 			}
 			return append(slices.Clip(around), Test{s.If.Root, is})
 		}
-		if s.Verb == graph.Return && !s.Throw && (s.From == loop && s.Break || s.From != loop && !isInside(s.From, loop)) {
-			exits = append(exits, under(true))
+		if s.Verb == graph.Return && !s.Throw {
+			if s.From == loop && s.Break || s.From != loop && !isInside(s.From, loop) {
+				exits = append(exits, under(true))
+			}
+			return s.From == loop && !s.Break
 		}
 		for _, b := range s.Blocks() {
+			tests := under(b != s.Else)
 			for _, inner := range b.Steps {
-				visit(inner, under(b != s.Else))
+				if visit(inner, tests) {
+					past := Test{}
+					if inner.If != nil && inner.Else == nil {
+						past.Node = inner.If.Root
+					}
+					continues, tests = true, append(slices.Clip(tests), past)
+				}
 			}
 		}
+		return continues
 	}
 	visit(loop, nil)
 	return exits
@@ -158,6 +178,3 @@ func Exits(loop *graph.Step) (exits [][]Test) {
 func isInside(s, outer *graph.Step) bool {
 	return around(s, func(s *graph.Step) bool { return s.Parent == outer }) != nil
 }
-
-// InWhile reports whether a read is in a while loop.
-func (s *Script) InWhile(read Read) bool { return WhileAround(s.stepOf(read.Member)) != nil }

@@ -3,6 +3,7 @@ package missing
 import (
 	"slices"
 
+	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/suggest"
@@ -24,10 +25,10 @@ const (
 // Judge says what the script makes of a read that may be of such a flag or status, in an answer of the tool.
 func (s *Script) Judge(read Read, tool string) (worst Judgement) {
 	isStatus := suggest.IsStatus(read.Name)
-	if !isStatus && !suggest.IsSuccessFlag(read.Name, tool) || s.asksIfThere(read, isStatus) {
+	if !isStatus && !suggest.IsSuccessFlag(read.Name, tool) || s.LastName(read.Member) != read.Name || s.asksIfThere(read, isStatus) {
 		return Unmoved
 	}
-	for _, site := range s.sites(read.Member, 0) {
+	for _, site := range s.sites(read.Member) {
 		success := js.Value(true)
 		if isStatus && !tree.Contains(site, func(n tree.Node) (found bool) { success, found = successIn(n); return found }) {
 			continue
@@ -36,6 +37,7 @@ func (s *Script) Judge(read Read, tool string) (worst Judgement) {
 		_, isFlag := without.value.(bool)
 		switch {
 		case !without.known || !without.rests || with.known && with.truth == without.truth || s.fallsBackOnWhole(site, read):
+		case s.triesOtherForms(site, read, tool, without.truth), s.with(read, js.Undefined).isRuledOut(site):
 		case isFlag || s.isTest(site):
 			return Failure
 		default:
@@ -58,10 +60,8 @@ func successIn(n tree.Node) (js.Value, bool) {
 
 // asksIfThere reports whether the script tests anywhere that the field is there, as it may around the test of its value.
 func (s *Script) asksIfThere(read Read, isStatus bool) bool {
-	h, _ := holderOf(tree.RootOf(read.Member))
-	others := s.fields[fieldKey{h, read.Name}]
-	return slices.ContainsFunc(append(slices.Clip(others[:min(len(others), mostUses)]), read.Member), func(other *tree.Member) bool {
-		return slices.ContainsFunc(s.sites(other, 0), func(site tree.Node) bool {
+	return slices.ContainsFunc(s.siblings(read), func(other *tree.Member) bool {
+		return other.Name == read.Name && slices.ContainsFunc(s.sites(other), func(site tree.Node) bool {
 			gives := func(v js.Value) result { return s.with(Read{other, read.Lacks}, v).fold(site, 0) }
 			// Such a test tells nothing from a failure, and a failure from no success.
 			without, failed, fine := gives(js.Undefined), gives(false), gives(true)
@@ -77,6 +77,38 @@ func (s *Script) asksIfThere(read Read, isStatus bool) bool {
 func (s *Script) fallsBackOnWhole(test tree.Node, read Read) bool {
 	choice, ok := s.parents[test].(*tree.If)
 	return ok && choice.Test == test && (tree.SamePath(choice.Then, read.Object) || tree.SamePath(choice.Else, read.Object))
+}
+
+// triesOtherForms reports whether the script has more to go by when a test has not found the flag: it tests a field that is
+// there, or takes the flag for the sign of an envelope and can do without that. A branch that is taken for want of the flag, as
+// in if (!r.ok) throw, has nothing more unless it lies behind such a test.
+func (s *Script) triesOtherForms(test tree.Node, read Read, tool string, isTaken bool) bool {
+	var testsPresent, readsPresent, unwraps bool
+	isBehind := func(other tree.Node) bool {
+		if before, at := s.steps[other], s.stepOf(test); before != nil && at != nil && before.Verb == graph.Return && !before.Throw && before.Parent == at.Parent && before.Place < at.Place {
+			return true
+		}
+		return slices.ContainsFunc(s.guards(test), func(guard Test) bool { return guard.Node == other })
+	}
+	for _, other := range s.siblings(read) {
+		if read.Lacks(other.Name) {
+			unwraps = unwraps || other.Name != read.Name && suggest.IsWrapper(other.Name)
+			continue
+		}
+		readsPresent = true
+		testsPresent = testsPresent || slices.ContainsFunc(s.sites(other), func(site tree.Node) bool {
+			_, negates := site.(*tree.Unary)
+			return site != test && (s.isTest(site) || negates || suggest.IsSuccessFlag(other.Name, tool)) && (!isTaken || isBehind(site))
+		})
+	}
+	return testsPresent || unwraps && !isTaken && (readsPresent || s.isUsedWhole(read.Object))
+}
+
+// isUsedWhole reports whether a variable's value is put to some use other than to read its fields.
+func (s *Script) isUsedWhole(n tree.Node) bool {
+	h, ok := holderOf(n)
+	reads := s.variable(h).reads
+	return ok && slices.ContainsFunc(reads[:min(len(reads), mostUses)], func(use tree.Node) bool { _, isField := s.parents[use].(*tree.Member); return !isField })
 }
 
 // isTest reports whether only the truth of n counts.

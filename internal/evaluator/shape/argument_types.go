@@ -100,10 +100,13 @@ func (c *checker) doubtOwner(a argument, given shape, read string) string {
 func (c *checker) conversion(a argument, given, want shape) string {
 	_, key := c.pathOf(a)
 	if m, ok := a.node.(*tree.Member); ok && m.Computed == nil && m.Name != key && want.objects == nil {
-		if record, _ := c.peek(m.Object); slices.Contains(c.fieldsOf(record), key) {
-			if field, _ := c.get(record, key); field.known() && overlap(field, want) {
-				return "pass " + c.describe(want) + ", such as the `" + access(key) + "` beside it, if that is the one that the tool means"
-			}
+		record, _ := c.peek(m.Object)
+		beside := key
+		if !slices.Contains(c.fieldsOf(record), key) && suggest.EndsInWord(key, "id") && !suggest.IsHandle(m.Name) {
+			beside = "id"
+		}
+		if field, present := c.get(record, beside); present && field.known() && overlap(field, want) {
+			return "pass " + c.describe(want) + ", such as the `" + access(beside) + "` beside it, if that is the one that the tool means"
 		}
 	}
 	if list := sole(want, js.ArrayKind); list != nil {

@@ -206,7 +206,7 @@ func (c *checker) fitFields(a argument, given, want *object, only bool) {
 			meant = append(meant, near)
 		case near != "":
 			meant = append(meant, near)
-			c.misfit(stray, closed && present, fmt.Sprintf("did you mean %q?", near), "there is no argument "+path)
+			c.misfit(stray, closed && present, fmt.Sprintf("did you mean %q?", near)+suggest.OrAlike(near, want.names()), "there is no argument "+path)
 		case closed && (present || f.node != nil && f.shape.known()):
 			c.misfit(stray, present, takes(), "there is no argument "+path)
 		case only && (present || a.node == nil && f.shape.known()) && a.depth == 0 && want.schema.complete && given.schema == nil && (f.node != nil || f.shape.from == nil): // A record that is passed on whole may have more.

@@ -107,7 +107,8 @@ func (c *checker) compareTexts(a, b operand) {
 	}
 	// A script that has the right spelling too may be trying both.
 	r := c.notListed(b.node, a, text, near != "" && !c.mentions(near))
-	if suggest.IsSuccessWord(text) && !c.here.helper && c.isStatusOfCall(a.node) && !slices.ContainsFunc(a.texts.all(), func(word string) bool { return suggest.IsSuccessWord(word) && c.mentions(word) }) {
+	if suggest.IsSuccessWord(text) && !c.here.helper && c.isStatusOfCall(a.node) && len(c.testedBeside(c.path[len(c.path)-1])) == 0 &&
+		!slices.ContainsFunc(a.texts.all(), func(word string) bool { return !suggest.IsSetback(word) && c.mentions(word) }) {
 		r.Code = CodeSuccess
 	}
 }

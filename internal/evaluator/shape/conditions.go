@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/suggest"
@@ -28,7 +29,7 @@ func (c *checker) condition(n tree.Node, value shape) {
 			c.report(c.at(n), codeFixed, false, "compare it with -1, or use includes or some", "%s gives -1 for no match, which counts as true, and 0 for the first, which counts as false", name)
 		}
 	}
-	if m, ok := tree.Unchained(n).(*tree.Member); ok && !value.has(nullish) && value.declared() && isListShape(value) && suggest.ListsErrors(m.Name) && !c.guardsOwnUse(n) && len(c.wordsLike("length")) == 0 {
+	if m, ok := tree.Unchained(n).(*tree.Member); ok && !value.has(nullish) && value.declared() && isListShape(value) && suggest.ListsErrors(m.Name) && !c.guardsOwnUse(n) && !c.mentions("length", "forEach") && !c.guardsLoop(n) {
 		c.report(c.at(n), codeFixed, false, "test its length", "%s is always a list, which counts as true even if it is empty", c.subject(n, value))
 	}
 	// A script may test a parameter or a part of an answer to be safe, but knows that it has just made a list.
@@ -52,6 +53,21 @@ func (c *checker) guardsOwnUse(n tree.Node) bool {
 	}
 	choice, ok := around.(*tree.Binary)
 	return ok && tree.Contains(choice.Right, func(part tree.Node) bool { return part != n && tree.SamePath(part, n) })
+}
+
+// guardsLoop reports whether the test of n has a loop over it, or a spread of it, behind it.
+func (c *checker) guardsLoop(n tree.Node) bool {
+	isLoop := func(part tree.Node) bool {
+		loop, loops := part.(*tree.ForOf)
+		spread, spreads := part.(*tree.Spread)
+		return loops && tree.SamePath(loop.Iterable, n) || spreads && tree.SamePath(spread.Value, n)
+	}
+	s := c.here.step
+	if s == nil || c.parent(n) != nil {
+		return tree.Contains(c.parent(n), isLoop)
+	}
+	hasEach := func(s *graph.Step) bool { return s.Each != nil && tree.SamePath(s.Each.Root, n) }
+	return hasEach(s) || s.Value != nil && tree.Contains(s.Value.Root, isLoop) || s.Body != nil && (slices.ContainsFunc(s.Body.Steps, hasEach) || c.search(body{block: s.Body}, isLoop))
 }
 
 // isNewList reports whether n, which is a list, is made there or is a variable that is declared so.

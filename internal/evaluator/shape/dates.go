@@ -64,7 +64,9 @@ func (c *checker) wordAsNumber(a operand) {
 	if a.listed() {
 		words = "one of " + listOf(a.texts.all(), quote)
 	}
-	c.report(c.at(a.node), codeSum, a.certain() && !c.here.helper && len(c.testedBeside(c.path[len(c.path)-1])) == 0, "look up its rank, in an object that gives each word a number, or compare it with the words",
+	// A script that converts it, or knows its words, may be trying both forms.
+	_, converts := c.path[len(c.path)-1].(*tree.Call)
+	c.report(c.at(a.node), codeSum, a.certain() && !c.here.helper && !converts && !c.mentions(a.texts.all()...), "look up its rank, in an object that gives each word a number, or compare it with the words",
 		"%s is %s, which is not a number", c.subject(a.node, a.shape), words).value = a.node
 }
 

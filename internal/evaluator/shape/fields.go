@@ -253,7 +253,7 @@ func (c *checker) judgeCall(call *tree.MethodCall, base shape, present bool) {
 	if js.StringKind.Methods[n.Name] != nil && c.mayBeMeantAsText(base, n.Name) {
 		hint = c.textHint(n.Object, base)
 	} else if inner, _ := c.fieldsThat(base, c.lastName(n.Object), takes); inner != nil {
-		hint = c.meant(n.Object, inner...)
+		hint = c.meantList(n.Object, base, inner, n.Name)
 	} else if near := suggest.Slip(n.Name, methodsOf(base)); near != "" {
 		hint = fmt.Sprintf("did you mean %q?", near)
 	} else if other := elsewhere[n.Name]; slices.Contains(methodsOf(base), other) {
@@ -323,6 +323,10 @@ func methodsOf(value shape) (names []string) {
 func (c *checker) judgeIndex(n *tree.Member, base, key shape) {
 	if member, ok := n.Computed.(*tree.Member); ok {
 		if global, ok := member.Object.(*tree.Global); ok && global.Name == "Symbol" {
+			// A script that has iterables of its own asks so at each loop.
+			if member.Name == "iterator" && base.onlyObjects((*object).isPromise) {
+				c.pending(n, base, false, "uses it as a list")
+			}
 			c.inspect(n.Object, base) // Any value may be asked for such a member.
 			return
 		}

@@ -38,7 +38,7 @@ func (c *checker) compareAbsence(a operand, with tree.Node) {
 		return
 	}
 	// A field that was not null so far may be so next time, and a tool may send null for a field that it could leave out.
-	if !a.known() || a.has(sought) || !a.has(other) || c.here.helper || sought == isNull && a.from != nil && !c.isLookup(a.node) {
+	if !a.known() || a.has(sought) || !a.has(other) || c.here.helper || sought == isNull && a.from != nil && !c.isLookup(a.node) && !c.skipsNull(a.node) {
 		return
 	}
 	isValue := func(n tree.Node) bool { return tree.SamePath(n, a.node) }
@@ -53,6 +53,17 @@ func (c *checker) compareAbsence(a operand, with tree.Node) {
 func (c *checker) isLookup(n tree.Node) bool {
 	_, ok := c.firstValue(n).(*tree.MethodCall)
 	return ok
+}
+
+// skipsNull reports whether n reads with ?. a field that is always there, from what a tool may give as null.
+func (c *checker) skipsNull(n tree.Node) bool {
+	m, ok := tree.Unchained(n).(*tree.Member)
+	if !ok || !m.Optional {
+		return false
+	}
+	holder, _ := c.peek(m.Object)
+	field, _ := c.get(holder, m.Name)
+	return holder.declared() && holder.has(isNull) && !field.has(nullish)
 }
 
 // fitFirstNull checks an argument that may not be null, for a variable that still is when the call is first made.

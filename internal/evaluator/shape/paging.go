@@ -3,6 +3,7 @@ package shape
 import (
 	"slices"
 
+	"github.com/callplan/callplan/internal/evaluator/eval"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/missing"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -65,10 +66,7 @@ func (c *checker) madeUpPaging(n *tree.Member, base shape, near string) bool {
 		c.spend(len(c.plan.Steps) / 4)
 	}
 	wanted, course := suggest.PagingOf(c.links().LastName(n)), c.links().Course(c.readOf(n, base), base.from.tool)
-	if course == missing.Unharmed || course == missing.SeesNoMore && (wanted != suggest.Cursor && wanted != suggest.MoreFlag || near != "" || isClosed(base) || owner == nil) {
-		return false
-	}
-	if wanted == suggest.NotPaging && missing.WhileAround(c.here.step) == nil {
+	if course == missing.Unharmed || course == missing.SeesNoMore && (near != "" || isClosed(base) || owner == nil) {
 		return false
 	}
 	guess := suggest.NextPage(wanted, paths, arguments)
@@ -92,7 +90,7 @@ func (c *checker) madeUpPaging(n *tree.Member, base shape, near string) bool {
 // offerPaging words a guess about a part of an answer, which is the value of n. n is nil if that is the whole answer, and the script read from a part.
 func (c *checker) offerPaging(n tree.Node, value shape, guess suggest.Guess, arguments []string) string {
 	if guess.Paths == nil {
-		return "it does not say whether there are more, so go on until a page is empty, and " + suggest.AskForNext(arguments)
+		return "unless another of its fields tells of more pages, go on until one is empty, and " + suggest.AskForNext(arguments)
 	}
 	// A part such as paging is often left out of the last page.
 	read := c.spellRead(n, value, accessPath(guess.Paths[0]), nullish)
@@ -110,11 +108,21 @@ func (c *checker) misnamedPage(a argument, name string, given, want *object) boo
 	held := c.cellOf(given.field(name).node)
 	takes := lists.Filter(want.names(), asksForPage)
 	if a.depth != 1 || !asksForPage(name) && (held == nil || held.ends&isString == 0) || takes == nil || !want.schema.complete && want.open || slices.ContainsFunc(takes, given.fields.has) ||
-		missing.WhileAround(c.here.step) == nil && !c.isRecursive() {
+		missing.WhileAround(c.here.step) == nil && !c.isRecursive() || slices.ContainsFunc(takes, c.sendsKey) {
 		return false
 	}
 	c.misfit(a, false, suggest.AskForNext(takes), "it declares no argument "+name+", so each call may give the first page again").Code = CodePaging
 	return true
+}
+
+// sendsKey reports whether any form of the arguments of the call at hand has that key.
+func (c *checker) sendsKey(key string) bool {
+	return slices.ContainsFunc(c.here.step.Args.Exprs(), func(x *eval.Expr) bool {
+		return c.search(body{node: x.Root}, func(n tree.Node) bool {
+			o, ok := n.(*tree.Object)
+			return ok && slices.ContainsFunc(o.Properties, func(p tree.Property) bool { return p.Name == key })
+		})
+	})
 }
 
 // endsOf says what the value that n gives may be after the last page. It has isString if that is a tool's declared cursor.

@@ -97,6 +97,9 @@ func (c *checker) otherForm(n *tree.Member, base shape, fields []string) suggest
 		return suggest.Guess{}
 	}
 	if joined := suggest.Joined(n.Name, fields, c.innerFields(base)); joined.Paths != nil {
+		if isComparedWithUndefined(c.parent(c.wholeChain(n))) { // What ?. gives for null is not null.
+			return suggest.Offer(joined.Paths[0][0], "")
+		}
 		return joined
 	}
 	return suggest.OtherForm(n.Name, fields, c.kindsIn(base))

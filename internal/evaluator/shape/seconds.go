@@ -1,6 +1,8 @@
 package shape
 
 import (
+	"slices"
+
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/lazy"
 )
@@ -23,8 +25,12 @@ func (c *checker) isSeconds(a operand) bool {
 	if !a.has(inSeconds) || !a.only(isNumber) {
 		return false
 	}
-	_, isField := tree.Unchained(c.onlyValue(a.node)).(*tree.Member)
-	return isField
+	m, isField := tree.Unchained(c.onlyValue(a.node)).(*tree.Member)
+	if !isField || c.isInspected(a.node) || c.mentions("1e10", "1e11", "1e12", "10000000000", "1000000000000") { // Those tell seconds from milliseconds.
+		return false
+	}
+	record, _ := c.peek(m.Object) // The script may have converted it, in place or in a copy.
+	return !slices.ContainsFunc(record.objects.all(), func(o *object) bool { f := o.field(m.Name); return f == nil || f.node != nil })
 }
 
 // isMilliseconds reports whether n is the time of a Date, or that with something added or taken away.
@@ -51,5 +57,9 @@ func (c *checker) mixUnits(a, b operand) {
 }
 
 func (c *checker) takenForMilliseconds(a operand, by string) {
-	c.report(c.at(a.node), codeUnit, false, "multiply it by 1000", "%s is a time in seconds, and %s counts milliseconds", c.subject(a.node, a.shape), by)
+	hint := "multiply it by 1000"
+	if a.has(isNull) {
+		hint += "; it may be null, which counts as 1970, so test for that first"
+	}
+	c.report(c.at(a.node), codeUnit, false, hint, "%s is a time in seconds, and %s counts milliseconds", c.subject(a.node, a.shape), by)
 }

@@ -51,8 +51,11 @@ func (c *checker) madeUpSuccess(n *tree.Member, base shape) bool {
 		return false
 	}
 	names := c.fieldsOf(base)
-	verdicts := suggest.Verdicts(names, base.from.name, c.kindsIn(base))
-	hint := suggest.HowItWent(verdicts)
+	verdicts, certain := suggest.Verdicts(names, base.from.name, c.kindsIn(base), c.innerFields(base))
+	hint := suggest.HowItWent(verdicts, certain)
+	if verdicts == nil && base.declared() {
+		hint += ", unless the answer tells how it went: it is " + c.describe(base)
+	}
 	if c.links().Judge(c.readOf(n, base), base.from.name) == missing.Failure {
 		// A tool that gives its flag only for a success may have been seen only to fail.
 		if !base.declared() && verdicts != nil && !suggest.IsSuccessFlag(verdicts[0], "") {

@@ -43,7 +43,7 @@ func (c *checker) notAList(n tree.Node, at place, value shape, sure bool, method
 	case value.only(isNumber) && c.isNewLength(n):
 		hint = newLengthHint
 	case main != nil:
-		hint = c.meant(n, main...)
+		hint = c.meantList(n, value, main, method)
 	case value.from != nil && js.StringKind.Methods[method] != nil && c.textField(value) != "":
 		hint = c.textHint(n, value)
 	case value.from != nil && (suggest.IsRecord(c.fieldsOf(value), owners...) || c.textField(value) != ""):
@@ -62,6 +62,15 @@ func (c *checker) notAList(n tree.Node, at place, value shape, sure bool, method
 		hint = "to count up to it, write for (let i = 0; i < n; i++)"
 	}
 	c.report(at, codeList, sure, hint, "%s, which %s", c.is(n, value), complaint).value = n
+}
+
+// meantList asks whether one of a value's fields was meant to be given a method, which may not suit its elements either.
+func (c *checker) meantList(n tree.Node, value shape, reads []string, method string) string {
+	hint := c.meantIn(n, value, reads...)
+	if list, _ := c.get(value, reads[0][1:]); suggest.TakesWholeElements(method) && isListShape(list) && c.elements(list).onlyObjects((*object).isPlain) {
+		return sentences(hint, "It is "+c.describe(list)+", so use a field of each, with some or map")
+	}
+	return hint
 }
 
 // printsAsObject reports whether o, as text, is "[object Object]" or the like.

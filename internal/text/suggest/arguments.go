@@ -3,6 +3,7 @@ package suggest
 import (
 	"slices"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/phrase"
 )
 
@@ -34,4 +35,14 @@ func InPlaceOf(missing string, strays []string) string {
 		text += "; nor does it list " + phrase.Few(others, mostOffered) + ", which it may ignore"
 	}
 	return text
+}
+
+// OrAlike gives the words to add to a hint that offers an argument, if the tool has others that end in its name. One of
+// those may add to what that one replaces, as additional_tags does beside tags.
+func OrAlike(offered string, arguments []string) string {
+	alike := lists.Filter(arguments, func(name string) bool { return EndsInWord(name, offered) })
+	if alike == nil {
+		return ""
+	}
+	return " It also takes " + phrase.Few(alike, mostOffered) + ", so check which does what is meant"
 }

@@ -65,19 +65,14 @@ func stem(name string) (string, ending) {
 }
 
 // UnitOf gives the unit that a name ends in, or "".
-func UnitOf(name string) string {
-	if words := Words(name); len(words) > 0 {
-		return units[words[len(words)-1]]
-	}
-	return ""
-}
+func UnitOf(name string) string { return units[lastWord(name)] }
 
 // NamesTime reports whether a string field of that name holds a date, as created_at and dueDate do. A timestamp, or
 // Gmail's internalDate, may be a number in quotes.
 func NamesTime(field string) bool {
 	words := Words(field)
 	last := len(words) - 1
-	return last >= 0 && (words[last] == "date" && words[0] != "internal" || last > 0 && (words[last] == "at" || words[last] == "on"))
+	return last >= 0 && (strings.HasSuffix(Fold(field), "datetime") || words[last] == "date" && words[0] != "internal" || last > 0 && (words[last] == "at" || words[last] == "on"))
 }
 
 // A Kind is as much of a field's type as a hint needs.
@@ -123,12 +118,12 @@ func differs(key, field string, wanted, has ending, kind Kind) (note string, fit
 	isScalar := kind != List && kind != Object
 	switch max(wanted, has) {
 	case ofTime:
-		switch last := func(name string) string { return Words(name)[len(Words(name))-1] }; {
+		switch {
 		case kind == Flag: // The time may be given only once the flag is set.
 			return "", false
 		case wanted == plain:
-			return "It is a time, so to ask whether that has happened, test that it is set", isScalar
-		case last(key) == "time" && last(field) == "date", last(key) == "date" && last(field) == "time": // Those may be two halves.
+			return "It is a time, so test that it is set or, if it is a deadline, compare it with now", isScalar
+		case lastWord(key) == "time" && lastWord(field) == "date", lastWord(key) == "date" && lastWord(field) == "time": // Those may be two halves.
 			return "", false
 		}
 		if kind == Number {

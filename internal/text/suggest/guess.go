@@ -74,7 +74,9 @@ func Elsewhere(key string, fields, holders []string, owners ...string) Guess {
 	for _, holder := range holders {
 		add(Wraps(holder, key, fields, owners...), holder, holder, key)
 	}
-	if same != nil && rivals == nil {
+	if len(same) == 1 && rivals == nil && Unprefixed(same[0][0], []string{key}) != "" {
+		return Guess{Paths: same, Note: "It is only true or false, so test it as it is"}
+	} else if same != nil && rivals == nil {
 		return Guess{Paths: same[:min(len(same), mostOffered)]}
 	}
 	all := slices.Concat(same, rivals, others)
@@ -96,4 +98,9 @@ func Joined(key string, fields []string, inner func(field string) []string) Gues
 		}
 	}
 	return Guess{}
+}
+
+// TakesWholeElements reports whether a list's method of that name compares or prints its elements as they are, which suits no object.
+func TakesWholeElements(method string) bool {
+	return method == "includes" || method == "indexOf" || method == "join"
 }

@@ -28,8 +28,7 @@ var (
 	// An answer may give one of ownCursors back as it was sent.
 	ownCursors   = []string{"cursor", "pagetoken", "continuationtoken", "marker"}
 	pagingFields = map[Paging][]string{
-		Cursor: append([]string{"next", "after", "nextcursor", "endcursor", "nextpage", "nextpagetoken", "nexttoken", "nextpagecursor", "nextcontinuationtoken",
-			"nextmarker", "nextoffset", "nextlink", "odatanextlink", "nexturl", "nextpageurl", "scrollid"}, ownCursors...),
+		Cursor:    append([]string{"next", "after", "startingafter", "endcursor", "scrollid", "lastevaluatedkey", "nextstartat"}, ownCursors...),
 		MoreFlag:  {"hasmore", "hasnext", "hasnextpage", "more", "hasmorepages", "hasmoreresults", "moreavailable", "istruncated"},
 		LastFlag:  {"islast", "islastpage"},
 		PageCount: {"totalpages", "pagecount", "numpages", "lastpage"},
@@ -41,6 +40,10 @@ var (
 		Offset:     {"offset", "startat", "skip", "startindex"},
 		PageNumber: {"page", "pagenumber"},
 	}
+	// Any other cursor has one of the words of forward, and ends in one of cursorEnds.
+	forward     = []string{"next", "after", "continuation"}
+	linkEnds    = []string{"link", "url", "uri"}
+	cursorEnds  = append([]string{"cursor", "token", "page", "offset", "marker"}, linkEnds...)
 	pagingParts = []string{"meta", "metadata", "responsemetadata", "pagination", "paging", "pageinfo", "links", "page", "pages", "cursors", "next"}
 )
 
@@ -55,7 +58,15 @@ func wayOf(name string, ways map[Paging][]string) Paging {
 }
 
 // PagingOf gives the way in which a field of that name tells of further pages.
-func PagingOf(field string) Paging { return wayOf(field, pagingFields) }
+func PagingOf(field string) Paging {
+	if way := wayOf(field, pagingFields); way != NotPaging || len(field) > longest {
+		return way
+	}
+	if hasWord(field, forward) && slices.Contains(cursorEnds, lastWord(field)) && !hasWord(field, []string{"sync"}) {
+		return Cursor
+	}
+	return NotPaging
+}
 
 // PagingOfArgument gives the way in which an argument of that name asks for a page.
 func PagingOfArgument(name string) Paging { return wayOf(name, pagingArguments) }
@@ -90,9 +101,15 @@ func NextPage(wanted Paging, paths [][]string, arguments []string) Guess {
 		return Guess{}
 	}
 	way := func(path []string) Paging { return PagingOf(path[len(path)-1]) }
+	isLink := func(path []string) bool {
+		return slices.Contains(linkEnds, lastWord(path[len(path)-1])) || slices.ContainsFunc(path, func(name string) bool { return Fold(name) == "links" })
+	}
 	rank := func(path []string) (n int) {
 		if way(path) != wanted {
-			n = 2 * int(way(path))
+			n = 3 * int(way(path))
+		}
+		if isLink(path) {
+			return n + 2
 		}
 		if slices.Contains(ownCursors, Fold(path[len(path)-1])) {
 			n++
@@ -100,7 +117,13 @@ func NextPage(wanted Paging, paths [][]string, arguments []string) Guess {
 		return n
 	}
 	best := slices.MinFunc(paths, func(a, b []string) int { return rank(a) - rank(b) })
-	if way(best) == wanted {
+	flag := slices.IndexFunc(paths, func(path []string) bool { return way(path) == MoreFlag })
+	switch {
+	case wanted == Cursor && isLink(best):
+		return Guess{Paths: [][]string{best}, Doubtful: true, Note: "That is a URL, which is set while there are more pages; pass the tool the part of it that it takes"}
+	case wanted == Cursor && way(best) == Cursor && flag >= 0: // Such a cursor may be set on the last page too.
+		return Guess{Paths: [][]string{best}, Note: "Go on only while its `" + strings.Join(paths[flag], ".") + "` is true"}
+	case way(best) == wanted:
 		return Guess{Paths: [][]string{best}}
 	}
 	note := map[Paging]string{
@@ -111,7 +134,7 @@ func NextPage(wanted Paging, paths [][]string, arguments []string) Guess {
 		Total:     "Go on until you have that many, or a page is empty",
 	}[way(best)]
 	if way(best) != Cursor && (wanted == Cursor || wanted == NotPaging) {
-		note += ". It gives no cursor, so " + AskForNext(arguments)
+		note += ". Unless another of its fields is a cursor, " + AskForNext(arguments)
 	}
 	return Guess{Paths: [][]string{best}, Doubtful: true, Note: note}
 }

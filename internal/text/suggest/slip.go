@@ -20,11 +20,17 @@ func Slip(name string, candidates []string) string {
 		case candidate == name:
 		case slices.Equal(have, want):
 			return candidate
-		case best == "" && (isPlural(string(want), string(have)) || isPlural(string(have), string(want)) || isTypo(want, have)):
+		case best == "" && (isPlural(string(want), string(have)) || isPlural(string(have), string(want)) || isTypo(want, have) && !areOtherIDs(name, candidate)):
 			best = candidate
 		}
 	}
 	return best
+}
+
+// areOtherIDs reports whether two names end in different kinds of id, as project_id and project_iid do.
+func areOtherIDs(a, b string) bool {
+	x, y := lastWord(a), lastWord(b)
+	return x != y && max(len(x), len(y)) <= len("uuid") && strings.HasSuffix(x, "id") && strings.HasSuffix(y, "id")
 }
 
 // EndsInWord reports whether name is word with another before it, as next_cursor and nextCursor are for cursor.

@@ -30,41 +30,51 @@ func IsStatus(field string) bool { return slices.Contains(statusFields, Fold(fie
 // IsSuccessWord reports whether a status of that text says that a call went well.
 func IsSuccessWord(text string) bool { return slices.Contains(successWords, Fold(text)) }
 
-// ListsErrors reports whether a field of that name tells what went wrong, as error and userErrors do.
-func ListsErrors(field string) bool {
-	return IsComplaint(field) && !strings.HasPrefix(field, "warning") || EndsInWord(field, "errors") || EndsInWord(field, "error")
+// IsSetback reports whether a status of that text says that a call has failed, or is yet to end.
+func IsSetback(text string) bool {
+	return slices.Contains([]string{"failed", "failure", "error", "canceled", "cancelled", "pending", "queued", "running"}, Fold(text))
 }
 
-// Verdicts lists the first few fields by which an answer may itself say how the call went, the likeliest first. Each
-// is spelled as it is to be tested.
-func Verdicts(fields []string, tool string, kindOf func(field string) Kind) (found []string) {
-	for _, test := range []func(string, Kind) bool{
-		func(field string, _ Kind) bool { return IsSuccessFlag(field, tool) },
-		func(field string, _ Kind) bool { return ListsErrors(field) },
-		func(field string, kind Kind) bool { return IsStatus(field) && kind != Object && kind != List },
-		func(field string, kind Kind) bool {
-			return kind == Flag || kind == Text && slices.Contains(explanations, Fold(field))
-		},
-	} {
-		for _, field := range fields {
-			kind := kindOf(field)
-			if !test(field, kind) {
-				continue
-			} else if kind == List {
-				field += ".length"
+// ListsErrors reports whether a field of that name tells what went wrong, as error and userErrors do.
+func ListsErrors(field string) bool {
+	return IsComplaint(field) && !strings.HasPrefix(field, "warning") || EndsInWord(field, "errors") || EndsInWord(field, "error") ||
+		hasWord(field, []string{"unprocessed", "failed", "failures", "rejected"})
+}
+
+// Verdicts lists the first few fields by which an answer may itself say how the call went, each as it is to be read. certain
+// reports that they are there for that, where a status may be that of the record which the call gives.
+func Verdicts(fields []string, tool string, kindOf func(field string) Kind, inner func(field string) []string) (found []string, certain bool) {
+	var others []string
+	for _, field := range fields {
+		switch kind := kindOf(field); {
+		case IsSuccessFlag(field, tool):
+			found = slices.Insert(found, 0, field)
+		case ListsErrors(field) && kind == List:
+			found = append(found, field+".length")
+		case ListsErrors(field):
+			found = append(found, field)
+		case kind == Object && (IsStatus(lastWord(field)) || len(fields) == 1):
+			if i := slices.IndexFunc(inner(field), IsStatus); i >= 0 {
+				others = append(others, field+"."+inner(field)[i])
 			}
-			if !slices.Contains(found, field) {
-				found = append(found, field)
-			}
+		case IsStatus(field) && kind != List, kind == Text && slices.Contains(explanations, Fold(field)):
+			others = append(others, field)
 		}
 	}
-	return found[:min(len(found), mostOffered)]
+	if certain = found != nil; !certain {
+		found = others
+	}
+	return found[:min(len(found), mostOffered)], certain
 }
 
 // HowItWent says how to tell whether a call did its work, given its answer's [Verdicts].
-func HowItWent(verdicts []string) string {
-	if len(verdicts) == 0 {
+func HowItWent(verdicts []string, certain bool) string {
+	switch named := "`" + strings.Join(verdicts, "` or `") + "`"; {
+	case len(verdicts) == 0:
 		return "a call that fails throws, so use try and catch in place of the test"
+	case certain:
+		return "to tell how the call went, test its " + named
+	default:
+		return "test its " + named + " for a value that means failed or unfinished, if it can have one; any other failure throws"
 	}
-	return "to tell how the call went, test its `" + strings.Join(verdicts, "` or `") + "`"
 }

@@ -46,7 +46,7 @@ func Similar(spelt string) string { return "there is " + spelt + ", which may me
 // IsRespelling reports whether a is a [Slip] for b, lacks one of its inner letters, or has its letters or words in another order.
 func IsRespelling(a, b string) bool {
 	x, y := []rune(Fold(a)), []rune(Fold(b))
-	if len(x) == 0 || len(x) > longest || len(y) > longest {
+	if len(x) == 0 || len(x) > longest || len(y) > longest || areOtherIDs(a, b) {
 		return false
 	}
 	dropped := len(y) == len(x)+1 && x[0] == y[0] && x[len(x)-1] == y[len(x)] && !strings.ContainsAny(b, "0123456789")

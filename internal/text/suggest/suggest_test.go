@@ -19,10 +19,10 @@ func TestNearest(t *testing.T) {
 }
 
 func TestSlip(t *testing.T) {
-	names := []string{"createdAt", "id", "category", "state", "line1", "closed", "address", "cc"}
+	names := []string{"createdAt", "id", "category", "state", "line1", "closed", "address", "cc", "issue_iid"}
 	for name, want := range map[string]string{
 		"created_at": "createdAt", "ids": "id", "categories": "category", "addrss": "address", "staet": "state",
-		"updatedAt": "", "stage": "", "line2": "", "close": "", "bcc": "", "id": "", "_": "",
+		"updatedAt": "", "stage": "", "line2": "", "close": "", "bcc": "", "issue_id": "", "id": "", "_": "",
 	} {
 		if got := Slip(name, names); got != want {
 			t.Errorf("Slip(%q) = %q, want %q", name, got, want)

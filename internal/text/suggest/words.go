@@ -40,3 +40,11 @@ func Words(text string) []string {
 func IsUnspaced(r rune) bool {
 	return r >= utf8.RuneSelf && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 }
+
+// lastWord gives the last of a name's [Words], or "".
+func lastWord(name string) string {
+	if words := Words(name); len(words) > 0 {
+		return words[len(words)-1]
+	}
+	return ""
+}

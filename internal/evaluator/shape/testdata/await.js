@@ -90,3 +90,9 @@ return [contacts, await later.total];
 
 return [1, 2].map(id => crm.get({ id }).name);
 //                      ^ missing-await!
+
+// In a script that has an iterable of its own.
+class Counter extends Map {}
+const rooms = inn.rooms({}), counts = new Counter();
+//            ^ missing-await uses it as a list
+for (const { id } of rooms) counts.set(id, 1);

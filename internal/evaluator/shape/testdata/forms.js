@@ -74,3 +74,7 @@ console.log(o.labels.includes(a) || o.labels.includes(b), (o.labels ?? []).inclu
 //                                           ^ never-equal
 return [Number(o.placed_at), o.notes > 0 || o.notes?.length > 0];
 //                                                   ^ unknown-field
+
+// The script has converted the time itself.
+const [first, second] = (await shop.charges({})).data, copy = { ...first, created: first.created * 1000 };
+return new Date(copy.created);

@@ -122,3 +122,27 @@ return orders
   .map(order => order.buyer)
   .map(buyer => String(buyer));
 //                     ^ object-as-value! `buyer?.login`
+
+// Each of these hints has the second half of the repair too.
+for (const t of (await desk.list({})).tickets) {
+  console.log(t.agent?.id === null, Date.now() - t.waiting);
+//                     ^ never-equal == null
+//                                                 ^ wrong-unit counts as 1970
+  console.log(t.files?.length, t.tags.includes("vip"));
+//              ^ unknown-field only true or false
+//                                    ^ wrong-method! use a field of each
+  await desk.update({ ticket_id: 1, tag: ["a"], agent_id: t.agent.login });
+//                    ^ argument-shape may ignore it
+//                                  ^ argument-shape also takes additional_tags
+//                                              ^ argument-shape! the `.id` beside it
+}
+
+return (await desk.list({})).tickets.filter(t => t.agent_id === null);
+//                                                 ^ unknown-field did you mean `t.agent`?
+
+if (!(await desk.update({})).ok) return 1;
+//                           ^ no-success-flag test its `job_status.status` for a value that
+
+let after;
+do after = (await desk.list({ after })).next_cursor; while (after);
+//                                      ^ bad-paging `.meta?.after_cursor`? Go on only while its `meta.has_more`

@@ -97,3 +97,18 @@ for (let n = 1, after; ; n++) {
 }
 let any;
 do any = await shop.any({}); while (any.next_cursor);
+
+// A loop that tries again is not one over pages, and one that has another way on is unharmed.
+for (let i = 0; i < 3; i++) {
+  const page = await shop.orders({});
+  if (!page.error && !page.retry_after) break;
+}
+let seen = 0, total = Infinity, token;
+while (seen < total) {
+  const page = await shop.orders({ pageToken: token });
+  if (typeof page.total === "number") total = page.total;
+  seen += page.orders.length;
+  token = page.nextPageToken;
+  if (token) continue;
+  if (!page.has_more) break;
+}

@@ -42,7 +42,7 @@ return [r.refunded || !r.error, (r.state ?? "ok") === "ok", (await shop.any({}))
 // A tool may report a failure in its answer, and the hint then says where.
 const r = await shop.cancel({});
 console.log(r.success ? 1 : 2);
-//            ^ no-success-flag test its `userErrors.length` or `status`
+//            ^ no-success-flag test its `userErrors.length`
 
 const r = await shop.cancel({});
 console.log(r.error ? 1 : 2);
@@ -53,3 +53,10 @@ console.log(r.status === "success");
 //                       ^ no-success-flag "succeeded", "failed"
 if (r.userErrors) return 1;
 //    ^ fixed-test always a list
+
+// A later statement may have more to go by.
+const r = await shop.refund_order({ amount_cents: 1 }), { userErrors } = await shop.cancel({}), c = await shop.cancel({});
+if (r.ok) return 1;
+if (r.order_id) return 2;
+if (c.userErrors) for (const e of c.userErrors) console.log(e);
+return r.result?.status && r.result.status !== "ok";
