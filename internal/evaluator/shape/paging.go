@@ -111,7 +111,12 @@ func (c *checker) misnamedPage(a argument, name string, given, want *object) boo
 		missing.WhileAround(c.here.step) == nil && !c.isRecursive() || slices.ContainsFunc(takes, c.sendsKey) {
 		return false
 	}
-	c.misfit(a, false, suggest.AskForNext(takes), "it declares no argument "+name+", so each call may give the first page again").Code = CodePaging
+	hint := suggest.AskForNext(takes)
+	// Such an argument as starting_after may take a cursor of the answer's, in place of an id.
+	if cursor := suggest.NextPage(suggest.Cursor, c.pagingIn(c.tool(c.here.step.Tool).answer), nil); cursor.Paths != nil && !cursor.Doubtful && suggest.PagingOfArgument(takes[0]) == suggest.LastID {
+		hint = "pass the answer's `" + accessPath(cursor.Paths[0]) + "` as `" + takes[0] + "`"
+	}
+	c.misfit(a, false, hint, "it declares no argument "+name+", so each call may give the first page again").Code = CodePaging
 	return true
 }
 

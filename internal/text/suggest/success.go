@@ -51,6 +51,8 @@ func Verdicts(fields []string, tool string, kindOf func(field string) Kind, inne
 			found = slices.Insert(found, 0, field)
 		case ListsErrors(field) && kind == List:
 			found = append(found, field+".length")
+		case ListsErrors(field) && kind == Object && strings.HasSuffix(field, "s"): // An empty one counts as true too.
+			found = append(found, "Object.keys(…."+field+").length")
 		case ListsErrors(field):
 			found = append(found, field)
 		case kind == Object && (IsStatus(lastWord(field)) || len(fields) == 1):

@@ -87,3 +87,16 @@ func TestNextPage(t *testing.T) {
 		}
 	}
 }
+
+func TestVerdicts(t *testing.T) {
+	kinds := map[string]Kind{"ok": Flag, "draft": Flag, "userErrors": List, "UnprocessedItems": Object, "error": Object, "state": Text, "job": Object}
+	for fields, want := range map[string]string{
+		"state userErrors ok": "test its `ok` or `userErrors.length`", "UnprocessedItems error": "`Object.keys(….UnprocessedItems).length` or `error`",
+		"draft state": "test its `state` for a value", "job": "`job.status` for a value", "draft": "a call that fails throws",
+	} {
+		got := HowItWent(Verdicts(strings.Fields(fields), "a.put", func(field string) Kind { return kinds[field] }, func(string) []string { return []string{"status"} }))
+		if !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q", fields, got, want)
+		}
+	}
+}

@@ -112,3 +112,6 @@ while (seen < total) {
   if (token) continue;
   if (!page.has_more) break;
 }
+
+for (let page = 1; page < 9; page++) await desk.chats({ page });
+//                                                      ^ bad-paging the answer's `.next.starting_after`
