@@ -2,14 +2,13 @@ package shape
 
 import (
 	"slices"
-	"unicode"
 
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/lazy"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
-// Tools give dates and ranks as text, which is no number. Nor does + take a Date for one.
+// Tools give dates as text, which is no number. Nor does + take a Date for one.
 
 // isDateText goes by a string's format or, if its schema gives none, by the name of its field.
 func (c *checker) isDateText(a operand) bool {
@@ -45,30 +44,6 @@ func (c *checker) asNumeral(n tree.Node, value shape) {
 }
 
 var datePattern = lazy.Regexp(`^\d{4}-\d\d-\d\d`)
-
-// isWords reports whether a value is a tool's string that is always a word, and so never a number.
-func (c *checker) isWords(s shape) bool {
-	if !s.only(isString) || s.from == nil {
-		return false
-	}
-	isNumeric := func(text string) bool { return text == "" || text == "Infinity" || !unicode.IsLetter([]rune(text)[0]) }
-	return s.listed() && s.declared() && !slices.ContainsFunc(s.texts.all(), isNumeric) || c.formOf(s)&(lowercase|uppercase) != 0
-}
-
-// wordAsNumber reports a word that is computed with, or ordered against a number.
-func (c *checker) wordAsNumber(a operand) {
-	if !c.isWords(a.shape) || c.isInspected(a.node) {
-		return
-	}
-	words := "a word"
-	if a.listed() {
-		words = "one of " + listOf(a.texts.all(), quote)
-	}
-	// A script that converts it, or knows its words, may be trying both forms.
-	_, converts := c.path[len(c.path)-1].(*tree.Call)
-	c.report(c.at(a.node), codeSum, a.certain() && !c.here.helper && !converts && !c.mentions(a.texts.all()...), "look up its rank, in an object that gives each word a number, or compare it with the words",
-		"%s is %s, which is not a number", c.subject(a.node, a.shape), words).value = a.node
-}
 
 func (s shape) isDate() bool {
 	return s.onlyObjects(func(o *object) bool { return o.kind == dateKind })

@@ -49,7 +49,7 @@ func asksForPage(argument string) bool {
 // that has them. near is the field for which it is a slip, if any. It says whether it did.
 func (c *checker) madeUpPaging(n *tree.Member, base shape, near string) bool {
 	isNamed, inLoop := suggest.PagingOf(n.Name) != suggest.NotPaging, missing.LoopAround(c.here.step) != nil
-	if base.from == nil || !base.onlyObjects((*object).isPlain) || !isNamed && !inLoop && !c.isRecursive() || !c.isListed(base) {
+	if base.from == nil || !base.onlyObjects((*object).isPlain) || !isNamed && !inLoop && !missing.InRecursion(c.here.step) || !c.isListed(base) {
 		return false
 	}
 	owner, holder, paths := n.Object, base, c.pagingIn(base)
@@ -100,15 +100,12 @@ func (c *checker) offerPaging(n tree.Node, value shape, guess suggest.Guess, arg
 	return guess.Text(func([]string) string { return read })
 }
 
-// isRecursive reports whether the walk is in a function that may call itself.
-func (c *checker) isRecursive() bool { return missing.InRecursion(c.here.step) }
-
 // misnamedPage reports an argument that asks for a page in a way which the tool does not take, in a loop, and says whether it did.
 func (c *checker) misnamedPage(a argument, name string, given, want *object) bool {
 	held := c.cellOf(given.field(name).node)
 	takes := lists.Filter(want.names(), asksForPage)
 	if a.depth != 1 || !asksForPage(name) && (held == nil || held.ends&isString == 0) || takes == nil || !want.schema.complete && want.open || slices.ContainsFunc(takes, given.fields.has) ||
-		missing.WhileAround(c.here.step) == nil && !c.isRecursive() || slices.ContainsFunc(takes, c.sendsKey) {
+		missing.WhileAround(c.here.step) == nil && !missing.InRecursion(c.here.step) || slices.ContainsFunc(takes, c.sendsKey) {
 		return false
 	}
 	hint := suggest.AskForNext(takes)
