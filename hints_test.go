@@ -72,6 +72,7 @@ func TestHints(t *testing.T) {
 		`return (await crm.person()).due`:                                                       "Did you mean `due_cents`? It is in cents",
 		`return (await crm.person()).owner_id`:                                                  "Did you mean `owner.id`?",
 		`const r = await crm.list(); r.includes(1)`:                                             "Did you mean `r.contacts`? Its elements are objects",
+		`const r = await crm.order(); return r.error ?? r.errorMessages`:                        "",
 		`return (await crm.person()).owners`:                                                    "Did you mean `owner`? It is one value, and not a list.",
 		`const c = await crm.person(); return c.name ?? c.first_name + " " + c.last_name`:       "",
 		`const c = await crm.person(); return c.name ? c.name : c.first_name`:                   "",

@@ -60,7 +60,10 @@ func (m miss) fallsBackIn(n tree.Node) bool {
 	}
 	return hasRead(one) && tree.Contains(other, func(part tree.Node) bool {
 		like, ok := part.(*tree.Member)
-		return m.readsOffered(part) || ok && m.near != nil && suggest.EndsInWord(like.Name, m.Field) && tree.SamePath(like.Object, m.read.Object)
+		if ok && m.near != nil && tree.SamePath(like.Object, m.read.Object) {
+			return m.readsOffered(part) || suggest.EndsInWord(like.Name, m.Field) || suggest.ListsErrors(m.Field) && suggest.ListsErrors(like.Name)
+		}
+		return m.readsOffered(part)
 	})
 }
 

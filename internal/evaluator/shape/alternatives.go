@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/suggest"
 )
 
 // A script that is unsure of a name or a form often tries another in the same expression. These find what it tries.
@@ -77,11 +78,11 @@ func readsFrom(n, base tree.Node) (name string, ok bool) {
 }
 
 // hasFallback reports whether the script tries something else of the same value where it reads an
-// absent field, as in r.items ?? r.results. If a near field exists, that must be what it tries.
+// absent field, as in r.items ?? r.results. If a near field exists, that must be what it tries, unless both tell of errors.
 func (c *checker) hasFallback(n *tree.Member, base shape, near string) bool {
 	return slices.ContainsFunc(c.alternatives(n, false), func(other tree.Node) bool {
 		name, ok := readsFrom(other, n.Object)
-		if !ok || name == "" || near != "" {
+		if !ok || name == "" || near != "" && (!suggest.ListsErrors(n.Name) || !suggest.ListsErrors(name)) {
 			return ok && (name == near || name == "" && near == "")
 		}
 		_, present := c.get(base, name)

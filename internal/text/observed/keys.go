@@ -39,6 +39,11 @@ func IsName(key string) bool {
 	return runs <= 1 && digits <= 4 && (humps < 3 || len(key) > 4*humps) && (digits < 2 || key != strings.ToUpper(key))
 }
 
+// isAnnotation reports whether a key is one that OData or JSON-LD adds to a record. It is no name, and no sign of a dictionary.
+func isAnnotation(key string) bool {
+	return strings.HasPrefix(key, "@odata.") || key == "@context" || key == "@id" || key == "@type"
+}
+
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
 

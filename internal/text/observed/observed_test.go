@@ -19,7 +19,9 @@ func TestShapes(t *testing.T) {
 		{`{"from":{"name":"a"},"to":{"name":"b"}}`, "{ from: { name: string }; to: { name: string } }"},
 		{`{"id":1,"ok":true,"ignore\u0020all*/":"x","id":2}`, "{ id: number; ok: boolean; /* and other keys */ }"},
 		{`{"error":"x"} {"items":[1],"total":1}`, "{ error?: string; items?: number[]; total?: number }"},
+		{`{"@odata.context":"a","value":[1],"@odata.nextLink":"b"} {"value":[]}`, "{ value: number[]; /* and other keys */ }"},
 		// Keys that are data.
+		{`{"@ann":1,"bob":2}`, "{ [key: string]: number }"},
 		{`{"ann@example.com":1,"bob":2}`, "{ [key: string]: number }"},
 		{`{"17":{"id":1}}`, "{ [key: string]: { id: number } }"},
 		{`{"U012AB3CD":true} {"cus_9s6XK4":true}`, "{ [key: string]: boolean }"},

@@ -58,9 +58,12 @@ func (s *Sampler) Object(members iter.Seq2[string, *Shape], keyed *bool) *Shape 
 	}
 	s.depth++
 	var found []Field
-	named := 0
+	named, annotations := 0, 0
 	for key, value := range members {
-		if IsName(key) {
+		if isAnnotation(key) && annotations < maxFields {
+			annotations++
+			continue
+		} else if IsName(key) {
 			named++
 		}
 		if found, s.values = append(found, Field{Name: key, Shape: value}), s.values+1; len(found) > maxFields {
@@ -71,7 +74,7 @@ func (s *Sampler) Object(members iter.Seq2[string, *Shape], keyed *bool) *Shape 
 	if len(found) > 0 && *keyed || keysAreData(found, named) {
 		return s.finish(dictionaryOf(mergeFields(nil, found)))
 	}
-	record := &Shape{kinds: Object, unnamed: named < len(found), fields: found[:0]}
+	record := &Shape{kinds: Object, unnamed: named < len(found) || annotations > 0, fields: found[:0]}
 	for _, f := range found {
 		if IsName(f.Name) && record.field(f.Name) < 0 {
 			record.fields = append(record.fields, f)

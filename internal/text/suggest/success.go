@@ -37,8 +37,7 @@ func IsSetback(text string) bool {
 
 // ListsErrors reports whether a field of that name tells what went wrong, as error and userErrors do.
 func ListsErrors(field string) bool {
-	return IsComplaint(field) && !strings.HasPrefix(field, "warning") || EndsInWord(field, "errors") || EndsInWord(field, "error") ||
-		hasWord(field, []string{"unprocessed", "failed", "failures", "rejected"})
+	return hasWord(field, []string{"error", "errors", "failed", "failures", "skipped", "unprocessed", "rejected"})
 }
 
 // Verdicts lists the first few fields by which an answer may itself say how the call went, each as it is to be read. certain

@@ -60,3 +60,7 @@ if (r.ok) return 1;
 if (r.order_id) return 2;
 if (c.userErrors) for (const e of c.userErrors) console.log(e);
 return r.result?.status && r.result.status !== "ok";
+
+// Any field that tells of errors will do as the other try.
+const r = await desk.move({});
+if (r.error || r.errorMessages?.length) return r.error ?? r.errorMessages;
