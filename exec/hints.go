@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/internal/text/secret"
@@ -47,18 +48,13 @@ func (r *run) hints() (texts []string) {
 // nameWrites gives the first few of a mended run's writes, without their secrets.
 func (r *run) nameWrites(writes []*state.Entry) string {
 	const most = 3
-	var names []string
-	for _, e := range writes[:min(len(writes), most)] {
-		name := e.Tool
+	names := lists.Map(writes, func(e *state.Entry) string { return e.Tool })
+	for i, e := range writes[:min(len(writes), most)] {
 		if t, mounted := r.runner.Tools().Lookup(e.Tool); mounted { // Of any other, it is not known what is secret.
-			name += " " + cut(r.scrubEarlier(string(secret.Hide(e.Args, t.Secret))), 120)
+			names[i] += " " + cut(r.scrubEarlier(string(secret.Hide(e.Args, t.Secret))), 120)
 		}
-		names = append(names, name)
 	}
-	if len(writes) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(writes)-most))
-	}
-	return strings.Join(names, ", ")
+	return phrase.Few(names, most)
 }
 
 // isOptional reports whether the tool declares the field that a hint is about, or gave it in any answer.

@@ -56,14 +56,10 @@ func guessField(o *js.Object, key string, owners ...string) suggest.Guess {
 		}
 		return suggest.Offer(near, "")
 	}
-	if list := mainList(o, owners...); key == "length" && list != "" {
-		guess := suggest.Guess{Paths: [][]string{{list, "length"}}}
-		for _, field := range fields { // The list may be only one page of what a total counts.
-			if suggest.IsTotal(field) && kindOf(member(o, field)) == suggest.Number {
-				guess.Paths = append(guess.Paths, []string{field})
-			}
+	if key == "length" {
+		if guess := guessLength(o, fields, owners); guess.Paths != nil {
+			return guess
 		}
-		return guess
 	}
 	holders := lists.Filter(fields, func(field string) bool { return slices.Contains(innerFields(o)(field), key) })
 	elsewhere := suggest.Elsewhere(key, fields, holders, owners...)
@@ -84,6 +80,21 @@ func guessField(o *js.Object, key string, owners ...string) suggest.Guess {
 	return elsewhere
 }
 
+// guessLength offers the length of the one list of which o is the envelope, and the totals of which that may be only one page.
+func guessLength(o *js.Object, fields, owners []string) (guess suggest.Guess) {
+	list := mainList(o, owners...)
+	if list == "" {
+		return guess
+	}
+	guess.Paths = [][]string{{list, "length"}}
+	for _, field := range fields {
+		if suggest.IsTotal(field) && kindOf(member(o, field)) == suggest.Number {
+			guess.Paths = append(guess.Paths, []string{field})
+		}
+	}
+	return guess
+}
+
 // partAt gives the value at the end of a path from o.
 func partAt(o *js.Object, path []string) (value js.Value) {
 	value = o
@@ -102,9 +113,9 @@ func pagingIn(o *js.Object, isFirst bool) [][]string {
 	for _, path := range paths {
 		value := partAt(o, path)
 		count, _ := value.(float64)
-		switch suggest.PagingOf(path[len(path)-1]) {
+		switch way := suggest.PagingOf(path[len(path)-1]); way {
 		case suggest.MoreFlag, suggest.LastFlag:
-			if js.Truthy(value) == (suggest.PagingOf(path[len(path)-1]) == suggest.LastFlag) {
+			if js.Truthy(value) == (way == suggest.LastFlag) {
 				return nil
 			}
 			more = true

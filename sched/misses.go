@@ -130,7 +130,7 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 		return
 	}
 	guess, isAnswer := guessField(object, n.Name, m.nameOf(n.Object), from.tool), from.tool != "" && !from.entry
-	switch call, effect := m.argumentWith(n); {
+	switch {
 	case isAnswer && (m.misjudges(&found, holder, guess) || m.losesPages(&found, object, from)):
 	case guess.Paths != nil:
 		found.otherForm = guess.Note != "" && suggest.Slip(n.Name, guess.Paths[0]) == ""
@@ -139,7 +139,11 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 		}
 	case n.Name == "content" && !from.raw && from.tool != "":
 		found.Text, found.ofBlocks = unwrapped, true
-	case call != nil && isAnswer && object != nil:
+	case isAnswer && object != nil:
+		call, effect := m.argumentWith(n)
+		if call == nil {
+			return
+		}
 		found.IfWrites, found.Text = call.Tool, fmt.Sprintf("So %s. The object is %s.", effect, js.ShapeOf(holder).Text(shapeBytes))
 	default:
 		return

@@ -34,6 +34,13 @@ func (r result) isNothing() bool {
 	return r.exact && (js.IsNullish(r.value) || math.IsNaN(number))
 }
 
+func (r result) isFalse() bool { return r.known && !r.truth }
+
+// differsFrom reports whether the read decides r, and other, which is for another value of it, need not have the same truth.
+func (r result) differsFrom(other result) bool {
+	return r.known && r.rests && (!other.known || other.truth != r.truth)
+}
+
 // A folder works out expressions for one value of a read.
 type folder struct {
 	*Script
@@ -51,12 +58,6 @@ func (f *folder) all(tests []Test, depth int) result {
 		holds = operate(tree.And, holds, result{known: value.known, truth: value.truth == test.Is, rests: value.rests})
 	}
 	return holds
-}
-
-// isRuledOut reports whether n is behind a test that is known to fail.
-func (f *folder) isRuledOut(n tree.Node) bool {
-	reached := f.all(f.guards(n), 0)
-	return reached.known && !reached.truth
 }
 
 func (f *folder) fold(n tree.Node, depth int) result {
@@ -129,7 +130,7 @@ func (f *folder) held(n tree.Node, depth int) (held result) {
 	keepsFirst := true
 	for _, change := range v.changes {
 		reached := f.all(f.guards(change), depth+1)
-		if reached.known && !reached.truth {
+		if reached.isFalse() {
 			continue
 		}
 		assign, ok := change.(*tree.Assign)

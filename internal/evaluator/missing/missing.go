@@ -40,6 +40,9 @@ type variable struct {
 // through, and mostWork the nodes that are worked out for one script.
 const mostUses, mostDepth, mostWork = 32, 3, 500_000
 
+// few gives the uses that are followed.
+func few[T any](uses []T) []T { return uses[:min(len(uses), mostUses)] }
+
 func holderOf(n tree.Node) (h holder, ok bool) {
 	switch n := n.(type) {
 	case *tree.Variable:
@@ -132,8 +135,8 @@ func (s *Script) LastName(n *tree.Member) string {
 	}
 }
 
-// around gives the largest expression that n decides or helps to decide. It has the ?: that n is the test of, if choices is set.
-func (s *Script) around(n tree.Node, choices bool) tree.Node {
+// whole gives the largest expression that n decides or helps to decide.
+func (s *Script) whole(n tree.Node) tree.Node {
 	for {
 		switch parent := s.parents[n].(type) {
 		case *tree.Chain, *tree.Unary, *tree.Binary:
@@ -143,10 +146,6 @@ func (s *Script) around(n tree.Node, choices bool) tree.Node {
 			}
 		case *tree.Call:
 			if !isBoolean(parent) {
-				return n
-			}
-		case *tree.If:
-			if !choices {
 				return n
 			}
 		default:
@@ -184,7 +183,7 @@ func (s *Script) sites(n tree.Node) (all []tree.Node) {
 	var seen []tree.Node
 	var follow func(n tree.Node, depth int)
 	follow = func(n tree.Node, depth int) {
-		whole := s.around(n, false)
+		whole := s.whole(n)
 		if len(seen) == mostUses || slices.Contains(seen, whole) {
 			return
 		}
@@ -194,7 +193,7 @@ func (s *Script) sites(n tree.Node) (all []tree.Node) {
 			all = append(all, whole)
 			return
 		}
-		for _, read := range v.reads[:min(len(v.reads), mostUses)] {
+		for _, read := range few(v.reads) {
 			follow(read, depth+1)
 		}
 	}
@@ -206,8 +205,7 @@ func (s *Script) sites(n tree.Node) (all []tree.Node) {
 func (s *Script) siblings(read Read) []*tree.Member {
 	all := []*tree.Member{read.Member}
 	if h, ok := holderOf(tree.RootOf(read.Member)); ok {
-		fields := s.variable(h).fields
-		for _, other := range fields[:min(len(fields), mostUses)] {
+		for _, other := range few(s.variable(h).fields) {
 			if other != read.Member && other.Computed == nil && tree.SamePath(other.Object, read.Object) {
 				all = append(all, other)
 			}

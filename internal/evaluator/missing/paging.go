@@ -40,16 +40,17 @@ func (s *Script) Course(read Read, tool string) Course {
 			return course
 		}
 	}
-	site := s.around(read.Member, false)
-	switch without, with := f.fold(site, 0), s.with(read, true).fold(site, 0); {
-	case way != suggest.Cursor && way != suggest.MoreFlag:
-	case !without.known || !without.rests || with.known && with.truth == without.truth || s.hasOtherChoice(f):
+	if way != suggest.Cursor && way != suggest.MoreFlag {
+		return Unharmed
+	}
+	site := s.whole(read.Member)
+	switch without := f.fold(site, 0); {
+	case !without.differsFrom(s.with(read, true).fold(site, 0)) || f.hasOtherChoice(site):
+		return Unharmed
 	case InRecursion(step):
 		return Stops
-	default:
-		return SeesNoMore
 	}
-	return Unharmed
+	return SeesNoMore
 }
 
 // movingIn lists the variables in the arguments of some calls that a loop changes.
@@ -58,10 +59,8 @@ func (s *Script) movingIn(loop *graph.Step, calls []*graph.Step) (moving []tree.
 	for _, call := range calls {
 		for _, x := range call.Args.Exprs() {
 			tree.Contains(x.Root, func(n tree.Node) bool {
-				if h, ok := holderOf(n); ok {
-					if changes := s.variable(h).changes; slices.ContainsFunc(changes[:min(len(changes), mostUses)], isInLoop) {
-						moving = append(moving, n)
-					}
+				if h, ok := holderOf(n); ok && slices.ContainsFunc(few(s.variable(h).changes), isInLoop) {
+					moving = append(moving, n)
 				}
 				return false
 			})
@@ -77,7 +76,7 @@ func (f *folder) courseOf(loop *graph.Step, calls []*graph.Step, moving []tree.N
 		taken := f.all(exit, 0)
 		if rests = rests || taken.rests; taken.known && taken.truth && taken.rests {
 			return Stops
-		} else if !taken.known || taken.truth {
+		} else if !taken.isFalse() {
 			open++
 		}
 	}
@@ -93,9 +92,9 @@ func (f *folder) courseOf(loop *graph.Step, calls []*graph.Step, moving []tree.N
 	return Unharmed
 }
 
-// hasOtherChoice reports whether the read is the test of a ?: whose other value is not known, as in p.next ? p.next : last.id.
-func (s *Script) hasOtherChoice(f *folder) bool {
-	choice, ok := s.parents[s.around(f.read.Member, false)].(*tree.If)
+// hasOtherChoice reports whether the site of the read is the test of a ?: whose other value is not known, as in p.next ? p.next : last.id.
+func (f *folder) hasOtherChoice(site tree.Node) bool {
+	choice, ok := f.parents[site].(*tree.If)
 	return ok && tree.SamePath(choice.Then, f.read.Member) && !f.fold(choice, 0).known
 }
 

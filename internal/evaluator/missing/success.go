@@ -28,16 +28,17 @@ func (s *Script) Judge(read Read, tool string) (worst Judgement) {
 	if !isStatus && !suggest.IsSuccessFlag(read.Name, tool) || s.LastName(read.Member) != read.Name || s.asksIfThere(read, isStatus) {
 		return Unmoved
 	}
+	f := s.with(read, js.Undefined)
 	for _, site := range s.sites(read.Member) {
 		success := js.Value(true)
 		if isStatus && !tree.Contains(site, func(n tree.Node) (found bool) { success, found = successIn(n); return found }) {
 			continue
 		}
-		without, with := s.with(read, js.Undefined).fold(site, 0), s.with(read, success).fold(site, 0)
+		without := f.fold(site, 0)
 		_, isFlag := without.value.(bool)
 		switch {
-		case !without.known || !without.rests || with.known && with.truth == without.truth || s.fallsBackOnWhole(site, read):
-		case s.triesOtherForms(site, read, tool, without.truth), s.with(read, js.Undefined).isRuledOut(site):
+		case !without.differsFrom(s.with(read, success).fold(site, 0)) || s.fallsBackOnWhole(site, read):
+		case s.triesOtherForms(site, read, tool, without.truth), f.all(s.guards(site), 0).isFalse():
 		case isFlag || s.isTest(site):
 			return Failure
 		default:
@@ -60,14 +61,15 @@ func successIn(n tree.Node) (js.Value, bool) {
 
 // asksIfThere reports whether the script tests anywhere that the field is there, as it may around the test of its value.
 func (s *Script) asksIfThere(read Read, isStatus bool) bool {
+	var failure, success js.Value = false, true
+	if isStatus {
+		failure, success = "failed", "ok"
+	}
 	return slices.ContainsFunc(s.siblings(read), func(other *tree.Member) bool {
 		return other.Name == read.Name && slices.ContainsFunc(s.sites(other), func(site tree.Node) bool {
 			gives := func(v js.Value) result { return s.with(Read{other, read.Lacks}, v).fold(site, 0) }
 			// Such a test tells nothing from a failure, and a failure from no success.
-			without, failed, fine := gives(js.Undefined), gives(false), gives(true)
-			if isStatus {
-				failed, fine = gives("failed"), gives("ok")
-			}
+			without, failed, fine := gives(js.Undefined), gives(failure), gives(success)
 			return s.isTest(site) && without.known && failed.known && fine.known && failed.truth == fine.truth && without.truth != fine.truth
 		})
 	})
@@ -107,8 +109,7 @@ func (s *Script) triesOtherForms(test tree.Node, read Read, tool string, isTaken
 // isUsedWhole reports whether a variable's value is put to some use other than to read its fields.
 func (s *Script) isUsedWhole(n tree.Node) bool {
 	h, ok := holderOf(n)
-	reads := s.variable(h).reads
-	return ok && slices.ContainsFunc(reads[:min(len(reads), mostUses)], func(use tree.Node) bool { _, isField := s.parents[use].(*tree.Member); return !isField })
+	return ok && slices.ContainsFunc(few(s.variable(h).reads), func(use tree.Node) bool { _, isField := s.parents[use].(*tree.Member); return !isField })
 }
 
 // isTest reports whether only the truth of n counts.

@@ -112,7 +112,6 @@ func (c *checker) conversion(a argument, given, want shape) string {
 	if list := sole(want, js.ArrayKind); list != nil {
 		return c.toList(a.node, given, c.contents(list))
 	}
-	sum, _ := c.firstValue(a.node).(*tree.Binary)
 	switch {
 	case isListShape(given) && overlap(c.elements(given), want) && a.depth > 0 && c.argumentPath[a.depth-1] == anyElement:
 		return "flatten the list that holds it"
@@ -128,18 +127,26 @@ func (c *checker) conversion(a argument, given, want shape) string {
 		return "pass one of its parts that is " + c.describe(want)
 	case want.has(isString):
 		return "if it is the value that the tool means, pass it as text: String(…) of an id, toISOString() of a time"
-	case given.only(isString) && want.has(isNumber) && sum != nil && sum.Op == tree.Add:
-		return "+ has joined texts; make each side a number before it"
-	case given.only(isString) && want.has(isNumber) && c.isDateText(operand{a.node, given}):
-		return "make it a number with Date.parse(…), which gives milliseconds; if the tool means seconds, pass Math.floor(Date.parse(…) / 1000)"
-	case given.only(isString) && want.has(isNumber) && suggest.UnitOf(key) != "" && suggest.UnitOf(key) != suggest.UnitOf(c.lastName(a.node)):
-		return toNumberHint + "; the tool means " + suggest.UnitOf(key) + ", so convert it if it is in another unit"
-	case given.only(isString) && want.has(isNumber) && suggest.UnitOf(key) != "":
-		return toNumberHint
 	case given.only(isString) && want.has(isNumber):
-		return "if it is the value that the tool means, pass JSON.parse(…) of it, which keeps all the digits of a long id, as Number(…) does not"
+		return c.toNumber(operand{a.node, given}, key)
 	}
 	return "pass " + c.describe(want)
+}
+
+// toNumber says how to make a number of a string, for the argument of that name.
+func (c *checker) toNumber(text operand, key string) string {
+	sum, _ := c.firstValue(text.node).(*tree.Binary)
+	switch unit := suggest.UnitOf(key); {
+	case sum != nil && sum.Op == tree.Add:
+		return "+ has joined texts; make each side a number before it"
+	case c.isDateText(text):
+		return "make it a number with Date.parse(…), which gives milliseconds; if the tool means seconds, pass Math.floor(Date.parse(…) / 1000)"
+	case unit == "":
+		return "if it is the value that the tool means, pass JSON.parse(…) of it, which keeps all the digits of a long id, as Number(…) does not"
+	case unit != suggest.UnitOf(c.lastName(text.node)):
+		return toNumberHint + "; the tool means " + unit + ", so convert it if it is in another unit"
+	}
+	return toNumberHint
 }
 
 // toList says how to make a list of such elements from the value of n.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -153,7 +152,8 @@ func (c *checker) respelt(n *tree.Member, base shape, near string, use uses) rep
 
 // doubtful tells of fields that are like the absent one, and need not mean the same.
 func doubtful(reads []string) repair {
-	return repair{"it has `" + strings.Join(reads, "` and `") + "`, which may be about something else", reads, true}
+	guess := suggest.Guess{Paths: lists.Map(reads, func(read string) []string { return []string{read} }), Doubtful: true}
+	return repair{guess.Text(func(spelled []string) string { return spelled[0] }), reads, true}
 }
 
 // totalsIn spells the reads of the fields that count all of a list, which may be only one page of that.

@@ -47,16 +47,25 @@ func (c *checker) madeUpSuccess(n *tree.Member, base shape) bool {
 		return false
 	}
 	isFlag, isError := suggest.IsSuccessFlag(n.Name, base.from.name), suggest.ListsErrors(n.Name)
-	if !isFlag && !isError && !suggest.IsStatus(n.Name) || !c.isListed(base) {
+	tellsSuccess := isFlag || suggest.IsStatus(n.Name)
+	if !tellsSuccess && !isError || !c.isListed(base) {
 		return false
 	}
 	names := c.fieldsOf(base)
+	misjudges := tellsSuccess && c.links().Judge(c.readOf(n, base), base.from.name) == missing.Failure
+	// The script may look for a failure where the tool does not report it, as with r.success === false beside ok.
+	isToolsOwn := func(name string) bool {
+		return isFlag && suggest.IsSuccessFlag(name, "") || isError && suggest.ListsErrors(name) && !suggest.IsComplaint(name)
+	}
+	if !misjudges && (!base.declared() || !slices.ContainsFunc(names, isToolsOwn)) {
+		return false
+	}
 	verdicts, certain := suggest.Verdicts(names, base.from.name, c.kindsIn(base), c.innerFields(base))
 	hint := suggest.HowItWent(verdicts, certain)
 	if verdicts == nil && base.declared() {
 		hint += ", unless the answer tells how it went: it is " + c.describe(base)
 	}
-	if c.links().Judge(c.readOf(n, base), base.from.name) == missing.Failure {
+	if misjudges {
 		// A tool that gives its flag only for a success may have been seen only to fail.
 		if !base.declared() && verdicts != nil && !suggest.IsSuccessFlag(verdicts[0], "") {
 			return false
@@ -66,13 +75,6 @@ func (c *checker) madeUpSuccess(n *tree.Member, base shape) bool {
 			r.Code = CodeSuccess
 		}
 		return true
-	}
-	// The script looks for a failure where the tool does not report it, as with r.success === false beside ok.
-	own := lists.Filter(names, func(name string) bool {
-		return isFlag && suggest.IsSuccessFlag(name, "") || isError && suggest.ListsErrors(name) && !suggest.IsComplaint(name)
-	})
-	if own == nil || !base.declared() {
-		return false
 	}
 	r := c.report(c.at(n), codeField, false, hint, "%s, so a failure may go unnoticed", c.lacks(n, base))
 	r.absent, r.tested, r.weak = true, true, true
