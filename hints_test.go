@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -102,6 +103,13 @@ func TestHints(t *testing.T) {
 		`const r = await crm.row(); await kv.set({key: "a", value: r.nick})`:                                     "So the call to kv.set has no argument `value`. The object is { user_id",
 		`const r = await crm.row(); await kv.set({key: "Dear " + r.nick})`:                                       "So the argument `key` of kv.set has undefined in its place.",
 		`const r = await crm.row(); await kv.set({key: r.nick ?? "a"}); await kv.get({key: "a", value: r.nick})`: "",
+
+		// A null is taken for a date.
+		`const c = await crm.person(); return new Date(c.left_at) < new Date()`:                              "Line 1 made a Date of `left_at`, which was null. That is 1 January 1970",
+		`return [await crm.person()].map(c => Date.now() - new Date(c.left_at).getTime())`:                   "1 January 1970",
+		`const c = await crm.person(), left = new Date(c.left_at); return left > new Date(5)`:                "",
+		`return [await crm.person()].map(c => [c, new Date(c.left_at)]).filter(([c]) => c.left_at !== null)`: "",
+		`const c = await crm.person(), left = new Date(c.left_at); return c.left_at && left < new Date()`:    "",
 
 		// It fails.
 		`for (const n of [1, 2]) try { throw "no" } catch {} throw "no"`:                                                  "",
@@ -344,17 +352,56 @@ func TestAMendNamesTheWritesThatStillStand(t *testing.T) {
 	equal(t, strings.Contains(text, "hunter2"), false)
 }
 
-// Each would repeat a write, so it is held back although the schema allows more fields.
-func TestAMadeUpFlagOrCursorHoldsBackAWrite(t *testing.T) {
+// Each would repeat a write or make a wrong one, so it is held back although the schema allows more fields.
+func TestAMadeUpFlagCursorOrArgumentHoldsBackAWrite(t *testing.T) {
 	w := newWorld()
 	list := answering("crm.list", `{"keys": ["a"]}`)
 	list.OutputSchema = json.RawMessage(`{"type": "object", "properties": {"keys": {"type": "array"}, "next": {"type": "string"}}}`)
-	model := w.engine(t, callplan.Config{Tools: w.tools(t, list), Policy: allow("*")}).Model("")
+	draft := answering("mail.draft", `{}`)
+	draft.Hints, draft.InputSchema = nil, json.RawMessage(`{"type": "object", "properties": {"dry_run": {"type": "boolean"}}}`)
+	model := w.engine(t, callplan.Config{Tools: w.tools(t, list, draft), Policy: allow("*")}).Model("")
 	for script, code := range map[string]string{
 		`for (let i = 0; i < 3; i++) if ((await kv.set({key: "a"})).ok) break`:                      "no-success-flag",
+		`await mail.draft({dryRun: true})`:                                                          "ignored-argument",
 		`let at; do { at = (await crm.list()).next; await kv.set({key: "a"}) } while (at !== null)`: "bad-paging",
 	} {
 		contains(t, execute(t, model, script).Text, "invalid", code, "anyway")
 	}
 	equal(t, w.writes(), nil)
+}
+
+func TestAWriteWhoseAnswerTellsOfAFailureIsNamed(t *testing.T) {
+	const told = `reports a failure for 1 write, in ` + "`%s`" + `, which the script does not read: chat.post {"to":"b","token":"[secret]"}`
+	for _, c := range []struct{ answer, script, field string }{
+		{`{"ok": false, "error": "no such channel"}`, ``, "ok"},
+		{`{"data": null, "errors": [{"message": "no"}]}`, `return r.data`, "errors"},
+		{`{"ok": false}`, `if (r.ok === false) return "failed"`, ""},
+		{`{"ok": false, "error": "e"}`, `return r.error`, ""},
+		{`{"ok": false}`, `return [r]`, ""},
+		{`{"errors": [ ], "error": null, "draft": false}`, ``, ""},
+		{`{"error": "the last one", "success": true}`, ``, ""},
+	} {
+		post := tool.Tool{Name: "chat.post", Secret: []string{"token"}, Hints: &tool.Hints{}, Handler: func(_ context.Context, call tool.Call) (json.RawMessage, error) {
+			if strings.Contains(string(call.Args), `"b"`) {
+				return json.RawMessage(c.answer), nil
+			}
+			return json.RawMessage(`{"ok": true}`), nil
+		}}
+		w := newWorld()
+		model := w.engine(t, callplan.Config{Tools: w.tools(t, post), Policy: allow("*")}).Model("")
+		text := execute(t, model, `let r; for (const to of "ab") r = await chat.post({to, token: "hunter" + 2});`+c.script).Text
+		if c.field != "" {
+			contains(t, text, "done: run", fmt.Sprintf(told, c.field))
+		} else if strings.Contains(text, "reports a failure") {
+			t.Errorf("%s, then %s:\n%s", c.answer, c.script, text)
+		}
+	}
+}
+
+func TestTheLimitOfCallsTellsOfRepeatedOnes(t *testing.T) {
+	_, model := hintedModel(t, state.Limits{Calls: 30})
+	const told = "Line 1 called crm.wrapped 30 times with the same arguments"
+	contains(t, execute(t, model, `let at; do at = (await crm.wrapped({})).next_cursor; while (at)`).Text, "limit-", told)
+	text := execute(t, model, `for (let n = 0; ; n++) await crm.wrapped({n})`).Text
+	equal(t, strings.Contains(text, "limit-") && !strings.Contains(text, "the same arguments"), true)
 }

@@ -30,10 +30,11 @@ func (r *run) hints() (texts []string) {
 	case len(left) == 0 || r.origin.DryRun:
 	case r.ledger.Result.Status == state.Done:
 		texts = append(texts, fmt.Sprintf("Run %s had also made %s that this script did not get to: %s. A mend takes nothing back, so if that was a mistake, tell the user. "+
-			"If work is left, mend run %s with a script for all of it, so that nothing is repeated.", r.origin.Mends, phrase.Count(len(left), "write"), r.nameWrites(left), r.origin.ID))
+			"If work is left, mend run %s with a script for all of it, so that nothing is repeated.", r.origin.Mends, phrase.Count(len(left), "write"), r.nameWrites(lists.Map(left, writeOf)), r.origin.ID))
 	case f != nil && (f.Code == sched.CodeCalls || f.Code == sched.CodePasses): // The machine's hint would name that place.
 		return append(texts, fmt.Sprintf("Run %s had also made %s that this script did not get to, so the place where it stopped does not show what is left.", r.origin.Mends, phrase.Count(len(left), "write")))
 	}
+	texts = append(texts, r.hintsOfCalls()...)
 	for _, hint := range r.machine.Hints() {
 		if t, mounted := r.runner.Tools().Lookup(hint.IfWrites); hint.IfWrites != "" && (!mounted || t.EffectiveHints().ReadOnly) {
 			continue
@@ -45,13 +46,21 @@ func (r *run) hints() (texts []string) {
 	return texts
 }
 
-// nameWrites gives the first few of a mended run's writes, without their secrets.
-func (r *run) nameWrites(writes []*state.Entry) string {
+// A write is one of this run's, or of the run that it mends.
+type write struct {
+	tool string
+	args []byte
+}
+
+func writeOf(e *state.Entry) write { return write{e.Tool, e.Args} }
+
+// nameWrites gives the first few writes, without their secrets.
+func (r *run) nameWrites(writes []write) string {
 	const most = 3
-	names := lists.Map(writes, func(e *state.Entry) string { return e.Tool })
-	for i, e := range writes[:min(len(writes), most)] {
-		if t, mounted := r.runner.Tools().Lookup(e.Tool); mounted { // Of any other, it is not known what is secret.
-			names[i] += " " + cut(r.scrubEarlier(string(secret.Hide(e.Args, t.Secret))), 120)
+	names := lists.Map(writes, func(w write) string { return w.tool })
+	for i, w := range writes[:min(len(writes), most)] {
+		if t, mounted := r.runner.Tools().Lookup(w.tool); mounted { // Of any other, it is not known what is secret.
+			names[i] += " " + cut(r.scrubEarlier(string(secret.Hide(w.args, t.Secret))), 120)
 		}
 	}
 	return phrase.Few(names, most)

@@ -77,7 +77,7 @@ func (m *Machine) arrive(call *pendingCall) {
 	switch {
 	case m.config.Trail == nil:
 	case call == nil:
-		m.evaluator.Missed, m.realm.Blamed = m.missed, m.blamed
+		m.evaluator.Missed, m.evaluator.OfNull, m.realm.Blamed = m.missed, m.madeOfNull, m.blamed
 		if m.plan.Input.Read || len(m.plan.Variables) > 0 {
 			m.notes.origins = append(m.notes.origins, origin{epoch: m.realm.Epoch()})
 		}
@@ -111,7 +111,7 @@ func (m *Machine) callOf(n tree.Node) *graph.Step {
 // missed is told of each member n that was undefined.
 func (m *Machine) missed(n *tree.Member, holder js.Value) {
 	notes := &m.notes
-	if notes.judged[n] || len(notes.judged) == maxJudged || len(notes.misses) == maxMisses {
+	if notes.judged[n] || notes.isFull() {
 		return
 	}
 	from := m.originOf(holder, n.Object)
@@ -152,12 +152,31 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 	notes.misses = append(notes.misses, found)
 }
 
-// readOf describes the read n of a field that o, which may be nil, lacks.
-func (m *Machine) readOf(n *tree.Member, o *js.Object) (*missing.Script, missing.Read) {
+// madeOfNull is told of each new n that is given null. A Date that is made of an empty field is earlier than any other.
+func (m *Machine) madeOfNull(n *tree.Call) {
+	field, isField := tree.Unchained(n.Args[0]).(*tree.Member)
+	notes := &m.notes
+	if class, _ := n.Callee.(*tree.Global); !isField || class == nil || class.Name != "Date" || field.Computed != nil || notes.judged[field] || notes.isFull() {
+		return
+	}
+	if lists.Put(&notes.judged, field, true); !m.links().AllowsForNullDate(n, field) {
+		text := fmt.Sprintf("Line %d made a Date of `%s`, which was null. That is 1 January 1970, and so counts as long ago. If such items are to be left out, test the field first.", n.Line, field.Name)
+		notes.misses = append(notes.misses, miss{Hint: Hint{Text: text}, read: field})
+	}
+}
+
+func (n *notes) isFull() bool { return len(n.judged) == maxJudged || len(n.misses) == maxMisses }
+
+func (m *Machine) links() *missing.Script {
 	if m.notes.links == nil {
 		m.notes.links = missing.In(m.plan)
 	}
-	return m.notes.links, missing.Read{Member: n, Lacks: func(name string) bool { _, present := o.Own(name); return !present }}
+	return m.notes.links
+}
+
+// readOf describes the read n of a field that o, which may be nil, lacks.
+func (m *Machine) readOf(n *tree.Member, o *js.Object) (*missing.Script, missing.Read) {
+	return m.links(), missing.Read{Member: n, Lacks: func(name string) bool { _, present := o.Own(name); return !present }}
 }
 
 // misjudges words the miss of a flag or a status of success in an answer that has nothing like it, and says whether it is one.
@@ -176,7 +195,7 @@ func (m *Machine) misjudges(found *miss, answer js.Value, like suggest.Guess) bo
 	}
 	found.Text = "That does not mean that the call failed: one that fails throws."
 	if verdicts, _ := suggest.Verdicts(fieldsOf(object), found.Tool, kindsIn(object), innerFields(object)); verdicts != nil {
-		found.Text = "That says nothing of how the call went, so before you make it again, look at its `" + strings.Join(verdicts, "` or `") + "`."
+		found.Text = "That says nothing of how the call went, so before you make it again, look at its " + suggest.OneOf(verdicts) + "."
 	}
 	if found.Text += " It gave " + js.ShapeOf(answer).Text(shapeBytes) + "."; m.callOf(n.Object) == nil {
 		found.IfWrites = found.Tool // A record that a read gave may leave out a flag that is false.
@@ -196,7 +215,11 @@ func (m *Machine) losesPages(found *miss, page *js.Object, from *origin) bool {
 	if course == missing.Unharmed {
 		return false
 	}
-	guess, fields := suggest.NextPage(wanted, paths, nil), fieldsOf(page)
+	holdsURL := func(path []string) bool {
+		text, _ := partAt(page, path).(string)
+		return strings.Contains(text, "://") || strings.HasPrefix(text, "/") && strings.Contains(text, "?")
+	}
+	guess, fields := suggest.NextPage(wanted, paths, nil, holdsURL), fieldsOf(page)
 	found.near, found.otherForm = guess.Paths, !guess.Doubtful
 	found.Beside = fields[max(slices.IndexFunc(fields, func(field string) bool { return suggest.PagingOf(field) == suggest.NotPaging }), 0)]
 	// A part such as paging is often left out of the last page.

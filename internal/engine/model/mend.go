@@ -70,7 +70,7 @@ func tellsOfAnError(output []byte) bool {
 		return false
 	}
 	for key, value := range jsontree.Parts(string(output)) {
-		if suggest.IsComplaint(key) && !slices.Contains([]string{"null", "false", "0", `""`, "[]", "{}"}, value) {
+		if suggest.IsComplaint(key) && !jsontree.IsEmpty(value) {
 			return true
 		}
 	}

@@ -128,7 +128,9 @@ func (c *compiler) call(n *tree.Call) operand {
 		constructor := callee(f)
 		mark := f.r.Hold(constructor)
 		args := site.arguments(f)
-		f.r.Line = n.Line
+		if f.r.Line = n.Line; args.At(0) == nil && f.evaluator.OfNull != nil {
+			f.evaluator.OfNull(n)
+		}
 		made := f.r.New(constructor, args)
 		f.r.Release(mark)
 		return made

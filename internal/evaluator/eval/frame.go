@@ -45,6 +45,8 @@ type cell struct {
 type Evaluator struct {
 	// Missed, if set, is told when reading a member by its name gives undefined.
 	Missed func(n *tree.Member, holder js.Value)
+	// OfNull, if set, is told when new is given null as its first argument.
+	OfNull func(n *tree.Call)
 
 	r *js.Realm
 	// frames has one frame for each depth of the realm, so calls do not allocate.

@@ -214,6 +214,12 @@ func (s *Script) siblings(read Read) []*tree.Member {
 	return all
 }
 
+// Changes reports whether the script may assign the field that n reads, or one on the way to it.
+func (s *Script) Changes(n *tree.Member) bool {
+	h, ok := holderOf(tree.RootOf(n))
+	return !ok || len(s.variable(h).fields) > mostUses || slices.ContainsFunc(s.variable(h).fields, func(m *tree.Member) bool { return targetOf(s.parents[m]) == m })
+}
+
 // A Test is an expression, and the truth that it must have. One with no expression may go either way.
 type Test struct {
 	Node tree.Node

@@ -53,9 +53,15 @@ func (s *Script) Course(read Read, tool string) Course {
 	return SeesNoMore
 }
 
+// EndsOn reports whether a read of a field decides a way out of a loop.
+func (s *Script) EndsOn(loop *graph.Step, n *tree.Member) bool {
+	f := s.with(Read{n, func(string) bool { return false }}, js.Undefined)
+	return slices.ContainsFunc(Exits(loop), func(exit []Test) bool { return f.all(exit, 0).rests })
+}
+
 // movingIn lists the variables in the arguments of some calls that a loop changes.
 func (s *Script) movingIn(loop *graph.Step, calls []*graph.Step) (moving []tree.Node) {
-	isInLoop := func(change tree.Node) bool { step := s.stepOf(change); return step == loop || isInside(step, loop) }
+	isInLoop := func(change tree.Node) bool { step := s.stepOf(change); return step == loop || IsInside(step, loop) }
 	for _, call := range calls {
 		for _, x := range call.Args.Exprs() {
 			tree.Contains(x.Root, func(n tree.Node) bool {
@@ -151,7 +157,7 @@ func Exits(loop *graph.Step) (exits [][]Test) {
 			return append(slices.Clip(around), Test{s.If.Root, is})
 		}
 		if s.Verb == graph.Return && !s.Throw {
-			if s.From == loop && s.Break || s.From != loop && !isInside(s.From, loop) {
+			if s.From == loop && s.Break || s.From != loop && !IsInside(s.From, loop) {
 				exits = append(exits, under(true))
 			}
 			return s.From == loop && !s.Break
@@ -174,6 +180,7 @@ func Exits(loop *graph.Step) (exits [][]Test) {
 	return exits
 }
 
-func isInside(s, outer *graph.Step) bool {
+// IsInside reports whether a step, which may be nil, is at any depth in outer.
+func IsInside(s, outer *graph.Step) bool {
 	return around(s, func(s *graph.Step) bool { return s.Parent == outer }) != nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
@@ -21,6 +22,9 @@ type argument struct {
 	// guessed says that it was reached through a value that was only seen.
 	guessed bool
 }
+
+// CodeIgnored is for an argument that the tool does not declare, in place of one that it does, so that the call may do something else.
+const CodeIgnored = "ignored-argument"
 
 // maxArgumentDepth bounds how far arguments are compared with a schema, which may hold itself.
 const maxArgumentDepth = 6
@@ -206,11 +210,14 @@ func (c *checker) fitFields(a argument, given, want *object, only bool) {
 			meant = append(meant, near)
 		case near != "":
 			meant = append(meant, near)
-			c.misfit(stray, closed && present, fmt.Sprintf("did you mean %q?", near)+suggest.OrAlike(near, want.names()), "there is no argument "+path)
+			r := c.misfit(stray, closed && present, fmt.Sprintf("did you mean %q?", near)+suggest.OrAlike(near, want.names()), "there is no argument "+path)
+			if !closed && !want.keyed && given.schema == nil && (f.node != nil || f.shape.from == nil) {
+				r.Code = CodeIgnored
+			}
 		case closed && (present || f.node != nil && f.shape.known()):
 			c.misfit(stray, present, takes(), "there is no argument "+path)
 		case only && (present || a.node == nil && f.shape.known()) && a.depth == 0 && want.schema.complete && given.schema == nil && (f.node != nil || f.shape.from == nil): // A record that is passed on whole may have more.
-			c.misfit(stray, false, takes(), "it declares no argument "+path+", and may ignore it")
+			c.undeclared(stray, name, takes(), given, want)
 		}
 	}
 	for _, name := range want.schema.required {
@@ -218,4 +225,24 @@ func (c *checker) fitFields(a argument, given, want *object, only bool) {
 			c.misfit(a, true, "add it"+suggest.InPlaceOf(name, strays), c.named(c.within(a, name, nil))+" is required, and is never set")
 		}
 	}
+}
+
+// undeclared reports an argument that an open schema does not list, and that is no near miss. takes lists those that it does.
+func (c *checker) undeclared(a argument, name, takes string, given, want *object) {
+	path, _ := c.pathOf(a)
+	unset := lists.Filter(want.names(), func(name string) bool {
+		return given.field(name) == nil && !slices.Contains(want.schema.required, name)
+	})
+	hint, message := suggest.ForStray(name, unset), "it declares no argument "+path+", and may ignore it"
+	if !c.writes(c.here.step) || hint == "" {
+		c.misfit(a, false, takes, message)
+		return
+	}
+	c.misfit(a, false, hint+"; "+takes, message).Code = CodeIgnored
+}
+
+// writes reports whether a step calls anything other than a tool that is marked read-only.
+func (c *checker) writes(s *graph.Step) bool {
+	t, mounted := c.env.Tools.Lookup(s.Tool)
+	return s.Verb == graph.Call && (!mounted || !t.EffectiveHints().ReadOnly)
 }

@@ -177,7 +177,7 @@ func Check(p *graph.Plan, env Environment) (findings []Finding) {
 			break
 		}
 	}
-	if len(c.reports) > 0 {
+	if c.judgeProgress(); len(c.reports) > 0 {
 		findings = c.findings()
 	}
 	c.free()

@@ -20,8 +20,11 @@ import (
 
 // A world is testdata/tools.json.
 type world struct {
-	Tools map[string]struct{ Input, Output json.RawMessage }
-	Seen  plan.Seen
+	Tools map[string]struct {
+		Input, Output json.RawMessage
+		ReadOnly      bool
+	}
+	Seen plan.Seen
 }
 
 func load(t testing.TB) (lang.Options, plan.Seen) {
@@ -32,7 +35,7 @@ func load(t testing.TB) (lang.Options, plan.Seen) {
 	}
 	var tools []tool.Tool
 	for name, schemas := range w.Tools {
-		tools = append(tools, tool.Tool{Name: name, InputSchema: schemas.Input, OutputSchema: schemas.Output,
+		tools = append(tools, tool.Tool{Name: name, InputSchema: schemas.Input, OutputSchema: schemas.Output, Hints: &tool.Hints{ReadOnly: schemas.ReadOnly},
 			Handler: func(context.Context, tool.Call) (json.RawMessage, error) { return nil, nil }})
 	}
 	set, err := tool.NewSet(tools...)

@@ -8,6 +8,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
@@ -32,6 +33,9 @@ func (c *checker) condition(n tree.Node, value shape) {
 	if m, ok := tree.Unchained(n).(*tree.Member); ok && !value.has(nullish) && value.declared() && isListShape(value) && suggest.ListsErrors(m.Name) && !c.guardsOwnUse(n) && !c.mentions("length", "forEach") && !c.guardsLoop(n) {
 		c.report(c.at(n), codeFixed, false, "test its length", "%s is always a list, which counts as true even if it is empty", c.subject(n, value))
 	}
+	if value.from != nil && value.objects != nil {
+		c.wrappedFlag(n, value)
+	}
 	// A script may test a parameter or a part of an answer to be safe, but knows that it has just made a list.
 	if !value.has(nullish) && isListShape(value) && c.isNewList(n) && !c.guardsOwnUse(n) {
 		hint := "test its length, or use some"
@@ -41,6 +45,21 @@ func (c *checker) condition(n tree.Node, value shape) {
 		c.report(c.at(n), codeFixed, false, hint, "%s is a list, which counts as true even if it is empty", c.subject(n, shape{}))
 	}
 }
+
+// wrappedFlag checks the test of an answer's object, for one that only holds the flag that was meant, as { enabled: false } does.
+func (c *checker) wrappedFlag(n tree.Node, value shape) {
+	if _, isField := tree.Unchained(n).(*tree.Member); !isField || value.has(isBoolean) || !value.onlyObjects((*object).isPlain) {
+		return
+	}
+	fields := c.fieldsOf(value)
+	flags := lists.Filter(fields, func(name string) bool { return suggest.HoldsFlag(name) && c.kindsIn(value)(name) == suggest.Flag })
+	if len(flags) == 1 && suggest.OnlyWraps(flags[0], fields) && !c.mentions(flags[0]) && !c.guardsOwnUse(n) && !c.isUsedElsewhere(n) {
+		c.report(c.at(n), codeFixed, false, c.meant(n, c.spellRead(nil, value, access(flags[0]), nullish)), "%s, which counts as true even if its %s is false", c.is(n, value), flags[0])
+	}
+}
+
+// isUsedElsewhere reports whether the script has the last name of n more than once.
+func (c *checker) isUsedElsewhere(n tree.Node) bool { return len(c.wordsLike(c.lastName(n))) > 1 }
 
 // guardsOwnUse reports whether the test of n stands beside a use of it, as in !list || list.length === 0.
 func (c *checker) guardsOwnUse(n tree.Node) bool {

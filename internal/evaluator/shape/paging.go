@@ -24,13 +24,21 @@ var courses = map[missing.Course]string{
 
 // pagingIn lists the paths to the fields of a value that tell of further pages.
 func (c *checker) pagingIn(value shape) [][]string {
-	return suggest.PagingFields(func(path []string) []string {
-		part := value
-		for _, name := range path {
-			part, _ = c.get(part, name)
-		}
-		return c.fieldsOf(part)
-	})
+	return suggest.PagingFields(func(path []string) []string { return c.fieldsOf(c.partAt(value, path)) })
+}
+
+func (c *checker) partAt(value shape, path []string) shape {
+	for _, name := range path {
+		value, _ = c.get(value, name)
+	}
+	return value
+}
+
+// nextPage picks the field of a page to go by. A text is taken for a URL if the tool asks for its pages only by numbers.
+func (c *checker) nextPage(wanted suggest.Paging, page shape, from *source) suggest.Guess {
+	takes := lists.Filter(argumentsOf(from), asksForPage)
+	byNumbers := takes != nil && !slices.ContainsFunc(takes, func(name string) bool { return !sole(from.input, js.ObjectKind).field(name).shape.only(isNumber) })
+	return suggest.NextPage(wanted, c.pagingIn(page), takes, func(path []string) bool { return byNumbers && c.partAt(page, path).only(isString) })
 }
 
 // argumentsOf lists those that a tool declares.
@@ -69,7 +77,7 @@ func (c *checker) madeUpPaging(n *tree.Member, base shape, near string) bool {
 	if course == missing.Unharmed || course == missing.SeesNoMore && (near != "" || isClosed(base) || owner == nil) {
 		return false
 	}
-	guess := suggest.NextPage(wanted, paths, arguments)
+	guess := c.nextPage(wanted, holder, base.from)
 	if near != "" && (guess.Paths == nil || guess.Doubtful) {
 		owner, holder, guess = n.Object, base, suggest.Offer(near, "")
 	}
@@ -108,13 +116,17 @@ func (c *checker) misnamedPage(a argument, name string, given, want *object) boo
 		missing.WhileAround(c.here.step) == nil && !missing.InRecursion(c.here.step) || slices.ContainsFunc(takes, c.sendsKey) {
 		return false
 	}
-	hint := suggest.AskForNext(takes)
-	// Such an argument as starting_after may take a cursor of the answer's, in place of an id.
-	if cursor := suggest.NextPage(suggest.Cursor, c.pagingIn(c.tool(c.here.step.Tool).answer), nil); cursor.Paths != nil && !cursor.Doubtful && suggest.PagingOfArgument(takes[0]) == suggest.LastID {
-		hint = "pass the answer's `" + accessPath(cursor.Paths[0]) + "` as `" + takes[0] + "`"
-	}
-	c.misfit(a, false, hint, "it declares no argument "+name+", so each call may give the first page again").Code = CodePaging
+	c.misfit(a, false, c.askForNext(c.tool(c.here.step.Tool), takes), "it declares no argument "+name+", so each call may give the first page again").Code = CodePaging
 	return true
+}
+
+// askForNext says how to ask a tool for its next page, which it takes in those arguments.
+func (c *checker) askForNext(from *source, takes []string) string {
+	// Such an argument as starting_after may take a cursor of the answer's, in place of an id.
+	if cursor := c.nextPage(suggest.Cursor, from.answer, from); cursor.Paths != nil && !cursor.Doubtful && suggest.PagingOfArgument(takes[0]) == suggest.LastID {
+		return "pass the answer's `" + accessPath(cursor.Paths[0]) + "` as `" + takes[0] + "`"
+	}
+	return suggest.AskForNext(takes)
 }
 
 // sendsKey reports whether any form of the arguments of the call at hand has that key.

@@ -2,7 +2,6 @@ package shape
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/missing"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -67,7 +66,7 @@ func (c *checker) madeUpSuccess(n *tree.Member, base shape) bool {
 	}
 	if misjudges {
 		// A tool that gives its flag only for a success may have been seen only to fail.
-		if !base.declared() && verdicts != nil && !suggest.IsSuccessFlag(verdicts[0], "") {
+		if !base.declared() && verdicts != nil && !suggest.IsSuccessFlag(verdicts[0].Field, "") {
 			return false
 		}
 		r := c.report(c.at(n), codeField, false, hint, "%s, so a call that went well is taken for a failure", c.lacks(n, base))
@@ -78,7 +77,7 @@ func (c *checker) madeUpSuccess(n *tree.Member, base shape) bool {
 	}
 	r := c.report(c.at(n), codeField, false, hint, "%s, so a failure may go unnoticed", c.lacks(n, base))
 	r.absent, r.tested, r.weak = true, true, true
-	r.instead = lists.Map(verdicts, func(read string) string { return access(strings.TrimSuffix(read, ".length")) })
+	r.instead = lists.Map(verdicts, func(v suggest.Verdict) string { return access(v.Field) })
 	return true
 }
 

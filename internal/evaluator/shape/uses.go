@@ -135,6 +135,9 @@ func (c *checker) asScalar(n tree.Node, value shape, want flags) {
 	case fields != nil:
 		hint = "use one field, or JSON.stringify it if all of it is wanted as text; " + c.meantIn(n, value, fields...)
 	}
+	if want == isNumber {
+		hint = sentences(hint, suggest.BesideZone(c.fieldsOf(value)))
+	}
 	c.report(c.at(n), codeObject, value.certain() && !whole, hint, "%s, %s", c.is(n, value), becomes).value = n
 }
 

@@ -26,3 +26,11 @@ func Parts(text string) iter.Seq2[string, string] {
 		}
 	}
 }
+
+// IsEmpty reports whether a value's text is null, false, 0, or a string, a list or an object with nothing in it.
+func IsEmpty(text string) bool {
+	if len(text) > 1 && (text[0] == '[' || text[0] == '{') {
+		return skipSpace(text, 1) == len(text)-1
+	}
+	return text == "null" || text == "false" || text == "0" || text == `""`
+}

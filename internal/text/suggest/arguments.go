@@ -14,27 +14,63 @@ func InPlaceOf(missing string, strays []string) string {
 		return ""
 	}
 	i := slices.IndexFunc(strays, func(stray string) bool { return IsRespelling(stray, missing) })
-	caution := "looks like a slip for it"
 	if i < 0 {
 		i = slices.IndexFunc(strays, func(stray string) bool { return SharesWord(stray, missing) })
-		switch unit := UnitOf(missing); {
-		case i < 0 && len(strays) > 1:
-			return "; the tool does not list " + phrase.Few(strays, mostOffered) + ", so do not just rename one"
-		case i < 0:
-			i, caution = 0, "may be another value, so do not just rename it"
-		case unit == UnitOf(strays[i]):
-			caution = "may mean something else, so rename it only if it is the same value"
-		case unit != "":
-			caution = "may be in another unit, so convert it to " + unit
-		default:
-			caution = "is in " + UnitOf(strays[i]) + ", so check which unit the tool means"
-		}
 	}
-	text := "; the tool does not list `" + strays[i] + "`, which " + caution
+	if i < 0 && len(strays) > 1 {
+		return "; the tool does not list " + phrase.Few(strays, mostOffered) + ", so do not just rename one"
+	}
+	i = max(i, 0)
+	text := "; the tool does not list `" + strays[i] + "`, which " + caution(strays[i], missing)
 	if others := slices.Delete(slices.Clone(strays), i, i+1); len(others) > 0 {
 		text += "; nor does it list " + phrase.Few(others, mostOffered) + ", which it may ignore"
 	}
 	return text
+}
+
+// caution says how far a stray argument may stand for a declared one.
+func caution(stray, declared string) string {
+	switch unit := UnitOf(declared); {
+	case IsRespelling(stray, declared):
+		return "looks like a slip for it"
+	case !SharesWord(stray, declared):
+		return "may be another value, so do not just rename it"
+	case unit == UnitOf(stray):
+		return "may mean something else, so rename it only if it is the same value"
+	case unit != "":
+		return "may be in another unit, so convert it to " + unit
+	}
+	return "is in " + UnitOf(stray) + ", so check which unit the tool means"
+}
+
+// rehearsals are the names of flags that ask a tool to change nothing.
+var rehearsals = []string{"dryrun", "dry", "isdryrun", "preview", "simulate", "validateonly", "checkonly", "whatif", "noop", "test", "testmode", "sandbox", "draft"}
+
+// ForStray gives the hint for a write's argument that its tool does not list, if the write may do something else for want of it.
+// unset lists the optional arguments that the call leaves out. It gives "" if the stray is like none of them.
+func ForStray(stray string, unset []string) string {
+	isRehearsal := func(name string) bool { return slices.Contains(rehearsals, Fold(name)) }
+	if i := slices.IndexFunc(unset, isRehearsal); isRehearsal(stray) && i >= 0 {
+		return "without it, the call is made for real; check whether `" + unset[i] + "` does what is meant"
+	} else if isRehearsal(stray) {
+		return "without it, the call is made for real; to change nothing, leave the call out, and return what it would send"
+	}
+	about, _ := stem(stray)
+	i := slices.IndexFunc(unset, func(name string) bool { own, _ := stem(name); return own == about || IsRespelling(stray, name) })
+	if i < 0 {
+		i = slices.IndexFunc(unset, func(name string) bool {
+			return startAlike(name, stray) || EndsInWord(name, stray) || EndsInWord(stray, name)
+		})
+	}
+	if i < 0 {
+		return ""
+	}
+	return "the call leaves out `" + unset[i] + "`; `" + stray + "` " + caution(stray, unset[i])
+}
+
+func startAlike(a, b string) bool {
+	first := Words(a)
+	return len(first) > 0 && slices.Index(Words(b), first[0]) == 0
 }
 
 // OrAlike gives the words to add to a hint that offers an argument, if the tool has others that end in its name. One of

@@ -150,3 +150,12 @@ func differs(key, field string, wanted, has ending, kind Kind) (note string, fit
 	}
 	return "", false
 }
+
+// BesideZone gives the note for an object with these fields that a script takes for a date, if it has a time and its zone apart.
+func BesideZone(fields []string) string {
+	i := slices.IndexFunc(fields, func(field string) bool { return slices.Contains([]string{"timezone", "tz", "zone"}, Fold(field)) })
+	if i < 0 || !slices.ContainsFunc(fields, NamesTime) {
+		return ""
+	}
+	return "A time with no Z or offset is in its `" + fields[i] + "`, which new Date(…) does not know"
+}

@@ -39,6 +39,9 @@ func Wraps(field, key string, fields []string, owners ...string) bool {
 	if strings.Contains(Fold(field), "meta") && (Fold(key) == "id" || Fold(key) == "status") { // Those may be the request's.
 		return false
 	}
+	if (Fold(field) == "attributes" || strings.Contains(Fold(field), "meta")) && (Fold(key) == "type" || Fold(key) == "url") { // Those may be the table's.
+		return false
+	}
 	if isIdentity(key) && IsRecord(fields, owners...) { // It has an identity of its own.
 		return isOwn(Fold(field), owners)
 	}
@@ -48,6 +51,16 @@ func Wraps(field, key string, fields []string, owners ...string) bool {
 // IsWrapper reports whether a field of that name would hold the object's own content, and not some other thing.
 func IsWrapper(field string, owners ...string) bool {
 	return slices.Contains(wrappers, Fold(field)) || isOwn(Fold(field), owners)
+}
+
+// HoldsFlag reports whether a boolean field of that name tends to be all that its object has to say.
+func HoldsFlag(field string) bool {
+	return slices.Contains([]string{"enabled", "checkbox", "checked", "value", "bool", "boolean", "booleanvalue", "boolvalue"}, Fold(field))
+}
+
+// OnlyWraps reports whether an object with these fields is there only to hold one of them.
+func OnlyWraps(held string, fields []string) bool {
+	return !slices.ContainsFunc(fields, func(field string) bool { return field != held && !IsHandle(field) && !TellsVariant(field) })
 }
 
 // IsHandle reports whether a field of that name is what a thing is found by, as an id or a URL is.

@@ -95,14 +95,14 @@ func PagingFields(fieldsAt func(path []string) []string) (paths [][]string) {
 }
 
 // NextPage picks among an answer's [PagingFields] the one to go by, for a script that wanted one of some way. It
-// gives no paths if there are none. arguments lists the tool's, if they are known.
-func NextPage(wanted Paging, paths [][]string, arguments []string) Guess {
+// gives no paths if there are none. arguments lists the tool's, if they are known. holdsURL tells a field that has a URL under another name.
+func NextPage(wanted Paging, paths [][]string, arguments []string, holdsURL func(path []string) bool) Guess {
 	if len(paths) == 0 {
 		return Guess{}
 	}
 	way := func(path []string) Paging { return PagingOf(path[len(path)-1]) }
 	isLink := func(path []string) bool {
-		return slices.Contains(linkEnds, lastWord(path[len(path)-1])) || slices.ContainsFunc(path, func(name string) bool { return Fold(name) == "links" })
+		return slices.Contains(linkEnds, lastWord(path[len(path)-1])) || slices.ContainsFunc(path, func(name string) bool { return Fold(name) == "links" }) || holdsURL(path)
 	}
 	rank := func(path []string) (n int) {
 		if way(path) != wanted {
@@ -119,6 +119,8 @@ func NextPage(wanted Paging, paths [][]string, arguments []string) Guess {
 	best := slices.MinFunc(paths, func(a, b []string) int { return rank(a) - rank(b) })
 	flag := slices.IndexFunc(paths, func(path []string) bool { return way(path) == MoreFlag })
 	switch {
+	case wanted == Cursor && isLink(best) && slices.ContainsFunc(arguments, counts) && !slices.ContainsFunc(arguments, takesCursor):
+		return Guess{Paths: [][]string{best}, Doubtful: true, Note: "The tool does not take that, but it is set while there are more pages; " + AskForNext(arguments)}
 	case wanted == Cursor && isLink(best):
 		return Guess{Paths: [][]string{best}, Doubtful: true, Note: "That is a URL, which is set while there are more pages; pass the tool the part of it that it takes"}
 	case wanted == Cursor && way(best) == Cursor && flag >= 0: // Such a cursor may be set on the last page too.
@@ -138,6 +140,10 @@ func NextPage(wanted Paging, paths [][]string, arguments []string) Guess {
 	}
 	return Guess{Paths: [][]string{best}, Doubtful: true, Note: note}
 }
+
+func counts(argument string) bool { return PagingOfArgument(argument) >= Offset }
+
+func takesCursor(argument string) bool { return PagingOfArgument(argument) == Cursor }
 
 // AskForNext says how to ask a tool with these arguments for its next page.
 func AskForNext(arguments []string) string {

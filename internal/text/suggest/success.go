@@ -3,6 +3,8 @@ package suggest
 import (
 	"slices"
 	"strings"
+
+	"github.com/callplan/callplan/internal/lists"
 )
 
 // A call that fails throws, though some tools also report a failure in their answer. A script that tests a flag
@@ -35,31 +37,39 @@ func IsSetback(text string) bool {
 	return slices.Contains([]string{"failed", "failure", "error", "canceled", "cancelled", "pending", "queued", "running"}, Fold(text))
 }
 
+// IsError reports whether a field of that name, at the top of an answer, has something in it only if the call failed.
+func IsError(field string) bool {
+	return slices.Contains([]string{"error", "errors", "usererrors"}, Fold(field))
+}
+
 // ListsErrors reports whether a field of that name tells what went wrong, as error and userErrors do.
 func ListsErrors(field string) bool {
 	return hasWord(field, []string{"error", "errors", "failed", "failures", "skipped", "unprocessed", "rejected"})
 }
 
-// Verdicts lists the first few fields by which an answer may itself say how the call went, each as it is to be read. certain
-// reports that they are there for that, where a status may be that of the record which the call gives.
-func Verdicts(fields []string, tool string, kindOf func(field string) Kind, inner func(field string) []string) (found []string, certain bool) {
-	var others []string
+// A Verdict is a field by which an answer may itself say how the call went. Read spells what is to be tested of it.
+type Verdict struct{ Field, Read string }
+
+// Verdicts lists an answer's first few. certain reports that they are there for that, where a status may be that of
+// the record which the call gives.
+func Verdicts(fields []string, tool string, kindOf func(field string) Kind, inner func(field string) []string) (found []Verdict, certain bool) {
+	var others []Verdict
 	for _, field := range fields {
 		switch kind := kindOf(field); {
 		case IsSuccessFlag(field, tool):
-			found = slices.Insert(found, 0, field)
+			found = slices.Insert(found, 0, Verdict{field, field})
 		case ListsErrors(field) && kind == List:
-			found = append(found, field+".length")
+			found = append(found, Verdict{field, field + ".length"})
 		case ListsErrors(field) && kind == Object && strings.HasSuffix(field, "s"): // An empty one counts as true too.
-			found = append(found, "Object.keys(…."+field+").length")
+			found = append(found, Verdict{field, "Object.keys(…." + field + ").length"})
 		case ListsErrors(field):
-			found = append(found, field)
+			found = append(found, Verdict{field, field})
 		case kind == Object && (IsStatus(lastWord(field)) || len(fields) == 1):
 			if i := slices.IndexFunc(inner(field), IsStatus); i >= 0 {
-				others = append(others, field+"."+inner(field)[i])
+				others = append(others, Verdict{field, field + "." + inner(field)[i]})
 			}
 		case IsStatus(field) && kind != List, kind == Text && slices.Contains(explanations, Fold(field)):
-			others = append(others, field)
+			others = append(others, Verdict{field, field})
 		}
 	}
 	if certain = found != nil; !certain {
@@ -68,9 +78,14 @@ func Verdicts(fields []string, tool string, kindOf func(field string) Kind, inne
 	return found[:min(len(found), mostOffered)], certain
 }
 
+// OneOf spells the reads of some verdicts as a choice.
+func OneOf(verdicts []Verdict) string {
+	return "`" + strings.Join(lists.Map(verdicts, func(v Verdict) string { return v.Read }), "` or `") + "`"
+}
+
 // HowItWent says how to tell whether a call did its work, given its answer's [Verdicts].
-func HowItWent(verdicts []string, certain bool) string {
-	switch named := "`" + strings.Join(verdicts, "` or `") + "`"; {
+func HowItWent(verdicts []Verdict, certain bool) string {
+	switch named := OneOf(verdicts); {
 	case len(verdicts) == 0:
 		return "a call that fails throws, so use try and catch in place of the test"
 	case certain:

@@ -17,7 +17,7 @@ await crm.save({ ...{ note: "a" } });
 
 // An open schema takes any name, but may do nothing with it. A record may be passed on whole.
 await crm.list({ page_size: 5 });
-//               ^ argument-shape did you mean "pageSize"?
+//               ^ ignored-argument did you mean "pageSize"?
 await crm.list({ status: "open", ...await crm.file({}) });
 //               ^ argument-shape it takes page, state, pageSize
 await crm.log({ text: "a", level: 1 });
@@ -51,3 +51,17 @@ await crm.log({ ticket_id: ticket });
 // A name that is never sent, or only set afterwards, is not ignored.
 const query = { page: 1, note: undefined };
 query.found = (await crm.list(query)).total;
+
+// An argument in place of one that the tool declares changes what the call does. Any other may only be dropped.
+await shop.refund({ charge: "c", amount_cents: 5 });
+//                               ^ ignored-argument is in cents
+await shop.refund({ charge: "c", dry_run: true });
+//                               ^ ignored-argument whether `validate_only` does
+await desk.update({ preview: true });
+//                  ^ ignored-argument leave the call out
+await shop.refund({ charge: "c", amount: 5, amount_cents: 5 });
+//                                          ^ argument-shape may ignore it
+await shop.refund({ charge: "c", note: "n" });
+//                               ^ argument-shape may ignore it
+await desk.pages({ due: "today" });
+//                 ^ argument-shape may ignore it

@@ -37,7 +37,7 @@ await crm.save({ id: 1, data: { of: chat.fresh({}) } });
 //                                  ^ missing-await! the arguments of crm.save
 
 let page = await crm.list({});
-while (page.hasMore) page = crm.list({ page: 2 });
+while (page.hasMore) page = crm.list({ page: page.total });
 //                          ^ missing-await
 
 try { crm.save({ id: 1 }); } catch { return "failed"; }

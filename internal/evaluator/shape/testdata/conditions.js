@@ -60,3 +60,10 @@ while ((match = pattern.exec(c.name))) console.log(match.index);
 const count = list => list ? list.length : 0;
 console.log(count(late), (c.id > 1) - (c.id < 1), (c.id > 1) > (c.id < 1), c.id === 1 || null, "length" in c.name.split(""));
 return stays.filter(s => s.guest && s.left !== null && s.left !== undefined).map(s => s.guest.name ?? "nobody");
+
+for (const row of (await desk.pages({})).rows) if (row.locked) await crm.log({ text: row.id });
+//                                                     ^ fixed-test did you mean `row.locked.enabled`?
+
+for (const row of (await desk.pages({})).rows) if (row.locked) await crm.log({ text: row.locked.url });
+
+return (await desk.pages({})).rows.filter(row => row.locked && row.locked.enabled || row.start);

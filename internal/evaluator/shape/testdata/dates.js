@@ -26,3 +26,7 @@ let day = new Date().toISOString();
 day = day.slice(0, 10);
 const { stays } = await inn.stays({ day }), cell = (v, money) => money ? Number(v).toFixed(2) : v;
 return [stays.map(s => [cell(s.from), cell(s.left, true)]), (await inn.query({ sql: "select sum(x) as v from t" }))[0].v * 2];
+
+const { rows } = await desk.pages({});
+return rows.filter(row => new Date(row.start) < new Date());
+//                                     ^ object-as-value! is in its `timeZone`

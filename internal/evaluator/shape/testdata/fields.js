@@ -201,3 +201,7 @@ console.log(ticket.watchers.map(String), ticket.email, ticket.due, ticket.name, 
 //                                                                                     ^ unknown-field did you mean `ticket.ticket_url`?
 return ticket.map(String);
 //            ^ not-a-list! it is one record
+
+const { rows } = await desk.pages({});
+return rows.filter(r => r.type === "Customer");
+//                        ^ unknown-field may be about something else

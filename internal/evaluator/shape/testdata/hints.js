@@ -132,8 +132,8 @@ for (const t of (await desk.list({})).tickets) {
 //              ^ unknown-field only true or false
 //                                    ^ wrong-method! use a field of each
   await desk.update({ ticket_id: 1, tag: ["a"], agent_id: t.agent.login });
-//                    ^ argument-shape may ignore it
-//                                  ^ argument-shape also takes additional_tags
+//                    ^ ignored-argument may mean something else
+//                                  ^ ignored-argument also takes additional_tags
 //                                              ^ argument-shape! the `.id` beside it
 }
 

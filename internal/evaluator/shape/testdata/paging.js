@@ -51,7 +51,7 @@ do {
   token = (await shop.orders({})).nextPageToken ?? null;
 } while (token !== null);
 for (let next = ""; next !== null; ) {
-  const page = await shop.orders({});
+  const page = await shop.orders({ pageToken: next });
   if (page.has_more === false || !page.has_more && !page.nextPageToken) break;
   next = page.nextCursor ?? page.nextPageToken;
 }
@@ -115,3 +115,54 @@ while (seen < total) {
 
 for (let page = 1; page < 9; page++) await desk.chats({ page });
 //                                                      ^ bad-paging the answer's `.next.starting_after`
+
+// Each of these never asks for the next page.
+let token;
+do {
+  const page = await shop.orders({});
+//                   ^ bad-paging pass the cursor as `pageToken`
+  await crm.log({ text: "seen" });
+  token = page.nextPageToken;
+} while (token);
+
+for (const { id } of (await desk.pages({})).rows) {
+  let page = 1;
+  while (true) {
+    const { next_page } = await desk.pages({ page, group: id });
+//                              ^ bad-paging count `page` up
+    await crm.log({ text: id });
+    if (!next_page) break;
+  }
+}
+
+let more = true;
+while (more) more = (await shop.charges()).has_more;
+//                         ^ bad-paging the same arguments
+
+// These move on in some other way, or take the first page until the writes have emptied it.
+let more = true;
+while (more) {
+  const page = await shop.charges({});
+  for (const charge of page.data) await shop.refund({ charge: charge.id });
+  more = page.has_more;
+}
+const place = { token: undefined }, query = {};
+do place.token = (await shop.orders({ pageToken: place.token })).nextPageToken; while (place.token);
+for (;;) {
+  const page = await shop.orders(query);
+  if (!page.nextPageToken) break;
+  Object.assign(query, { pageToken: page.nextPageToken });
+}
+let n = 0;
+const next = () => ++n;
+while ((await desk.pages({ page: next() })).next_page);
+for (let token, done = false; !done;) {
+  const page = await shop.orders({ pageToken: token });
+  await desk.pages({});
+  [token, done] = [page.nextPageToken, !page.nextPageToken];
+}
+
+// The next page is given as a URL.
+let page;
+do page = (await desk.pages({ page })).next_cursor; while (page);
+//                                     ^ bad-paging count `page` up

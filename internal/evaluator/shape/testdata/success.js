@@ -64,3 +64,7 @@ return r.result?.status && r.result.status !== "ok";
 // Any field that tells of errors will do as the other try.
 const r = await desk.move({});
 if (r.error || r.errorMessages?.length) return r.error ?? r.errorMessages;
+
+const r = await shop.refund({ charge: "c" });
+if (r.error) throw new Error("failed");
+return Object.keys(r.UnprocessedItems).length;
