@@ -104,6 +104,16 @@ func TestHints(t *testing.T) {
 		`const r = await crm.row(); await kv.set({key: "Dear " + r.nick})`:                                       "So the argument `key` of kv.set has undefined in its place.",
 		`const r = await crm.row(); await kv.set({key: r.nick ?? "a"}); await kv.get({key: "a", value: r.nick})`: "",
 
+		// It reads by a key, or from a copy.
+		page + `return page.contacts.map(c => ["id", "dueDate"].map(key => c[key]))`:       "Line 2 read `dueDate`, which is undefined: there is no such field in the answer of crm.list on line 1. Did you mean `due_date`?",
+		page + `return page.contacts.map(c => ["dueDate", "due_date"].map(key => c[key]))`: "",
+		page + `return page["TOTAL".toLowerCase() + "s"]`:                                  "",
+		`return (await crm.mixed()).map(x => ["label"].map(key => x[key]))`:                "",
+		page + `return page.contacts.map(c => ({...c, n: 1})).map(c => c.dueDate)`:         "Line 2 read `dueDate`, which is undefined: there is no such field in that object. Did you mean `due_date`?",
+		page + `return structuredClone(page).Total`:                                        "Did you mean `total`?",
+		page + `return page.contacts.map(c => ({...c})).map(c => c.dueDate ?? c.due_date)`: "",
+		`return (await crm.mixed()).map(x => ({...x})).map(x => x.label)`:                  "",
+
 		// A null is taken for a date.
 		`const c = await crm.person(); return new Date(c.left_at) < new Date()`:                              "Line 1 made a Date of `left_at`, which was null. That is 1 January 1970",
 		`return [await crm.person()].map(c => Date.now() - new Date(c.left_at).getTime())`:                   "1 January 1970",

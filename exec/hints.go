@@ -67,13 +67,27 @@ func (r *run) nameWrites(writes []write) string {
 }
 
 // isOptional reports whether the tool declares the field that a hint is about, or gave it in any answer.
-// With no tool, it looks at the input and the variables.
+// With no tool, it looks at all that the script was given.
 func (r *run) isOptional(hint sched.Hint) bool {
 	has := func(data []byte) bool {
 		return holdsBoth(string(data), hint.Field, cmp.Or(hint.Beside, hint.Field), 16)
 	}
-	if t, mounted := r.runner.Tools().Lookup(hint.Tool); hint.Tool != "" {
-		return mounted && has(t.OutputSchema) || slices.ContainsFunc(r.ledger.Calls, func(c *state.Call) bool { return c.Tool == hint.Tool && has(c.Value) })
+	var tools []string
+	for _, c := range r.ledger.Calls {
+		if hint.Tool != "" && c.Tool != hint.Tool {
+			continue
+		} else if has(c.Value) {
+			return true
+		} else if !slices.Contains(tools, c.Tool) {
+			tools = append(tools, c.Tool)
+		}
+	}
+	declares := func(name string) bool {
+		t, mounted := r.runner.Tools().Lookup(name)
+		return mounted && has(t.OutputSchema)
+	}
+	if declared := slices.ContainsFunc(tools, declares); declared || hint.Tool != "" {
+		return declared
 	}
 	for _, v := range r.origin.Variables {
 		if has(v.Value) {

@@ -19,7 +19,7 @@ import (
 type Hint struct {
 	Text string
 	// Field is set if the hint is about a field that an object lacked, and Beside if it had a similar one, or is a page. Other
-	// answers of Tool may have both. Tool is empty for an object of the input, or of a session variable.
+	// answers of Tool may have both. Tool is empty for an object of the input, of a session variable, or of the script's own.
 	Field, Beside, Tool string
 	// IfWrites names a tool if the hint is of use only when that is not read-only.
 	IfWrites string

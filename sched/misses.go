@@ -23,6 +23,8 @@ type notes struct {
 	// judged holds the places in the script that have missed a field of an answer. Each is looked at once.
 	judged map[*tree.Member]bool
 	misses []miss
+	// indirect counts the misses by a computed key or in a copy that were looked at.
+	indirect int
 	// links is nil until a miss needs it.
 	links *missing.Script
 	// failure explains the script's error, which may already name the field explained.
@@ -77,7 +79,7 @@ func (m *Machine) arrive(call *pendingCall) {
 	switch {
 	case m.config.Trail == nil:
 	case call == nil:
-		m.evaluator.Missed, m.evaluator.OfNull, m.realm.Blamed = m.missed, m.madeOfNull, m.blamed
+		m.evaluator.Missed, m.evaluator.MissedKey, m.evaluator.OfNull, m.realm.Blamed = m.missed, m.missedKey, m.madeOfNull, m.blamed
 		if m.plan.Input.Read || len(m.plan.Variables) > 0 {
 			m.notes.origins = append(m.notes.origins, origin{epoch: m.realm.Epoch()})
 		}
@@ -117,6 +119,7 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 	from := m.originOf(holder, n.Object)
 	inText := js.TypeOf(holder) == "string" && tree.BlocksOf(n) != nil
 	if from == nil && !inText {
+		m.missedInCopy(n, holder)
 		return
 	}
 	if lists.Put(&notes.judged, n, true); inText {
@@ -150,19 +153,6 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 	}
 	found.Text = fmt.Sprintf("Line %d read `%s`, which is undefined: there is no such field in %s. %s", n.Line, n.Name, from, found.Text)
 	notes.misses = append(notes.misses, found)
-}
-
-// madeOfNull is told of each new n that is given null. A Date that is made of an empty field is earlier than any other.
-func (m *Machine) madeOfNull(n *tree.Call) {
-	field, isField := tree.Unchained(n.Args[0]).(*tree.Member)
-	notes := &m.notes
-	if class, _ := n.Callee.(*tree.Global); !isField || class == nil || class.Name != "Date" || field.Computed != nil || notes.judged[field] || notes.isFull() {
-		return
-	}
-	if lists.Put(&notes.judged, field, true); !m.links().AllowsForNullDate(n, field) {
-		text := fmt.Sprintf("Line %d made a Date of `%s`, which was null. That is 1 January 1970, and so counts as long ago. If such items are to be left out, test the field first.", n.Line, field.Name)
-		notes.misses = append(notes.misses, miss{Hint: Hint{Text: text}, read: field})
-	}
 }
 
 func (n *notes) isFull() bool { return len(n.judged) == maxJudged || len(n.misses) == maxMisses }

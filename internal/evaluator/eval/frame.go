@@ -45,6 +45,8 @@ type cell struct {
 type Evaluator struct {
 	// Missed, if set, is told when reading a member by its name gives undefined.
 	Missed func(n *tree.Member, holder js.Value)
+	// MissedKey, if set, is told when reading an object's member by a computed text gives undefined.
+	MissedKey func(n *tree.Member, holder *js.Object, key string)
 	// OfNull, if set, is told when new is given null as its first argument.
 	OfNull func(n *tree.Call)
 

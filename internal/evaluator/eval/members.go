@@ -75,7 +75,14 @@ func (c *compiler) member(base link, n *tree.Member) operand {
 			if f.r.Line = n.Line; js.IsNullish(object) {
 				code.failRead(f, n, object, key)
 			}
-			return f.r.Index(object, key)
+			value := f.r.Index(object, key)
+			if js.IsUndefined(value) && f.evaluator.MissedKey != nil {
+				if holder, ok := object.(*js.Object); ok {
+					name, _ := key.(string)
+					f.evaluator.MissedKey(n, holder, name)
+				}
+			}
+			return value
 		}
 	}
 	property, isLength := &js.Property{Key: n.Name}, n.Name == "length"

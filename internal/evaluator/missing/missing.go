@@ -17,6 +17,8 @@ type Script struct {
 	// steps has the step of each whole expression, which for a block's output is the step around it.
 	steps     map[tree.Node]*graph.Step
 	variables map[holder]*variable
+	// texts has the strings that are written out, and the keys that the script itself sets.
+	texts map[string]bool
 	// left counts down the nodes that all questions together may still work out. After that, nothing is known.
 	left int
 }
@@ -55,7 +57,7 @@ func holderOf(n tree.Node) (h holder, ok bool) {
 
 // In reads a plan, in time that is in proportion to it.
 func In(p *graph.Plan) *Script {
-	s := &Script{parents: map[tree.Node]tree.Node{}, steps: map[tree.Node]*graph.Step{}, variables: map[holder]*variable{}, left: mostWork}
+	s := &Script{parents: map[tree.Node]tree.Node{}, steps: map[tree.Node]*graph.Step{}, variables: map[holder]*variable{}, texts: map[string]bool{}, left: mostWork}
 	output := func(b *graph.Block, around *graph.Step) {
 		if b.Output != nil {
 			s.steps[b.Output.Root] = around
@@ -95,15 +97,29 @@ func (s *Script) link(n, parent tree.Node) {
 	switch n := n.(type) {
 	case *tree.Let:
 		s.variable(holder{binding: n.Binding}).first = n.Value
+	case *tree.Literal:
+		if text, ok := n.Value.(string); ok {
+			s.texts[text] = true
+		}
+	case *tree.Object:
+		for _, p := range n.Properties {
+			s.texts[p.Name] = true
+		}
 	case *tree.Member:
 		if h, ok := holderOf(tree.RootOf(n)); ok {
 			s.variable(h).fields = append(s.variable(h).fields, n)
+		}
+		if targetOf(parent) == n {
+			s.texts[n.Name] = true
 		}
 	}
 	for _, child := range tree.Children(n) {
 		s.link(child, n)
 	}
 }
+
+// Spells reports whether the script has a name as a string, or as a key that it sets.
+func (s *Script) Spells(name string) bool { return s.texts[name] }
 
 // targetOf gives what n changes, or nil.
 func targetOf(n tree.Node) tree.Node {

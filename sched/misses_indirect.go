@@ -1,0 +1,73 @@
+package sched
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
+	"github.com/callplan/callplan/internal/text/suggest"
+)
+
+// This file notices the misses that are no plain read of an answer's field: one by a computed key, one in a copy, and a null.
+
+// maxIndirect bounds the reads by a computed key and in a copy that are looked at.
+const maxIndirect = 2000
+
+// missedKey is told of each read n by a computed key that was undefined, as in ["name", "dueDate"].map(key => row[key]).
+func (m *Machine) missedKey(n *tree.Member, holder *js.Object, key string) {
+	from := m.originOf(holder, nil)
+	if from == nil || from.entry {
+		return
+	}
+	// A key that the script does not spell out is data, which no hint may show.
+	if near := m.nearInData(holder, key); near != "" && m.links().Spells(key) {
+		m.noteSlip(n, key, near, from.tool, from.String())
+	}
+}
+
+// missedInCopy is told of each member n that an object of the script's own lacked, which may have been made as { ...row } is.
+func (m *Machine) missedInCopy(n *tree.Member, holder js.Value) {
+	if object, ok := holder.(*js.Object); ok && len(m.notes.origins) > 0 {
+		if near := m.nearInData(object, n.Name); near != "" {
+			m.noteSlip(n, n.Name, near, "", "that object")
+		}
+	}
+}
+
+// nearInData gives the field of o for which key is a slip, or "". It gives none that the script spells out itself, as a key or a text.
+func (m *Machine) nearInData(o *js.Object, key string) string {
+	const mostFields = 200
+	notes := &m.notes
+	if notes.indirect == maxIndirect || notes.isFull() || o.Len() > mostFields {
+		return ""
+	}
+	notes.indirect++
+	if _, present := o.Own(key); present || slices.ContainsFunc(notes.misses, func(x miss) bool { return x.Field == key }) {
+		return ""
+	}
+	near := suggest.Slip(key, fieldsOf(o))
+	if near == "" || m.links().Spells(near) || js.ShapeOf(o).IsDictionary() {
+		return ""
+	}
+	return near
+}
+
+func (m *Machine) noteSlip(n *tree.Member, key, near, tool, place string) {
+	text := fmt.Sprintf("Line %d read `%s`, which is undefined: there is no such field in %s. Did you mean `%s`?", n.Line, key, place, near)
+	m.notes.misses = append(m.notes.misses, miss{Hint: Hint{Text: text, Field: key, Beside: near, Tool: tool}, read: n, near: [][]string{{near}}})
+}
+
+// madeOfNull is told of each new n that is given null. A Date that is made of an empty field is earlier than any other.
+func (m *Machine) madeOfNull(n *tree.Call) {
+	field, isField := tree.Unchained(n.Args[0]).(*tree.Member)
+	notes := &m.notes
+	if class, _ := n.Callee.(*tree.Global); !isField || class == nil || class.Name != "Date" || field.Computed != nil || notes.judged[field] || notes.isFull() {
+		return
+	}
+	if lists.Put(&notes.judged, field, true); !m.links().AllowsForNullDate(n, field) {
+		text := fmt.Sprintf("Line %d made a Date of `%s`, which was null. That is 1 January 1970, and so counts as long ago. If such items are to be left out, test the field first.", n.Line, field.Name)
+		notes.misses = append(notes.misses, miss{Hint: Hint{Text: text}, read: field})
+	}
+}
