@@ -28,6 +28,9 @@ func hintedModel(t *testing.T, limits state.Limits) (*world, *callplan.Model) {
 		answering("crm.wrapped", `{"data": {"id": 1}, "next_cursor": "c", "text": "t"}`), answering("crm.counts", `{"USD": 1, "EUR": 2}`),
 		answering("crm.getRefund", `{"invoice_id": 1, "refund": {"id": 2}, "a": 1, "b": 2}`), answering("crm.last", `{"rows": [1], "total": 1, "next_cursor": null}`),
 		answering("crm.person", `{"first_name": "a", "last_name": "b", "left_at": null, "due_cents": 1, "owner": {"id": 1}}`), answering("crm.first", `{"rows": [1], "meta": {"total": 2}}`),
+		answering("crm.task", `{"gid": "1", "modifiedTime": "/Date(1)/", "state": {"name": "Running"}, "fields": {"Opted Out": true, "Name": "n"}, "note": "Invalid Date"}`),
+		answering("crm.sql", `{"Status": "OK", "rowCount": 1, "rows": [{"count": "42"}]}`), answering("crm.nothing", `null`),
+		answering("crm.table", `{"records": [], "offset": "itr1/rec1"}`), answering("crm.tasks", `{"data": [], "next_page": {"offset": "eyJ0", "uri": "https://a.test/t"}}`),
 		answering("crm.send", `"fine"`), answering("crm.row", `{"user_id": 1, "plan_id": 2, "email": "e"}`),
 		answering("crm.getIssue", `{"number": 1, "title": "t", "user": {"id": 9}}`), answering("crm.getPlan", `{"plan_id": 1, "org_id": 2, "name": "n", "codes": [1]}`),
 		answering("crm.page", `{"url": "u", "content": "text", "links": ["a"]}`), answering("crm.order", `{"ppid": 1, "total_price": 3, "errors": [], "meta": {"id": 1}}`),
@@ -114,12 +117,39 @@ func TestHints(t *testing.T) {
 		page + `return page.contacts.map(c => ({...c})).map(c => c.dueDate ?? c.due_date)`: "",
 		`return (await crm.mixed()).map(x => ({...x})).map(x => x.label)`:                  "",
 
+		// It relies on a field that has no near one.
+		`return (await crm.task()).id`:           "there is no such field in the answer of crm.task on line 1. The object is { gid: string",
+		`return (await crm.task()).lastModified`: "The object is { gid: string",
+		`const t = await crm.task(); return [t.lastModified ?? 1, t.modifiedBy && t.modifiedBy.name, t.location]`: "",
+		`return (await crm.task()).fields.OptedOut`:                                                               "Did you mean `[\"Opted Out\"]`?",
+		`const {fields} = await crm.task(); return fields.OptedOut ?? fields["Opted Out"]`:                        "",
+		`return (await crm.sql()).count`:                                                                          "It has `rows`. That is a list, whose elements have `count`.",
+		`return (await crm.first()).length`:                                                                       "Did you mean `rows.length`? The list is only one page of several.",
+		`let c; do c = (await crm.table({c})).nextOffset; while (c)`:                                              "not the last page. Did you mean `offset`?",
+		`let c; do c = (await crm.tasks({c})).next_cursor; while (c)`:                                             "not the last page. Did you mean `next_page?.offset`?",
+		`if ((await crm.sql()).status !== "success") return 1`:                                                    "Did you mean `Status`? Its values may differ too",
+		`const r = await crm.nothing(); if (!r.ok) return 1`:                                                      "That does not mean that the call failed: one that fails throws. Leave out the test.",
+
+		// It goes on with a value that is of no use.
+		`return (await crm.task()).state !== "Running"`:                                                                                     "Line 1 compared `state` with a text, but it is an object, { name: string }, from the answer of crm.task on line 1.",
+		`const t = await crm.task(); return t.state === "Running" || t.state.name === "Running"`:                                            "",
+		`return new Date((await crm.task()).modifiedTime) < new Date()`:                                                                     "a Date of `modifiedTime`, which was a text that Date cannot read",
+		`return isNaN(new Date((await crm.task()).modifiedTime))`:                                                                           "",
+		`return {sums: [Number((await crm.row()).email)]}`:                                                                                  "The result has null in place of NaN in `sums`",
+		`await crm.row({[(await crm.row()).email]: Math.max()})`:                                                                            "The arguments of crm.row had null in place of Infinity, which",
+		`const t = await crm.task(); await kv.set({key: "is " + t.state})`:                                                                  "Line 1 sent kv.set a text with \"[object Object]\" in it",
+		`const t = await crm.task(); await kv.set({key: t.gid + " is undefined"}); await kv.set({key: "NaN"}); await kv.set({key: t.note})`: "",
+		`for (const n of [1, 2, 3]) { await kv.set({key: "a"}); await new Promise(r => setTimeout(r, 1)) }`:                                 "Line 1 made the same write 3 times, and none of those failed: kv.set {\"key\":\"a\"}",
+		`for (const key of "aba") await kv.set({key})`:                                                                                      "",
+
 		// A null is taken for a date.
-		`const c = await crm.person(); return new Date(c.left_at) < new Date()`:                              "Line 1 made a Date of `left_at`, which was null. That is 1 January 1970",
-		`return [await crm.person()].map(c => Date.now() - new Date(c.left_at).getTime())`:                   "1 January 1970",
-		`const c = await crm.person(), left = new Date(c.left_at); return left > new Date(5)`:                "",
-		`return [await crm.person()].map(c => [c, new Date(c.left_at)]).filter(([c]) => c.left_at !== null)`: "",
-		`const c = await crm.person(), left = new Date(c.left_at); return c.left_at && left < new Date()`:    "",
+		`const c = await crm.person(), d = new Date(c.left_at); return d >= new Date(5) && d < new Date()`:                                                        "",
+		`const c = await crm.person(); return [c, c].sort((a, b) => new Date(a.left_at) - new Date(b.left_at)).filter(c => Date.now() - new Date(c.left_at) < 5)`: "",
+		`const c = await crm.person(); return new Date(c.left_at) < new Date()`:                                                                                   "Line 1 made a Date of `left_at`, which was null. That is 1 January 1970",
+		`return [await crm.person()].map(c => Date.now() - new Date(c.left_at).getTime())`:                                                                        "1 January 1970",
+		`const c = await crm.person(), left = new Date(c.left_at); return left > new Date(5)`:                                                                     "",
+		`return [await crm.person()].map(c => [c, new Date(c.left_at)]).filter(([c]) => c.left_at !== null)`:                                                      "",
+		`const c = await crm.person(), left = new Date(c.left_at); return c.left_at && left < new Date()`:                                                         "",
 
 		// It fails.
 		`for (const n of [1, 2]) try { throw "no" } catch {} throw "no"`:                                                  "",
@@ -381,10 +411,11 @@ func TestAMadeUpFlagCursorOrArgumentHoldsBackAWrite(t *testing.T) {
 }
 
 func TestAWriteWhoseAnswerTellsOfAFailureIsNamed(t *testing.T) {
-	const told = `reports a failure for 1 write, in ` + "`%s`" + `, which the script does not read: chat.post {"to":"b","token":"[secret]"}`
+	const told = `1 write may have failed, by the ` + "`%s`" + ` in the answer, which the script does not read: chat.post {"to":"b","token":"[secret]"}`
 	for _, c := range []struct{ answer, script, field string }{
 		{`{"ok": false, "error": "no such channel"}`, ``, "ok"},
 		{`{"data": null, "errors": [{"message": "no"}]}`, `return r.data`, "errors"},
+		{`{"ok": false, "error": "e"}`, `console.error("end"); return {ok: true}`, "ok"},
 		{`{"ok": false}`, `if (r.ok === false) return "failed"`, ""},
 		{`{"ok": false, "error": "e"}`, `return r.error`, ""},
 		{`{"ok": false}`, `return [r]`, ""},
@@ -402,7 +433,7 @@ func TestAWriteWhoseAnswerTellsOfAFailureIsNamed(t *testing.T) {
 		text := execute(t, model, `let r; for (const to of "ab") r = await chat.post({to, token: "hunter" + 2});`+c.script).Text
 		if c.field != "" {
 			contains(t, text, "done: run", fmt.Sprintf(told, c.field))
-		} else if strings.Contains(text, "reports a failure") {
+		} else if strings.Contains(text, "may have failed") {
 			t.Errorf("%s, then %s:\n%s", c.answer, c.script, text)
 		}
 	}

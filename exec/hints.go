@@ -34,7 +34,6 @@ func (r *run) hints() (texts []string) {
 	case f != nil && (f.Code == sched.CodeCalls || f.Code == sched.CodePasses): // The machine's hint would name that place.
 		return append(texts, fmt.Sprintf("Run %s had also made %s that this script did not get to, so the place where it stopped does not show what is left.", r.origin.Mends, phrase.Count(len(left), "write")))
 	}
-	texts = append(texts, r.hintsOfCalls()...)
 	for _, hint := range r.machine.Hints() {
 		if t, mounted := r.runner.Tools().Lookup(hint.IfWrites); hint.IfWrites != "" && (!mounted || t.EffectiveHints().ReadOnly) {
 			continue
@@ -43,8 +42,13 @@ func (r *run) hints() (texts []string) {
 			texts = append(texts, r.scrubAll(hint.Text)) // a field may be named after a secret
 		}
 	}
-	return texts
+	if texts == nil { // Any other hint may well tell of its cause.
+		texts = slices.DeleteFunc([]string{r.strayText()}, isBlank)
+	}
+	return append(r.hintsOfCalls(), texts...)
 }
+
+func isBlank(text string) bool { return text == "" }
 
 // A write is one of this run's, or of the run that it mends.
 type write struct {
@@ -72,29 +76,26 @@ func (r *run) isOptional(hint sched.Hint) bool {
 	has := func(data []byte) bool {
 		return holdsBoth(string(data), hint.Field, cmp.Or(hint.Beside, hint.Field), 16)
 	}
-	var tools []string
-	for _, c := range r.ledger.Calls {
-		if hint.Tool != "" && c.Tool != hint.Tool {
-			continue
-		} else if has(c.Value) {
+	ofTool := func(c *state.Call) bool { return hint.Tool == "" || c.Tool == hint.Tool }
+	for _, name := range lists.Union(lists.Map(lists.Filter(r.ledger.Calls, ofTool), func(c *state.Call) string { return c.Tool })) {
+		if t, mounted := r.runner.Tools().Lookup(name); mounted && has(t.OutputSchema) {
 			return true
-		} else if !slices.Contains(tools, c.Tool) {
-			tools = append(tools, c.Tool)
 		}
 	}
-	declares := func(name string) bool {
-		t, mounted := r.runner.Tools().Lookup(name)
-		return mounted && has(t.OutputSchema)
+	if hint.Tool == "" {
+		return r.wasGiven(has)
 	}
-	if declared := slices.ContainsFunc(tools, declares); declared || hint.Tool != "" {
-		return declared
-	}
+	return slices.ContainsFunc(r.ledger.Calls, func(c *state.Call) bool { return ofTool(c) && has(c.Value) })
+}
+
+// wasGiven reports whether the JSON of an answer, a variable or the input passes test.
+func (r *run) wasGiven(test func([]byte) bool) bool {
 	for _, v := range r.origin.Variables {
-		if has(v.Value) {
+		if test(v.Value) {
 			return true
 		}
 	}
-	return has(r.origin.Input)
+	return test(r.origin.Input) || slices.ContainsFunc(r.ledger.Calls, func(c *state.Call) bool { return test(c.Value) })
 }
 
 // holdsBoth reports whether some object in a JSON text, down to a depth, has two keys.

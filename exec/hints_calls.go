@@ -2,11 +2,14 @@ package exec
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/internal/text/secret"
@@ -18,15 +21,75 @@ import (
 // hintsOfCalls gives what the calls of a run that has ended show of its script's mistakes.
 func (r *run) hintsOfCalls() (texts []string) {
 	if f := r.ledger.Result.Error; f != nil && (f.Code == sched.CodeCalls || f.Code == sched.CodePasses) {
-		if call, times := mostRepeated(r.ledger.Calls); call != nil {
+		if call, times := mostRepeated(lists.Filter(r.ledger.Calls, isOfTool)); call != nil {
 			texts = append(texts, fmt.Sprintf("Line %d called %s %d times with the same arguments, so a higher limit may not help. If it goes through pages, "+
 				"pass what asks for the next one. If it waits for a change, sleep between the calls. Otherwise keep the first answer, and use that again.", call.Line, call.Tool, times))
 		}
 	}
-	if text := r.unheededFailures(); text != "" {
-		texts = append(texts, text)
+	return append(texts, slices.DeleteFunc([]string{r.repeatedWrite(), r.unheededFailures()}, isBlank)...)
+}
+
+// repeatedWrite tells of a write that one step made again and again, as a loop does that takes each call for a failure.
+func (r *run) repeatedWrite() string {
+	type streak struct {
+		call  *state.Call
+		times int
 	}
-	return texts
+	var longest streak
+	byStep := map[string]streak{}
+	for _, c := range r.ledger.Calls {
+		if !isWriteThatWasDone(c) {
+			continue
+		}
+		step := r.calls[c.Key].request.Step
+		last := byStep[step]
+		if last.call == nil || !bytes.Equal(last.call.Args, c.Args) {
+			last = streak{c, 0}
+		}
+		if field, _ := failureIn(c); field == "" {
+			last.times++
+		}
+		if byStep[step] = last; last.times > longest.times {
+			longest = last
+		}
+	}
+	if longest.times < 2 {
+		return ""
+	}
+	c := longest.call
+	return fmt.Sprintf("Line %d made the same write %d times, and none of those failed: %s. If that was not meant, tell the user.", c.Line, longest.times, r.nameWrites([]write{{c.Tool, c.Args}}))
+}
+
+func isWriteThatWasDone(c *state.Call) bool {
+	return isOfTool(c) && !c.ReadOnly && c.Status == state.CallDone
+}
+
+func isOfTool(c *state.Call) bool { return !builtIn(c.Tool) }
+
+// strayText tells of a write whose arguments have what JavaScript makes of a value that is no text, unless the script was given that.
+func (r *run) strayText() string {
+	for _, stray := range [...]struct{ text, cause string }{
+		{"[object Object]", "an object"}, {"undefined", "a value that is missing"}, {"NaN", "a failed calculation"}, {"Invalid Date", "a date that could not be read"},
+	} {
+		has := func(data []byte) bool { return bytes.Contains(data, []byte(stray.text)) }
+		i := slices.IndexFunc(r.ledger.Calls, func(c *state.Call) bool { return isWriteThatWasDone(c) && has(c.Args) && len(c.Secret) == 0 })
+		if i >= 0 && !r.wasGiven(has) && !r.spells(stray.text) {
+			c := r.ledger.Calls[i]
+			return fmt.Sprintf("Line %d sent %s a text with %q in it, which is what a template or + makes of %s.", c.Line, c.Tool, stray.text, stray.cause)
+		}
+	}
+	return ""
+}
+
+// spells reports whether a string in the plan has a text in it.
+func (r *run) spells(text string) bool {
+	plan := graph.Of(r.plan)
+	_, found := plan.Root.Find(func(n tree.Node) bool {
+		literal, _ := n.(*tree.Literal)
+		written, _ := cmp.Or(literal, &tree.Literal{}).Value.(string)
+		return strings.Contains(written, text)
+	})
+	return found || slices.ContainsFunc(plan.Calls, func(s *graph.Step) bool { return len(s.Args.Exprs()) == 0 && bytes.Contains(s.RawArgs, []byte(text)) })
 }
 
 // mostRepeated gives the call that was made most often, if it was made many times and most calls are repeats. Otherwise it gives nil.
@@ -50,51 +113,62 @@ func mostRepeated(calls []*state.Call) (most *state.Call, times int) {
 func (r *run) unheededFailures() string {
 	var failed []write
 	var first string
-	heeded := map[string]bool{}
+	reads := map[string]bool{}
 	for _, c := range r.ledger.Calls {
-		if c.ReadOnly || c.Status != state.CallDone || slices.Contains(c.Secret, secret.Answer) {
+		if !isWriteThatWasDone(c) || slices.Contains(c.Secret, secret.Answer) {
 			continue
 		}
-		field := failureIn(c.Value)
-		if _, known := heeded[field]; field != "" && !known {
-			heeded[field] = r.heeds(field)
+		field, value := failureIn(c)
+		if field == "" {
+			continue
+		} else if _, known := reads[field]; !known {
+			reads[field] = r.readsVerdict(field) || bytes.Contains(r.ledger.Result.Output, fmt.Appendf(nil, "%q:%s", field, jsontree.Read([]byte(value)).Compact(false)))
 		}
-		if field != "" && !heeded[field] {
-			if failed = append(failed, write{c.Tool, c.Args}); first == "" {
-				first = field
-			}
+		if !reads[field] {
+			failed, first = append(failed, write{c.Tool, c.Args}), cmp.Or(first, field)
 		}
 	}
 	if failed == nil {
 		return ""
 	}
-	return fmt.Sprintf("The tool's answer reports a failure for %s, in `%s`, which the script does not read: %s. Such a call counts as done, and a mend reuses it. "+
-		"Find out what it did, and then send only the part that failed in a new script, or tell the user.", phrase.Count(len(failed), "write"), first, r.nameWrites(failed))
+	return fmt.Sprintf("%s may have failed, by the `%s` in the answer, which the script does not read: %s. Such a call counts as done, and a mend reuses its answer. "+
+		"Before you make any again, see what it says: mend with the same script, and return that too.", phrase.Count(len(failed), "write"), first, r.nameWrites(failed))
 }
 
-// failureIn names the field by which an answer says that its call failed, or gives "".
-func failureIn(answer []byte) (field string) {
-	if !bytes.HasPrefix(answer, []byte("{")) || !bytes.Contains(answer, []byte("false")) && !bytes.Contains(answer, []byte("rror")) {
-		return ""
+// failureIn gives the field by which a call's answer says that it failed, with its JSON, or "". One that the call sent does not count.
+func failureIn(c *state.Call) (field, value string) {
+	if !bytes.HasPrefix(c.Value, []byte("{")) || !bytes.Contains(c.Value, []byte("false")) && !bytes.Contains(c.Value, []byte("rror")) {
+		return "", ""
 	}
-	for key, value := range jsontree.Parts(string(answer)) {
+	for key, part := range jsontree.Parts(string(c.Value)) {
 		switch isFlag := suggest.IsSuccessFlag(key, ""); {
-		case isFlag && value == "false":
-			return key
-		case isFlag && value == "true":
-			return ""
-		case suggest.IsError(key) && !jsontree.IsEmpty(value):
-			field = key
+		case !isFlag && !suggest.IsError(key) || bytes.Contains(c.Args, []byte(`"`+key+`":`)):
+		case isFlag && part == "false":
+			return key, part
+		case isFlag && part == "true":
+			return "", ""
+		case !isFlag && !jsontree.IsEmpty(part):
+			field, value = key, part
 		}
 	}
-	return field
+	return field, value
 }
 
-// heeds reports whether the script reads a field that tells how a call went, or shows that one to its author.
-func (r *run) heeds(field string) bool {
+// readsVerdict reports whether the script reads that field, or one such as error.
+func (r *run) readsVerdict(field string) bool {
 	_, reads := graph.Of(r.plan).Root.Find(func(n tree.Node) bool {
-		m, ok := n.(*tree.Member)
-		return ok && (m.Name == field || suggest.IsError(m.Name))
+		var name string
+		switch n := n.(type) {
+		case *tree.Member:
+			if _, isBuiltIn := n.Object.(*tree.Global); !isBuiltIn { // as console.error is
+				name = n.Name
+			}
+		case *tree.Binary:
+			if key, ok := n.Left.(*tree.Literal); ok && n.Op == tree.In {
+				name, _ = key.Value.(string)
+			}
+		}
+		return name == field || suggest.IsError(name)
 	})
-	return reads || bytes.Contains(r.ledger.Result.Output, []byte(`"`+field+`"`))
+	return reads
 }

@@ -119,6 +119,7 @@ func (m *Machine) encode(args js.Value, call *Call) []byte {
 		})
 	} else {
 		text, defined, fits = m.realm.AppendJSON(text, args, m.config.ArgumentBytes)
+		m.noteNulled(call.Tool)
 	}
 	if !fits {
 		m.realm.Halt(CodeArguments, "the arguments of %s are larger than the limit of %d bytes; %s", call.Tool, m.config.ArgumentBytes, limits.SendLess)

@@ -74,11 +74,47 @@ func guessField(o *js.Object, key string, owners ...string) suggest.Guess {
 	if joined := suggest.Joined(key, fields, innerFields(o)); joined.Paths != nil {
 		return joined
 	}
-	if other := suggest.OtherForm(key, fields, kindsIn(o)); other.Paths != nil || len(elsewhere.Paths) == 0 {
+	if other := suggest.OtherForm(key, fields, kindsIn(o)); other.Paths != nil {
 		return other
+	}
+	if rows := rowsWith(o, key); rows != "" && !suggest.IsRecord(fields, owners...) {
+		return suggest.Guess{Paths: [][]string{{rows}}, Doubtful: true, Note: "That is a list, whose elements have `" + key + "`"}
+	}
+	if len(elsewhere.Paths) == 0 {
+		return suggest.Guess{}
+	}
+	if pagingIn(o, false) != nil && (suggest.IsTotal(key) || key == "length") {
+		elsewhere.Note = "That may count only this page, and there are more"
 	}
 	return elsewhere
 }
+
+// rowsWith gives the one field of o that is a list whose first element has key, or "".
+func rowsWith(o *js.Object, key string) string {
+	return only(fieldsOf(o), func(field string) bool {
+		list, _ := member(o, field).(*js.Array)
+		if list == nil || len(list.Items) == 0 || suggest.IsComplaint(field) {
+			return false
+		}
+		first, _ := list.Items[0].(*js.Object)
+		_, has := first.Own(key)
+		return has
+	})
+}
+
+// spacedField gives the key of o, which may be nil, that is name with spaces or hyphens in it, or "". It has no other letters, so a hint may show it.
+func spacedField(o *js.Object, name string) string {
+	if o == nil || o.Len() > mostFields {
+		return ""
+	}
+	squeeze := strings.NewReplacer(" ", "", "-", "", "_", "")
+	return only(o.Keys(), func(key string) bool {
+		return !observed.IsName(key) && len(key) <= 2*len(name) && strings.EqualFold(squeeze.Replace(key), squeeze.Replace(name))
+	})
+}
+
+// mostFields bounds the objects that are searched for a field.
+const mostFields = 1000
 
 // guessLength offers the length of the one list of which o is the envelope, and the totals of which that may be only one page.
 func guessLength(o *js.Object, fields, owners []string) (guess suggest.Guess) {
@@ -91,6 +127,9 @@ func guessLength(o *js.Object, fields, owners []string) (guess suggest.Guess) {
 		if suggest.IsTotal(field) && kindOf(member(o, field)) == suggest.Number {
 			guess.Paths = append(guess.Paths, []string{field})
 		}
+	}
+	if pagingIn(o, true) != nil {
+		guess.Note = "The list is only one page of several"
 	}
 	return guess
 }
@@ -108,12 +147,15 @@ func partAt(o *js.Object, path []string) (value js.Value) {
 // pagingIn lists the paths to the fields of o, which may be nil, that tell of further pages. It gives none unless they say that
 // there are some. isFirst says that o is the tool's first answer, which alone can be held against a total.
 func pagingIn(o *js.Object, isFirst bool) [][]string {
-	paths := suggest.PagingFields(func(path []string) []string { part, _ := partAt(o, path).(*js.Object); return fieldsOf(part) })
+	paths := suggest.PagingFields(func(path []string) []string { part, _ := partAt(o, path).(*js.Object); return fieldsOf(part) }, func(path []string) bool {
+		text, _ := partAt(o, path).(string)
+		return strings.Trim(text, "0123456789") != ""
+	})
 	more := false
 	for _, path := range paths {
 		value := partAt(o, path)
 		count, _ := value.(float64)
-		switch way := suggest.PagingOf(path[len(path)-1]); way {
+		switch way := suggest.PagingAt(path); way {
 		case suggest.MoreFlag, suggest.LastFlag:
 			if js.Truthy(value) == (way == suggest.LastFlag) {
 				return nil
@@ -185,7 +227,7 @@ func textField(o *js.Object) string {
 
 // fieldsOf gives the keys of o that are plain names. o may be nil.
 func fieldsOf(o *js.Object) []string {
-	if o == nil || o.Len() > 1000 {
+	if o == nil || o.Len() > mostFields {
 		return nil
 	}
 	return slices.DeleteFunc(o.Keys(), func(key string) bool { return !observed.IsName(key) })

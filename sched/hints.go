@@ -41,6 +41,9 @@ func (m *Machine) Hints() []Hint {
 			hints = append(hints, miss.Hint)
 		}
 	}
+	if m.notes.nulled != "" {
+		hints = append(hints, Hint{Text: m.notes.nulled})
+	}
 	return hints
 }
 
@@ -121,7 +124,10 @@ func (m *Machine) describeCulprit(c *eval.Culprit) string {
 	}
 	text, asList, whose := "", isOfList(c.Key), m.whose(c.Node)
 	if js.IsNullish(c.Value) {
-		if text, c = m.describeValue(c), cmp.Or(c.Holder, m.holderOf(c)); c == nil {
+		if text = m.describeValue(c); m.callOf(c.Node) != nil && (suggest.IsSuccessFlag(c.Key, "") || suggest.IsStatus(c.Key)) {
+			text += " " + wentWell + " Leave out the test."
+		}
+		if c = cmp.Or(c.Holder, m.holderOf(c)); c == nil {
 			return text
 		}
 	}

@@ -25,6 +25,8 @@ type notes struct {
 	misses []miss
 	// indirect counts the misses by a computed key or in a copy that were looked at.
 	indirect int
+	// nulled tells of the first number that was lost as JSON.
+	nulled string
 	// links is nil until a miss needs it.
 	links *missing.Script
 	// failure explains the script's error, which may already name the field explained.
@@ -79,7 +81,8 @@ func (m *Machine) arrive(call *pendingCall) {
 	switch {
 	case m.config.Trail == nil:
 	case call == nil:
-		m.evaluator.Missed, m.evaluator.MissedKey, m.evaluator.OfNull, m.realm.Blamed = m.missed, m.missedKey, m.madeOfNull, m.blamed
+		m.evaluator.Missed, m.evaluator.MissedKey, m.realm.Blamed = m.missed, m.missedKey, m.blamed
+		m.evaluator.BadDate, m.evaluator.Unlike = m.badDate, m.unlike
 		if m.plan.Input.Read || len(m.plan.Variables) > 0 {
 			m.notes.origins = append(m.notes.origins, origin{epoch: m.realm.Epoch()})
 		}
@@ -140,14 +143,17 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 		if found.near, found.Beside, found.Text = guess.Paths, guess.Paths[0][0], tell(guess, ""); from.entry {
 			found.Text = tellCaller(guess, n.Name)
 		}
+	case spacedField(object, n.Name) != "":
+		found.Beside = spacedField(object, n.Name)
+		if found.Text = fmt.Sprintf("Did you mean `[%q]`?", found.Beside); m.links().Spells(found.Beside) || m.links().Reads(found.Beside) {
+			return
+		}
 	case n.Name == "content" && !from.raw && from.tool != "":
 		found.Text, found.ofBlocks = unwrapped, true
 	case isAnswer && object != nil:
-		call, effect := m.argumentWith(n)
-		if call == nil {
+		if !m.reliesOn(&found, object) {
 			return
 		}
-		found.IfWrites, found.Text = call.Tool, fmt.Sprintf("So %s. The object is %s.", effect, js.ShapeOf(holder).Text(shapeBytes))
 	default:
 		return
 	}
@@ -169,7 +175,9 @@ func (m *Machine) readOf(n *tree.Member, o *js.Object) (*missing.Script, missing
 	return m.links(), missing.Read{Member: n, Lacks: func(name string) bool { _, present := o.Own(name); return !present }}
 }
 
-// misjudges words the miss of a flag or a status of success in an answer that has nothing like it, and says whether it is one.
+const wentWell = "That does not mean that the call failed: one that fails throws."
+
+// misjudges words the miss of a flag or a status of success in an answer, and says whether it is one. like is what the answer has in its place.
 func (m *Machine) misjudges(found *miss, answer js.Value, like suggest.Guess) bool {
 	n := found.read
 	object, _ := answer.(*js.Object)
@@ -177,13 +185,21 @@ func (m *Machine) misjudges(found *miss, answer js.Value, like suggest.Guess) bo
 		list, isList := member(object, field).(*js.Array)
 		return suggest.IsComplaint(field) && js.Truthy(member(object, field)) && (!isList || len(list.Items) > 0)
 	}
-	if !suggest.IsSuccessFlag(n.Name, found.Tool) && !suggest.IsStatus(n.Name) || like.Paths != nil && !like.Doubtful || slices.ContainsFunc(fieldsOf(object), failed) {
+	if !suggest.IsSuccessFlag(n.Name, found.Tool) && !suggest.IsStatus(n.Name) || slices.ContainsFunc(fieldsOf(object), failed) {
 		return false
 	}
 	if script, read := m.readOf(n, object); script.Judge(read, found.Tool) == missing.Unmoved {
 		return false
 	}
-	found.Text = "That does not mean that the call failed: one that fails throws."
+	if like.Paths != nil && !like.Doubtful {
+		if len(like.Paths[0]) > 1 || !suggest.IsStatus(like.Paths[0][0]) {
+			return false
+		}
+		found.near, found.Beside = like.Paths, like.Paths[0][0]
+		found.Text = tell(like, "") + " " + suggest.CheckStatus + "."
+		return true
+	}
+	found.Text = wentWell
 	if verdicts, _ := suggest.Verdicts(fieldsOf(object), found.Tool, kindsIn(object), innerFields(object)); verdicts != nil {
 		found.Text = "That says nothing of how the call went, so before you make it again, look at its " + suggest.OneOf(verdicts) + "."
 	}
@@ -215,6 +231,20 @@ func (m *Machine) losesPages(found *miss, page *js.Object, from *origin) bool {
 	// A part such as paging is often left out of the last page.
 	found.Text = "That answer was not the last page. " + sentence(guess.Text(func(path []string) string { return strings.Join(path, "?.") }))
 	return true
+}
+
+// reliesOn words the miss of a field that has no near one, if the script cannot do without it, and says whether it did.
+func (m *Machine) reliesOn(found *miss, object *js.Object) bool {
+	n, fields := found.read, fieldsOf(object)
+	call, effect := m.argumentWith(n)
+	if call == nil && (!suggest.IsLikelyMeant(n.Name, fields) || m.links().AllowsFor(n)) {
+		return false
+	}
+	shape := js.ShapeOf(object)
+	if found.Text = "The object is " + shape.Text(shapeBytes) + "."; call != nil {
+		found.IfWrites, found.Text = call.Tool, "So "+effect+". "+found.Text
+	}
+	return call != nil || !shape.IsDictionary()
 }
 
 // argumentWith finds the call whose arguments have n as it is, or as a part of a text, and says what undefined makes of them.

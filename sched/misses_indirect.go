@@ -6,11 +6,10 @@ import (
 
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
-	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
-// This file notices the misses that are no plain read of an answer's field: one by a computed key, one in a copy, and a null.
+// This file notices the misses that are no plain read of an answer's field: one by a computed key, and one in a copy.
 
 // maxIndirect bounds the reads by a computed key and in a copy that are looked at.
 const maxIndirect = 2000
@@ -38,9 +37,8 @@ func (m *Machine) missedInCopy(n *tree.Member, holder js.Value) {
 
 // nearInData gives the field of o for which key is a slip, or "". It gives none that the script spells out itself, as a key or a text.
 func (m *Machine) nearInData(o *js.Object, key string) string {
-	const mostFields = 200
 	notes := &m.notes
-	if notes.indirect == maxIndirect || notes.isFull() || o.Len() > mostFields {
+	if notes.indirect == maxIndirect || notes.isFull() || o.Len() > mostFields/5 {
 		return ""
 	}
 	notes.indirect++
@@ -57,17 +55,4 @@ func (m *Machine) nearInData(o *js.Object, key string) string {
 func (m *Machine) noteSlip(n *tree.Member, key, near, tool, place string) {
 	text := fmt.Sprintf("Line %d read `%s`, which is undefined: there is no such field in %s. Did you mean `%s`?", n.Line, key, place, near)
 	m.notes.misses = append(m.notes.misses, miss{Hint: Hint{Text: text, Field: key, Beside: near, Tool: tool}, read: n, near: [][]string{{near}}})
-}
-
-// madeOfNull is told of each new n that is given null. A Date that is made of an empty field is earlier than any other.
-func (m *Machine) madeOfNull(n *tree.Call) {
-	field, isField := tree.Unchained(n.Args[0]).(*tree.Member)
-	notes := &m.notes
-	if class, _ := n.Callee.(*tree.Global); !isField || class == nil || class.Name != "Date" || field.Computed != nil || notes.judged[field] || notes.isFull() {
-		return
-	}
-	if lists.Put(&notes.judged, field, true); !m.links().AllowsForNullDate(n, field) {
-		text := fmt.Sprintf("Line %d made a Date of `%s`, which was null. That is 1 January 1970, and so counts as long ago. If such items are to be left out, test the field first.", n.Line, field.Name)
-		notes.misses = append(notes.misses, miss{Hint: Hint{Text: text}, read: field})
-	}
 }

@@ -50,7 +50,17 @@ func (w *walk) typed(rule, schema, value node) verdict {
 
 // typeHint is for a value that looks as if it could simply be converted. It gives "" for any other.
 func (w *walk) typeHint(names []node, schema, value node) string {
-	if !w.explain || !slices.ContainsFunc(names, func(name node) bool { return name.Str() == "integer" || name.Str() == "number" }) {
+	wants := func(kind string) bool {
+		return slices.ContainsFunc(names, func(name node) bool { return name.Str() == kind })
+	}
+	switch {
+	case !w.explain:
+		return ""
+	case wants("array") && strings.HasSuffix(w.location(), "]") && value.Kind() != jsontree.Object:
+		return suggest.NestList
+	case wants("string") && value.Kind() == jsontree.Number && suggest.PagingOfArgument(w.location()) != suggest.NotPaging:
+		return suggest.PassCursor
+	case !wants("integer") && !wants("number"):
 		return ""
 	}
 	const mostExactDigits = 15

@@ -128,10 +128,12 @@ func (c *compiler) call(n *tree.Call) operand {
 		constructor := callee(f)
 		mark := f.r.Hold(constructor)
 		args := site.arguments(f)
-		if f.r.Line = n.Line; args.At(0) == nil && f.evaluator.OfNull != nil {
-			f.evaluator.OfNull(n)
-		}
+		f.r.Line = n.Line
+		given := args.At(0)
 		made := f.r.New(constructor, args)
+		if date, ok := made.(*js.Date); ok && len(n.Args) == 1 && f.evaluator.BadDate != nil && (given == nil || !date.IsValid()) {
+			f.evaluator.BadDate(n, given)
+		}
 		f.r.Release(mark)
 		return made
 	}

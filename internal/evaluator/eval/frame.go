@@ -47,8 +47,10 @@ type Evaluator struct {
 	Missed func(n *tree.Member, holder js.Value)
 	// MissedKey, if set, is told when reading an object's member by a computed text gives undefined.
 	MissedKey func(n *tree.Member, holder *js.Object, key string)
-	// OfNull, if set, is told when new is given null as its first argument.
-	OfNull func(n *tree.Call)
+	// BadDate, if set, is told when new Date is given null, or a text that is no date.
+	BadDate func(n *tree.Call, given js.Value)
+	// Unlike, if set, is told when an object is strictly compared with a text that is written out.
+	Unlike func(n *tree.Binary, object *js.Object)
 
 	r *js.Realm
 	// frames has one frame for each depth of the realm, so calls do not allocate.

@@ -108,6 +108,16 @@ func (c *compiler) binary(n *tree.Binary) operand {
 	left, apply, stops, line := c.operand(n.Left), operators[n.Op].apply, operators[n.Op].stops, n.Line
 	if literal, ok := n.Right.(*tree.Literal); ok && apply != nil {
 		y := literal.Value
+		if _, isText := y.(string); isText && (n.Op == tree.Equal || n.Op == tree.NotEqual) {
+			return func(f *frame) js.Value {
+				x := left(f)
+				if object, ok := x.(*js.Object); ok && f.evaluator.Unlike != nil {
+					f.evaluator.Unlike(n, object)
+				}
+				f.r.Line = line
+				return apply(f.r, x, y)
+			}
+		}
 		return func(f *frame) js.Value {
 			x := left(f)
 			f.r.Line = line

@@ -17,6 +17,9 @@ type Date struct {
 	Stamp
 }
 
+// IsValid reports whether the date is some moment, as an Invalid Date is not.
+func (d *Date) IsValid() bool { return !math.IsNaN(d.ms) }
+
 var dateKind = newKind("Date")
 
 // Kind implements [Instance].

@@ -26,7 +26,14 @@ func (r *Realm) appendJSON(text []byte, v Value, limit int, bigInts bool) (out [
 	mark := r.Hold(e)
 	defined = e.root(nil, v)
 	r.Release(mark)
+	r.Nulled = e.nulled
 	return e.text, defined, !e.full()
+}
+
+// A Nulled is a number that JSON cannot hold, and so has as null. Key is that of the nearest field around it, if any.
+type Nulled struct {
+	Number float64
+	Key    string
 }
 
 type jsonEncoder struct {
@@ -37,6 +44,7 @@ type jsonEncoder struct {
 	replacer *Function
 	allowed  *Shape
 	bigInts  bool
+	nulled   *Nulled
 	// open holds the arrays and objects being written, outermost first.
 	open []jsonMember
 	room [3]jsonMember
@@ -122,7 +130,7 @@ func (e *jsonEncoder) encode(m *jsonMember) {
 		e.quote(v)
 	case float64:
 		if math.IsNaN(v) || math.IsInf(v, 0) {
-			e.write("null")
+			e.writeNulled(v, m)
 		} else {
 			e.writeNumber(v)
 		}
@@ -143,6 +151,15 @@ func (e *jsonEncoder) encode(m *jsonMember) {
 		}
 		e.enter(m, '{')
 		e.leave(e.properties(v), '}')
+	}
+}
+
+func (e *jsonEncoder) writeNulled(number float64, m *jsonMember) {
+	if e.write("null"); e.nulled == nil {
+		e.nulled = &Nulled{number, m.key}
+		for i := len(e.open) - 1; i >= 0 && e.nulled.Key == ""; i-- {
+			e.nulled.Key = e.open[i].key
+		}
 	}
 }
 

@@ -29,6 +29,8 @@ type Realm struct {
 	Foresight *Foresight
 	// Blamed, if set, is told of each exception that is given a culprit.
 	Blamed func(*Fault)
+	// Nulled is the first such number that the last [Realm.AppendJSON] or [Realm.AppendResult] met, or nil.
+	Nulled *Nulled
 
 	meter
 	texts   textCache

@@ -19,6 +19,10 @@ type Script struct {
 	variables map[holder]*variable
 	// texts has the strings that are written out, and the keys that the script itself sets.
 	texts map[string]bool
+	// members has the reads of fields by their names.
+	members map[string][]*tree.Member
+	// testsForNaN is set if it names isNaN or isFinite.
+	testsForNaN bool
 	// left counts down the nodes that all questions together may still work out. After that, nothing is known.
 	left int
 }
@@ -57,7 +61,7 @@ func holderOf(n tree.Node) (h holder, ok bool) {
 
 // In reads a plan, in time that is in proportion to it.
 func In(p *graph.Plan) *Script {
-	s := &Script{parents: map[tree.Node]tree.Node{}, steps: map[tree.Node]*graph.Step{}, variables: map[holder]*variable{}, texts: map[string]bool{}, left: mostWork}
+	s := &Script{parents: map[tree.Node]tree.Node{}, steps: map[tree.Node]*graph.Step{}, variables: map[holder]*variable{}, texts: map[string]bool{}, members: map[string][]*tree.Member{}, left: mostWork}
 	output := func(b *graph.Block, around *graph.Step) {
 		if b.Output != nil {
 			s.steps[b.Output.Root] = around
@@ -89,7 +93,7 @@ func (s *Script) variable(h holder) *variable {
 
 func (s *Script) link(n, parent tree.Node) {
 	s.parents[n] = parent
-	if h, ok := holderOf(n); ok && targetOf(parent) == n {
+	if h, ok := holderOf(n); ok && TargetOf(parent) == n {
 		s.variable(h).changes = append(s.variable(h).changes, parent)
 	} else if ok {
 		s.variable(h).reads = append(s.variable(h).reads, n)
@@ -109,20 +113,28 @@ func (s *Script) link(n, parent tree.Node) {
 		if h, ok := holderOf(tree.RootOf(n)); ok {
 			s.variable(h).fields = append(s.variable(h).fields, n)
 		}
-		if targetOf(parent) == n {
+		if s.members[n.Name] = append(s.members[n.Name], n); TargetOf(parent) == n {
 			s.texts[n.Name] = true
 		}
+		s.testsForNaN = s.testsForNaN || isTestForNaN(n.Name)
+	case *tree.Global:
+		s.testsForNaN = s.testsForNaN || isTestForNaN(n.Name)
 	}
 	for _, child := range tree.Children(n) {
 		s.link(child, n)
 	}
 }
 
+func isTestForNaN(name string) bool { return name == "isNaN" || name == "isFinite" }
+
 // Spells reports whether the script has a name as a string, or as a key that it sets.
 func (s *Script) Spells(name string) bool { return s.texts[name] }
 
-// targetOf gives what n changes, or nil.
-func targetOf(n tree.Node) tree.Node {
+// Reads reports whether the script reads a field of that name from anything.
+func (s *Script) Reads(name string) bool { return s.members[name] != nil }
+
+// TargetOf gives what n changes, or nil.
+func TargetOf(n tree.Node) tree.Node {
 	switch n := n.(type) {
 	case *tree.Assign:
 		return n.Target
@@ -233,7 +245,7 @@ func (s *Script) siblings(read Read) []*tree.Member {
 // Changes reports whether the script may assign the field that n reads, or one on the way to it.
 func (s *Script) Changes(n *tree.Member) bool {
 	h, ok := holderOf(tree.RootOf(n))
-	return !ok || len(s.variable(h).fields) > mostUses || slices.ContainsFunc(s.variable(h).fields, func(m *tree.Member) bool { return targetOf(s.parents[m]) == m })
+	return !ok || len(s.variable(h).fields) > mostUses || slices.ContainsFunc(s.variable(h).fields, func(m *tree.Member) bool { return TargetOf(s.parents[m]) == m })
 }
 
 // A Test is an expression, and the truth that it must have. One with no expression may go either way.

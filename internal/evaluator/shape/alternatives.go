@@ -82,7 +82,7 @@ func readsFrom(n, base tree.Node) (name string, ok bool) {
 func (c *checker) hasFallback(n *tree.Member, base shape, near string) bool {
 	return slices.ContainsFunc(c.alternatives(n, false), func(other tree.Node) bool {
 		name, ok := readsFrom(other, n.Object)
-		if !ok || name == "" || near != "" && (!suggest.ListsErrors(n.Name) || !suggest.ListsErrors(name)) {
+		if !ok || name == "" || near != "" && !suggest.AreBothErrors(n.Name, name) {
 			return ok && (name == near || name == "" && near == "")
 		}
 		_, present := c.get(base, name)

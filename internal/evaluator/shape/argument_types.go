@@ -100,20 +100,25 @@ func (c *checker) doubtOwner(a argument, given shape, read string) string {
 func (c *checker) conversion(a argument, given, want shape) string {
 	_, key := c.pathOf(a)
 	if m, ok := a.node.(*tree.Member); ok && m.Computed == nil && m.Name != key && want.objects == nil {
-		record, _ := c.peek(m.Object)
+		record := c.peekElement(m.Object)
 		beside := key
-		if !slices.Contains(c.fieldsOf(record), key) && suggest.EndsInWord(key, "id") && !suggest.IsHandle(m.Name) {
+		if !slices.Contains(c.fieldsOf(record), key) && suggest.EndsInWord(key, "id") && !suggest.EndsInWord(m.Name, "id") {
 			beside = "id"
 		}
 		if field, present := c.get(record, beside); present && field.known() && overlap(field, want) {
 			return "pass " + c.describe(want) + ", such as the `" + access(beside) + "` beside it, if that is the one that the tool means"
 		}
 	}
-	if list := sole(want, js.ArrayKind); list != nil {
+	isElement := a.depth > 0 && c.argumentPath[a.depth-1] == anyElement
+	if list := sole(want, js.ArrayKind); list != nil && isElement && given.objects == nil {
+		return suggest.NestList
+	} else if list != nil {
 		return c.toList(a.node, given, c.contents(list))
 	}
 	switch {
-	case isListShape(given) && overlap(c.elements(given), want) && a.depth > 0 && c.argumentPath[a.depth-1] == anyElement:
+	case given.only(isNumber) && want.has(isString) && a.depth == 1 && asksForPage(key):
+		return suggest.PassCursor
+	case isListShape(given) && overlap(c.elements(given), want) && isElement:
 		return "flatten the list that holds it"
 	case isListShape(given) && overlap(c.elements(given), want) && want.has(isString):
 		return "call the tool once for each element, or join them if it takes them as one text"
@@ -131,6 +136,18 @@ func (c *checker) conversion(a argument, given, want shape) string {
 		return c.toNumber(operand{a.node, given}, key)
 	}
 	return "pass " + c.describe(want)
+}
+
+// peekElement is [checker.peek], which also follows an index into a list.
+func (c *checker) peekElement(n tree.Node) shape {
+	if m, ok := tree.Unchained(n).(*tree.Member); ok && m.Computed != nil {
+		return c.elements(c.peekElement(m.Object))
+	} else if ok {
+		field, _ := c.get(c.peekElement(m.Object), m.Name)
+		return field
+	}
+	value, _ := c.peek(n)
+	return value
 }
 
 // toNumber says how to make a number of a string, for the argument of that name.

@@ -205,19 +205,22 @@ func (c *checker) fitFields(a argument, given, want *object, only bool) {
 		takes := func() string {
 			return slipHint(name, want.names(), "it takes "+cmp.Or(listOf(want.names(), spellKey), "none"))
 		}
+		isOwn := given.schema == nil && (f.node != nil || f.shape.from == nil) // A record that is passed on whole may have more.
 		switch present := !f.shape.has(isUndefined | isVoid); {
 		case only && !closed && given.schema == nil && c.misnamedPage(stray, name, given, want):
 			meant = append(meant, near)
 		case near != "":
 			meant = append(meant, near)
 			r := c.misfit(stray, closed && present, fmt.Sprintf("did you mean %q?", near)+suggest.OrAlike(near, want.names()), "there is no argument "+path)
-			if !closed && !want.keyed && given.schema == nil && (f.node != nil || f.shape.from == nil) {
+			if !closed && isOwn && value.flags != isUndefined && (want.schema.complete || suggest.Fold(name) == suggest.Fold(near)) {
 				r.Code = CodeIgnored
 			}
 		case closed && (present || f.node != nil && f.shape.known()):
 			c.misfit(stray, present, takes(), "there is no argument "+path)
-		case only && (present || a.node == nil && f.shape.known()) && a.depth == 0 && want.schema.complete && given.schema == nil && (f.node != nil || f.shape.from == nil): // A record that is passed on whole may have more.
-			c.undeclared(stray, name, takes(), given, want)
+		case !only || a.depth > 0 || !want.schema.complete || !isOwn:
+		case (present || f.shape.known()) && c.changesWrite(stray, takes, given, want):
+		case present || a.node == nil && f.shape.known():
+			c.misfit(stray, false, takes(), mayIgnore(path))
 		}
 	}
 	for _, name := range want.schema.required {
@@ -227,18 +230,43 @@ func (c *checker) fitFields(a argument, given, want *object, only bool) {
 	}
 }
 
-// undeclared reports an argument that an open schema does not list, and that is no near miss. takes lists those that it does.
-func (c *checker) undeclared(a argument, name, takes string, given, want *object) {
-	path, _ := c.pathOf(a)
+func mayIgnore(path string) string { return "it declares no argument " + path + ", and may ignore it" }
+
+// changesWrite reports an argument that an open schema does not list, if the write at hand may do something else for want
+// of it, and says whether it did. takes lists those that the tool does.
+func (c *checker) changesWrite(a argument, takes func() string, given, want *object) bool {
+	path, name := c.pathOf(a)
+	if !c.writes(c.here.step) {
+		return false
+	}
 	unset := lists.Filter(want.names(), func(name string) bool {
 		return given.field(name) == nil && !slices.Contains(want.schema.required, name)
 	})
-	hint, message := suggest.ForStray(name, unset), "it declares no argument "+path+", and may ignore it"
-	if !c.writes(c.here.step) || hint == "" {
-		c.misfit(a, false, takes, message)
-		return
+	hint := suggest.InPlaceOfOptional(name, unset)
+	if f := given.field(name); suggest.AsksForDryRun(name) {
+		flag, _ := c.onlyValue(f.node).(*tree.Literal)
+		if written := writtenArgument(c.here.step, name); written != nil && written.Expr == nil && written.Items == nil {
+			flag = &tree.Literal{Value: written.Constant}
+		}
+		isSet := func(other string) bool { return suggest.AsksForDryRun(other) && given.field(other) != nil }
+		if hint = suggest.NoDryRun(unset); f.shape.only(isString) || flag != nil && !js.Truthy(flag.Value) || slices.ContainsFunc(want.names(), isSet) {
+			return false
+		}
 	}
-	c.misfit(a, false, hint+"; "+takes, message).Code = CodeIgnored
+	if hint != "" {
+		c.misfit(a, false, hint+"; "+takes(), mayIgnore(path)).Code = CodeIgnored
+	}
+	return hint != ""
+}
+
+// writtenArgument gives the part of a call's arguments under a key, or nil if they are not written out with that key.
+func writtenArgument(call *graph.Step, key string) *graph.Template {
+	if call.Args != nil && call.Args.Shape != nil {
+		if i := slices.Index(call.Args.Shape.Keys(), key); i >= 0 {
+			return call.Args.Items[i]
+		}
+	}
+	return nil
 }
 
 // writes reports whether a step calls anything other than a tool that is marked read-only.

@@ -87,6 +87,9 @@ func (c *checker) bridge(a operand, b shape) string {
 	if a.only(isBoolean) || b.only(isBoolean) || a.only(isNumber) && b.listed() && slices.ContainsFunc(b.texts.all(), isWord) {
 		return "compare it with " + c.describe(a.shape)
 	}
+	if c.isWords(a.shape) || a.only(isString) && suggest.IsStatus(c.lastName(a.node)) {
+		return "if it holds a word, look at which it has, and compare it with that; if it holds digits, compare it with those in quotes"
+	}
 	return "compare them as the same type: amounts as numbers, with Number(…), and ids as text, with String(…), since Number spoils a long one"
 }
 
@@ -224,6 +227,10 @@ func (c *checker) amongSeen(n tree.Node, texts []string, field operand) {
 		return
 	}
 	text := texts[len(texts)-1]
-	c.report(c.at(n), codeNeverEqual, false, "if the tool has that word, write "+quote(convert(text)),
+	hint := "if the tool has that word, write " + quote(convert(text))
+	if suggest.IsSuccessWord(text) && c.isStatusOfCall(field.node) {
+		hint = "the tool may have another word for it, so look at one of its answers; a call that fails throws"
+	}
+	c.report(c.at(n), codeNeverEqual, false, hint,
 		"%s has only been seen in %s case, so it is not %s", c.subject(field.node, field.shape), name, quote(text))
 }

@@ -48,13 +48,13 @@ func (c *checker) condition(n tree.Node, value shape) {
 
 // wrappedFlag checks the test of an answer's object, for one that only holds the flag that was meant, as { enabled: false } does.
 func (c *checker) wrappedFlag(n tree.Node, value shape) {
-	if _, isField := tree.Unchained(n).(*tree.Member); !isField || value.has(isBoolean) || !value.onlyObjects((*object).isPlain) {
+	if _, isField := tree.Unchained(n).(*tree.Member); !isField || value.has(isBoolean|nullish) || !value.onlyObjects((*object).isPlain) {
 		return
 	}
 	fields := c.fieldsOf(value)
 	flags := lists.Filter(fields, func(name string) bool { return suggest.HoldsFlag(name) && c.kindsIn(value)(name) == suggest.Flag })
 	if len(flags) == 1 && suggest.OnlyWraps(flags[0], fields) && !c.mentions(flags[0]) && !c.guardsOwnUse(n) && !c.isUsedElsewhere(n) {
-		c.report(c.at(n), codeFixed, false, c.meant(n, c.spellRead(nil, value, access(flags[0]), nullish)), "%s, which counts as true even if its %s is false", c.is(n, value), flags[0])
+		c.report(c.at(n), codeFixed, false, c.meant(n, access(flags[0])), "%s, which counts as true even if its %s is false", c.is(n, value), flags[0])
 	}
 }
 

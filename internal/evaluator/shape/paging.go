@@ -24,7 +24,7 @@ var courses = map[missing.Course]string{
 
 // pagingIn lists the paths to the fields of a value that tell of further pages.
 func (c *checker) pagingIn(value shape) [][]string {
-	return suggest.PagingFields(func(path []string) []string { return c.fieldsOf(c.partAt(value, path)) })
+	return suggest.PagingFields(func(path []string) []string { return c.fieldsOf(c.partAt(value, path)) }, func(path []string) bool { return c.partAt(value, path).only(isString) })
 }
 
 func (c *checker) partAt(value shape, path []string) shape {
@@ -67,7 +67,7 @@ func (c *checker) madeUpPaging(n *tree.Member, base shape, near string) bool {
 		owner, holder, paths = nil, base.from.answer, c.pagingIn(base.from.answer)
 	}
 	arguments := argumentsOf(base.from)
-	if !slices.ContainsFunc(arguments, asksForPage) && !slices.ContainsFunc(paths, func(path []string) bool { return suggest.PagingOf(path[len(path)-1]) < suggest.Total }) {
+	if !slices.ContainsFunc(arguments, asksForPage) && !slices.ContainsFunc(paths, func(path []string) bool { return suggest.PagingAt(path) < suggest.Total }) {
 		return false
 	}
 	if inLoop {
@@ -122,9 +122,12 @@ func (c *checker) misnamedPage(a argument, name string, given, want *object) boo
 
 // askForNext says how to ask a tool for its next page, which it takes in those arguments.
 func (c *checker) askForNext(from *source, takes []string) string {
-	// Such an argument as starting_after may take a cursor of the answer's, in place of an id.
-	if cursor := c.nextPage(suggest.Cursor, from.answer, from); cursor.Paths != nil && !cursor.Doubtful && suggest.PagingOfArgument(takes[0]) == suggest.LastID {
+	// Such an argument as starting_after or offset may take a cursor of the answer's, in place of an id or a count.
+	takesText := suggest.PagingOfArgument(takes[0]) != suggest.Cursor && sole(from.input, js.ObjectKind).field(takes[0]).shape.only(isString)
+	if cursor := c.nextPage(suggest.Cursor, from.answer, from); cursor.Paths != nil && !cursor.Doubtful && takesText {
 		return "pass the answer's `" + accessPath(cursor.Paths[0]) + "` as `" + takes[0] + "`"
+	} else if takesText && suggest.PagingOfArgument(takes[0]) != suggest.LastID {
+		return "pass the cursor that the last answer gave as `" + takes[0] + "`"
 	}
 	return suggest.AskForNext(takes)
 }

@@ -144,6 +144,9 @@ func (c *checker) respelt(n *tree.Member, base shape, near string, use uses) rep
 	if field.known() && (use&asList != 0 || field.objects != nil) {
 		hint = sentences(hint, suggest.Respelt(n.Name, near, isListShape(field)))
 	}
+	if use&compared != 0 && suggest.IsStatus(near) && !field.listed() && isWholeAnswer(base) && base.from.tool != "" {
+		hint = sentences(hint, suggest.CheckStatus)
+	}
 	if field.has(isNull) && use&needed != 0 {
 		hint = sentences(hint, "It may be null, so allow for that")
 	}

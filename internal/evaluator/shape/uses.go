@@ -150,7 +150,11 @@ func (c *checker) judgeSum(leftNode tree.Node, left shape, n tree.Node, right sh
 		return
 	}
 	if _, goesOn := c.parent(c.path[len(c.path)-1]).(*tree.Binary); !goesOn && right.only(isString) && !right.listed() && !right.inspected() {
-		c.report(c.at(n), codeSum, false, toNumberHint, "%s, so + joins it to the number as text", c.is(n, right)).value = n
+		hint := toNumberHint
+		if right.has(isUndefined) {
+			hint += "; it may be missing, which would give NaN, so write Number(… ?? 0)"
+		}
+		c.report(c.at(n), codeSum, false, hint, "%s, so + joins it to the number as text", c.is(n, right)).value = n
 	}
 }
 

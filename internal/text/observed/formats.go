@@ -42,7 +42,9 @@ func ofString(text string) *Shape {
 // labels are the names of fields that hold one of a few words which the tool has chosen, and its users have not.
 var labels = []string{"status", "state", "type", "kind", "severity", "role", "visibility"}
 
-func isLabel(key string) bool { return slices.Contains(labels, key) }
+func isLabel(key string) bool {
+	return slices.ContainsFunc(labels, func(label string) bool { return len(label) == len(key) && strings.EqualFold(label, key) })
+}
 
 // ofLabel gives the shape of the string in such a field. Only a short word in ASCII has a case.
 func ofLabel(text string) *Shape {

@@ -2,9 +2,16 @@ package suggest
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/phrase"
+)
+
+// The hints for an argument of the wrong type, where simply to convert it would change its meaning.
+const (
+	NestList   = "the tool takes a list of lists, such as rows; if these values are one row, put them all in one inner list, [[a, b]], and if each is a row, write [[a], [b]]"
+	PassCursor = "a text there is most often a cursor, and not a count; leave it out at first, and then pass the one that the last answer gave"
 )
 
 // InPlaceOf gives the words to add to the hint for a required argument that is missing, if the call has strays, which are
@@ -43,24 +50,28 @@ func caution(stray, declared string) string {
 	return "is in " + UnitOf(stray) + ", so check which unit the tool means"
 }
 
-// rehearsals are the names of flags that ask a tool to change nothing.
-var rehearsals = []string{"dryrun", "dry", "isdryrun", "preview", "simulate", "validateonly", "checkonly", "whatif", "noop", "test", "testmode", "sandbox", "draft"}
+// AsksForDryRun reports whether a flag of that name asks a tool to change nothing.
+func AsksForDryRun(name string) bool {
+	return slices.Contains([]string{"dryrun", "dry", "isdryrun", "preview", "simulate", "validateonly", "checkonly", "whatif", "noop", "test", "testmode", "sandbox", "draft"}, Fold(name))
+}
 
-// ForStray gives the hint for a write's argument that its tool does not list, if the write may do something else for want of it.
-// unset lists the optional arguments that the call leaves out. It gives "" if the stray is like none of them.
-func ForStray(stray string, unset []string) string {
-	isRehearsal := func(name string) bool { return slices.Contains(rehearsals, Fold(name)) }
-	if i := slices.IndexFunc(unset, isRehearsal); isRehearsal(stray) && i >= 0 {
+// NoDryRun gives the hint for such a flag that a tool does not list. unset lists the optional arguments that the call leaves out.
+func NoDryRun(unset []string) string {
+	if i := slices.IndexFunc(unset, AsksForDryRun); i >= 0 {
 		return "without it, the call is made for real; check whether `" + unset[i] + "` does what is meant"
-	} else if isRehearsal(stray) {
-		return "without it, the call is made for real; to change nothing, leave the call out, and return what it would send"
 	}
+	return "without it, the call is made for real; to change nothing, leave the call out, and return what it would send"
+}
+
+// InPlaceOfOptional gives the hint for an argument that a tool does not list, if it is like one of those that the call leaves out, or "".
+func InPlaceOfOptional(stray string, unset []string) string {
 	about, _ := stem(stray)
-	i := slices.IndexFunc(unset, func(name string) bool { own, _ := stem(name); return own == about || IsRespelling(stray, name) })
+	i := slices.IndexFunc(unset, func(name string) bool {
+		own, _ := stem(name)
+		return own == about || IsRespelling(stray, name) || areOtherIDs(stray, name) && strings.HasPrefix(Fold(name), about)
+	})
 	if i < 0 {
-		i = slices.IndexFunc(unset, func(name string) bool {
-			return startAlike(name, stray) || EndsInWord(name, stray) || EndsInWord(stray, name)
-		})
+		i = slices.IndexFunc(unset, func(name string) bool { return isPartOf(name, stray) || isPartOf(stray, name) })
 	}
 	if i < 0 {
 		return ""
@@ -68,9 +79,10 @@ func ForStray(stray string, unset []string) string {
 	return "the call leaves out `" + unset[i] + "`; `" + stray + "` " + caution(stray, unset[i])
 }
 
-func startAlike(a, b string) bool {
-	first := Words(a)
-	return len(first) > 0 && slices.Index(Words(b), first[0]) == 0
+// isPartOf reports whether a name is the first or the last words of a longer one.
+func isPartOf(part, name string) bool {
+	few, all := Words(part), Words(name)
+	return len(few) > 0 && len(few) < len(all) && (slices.Equal(few, all[:len(few)]) || slices.Equal(few, all[len(all)-len(few):]))
 }
 
 // OrAlike gives the words to add to a hint that offers an argument, if the tool has others that end in its name. One of

@@ -3,6 +3,8 @@ package suggest
 import (
 	"slices"
 	"strings"
+
+	"github.com/callplan/callplan/internal/lists"
 )
 
 // A field that is no near miss may still be what a script meant, or may be about something else: data.id
@@ -17,7 +19,7 @@ var (
 	forms      = []string{"full", "display", "primary"}
 	modifiers  = []string{"next", "is", "has", "html", "web", "plain", "current"}
 	handles    = []string{"id", "uuid", "ts", "sha", "number", "url", "uri", "path"}
-	totals     = []string{"total", "count", "totalcount", "totalresults", "totalitems", "totalsize", "totalelements"}
+	totals     = []string{"total", "count", "totalcount", "totalresults", "totalitems", "totalsize", "totalelements", "totalrecords"}
 	texts      = []string{"content", "contents", "text", "body", "data", "output", "stdout", "markdown", "html"}
 	complaints = []string{"error", "errors", "warning", "warnings", "failed", "failures", "skipped"}
 )
@@ -51,6 +53,20 @@ func Wraps(field, key string, fields []string, owners ...string) bool {
 // IsWrapper reports whether a field of that name would hold the object's own content, and not some other thing.
 func IsWrapper(field string, owners ...string) bool {
 	return slices.Contains(wrappers, Fold(field)) || isOwn(Fold(field), owners)
+}
+
+// IsLikelyMeant reports whether a name that an object lacks is more likely a guess at one of its fields than an optional one. So it is of
+// an id, which is never optional, and of a name that has a word of substance in common with a field, as due_date has with due_on.
+func IsLikelyMeant(name string, fields []string) bool {
+	singular := func(name string) []string {
+		return lists.Map(Words(name), func(word string) string { return strings.TrimSuffix(word, "s") })
+	}
+	words := slices.DeleteFunc(singular(name), func(word string) bool {
+		return len(word) < 3 || slices.Contains(timeWords, word) || slices.Contains(handles, word) || slices.Contains([]string{"name", "type", "count", "ha", "next", "page"}, word)
+	})
+	return Fold(name) == "id" || !ListsErrors(name) && slices.ContainsFunc(fields, func(field string) bool {
+		return slices.ContainsFunc(singular(field), func(word string) bool { return slices.Contains(words, word) })
+	})
 }
 
 // HoldsFlag reports whether a boolean field of that name tends to be all that its object has to say.

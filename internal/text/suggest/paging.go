@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -28,14 +29,14 @@ var (
 	// An answer may give one of ownCursors back as it was sent.
 	ownCursors   = []string{"cursor", "pagetoken", "continuationtoken", "marker"}
 	pagingFields = map[Paging][]string{
-		Cursor:    append([]string{"next", "after", "startingafter", "endcursor", "scrollid", "lastevaluatedkey", "nextstartat"}, ownCursors...),
+		Cursor:    append([]string{"next", "after", "startingafter", "endcursor", "scrollid", "lastevaluatedkey", "nextstartat", "continue"}, ownCursors...),
 		MoreFlag:  {"hasmore", "hasnext", "hasnextpage", "more", "hasmorepages", "hasmoreresults", "moreavailable", "istruncated"},
 		LastFlag:  {"islast", "islastpage"},
 		PageCount: {"totalpages", "pagecount", "numpages", "lastpage"},
 		Total:     slices.DeleteFunc(slices.Clone(totals), func(name string) bool { return name == "count" }), // That may be the size of the page.
 	}
 	pagingArguments = map[Paging][]string{
-		Cursor:     append([]string{"after", "startcursor", "nextcursor", "pagecursor", "nextpagetoken", "nexttoken"}, ownCursors...),
+		Cursor:     append([]string{"after", "startcursor", "nextcursor", "pagecursor", "nextpagetoken", "nexttoken", "continue"}, ownCursors...),
 		LastID:     {"startingafter", "startafter", "sinceid", "afterid"},
 		Offset:     {"offset", "startat", "skip", "startindex"},
 		PageNumber: {"page", "pagenumber"},
@@ -44,7 +45,7 @@ var (
 	forward     = []string{"next", "after", "continuation"}
 	linkEnds    = []string{"link", "url", "uri"}
 	cursorEnds  = append([]string{"cursor", "token", "page", "offset", "marker"}, linkEnds...)
-	pagingParts = []string{"meta", "metadata", "responsemetadata", "pagination", "paging", "pageinfo", "links", "page", "pages", "cursors", "next"}
+	pagingParts = []string{"meta", "metadata", "responsemetadata", "pagination", "paging", "pageinfo", "links", "page", "pages", "cursors", "next", "nextpage"}
 )
 
 func wayOf(name string, ways map[Paging][]string) Paging {
@@ -72,8 +73,8 @@ func PagingOf(field string) Paging {
 func PagingOfArgument(name string) Paging { return wayOf(name, pagingArguments) }
 
 // PagingFields lists the paths to the fields that tell of further pages, in an object or in its parts such as pagination.
-// fieldsAt lists the fields at the end of a path, which is empty for the object itself.
-func PagingFields(fieldsAt func(path []string) []string) (paths [][]string) {
+// fieldsAt lists the fields at the end of a path, which is empty for the object itself, and isText tells a path that ends in a string.
+func PagingFields(fieldsAt func(path []string) []string, isText func(path []string) bool) (paths [][]string) {
 	const mostDepth = 3
 	var visit func(path []string)
 	visit = func(path []string) {
@@ -82,6 +83,8 @@ func PagingFields(fieldsAt func(path []string) []string) (paths [][]string) {
 			// A connection, as GraphQL has it, may go by any name.
 			isPart := slices.Contains(pagingParts, Fold(field)) || len(path) == 0 && slices.Contains(fieldsAt(further), "pageInfo")
 			switch {
+			case Fold(field) == "offset" && isText(further):
+				paths = append(paths, further)
 			case !isPart && PagingOf(field) == NotPaging:
 			case len(fieldsAt(further)) == 0 && PagingOf(field) != NotPaging:
 				paths = append(paths, further)
@@ -94,38 +97,43 @@ func PagingFields(fieldsAt func(path []string) []string) (paths [][]string) {
 	return paths
 }
 
+// PagingAt gives the way of one of the [PagingFields]. An offset is among them only as a text, which is a cursor.
+func PagingAt(path []string) Paging { return cmp.Or(PagingOf(path[len(path)-1]), Cursor) }
+
+// IsOwnCursor reports whether a field of that name may give back the cursor that was sent, and not that of the next page.
+func IsOwnCursor(field string) bool { return slices.Contains(ownCursors, Fold(field)) }
+
 // NextPage picks among an answer's [PagingFields] the one to go by, for a script that wanted one of some way. It
 // gives no paths if there are none. arguments lists the tool's, if they are known. holdsURL tells a field that has a URL under another name.
 func NextPage(wanted Paging, paths [][]string, arguments []string, holdsURL func(path []string) bool) Guess {
 	if len(paths) == 0 {
 		return Guess{}
 	}
-	way := func(path []string) Paging { return PagingOf(path[len(path)-1]) }
 	isLink := func(path []string) bool {
 		return slices.Contains(linkEnds, lastWord(path[len(path)-1])) || slices.ContainsFunc(path, func(name string) bool { return Fold(name) == "links" }) || holdsURL(path)
 	}
 	rank := func(path []string) (n int) {
-		if way(path) != wanted {
-			n = 3 * int(way(path))
+		if PagingAt(path) != wanted {
+			n = 3 * int(PagingAt(path))
 		}
 		if isLink(path) {
 			return n + 2
 		}
-		if slices.Contains(ownCursors, Fold(path[len(path)-1])) {
+		if IsOwnCursor(path[len(path)-1]) {
 			n++
 		}
 		return n
 	}
 	best := slices.MinFunc(paths, func(a, b []string) int { return rank(a) - rank(b) })
-	flag := slices.IndexFunc(paths, func(path []string) bool { return way(path) == MoreFlag })
+	flag := slices.IndexFunc(paths, func(path []string) bool { return PagingAt(path) == MoreFlag })
 	switch {
 	case wanted == Cursor && isLink(best) && slices.ContainsFunc(arguments, counts) && !slices.ContainsFunc(arguments, takesCursor):
 		return Guess{Paths: [][]string{best}, Doubtful: true, Note: "The tool does not take that, but it is set while there are more pages; " + AskForNext(arguments)}
 	case wanted == Cursor && isLink(best):
 		return Guess{Paths: [][]string{best}, Doubtful: true, Note: "That is a URL, which is set while there are more pages; pass the tool the part of it that it takes"}
-	case wanted == Cursor && way(best) == Cursor && flag >= 0: // Such a cursor may be set on the last page too.
+	case wanted == Cursor && PagingAt(best) == Cursor && flag >= 0: // Such a cursor may be set on the last page too.
 		return Guess{Paths: [][]string{best}, Note: "Go on only while its `" + strings.Join(paths[flag], ".") + "` is true"}
-	case way(best) == wanted:
+	case PagingAt(best) == wanted:
 		return Guess{Paths: [][]string{best}}
 	}
 	note := map[Paging]string{
@@ -134,8 +142,8 @@ func NextPage(wanted Paging, paths [][]string, arguments []string, holdsURL func
 		LastFlag:  "There are more pages until that is true",
 		PageCount: "Go on until you have that many pages",
 		Total:     "Go on until you have that many, or a page is empty",
-	}[way(best)]
-	if way(best) != Cursor && (wanted == Cursor || wanted == NotPaging) {
+	}[PagingAt(best)]
+	if PagingAt(best) != Cursor && (wanted == Cursor || wanted == NotPaging) {
 		note += ". Unless another of its fields is a cursor, " + AskForNext(arguments)
 	}
 	return Guess{Paths: [][]string{best}, Doubtful: true, Note: note}

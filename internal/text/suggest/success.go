@@ -42,10 +42,19 @@ func IsError(field string) bool {
 	return slices.Contains([]string{"error", "errors", "usererrors"}, Fold(field))
 }
 
+// AreBothErrors reports whether one field may stand in for the other, as errorMessages may for error.
+func AreBothErrors(a, b string) bool {
+	words := []string{"error", "errors"}
+	return hasWord(a, words) && hasWord(b, words)
+}
+
 // ListsErrors reports whether a field of that name tells what went wrong, as error and userErrors do.
 func ListsErrors(field string) bool {
 	return hasWord(field, []string{"error", "errors", "failed", "failures", "skipped", "unprocessed", "rejected"})
 }
+
+// CheckStatus is the note for a status that is offered in place of another, whose values the script has only guessed.
+const CheckStatus = "Its values may differ too, so look at one before you test for it. A call that fails throws, so do not make this one again"
 
 // A Verdict is a field by which an answer may itself say how the call went. Read spells what is to be tested of it.
 type Verdict struct{ Field, Read string }

@@ -65,3 +65,15 @@ await shop.refund({ charge: "c", note: "n" });
 //                               ^ argument-shape may ignore it
 await desk.pages({ due: "today" });
 //                 ^ argument-shape may ignore it
+
+const DRY = false, { records } = await desk.records({});
+await desk.update({ dry_run: DRY, preview: "Your invoice" });
+//                  ^ argument-shape may ignore it
+//                                ^ argument-shape may ignore it
+await shop.refund({ charge: "c", validate_only: true, dry_run: true, validate_card: true });
+//                                                    ^ argument-shape may ignore it
+//                                                                   ^ argument-shape may ignore it
+await shop.refund({ charge: "c", ...(records.length > 1 && { dry_run: true }) });
+//                                                           ^ ignored-argument made for real
+await desk.update({ draft: false });
+//                  ^ argument-shape may ignore it

@@ -146,3 +146,17 @@ if (!(await desk.update({})).ok) return 1;
 let after;
 do after = (await desk.list({ after })).next_cursor; while (after);
 //                                      ^ bad-paging `.meta?.after_cursor`? Go on only while its `meta.has_more`
+
+const page = await desk.records({}), { records } = page;
+await desk.records({ id: records[0].number, parentId: records[0].number });
+//                   ^ argument-shape! the `.id` beside it
+//                                          ^ argument-shape! the `.id` beside it
+await desk.records({ cells: records.map(r => r.id) });
+//                   ^ argument-shape! one inner list
+let total = 0;
+for (const r of records) total += r.size;
+//                                  ^ text-as-number ?? 0
+if (page.status === "success") return 1;
+//       ^ unknown-field look at one before you test for it
+return page.Status === 200;
+//          ^ never-equal if it holds a word

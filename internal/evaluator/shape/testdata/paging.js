@@ -126,18 +126,42 @@ do {
 } while (token);
 
 for (const { id } of (await desk.pages({})).rows) {
-  let page = 1;
-  while (true) {
-    const { next_page } = await desk.pages({ page, group: id });
+  for (let page = 1; ; page++) {
+    const { next_page } = await desk.pages({ group: id });
 //                              ^ bad-paging count `page` up
     await crm.log({ text: id });
     if (!next_page) break;
   }
 }
 
-let more = true;
-while (more) more = (await shop.charges()).has_more;
-//                         ^ bad-paging the same arguments
+for (let pageToken; ; ) if (!(await shop.orders({ pageToken })).nextPageToken) break;
+//                                  ^ bad-paging pass the cursor
+
+for (let page = 1; ; page++) if (page >= (await crm.list({})).total) break;
+//                                              ^ bad-paging count `page` up
+
+let more = true, page = 1;
+while (more) more = Boolean((await desk.pages({ page })).next_page);
+//                                 ^ bad-paging the same arguments
+
+for (let at; ; ) {
+  const page = await shop.orders({});
+//                   ^ bad-paging pass the cursor
+  if (!page.nextPageToken) break;
+  at = page.nextPageToken;
+}
+
+let token;
+do token = (await shop.files({ ContinuationToken: token })).ContinuationToken; while (token);
+//                ^ bad-paging go on with its `.NextContinuationToken`
+
+let at;
+do at = (await desk.records({ offset: at })).nextOffset; while (at);
+//                                           ^ bad-paging did you mean `.offset`?
+
+let count = 0;
+await desk.records({ offset: count });
+//                   ^ argument-shape! most often a cursor
 
 // These move on in some other way, or take the first page until the writes have emptied it.
 let more = true;
@@ -161,6 +185,27 @@ for (let token, done = false; !done;) {
   await desk.pages({});
   [token, done] = [page.nextPageToken, !page.nextPageToken];
 }
+
+// The same goes for a drain that tests a cursor, a loop that tries again, one that waits, and a list that grows.
+const first = 1;
+for (let more = true; more; ) {
+  const page = await desk.pages({ page: first });
+  for (const row of page.rows) await crm.log({ text: row.id });
+  more = !!page.next_page;
+}
+for (const page of [1, 2]) for (let n = 0; n < 3; n++) try {
+  if (!(await desk.pages({ page })).next_page) return;
+  break;
+} catch {}
+const sleep = ms => new Promise(resolve => setTimeout(resolve, ms));
+while ((await desk.pages({})).next_page) await sleep(100);
+let last = await desk.pages({});
+const all = last.rows;
+while (last.next_page) all.push(...(last = await desk.pages({ page: all.length })).rows);
+while ((await shop.charges()).has_more);
+for (let tries = 0; tries < 9; tries++) if ((await crm.list({})).total > 5) break;
+const { total } = await crm.list({});
+while ((await desk.pages({ page: total })).next_page);
 
 // The next page is given as a URL.
 let page;

@@ -1,0 +1,92 @@
+package missing
+
+import (
+	"slices"
+
+	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/tree"
+)
+
+// These tell whether a script expects an odd value.
+
+// AllowsFor reports whether the script tests or has a default for what n reads, in any place where it reads a field of that name.
+func (s *Script) AllowsFor(n *tree.Member) bool {
+	return s.isGuarded(n) || s.anyRead(n, s.isGuarded)
+}
+
+// anyRead reports whether another read of a field with the name of n passes test. It may be in another callback.
+func (s *Script) anyRead(n *tree.Member, test func(*tree.Member) bool) bool {
+	others := s.members[n.Name]
+	return len(others) > mostUses || slices.ContainsFunc(others, func(other *tree.Member) bool { return other != n && test(other) })
+}
+
+// isGuarded reports whether the value that n reads is tested for being there, or gives way to another if it is not.
+func (s *Script) isGuarded(n *tree.Member) bool {
+	uses := []tree.Node{n}
+	if v := s.given(n); v != nil {
+		uses = few(v.reads)
+	}
+	return slices.ContainsFunc(uses, func(use tree.Node) bool {
+		if chain, ok := s.parents[use].(*tree.Chain); ok {
+			use = chain
+		}
+		switch parent := s.parents[use].(type) {
+		case *tree.Member:
+			return parent.Optional
+		case *tree.Unary:
+			return parent.Op == tree.Not || parent.Op == tree.TypeOf
+		case *tree.Call:
+			return isBoolean(parent)
+		case *tree.Binary:
+			return parent.Op.ShortCircuits() || isNullish(parent.Left) || isNullish(parent.Right)
+		}
+		return s.isTest(use)
+	})
+}
+
+func isNullish(n tree.Node) bool {
+	literal, ok := n.(*tree.Literal)
+	return ok && js.IsNullish(literal.Value)
+}
+
+// LooksInto reports whether the script reads a part of the field that n reads, or asks for its type, and so may allow for two forms of it.
+func (s *Script) LooksInto(n *tree.Member) bool {
+	return s.anyRead(n, func(other *tree.Member) bool {
+		part, isPart := s.parents[other].(*tree.Member)
+		asks, isUnary := s.parents[other].(*tree.Unary)
+		return isPart && part.Object == other || isUnary && asks.Op == tree.TypeOf
+	})
+}
+
+// TestsForNaN reports whether the script names isNaN or isFinite.
+func (s *Script) TestsForNaN() bool { return s.testsForNaN }
+
+// AllowsForNullDate reports whether it does no harm that the Date which made gives is that of 1970, because field is null.
+// It does none if the script tests that field too, sorts by it, or asks whether it is recent.
+func (s *Script) AllowsForNullDate(made *tree.Call, field *tree.Member) bool {
+	if s.AllowsFor(field) {
+		return true
+	}
+	var date tree.Node = made
+	if method, ok := s.parents[made].(*tree.Member); ok && method.Name == "getTime" {
+		date = s.parents[method]
+	}
+	uses := []tree.Node{date}
+	if v := s.given(date); v != nil {
+		uses = few(v.reads)
+	}
+	return slices.ContainsFunc(uses, func(use tree.Node) bool {
+		gap, ok := s.parents[use].(*tree.Binary)
+		if !ok || gap.Op != tree.Subtract {
+			return s.isSide(use, true)
+		}
+		sorts := tree.Contains(gap, func(n tree.Node) bool { m, ok := n.(*tree.Member); return ok && m != field && m.Name == field.Name })
+		return sorts || s.isSide(gap, gap.Left == use)
+	})
+}
+
+// isSide reports whether n is the side of a comparison that must be the greater, or else the one that must be the less.
+func (s *Script) isSide(n tree.Node, greater bool) bool {
+	order, ok := s.parents[n].(*tree.Binary)
+	return ok && tree.Less <= order.Op && order.Op <= tree.GreaterOrEqual && (order.Left == n) == (order.Op >= tree.Greater) == greater
+}
