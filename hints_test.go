@@ -29,6 +29,9 @@ func hintedModel(t *testing.T, limits state.Limits) (*world, *callplan.Model) {
 		answering("crm.getRefund", `{"invoice_id": 1, "refund": {"id": 2}, "a": 1, "b": 2}`), answering("crm.last", `{"rows": [1], "total": 1, "next_cursor": null}`),
 		answering("crm.person", `{"first_name": "a", "last_name": "b", "left_at": null, "due_cents": 1, "owner": {"id": 1}}`), answering("crm.first", `{"rows": [1], "meta": {"total": 2}}`),
 		answering("crm.task", `{"gid": "1", "modifiedTime": "/Date(1)/", "state": {"name": "Running"}, "fields": {"Opted Out": true, "Name": "n"}, "note": "Invalid Date"}`),
+		answering("crm.pull", `{"number": 1, "title": "t", "draft": true, "proxied": true, "assignedTo": null, "head": {"sha": "a"}, "_id": "1", "body": {"size": 9, "data": "VGhlIGludm9pY2UgaXMgZHVl"}}`),
+		answering("crm.hits", `{"hits": {"total": {"value": 42}, "hits": [1]}}`), answering("crm.uncounted", `{"rows": [1], "more": true, "total": null}`),
+		answering("crm.odata", `{"value": [1], "@odata.nextLink": "https://a.test"}`),
 		answering("crm.sql", `{"Status": "OK", "rowCount": 1, "rows": [{"count": "42"}]}`), answering("crm.nothing", `null`),
 		answering("crm.table", `{"records": [], "offset": "itr1/rec1"}`), answering("crm.tasks", `{"data": [], "next_page": {"offset": "eyJ0", "uri": "https://a.test/t"}}`),
 		answering("crm.send", `"fine"`), answering("crm.row", `{"user_id": 1, "plan_id": 2, "email": "e"}`),
@@ -130,7 +133,24 @@ func TestHints(t *testing.T) {
 		`if ((await crm.sql()).status !== "success") return 1`:                                                    "Did you mean `Status`? Its values may differ too",
 		`const r = await crm.nothing(); if (!r.ok) return 1`:                                                      "That does not mean that the call failed: one that fails throws. Leave out the test.",
 
+		`return (await crm.pull()).sha`:                                                 "head: { sha: string }",
+		`return !(await crm.pull()).isDraft`:                                            "Did you mean `draft`?",
+		`return !(await crm.pull()).proxy`:                                              "Did you mean `proxied`?",
+		`return !(await crm.pull()).assignee`:                                           "Did you mean `assignedTo`?",
+		`return !(await crm.odata()).nextLink`:                                          "Did you mean `[\"@odata.nextLink\"]`?",
+		`const p = await crm.pull(); await crm.row({filter: {_id: p.id}})`:              "Did you mean `_id`? As it is, the call to crm.row has no argument `filter._id`.",
+		`const r = await crm.hits(); return r.hits.length`:                              "Did you mean `r.hits.hits.length` or `r.hits.total.value`? The list is only one page of several.",
+		`let n = 0, r; do r = await crm.uncounted({n: n++}); while (n < r.total_count)`: "It has `more`. There are more pages for as long as that is true",
+		`return (await crm.pull()).body.includes("invoice")`:                            "It looks like base64",
+
+		`const r = await crm.sql(); return r.count ?? r.rowCount`:                                 "",
+		`return {changed: (await crm.task()).lastModified}`:                                       "",
+		`const t = await crm.getTask(); if (t.task_id > 1) t.label = "x"; return t.label`:         "",
+		`const t = await crm.getTask(), by = {total: "all", ["j" + "smith"]: t}; return by.jsmth`: "",
+
 		// It goes on with a value that is of no use.
+		`const r = await crm.row(); await kv.set({key: r.email, value: "it is undefined"})`:                                                 "",
+		`await crm.row({n: Number((await crm.row()).email)})`:                                                                               "null in place of NaN in `n`",
 		`return (await crm.task()).state !== "Running"`:                                                                                     "Line 1 compared `state` with a text, but it is an object, { name: string }, from the answer of crm.task on line 1.",
 		`const t = await crm.task(); return t.state === "Running" || t.state.name === "Running"`:                                            "",
 		`return new Date((await crm.task()).modifiedTime) < new Date()`:                                                                     "a Date of `modifiedTime`, which was a text that Date cannot read",
@@ -139,7 +159,7 @@ func TestHints(t *testing.T) {
 		`await crm.row({[(await crm.row()).email]: Math.max()})`:                                                                            "The arguments of crm.row had null in place of Infinity, which",
 		`const t = await crm.task(); await kv.set({key: "is " + t.state})`:                                                                  "Line 1 sent kv.set a text with \"[object Object]\" in it",
 		`const t = await crm.task(); await kv.set({key: t.gid + " is undefined"}); await kv.set({key: "NaN"}); await kv.set({key: t.note})`: "",
-		`for (const n of [1, 2, 3]) { await kv.set({key: "a"}); await new Promise(r => setTimeout(r, 1)) }`:                                 "Line 1 made the same write 3 times, and none of those failed: kv.set {\"key\":\"a\"}",
+		`for (const n of [1, 2, 3]) { await kv.set({key: "a"}); await new Promise(r => setTimeout(r, 1)) }`:                                 "Line 1 called kv.set 3 times with the same arguments, and none of those calls failed.",
 		`for (const key of "aba") await kv.set({key})`:                                                                                      "",
 
 		// A null is taken for a date.
@@ -174,7 +194,7 @@ func TestHints(t *testing.T) {
 		`const r = await crm.page(); for (const x of r) {}`:                                                               "from the answer of crm.page on line 1.\n",
 		`return (await crm.order()).price`:                                                                                "It has `total_price`, which may be about something else.",
 		`return (await crm.order()).error`:                                                                                "Did you mean `errors`? It is a list, which may be empty.",
-		`return (await crm.order()).id`:                                                                                   "",
+		`return (await crm.order()).id`:                                                                                   "The object is { ppid: number;",
 		`return (await crm.order()).pid`:                                                                                  "",
 		`const r = await crm.file(); r.replace("a", "b")`:                                                                 "Did you mean `r.content`?",
 		`const r = await crm.file(); r.content[0].text.trim()`:                                                            "this `content` is the text itself",
@@ -445,4 +465,12 @@ func TestTheLimitOfCallsTellsOfRepeatedOnes(t *testing.T) {
 	contains(t, execute(t, model, `let at; do at = (await crm.wrapped({})).next_cursor; while (at)`).Text, "limit-", told)
 	text := execute(t, model, `for (let n = 0; ; n++) await crm.wrapped({n})`).Text
 	equal(t, strings.Contains(text, "limit-") && !strings.Contains(text, "the same arguments"), true)
+}
+
+func TestJSONInAFieldIsNotSaidToBeParsed(t *testing.T) {
+	_, model := hintedModel(t, state.Limits{})
+	text := execute(t, model, `const file = {content: ' {"a": 1}'}; JSON.parse(file)`).Text
+	contains(t, text, "parse that field")
+	equal(t, strings.Contains(text, "already parsed"), false)
+	contains(t, execute(t, model, `JSON.parse({content: "a"})`).Text, "already parsed")
 }

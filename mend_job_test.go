@@ -248,7 +248,8 @@ func TestAJobThatStoodForTwoTriesIsOneWrite(t *testing.T) {
 			f := waitingJob(t)
 			asks := is(t, callplan.Suspended)(f.mend(f.parent, `try { `+jobsCall+` } catch {}; `+again+`; return 1`))
 			asks = must(f.e.Answer(t.Context(), asks.Run, state.Answer{Key: asks.Questions[0].Key, Choice: state.Deny}))(t)
-			is(t, callplan.Done)(f.e.Answer(t.Context(), f.job, state.Answer{Choice: state.Allow}))
+			must(f.e.Answer(t.Context(), f.job, state.Answer{Choice: state.Allow}))(t)
+			is(t, callplan.Done)(f.e.Wait(t.Context(), f.job)) // A mend that takes a job over may be driving it.
 			for _, q := range asks.Questions {
 				is(t, callplan.Done)(f.e.Answer(t.Context(), asks.Run, state.Answer{Key: q.Key, Choice: state.Allow}))
 			}

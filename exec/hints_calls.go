@@ -38,7 +38,7 @@ func (r *run) repeatedWrite() string {
 	var longest streak
 	byStep := map[string]streak{}
 	for _, c := range r.ledger.Calls {
-		if !isWriteThatWasDone(c) {
+		if !isWriteThatWasDone(c) || c.Reused {
 			continue
 		}
 		step := r.calls[c.Key].request.Step
@@ -53,11 +53,11 @@ func (r *run) repeatedWrite() string {
 			longest = last
 		}
 	}
-	if longest.times < 2 {
+	c := longest.call
+	if longest.times < 2 || suggest.GoesOn(c.Tool) || suggest.GoesOn(jsontree.Read(c.Args).Member("action").Str()) {
 		return ""
 	}
-	c := longest.call
-	return fmt.Sprintf("Line %d made the same write %d times, and none of those failed: %s. If that was not meant, tell the user.", c.Line, longest.times, r.nameWrites([]write{{c.Tool, c.Args}}))
+	return fmt.Sprintf("Line %d called %s %d times with the same arguments, and none of those calls failed. If that was not meant, tell the user.", c.Line, c.Tool, longest.times)
 }
 
 func isWriteThatWasDone(c *state.Call) bool {
@@ -81,7 +81,7 @@ func (r *run) strayText() string {
 	return ""
 }
 
-// spells reports whether a string in the plan has a text in it.
+// spells reports whether a string in the plan, or the arguments as a call has them written, has a text in it.
 func (r *run) spells(text string) bool {
 	plan := graph.Of(r.plan)
 	_, found := plan.Root.Find(func(n tree.Node) bool {
@@ -89,7 +89,7 @@ func (r *run) spells(text string) bool {
 		written, _ := cmp.Or(literal, &tree.Literal{}).Value.(string)
 		return strings.Contains(written, text)
 	})
-	return found || slices.ContainsFunc(plan.Calls, func(s *graph.Step) bool { return len(s.Args.Exprs()) == 0 && bytes.Contains(s.RawArgs, []byte(text)) })
+	return found || slices.ContainsFunc(plan.Calls, func(s *graph.Step) bool { return bytes.Contains(s.RawArgs, []byte(text)) })
 }
 
 // mostRepeated gives the call that was made most often, if it was made many times and most calls are repeats. Otherwise it gives nil.
@@ -122,9 +122,9 @@ func (r *run) unheededFailures() string {
 		if field == "" {
 			continue
 		} else if _, known := reads[field]; !known {
-			reads[field] = r.readsVerdict(field) || bytes.Contains(r.ledger.Result.Output, fmt.Appendf(nil, "%q:%s", field, jsontree.Read([]byte(value)).Compact(false)))
+			reads[field] = r.readsVerdict(field)
 		}
-		if !reads[field] {
+		if !reads[field] && !bytes.Contains(r.ledger.Result.Output, fmt.Appendf(nil, "%q:%s", field, jsontree.Read([]byte(value)).Compact(false))) {
 			failed, first = append(failed, write{c.Tool, c.Args}), cmp.Or(first, field)
 		}
 	}
@@ -142,7 +142,7 @@ func failureIn(c *state.Call) (field, value string) {
 	}
 	for key, part := range jsontree.Parts(string(c.Value)) {
 		switch isFlag := suggest.IsSuccessFlag(key, ""); {
-		case !isFlag && !suggest.IsError(key) || bytes.Contains(c.Args, []byte(`"`+key+`":`)):
+		case !isFlag && !suggest.IsError(key) || jsontree.Read(c.Args).Member(key) != nil:
 		case isFlag && part == "false":
 			return key, part
 		case isFlag && part == "true":

@@ -1,8 +1,12 @@
 package sched
 
 import (
+	"bytes"
+	"encoding/base64"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/lists"
@@ -56,6 +60,9 @@ func guessField(o *js.Object, key string, owners ...string) suggest.Guess {
 		}
 		return suggest.Offer(near, "")
 	}
+	if flag := suggest.Unprefixed(key, fields); kindOf(member(o, flag)) == suggest.Flag {
+		return suggest.Offer(flag, "")
+	}
 	if key == "length" {
 		if guess := guessLength(o, fields, owners); guess.Paths != nil {
 			return guess
@@ -102,14 +109,15 @@ func rowsWith(o *js.Object, key string) string {
 	})
 }
 
-// spacedField gives the key of o, which may be nil, that is name with spaces or hyphens in it, or "". It has no other letters, so a hint may show it.
+// spacedField gives the key of o, which may be nil, that is name with spaces, hyphens or a mark such as @odata. in it, or "". It has no other letters,
+// so a hint may show it.
 func spacedField(o *js.Object, name string) string {
 	if o == nil || o.Len() > mostFields {
 		return ""
 	}
-	squeeze := strings.NewReplacer(" ", "", "-", "", "_", "")
+	squeeze := strings.NewReplacer(" ", "", "-", "", "_", "", "@odata.", "", "@", "", "$", "")
 	return only(o.Keys(), func(key string) bool {
-		return !observed.IsName(key) && len(key) <= 2*len(name) && strings.EqualFold(squeeze.Replace(key), squeeze.Replace(name))
+		return !observed.IsName(key) && len(key) <= 2*len(name)+len("@odata.") && strings.EqualFold(squeeze.Replace(key), squeeze.Replace(name))
 	})
 }
 
@@ -123,12 +131,15 @@ func guessLength(o *js.Object, fields, owners []string) (guess suggest.Guess) {
 		return guess
 	}
 	guess.Paths = [][]string{{list, "length"}}
+	isPart := pagingIn(o, true) != nil
 	for _, field := range fields {
-		if suggest.IsTotal(field) && kindOf(member(o, field)) == suggest.Number {
-			guess.Paths = append(guess.Paths, []string{field})
+		for _, path := range [][]string{{field}, {field, "value"}} {
+			if total, ok := partAt(o, path).(float64); ok && suggest.IsTotal(field) {
+				guess.Paths, isPart = append(guess.Paths, path), isPart || total > float64(len(member(o, list).(*js.Array).Items))
+			}
 		}
 	}
-	if pagingIn(o, true) != nil {
+	if isPart {
 		guess.Note = "The list is only one page of several"
 	}
 	return guess
@@ -149,8 +160,9 @@ func partAt(o *js.Object, path []string) (value js.Value) {
 func pagingIn(o *js.Object, isFirst bool) [][]string {
 	paths := suggest.PagingFields(func(path []string) []string { part, _ := partAt(o, path).(*js.Object); return fieldsOf(part) }, func(path []string) bool {
 		text, _ := partAt(o, path).(string)
-		return strings.Trim(text, "0123456789") != ""
+		return len(text) > len("UTC+10:00") || strings.ContainsFunc(text, unicode.IsLower) // as no number or time zone is
 	})
+	paths = slices.DeleteFunc(paths, func(path []string) bool { return suggest.PagingAt(path) >= suggest.PageCount && partAt(o, path) == nil })
 	more := false
 	for _, path := range paths {
 		value := partAt(o, path)
@@ -223,6 +235,14 @@ func mainList(o *js.Object, owners ...string) string {
 // textField gives the field of o that holds the text which it was likely asked for, or "".
 func textField(o *js.Object) string {
 	return only(fieldsOf(o), func(field string) bool { return suggest.HoldsText(field) && js.TypeOf(member(o, field)) == "string" })
+}
+
+// isBase64 reports whether a text starts as one does that encodes another.
+func isBase64(text string) bool {
+	const least, most = 12, 64
+	start := strings.NewReplacer("-", "+", "_", "/").Replace(text[:min(len(text), most)&^3])
+	decoded, err := base64.StdEncoding.DecodeString(start)
+	return len(start) >= least && err == nil && !bytes.ContainsFunc(decoded[:len(decoded)*3/4], func(r rune) bool { return !unicode.IsPrint(r) && !unicode.IsSpace(r) || r == utf8.RuneError })
 }
 
 // fieldsOf gives the keys of o that are plain names. o may be nil.

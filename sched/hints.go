@@ -118,6 +118,23 @@ func (m *Machine) withoutMadeUpName(message string, c *eval.Culprit) string {
 	return message
 }
 
+// withFieldToParse corrects the advice in the error of JSON.parse, if that was given an object with the JSON in one of its fields.
+func (m *Machine) withFieldToParse(message string, thrown js.Value) string {
+	start, found := strings.CutSuffix(message, js.AlreadyParsed)
+	if !found || !js.IsObject(thrown) {
+		return message
+	}
+	object := m.realm.FaultOf(thrown).Unparsed
+	field := only(fieldsOf(object), func(field string) bool {
+		text, _ := member(object, field).(string)
+		return suggest.HoldsText(field) && strings.IndexAny(strings.TrimSpace(text), "{[") == 0
+	})
+	if field == "" {
+		return message
+	}
+	return start + "the value is an object, whose field `" + field + "` has a text that starts as JSON does; if that is what you want, parse that field"
+}
+
 func (m *Machine) describeCulprit(c *eval.Culprit) string {
 	if c == nil {
 		return ""
@@ -218,6 +235,8 @@ func (m *Machine) remedy(c *eval.Culprit, asList bool) string {
 	case asText && textField(object) != "":
 		if meant = suggest.Offer(textField(object), ""); slices.Contains(fieldsOf(object), "encoding") {
 			meant.Note = "Decode it first, if its `encoding` says so"
+		} else if isBase64(member(object, textField(object)).(string)) {
+			meant.Note = "It looks like base64, so decode it first, as Buffer.from(…, \"base64\").toString() does"
 		} else if js.RemembersText(c.Value) {
 			meant.Note = "Only if the answer's own JSON is the text, use String(…) of it"
 		}

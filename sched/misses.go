@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/evaluator/eval"
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/missing"
@@ -20,9 +21,10 @@ import (
 type notes struct {
 	// origins is in the order of epochs.
 	origins []origin
-	// judged holds the places in the script that have missed a field of an answer. Each is looked at once.
-	judged map[*tree.Member]bool
-	misses []miss
+	// judged holds the places in the script that have missed a field of an answer. Each is looked at once, as is each
+	// in odd, which has given a value of no use.
+	judged, odd map[*tree.Member]bool
+	misses      []miss
 	// indirect counts the misses by a computed key or in a copy that were looked at.
 	indirect int
 	// nulled tells of the first number that was lost as JSON.
@@ -136,12 +138,20 @@ func (m *Machine) missed(n *tree.Member, holder js.Value) {
 		return
 	}
 	guess, isAnswer := guessField(object, n.Name, m.nameOf(n.Object), from.tool), from.tool != "" && !from.entry
+	if guess.Paths != nil && (m.links().Sets(n.Name) || guess.Doubtful && guess.Note != "" && m.links().AllowsFor(n)) {
+		guess = suggest.Guess{}
+	}
 	switch {
 	case isAnswer && (m.misjudges(&found, holder, guess) || m.losesPages(&found, object, from)):
 	case guess.Paths != nil:
 		found.otherForm = guess.Note != "" && suggest.Slip(n.Name, guess.Paths[0]) == ""
 		if found.near, found.Beside, found.Text = guess.Paths, guess.Paths[0][0], tell(guess, ""); from.entry {
 			found.Text = tellCaller(guess, n.Name)
+		} else if name := m.nameOf(n.Object); !guess.Doubtful && strings.HasSuffix(name, "."+found.Beside) { // as in r.hits.hits, which would look like what it wrote
+			found.Text = tell(guess, name+".")
+		}
+		if call, effect := m.argumentWith(n, true); call != nil {
+			found.Text += " As it is, " + effect + "."
 		}
 	case spacedField(object, n.Name) != "":
 		found.Beside = spacedField(object, n.Name)
@@ -236,8 +246,13 @@ func (m *Machine) losesPages(found *miss, page *js.Object, from *origin) bool {
 // reliesOn words the miss of a field that has no near one, if the script cannot do without it, and says whether it did.
 func (m *Machine) reliesOn(found *miss, object *js.Object) bool {
 	n, fields := found.read, fieldsOf(object)
-	call, effect := m.argumentWith(n)
-	if call == nil && (!suggest.IsLikelyMeant(n.Name, fields) || m.links().AllowsFor(n)) {
+	call, effect := m.argumentWith(n, false)
+	holder := slices.IndexFunc(fields, func(field string) bool { return slices.Contains(innerFields(object)(field), n.Name) })
+	if holder >= 0 {
+		found.Beside = fields[holder] // That the part has the field does not show that this object may.
+	}
+	isSure := holder >= 0 || n.Name == "id" // That is never optional.
+	if call == nil && (!isSure && (!suggest.IsLikelyMeant(n.Name, fields) || m.links().IsOnlyCopied(n)) || m.links().AllowsFor(n) || m.links().Sets(n.Name)) {
 		return false
 	}
 	shape := js.ShapeOf(object)
@@ -248,24 +263,35 @@ func (m *Machine) reliesOn(found *miss, object *js.Object) bool {
 }
 
 // argumentWith finds the call whose arguments have n as it is, or as a part of a text, and says what undefined makes of them.
-func (m *Machine) argumentWith(n *tree.Member) (call *graph.Step, effect string) {
+// hasNear says that the field is known to be a mistake.
+func (m *Machine) argumentWith(n *tree.Member, hasNear bool) (call *graph.Step, effect string) {
 	for _, s := range m.plan.Calls {
-		if s.Args == nil || s.Args.Shape == nil {
-			continue
-		}
-		for i, item := range s.Args.Items {
-			for _, x := range item.Exprs() {
-				switch key := s.Args.Shape.Keys()[i]; {
-				case tree.Unchained(x.Root) == n && suggest.Fold(n.Name) == suggest.Fold(key): // It is likely optional in both.
-				case tree.Unchained(x.Root) == n && x == item.Expr:
-					return s, fmt.Sprintf("the call to %s has no argument `%s`", s.Tool, key)
-				case isPartOf(x.Root, n):
-					return s, fmt.Sprintf("the argument `%s` of %s has undefined in its place", key, s.Tool)
-				}
-			}
+		switch path, isWhole := pathTo(n, s.Args); {
+		case path == nil:
+		case isWhole && suggest.Fold(n.Name) == suggest.Fold(path[len(path)-1]) && !hasNear: // It is likely optional in both.
+		case isWhole:
+			return s, fmt.Sprintf("the call to %s has no argument `%s`", s.Tool, dotted(path))
+		default:
+			return s, fmt.Sprintf("the argument `%s` of %s has undefined in its place", dotted(path), s.Tool)
 		}
 	}
 	return nil, ""
+}
+
+// pathTo gives the keys that lead to the argument with n in it, or nil. isWhole reports that n is all of that.
+func pathTo(n *tree.Member, args *graph.Template) (path []string, isWhole bool) {
+	if args == nil || args.Shape == nil {
+		return nil, false
+	}
+	for i, item := range args.Items {
+		key := args.Shape.Keys()[i : i+1 : i+1]
+		if rest, isWhole := pathTo(n, item); rest != nil {
+			return append(key, rest...), isWhole
+		} else if slices.ContainsFunc(item.Exprs(), func(x *eval.Expr) bool { return isPartOf(x.Root, n) }) {
+			return key, item.Expr != nil && tree.Unchained(item.Expr.Root) == n
+		}
+	}
+	return nil, false
 }
 
 // isPartOf reports whether a value is n, or a template or a sum with n in it.

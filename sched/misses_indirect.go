@@ -3,6 +3,7 @@ package sched
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -29,7 +30,7 @@ func (m *Machine) missedKey(n *tree.Member, holder *js.Object, key string) {
 // missedInCopy is told of each member n that an object of the script's own lacked, which may have been made as { ...row } is.
 func (m *Machine) missedInCopy(n *tree.Member, holder js.Value) {
 	if object, ok := holder.(*js.Object); ok && len(m.notes.origins) > 0 {
-		if near := m.nearInData(object, n.Name); near != "" {
+		if near := m.nearInData(object, n.Name); near != "" && !m.links().Sets(n.Name) {
 			m.noteSlip(n, n.Name, near, "", "that object")
 		}
 	}
@@ -46,7 +47,8 @@ func (m *Machine) nearInData(o *js.Object, key string) string {
 		return ""
 	}
 	near := suggest.Slip(key, fieldsOf(o))
-	if near == "" || m.links().Spells(near) || js.ShapeOf(o).IsDictionary() {
+	// A key may be data, so one that differs by more than its form is not shown.
+	if near == "" || strings.TrimSuffix(suggest.Fold(near), "s") != strings.TrimSuffix(suggest.Fold(key), "s") || m.links().Spells(near) || js.ShapeOf(o).IsDictionary() {
 		return ""
 	}
 	return near

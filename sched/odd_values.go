@@ -16,10 +16,10 @@ import (
 // firstLook gives the named field that n reads, unless that has been looked at before. Otherwise it gives nil.
 func (m *Machine) firstLook(n tree.Node) *tree.Member {
 	field, ok := tree.Unchained(n).(*tree.Member)
-	if !ok || field.Computed != nil || m.notes.judged[field] || m.notes.isFull() {
+	if !ok || field.Computed != nil || m.notes.odd[field] || len(m.notes.odd) == maxJudged || m.notes.isFull() {
 		return nil
 	}
-	lists.Put(&m.notes.judged, field, true)
+	lists.Put(&m.notes.odd, field, true)
 	return field
 }
 

@@ -56,6 +56,7 @@ func (m *Machine) resultOf(end js.Settlement) *Result {
 		if result.Failure = m.failureOf(end); culprit != nil {
 			result.Failure.Message = m.withoutMadeUpName(result.Failure.Message, culprit)
 		}
+		result.Failure.Message = m.withFieldToParse(result.Failure.Message, end.Value)
 	}
 	return result
 }

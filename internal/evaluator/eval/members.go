@@ -77,8 +77,8 @@ func (c *compiler) member(base link, n *tree.Member) operand {
 			}
 			value := f.r.Index(object, key)
 			if js.IsUndefined(value) && f.evaluator.MissedKey != nil {
-				if holder, ok := object.(*js.Object); ok {
-					name, _ := key.(string)
+				holder, isObject := object.(*js.Object)
+				if name, isText := key.(string); isObject && isText {
 					f.evaluator.MissedKey(n, holder, name)
 				}
 			}

@@ -6,6 +6,8 @@ type Fault struct {
 	thrown Value
 	// Culprit is the evaluator's account of the value at fault, and Place the scheduler's of the step.
 	Culprit, Place any
+	// Unparsed is the object that JSON.parse was given in place of a text, or nil.
+	Unparsed *Object
 	// Passes lists the loops inside an expression that the exception has left, innermost first.
 	Passes []Pass
 }

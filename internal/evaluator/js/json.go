@@ -13,12 +13,17 @@ func init() {
 	json.static("stringify", gives(maybe(aString)).calling(converter), jsonStringify)
 }
 
+// AlreadyParsed ends the error of JSON.parse for an object or a list. A stored run may have sent it to a tool, so it must not change.
+const AlreadyParsed = "the value is already parsed, so use it without JSON.parse (a tool's JSON answer arrives as an object or an array)"
+
 func jsonParse(r *Realm, args Args) Value {
 	source := args.At(0)
 	v, err := r.parseJSON(r.parseArgument(source))
 	if err != nil {
 		if kind := KindOf(source); kind == ObjectKind || kind == ArrayKind {
-			panic(r.Errorf("SyntaxError", "%s: the value is already parsed, so use it without JSON.parse (a tool's JSON answer arrives as an object or an array)", err))
+			thrown := r.Errorf("SyntaxError", "%s: %s", err, AlreadyParsed)
+			r.FaultOf(thrown.Value).Unparsed, _ = source.(*Object)
+			panic(thrown)
 		}
 		panic(r.Errorf("SyntaxError", "%s", err))
 	}

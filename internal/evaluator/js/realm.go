@@ -29,7 +29,7 @@ type Realm struct {
 	Foresight *Foresight
 	// Blamed, if set, is told of each exception that is given a culprit.
 	Blamed func(*Fault)
-	// Nulled is the first such number that the last [Realm.AppendJSON] or [Realm.AppendResult] met, or nil.
+	// Nulled is the first number that the last [Realm.AppendJSON] or [Realm.AppendResult] wrote as null, or nil.
 	Nulled *Nulled
 
 	meter

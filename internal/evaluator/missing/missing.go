@@ -74,6 +74,11 @@ func In(p *graph.Plan) *Script {
 			s.steps[x.Root] = step
 			s.link(x.Root, nil)
 		}
+		if step.Args != nil && step.Args.Shape != nil {
+			for _, key := range step.Args.Shape.Keys() {
+				s.texts[key] = true
+			}
+		}
 		for _, b := range step.Blocks() {
 			output(b, step)
 		}
@@ -132,6 +137,17 @@ func (s *Script) Spells(name string) bool { return s.texts[name] }
 
 // Reads reports whether the script reads a field of that name from anything.
 func (s *Script) Reads(name string) bool { return s.members[name] != nil }
+
+// Sets reports whether the script assigns a field of that name.
+func (s *Script) Sets(name string) bool {
+	return slices.ContainsFunc(few(s.members[name]), func(n *tree.Member) bool { return TargetOf(s.parents[n]) == n })
+}
+
+// IsOnlyCopied reports whether n is the whole value of a field in an object that the script writes out.
+func (s *Script) IsOnlyCopied(n *tree.Member) bool {
+	_, ok := s.parents[n].(*tree.Object)
+	return ok
+}
 
 // TargetOf gives what n changes, or nil.
 func TargetOf(n tree.Node) tree.Node {

@@ -10,6 +10,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
@@ -82,6 +83,9 @@ func (c *checker) isJSON(o *object) bool {
 func (c *checker) fit(a argument, given, want shape) {
 	if c.spend(1 + len(given.objects.all())); given.has(isNull) && want.known() && !want.has(isNull) {
 		c.fitFirstNull(a, want)
+	}
+	if want.has(inSeconds) && a.node != nil {
+		c.fitSeconds(a)
 	}
 	if want.form() == dayText {
 		c.fitDay(a, given)
@@ -243,13 +247,22 @@ func (c *checker) changesWrite(a argument, takes func() string, given, want *obj
 		return given.field(name) == nil && !slices.Contains(want.schema.required, name)
 	})
 	hint := suggest.InPlaceOfOptional(name, unset)
-	if f := given.field(name); suggest.AsksForDryRun(name) {
+	f := given.field(name)
+	if hint == "" && f.shape.known() && !f.shape.has(isString|isBoolean|isUndefined) { // Most tools have some text or flag that is left out.
+		if alike := lists.Filter(unset, func(other string) bool {
+			return want.field(other).shape.known() && overlap(f.shape, want.field(other).shape)
+		}); alike != nil {
+			hint = "the call leaves out " + phrase.Few(lists.Map(alike, spellKey), mostOffered) + ", of the same type; do not just rename it, since that may be another value"
+		}
+	}
+	if suggest.AsksForDryRun(name) {
 		flag, _ := c.onlyValue(f.node).(*tree.Literal)
 		if written := writtenArgument(c.here.step, name); written != nil && written.Expr == nil && written.Items == nil {
 			flag = &tree.Literal{Value: written.Constant}
 		}
+		isContent := f.shape.only(isString) && !strings.HasPrefix(suggest.Fold(name), "dry") // as a preview or a draft may be
 		isSet := func(other string) bool { return suggest.AsksForDryRun(other) && given.field(other) != nil }
-		if hint = suggest.NoDryRun(unset); f.shape.only(isString) || flag != nil && !js.Truthy(flag.Value) || slices.ContainsFunc(want.names(), isSet) {
+		if hint = suggest.NoDryRun(unset); isContent || flag != nil && !js.Truthy(flag.Value) || slices.ContainsFunc(want.names(), isSet) {
 			return false
 		}
 	}

@@ -96,7 +96,7 @@ func (c *checker) change(b *call) {
 		return
 	}
 	c.stores++
-	if b.subject.has(isUnknown) {
+	if b.subject.has(isUnknown) && !b.isMethod { // For a method, [checker.methodOfUnknown] has noted it.
 		c.escape(c.anyOf(&b.arguments, 0))
 		c.note(&c.changed, anyKey)
 	}

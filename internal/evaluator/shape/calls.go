@@ -375,16 +375,20 @@ func (c *checker) inherited(in *call, kind *js.Kind, receiver shape) shape {
 	return shape{} // The call throws.
 }
 
-// methodOfUnknown takes a call of map for that of a list, so that the promises in it can be followed.
+// listCallbacks are methods with a callback that only a list or the like has.
+var listCallbacks = []string{"map", "filter", "forEach", "sort", "toSorted"}
+
+// methodOfUnknown takes a call of one of those for that of a list, so that its callback can be judged and the promises in it followed.
 func (c *checker) methodOfUnknown(in *call) shape {
 	if js.IsMutator(in.name) {
 		c.note(&c.changed, anyElement)
 	}
-	if traits := js.TraitsOf(js.ArrayKind.Methods[in.name]); isAsync(in.at(0)) && traits != nil && traits.Callback != nil && traits.Callback.Asks == js.AsksWhether && !c.methods.has(in.name) {
+	isOfList := slices.Contains(listCallbacks, in.name) && !c.methods.has(in.name)
+	if traits := js.TraitsOf(js.ArrayKind.Methods[in.name]); !isOfList && isAsync(in.at(0)) && traits != nil && traits.Callback != nil && traits.Callback.Asks == js.AsksWhether && !c.methods.has(in.name) {
 		routine := in.at(0).objects.all()[0].routine // Whatever has such a method is a list or an iterator.
 		c.asyncTest(in, len(in.at(0).objects.all()) == 1 && routine != nil && c.hasCall(routine.Body))
 	}
-	if in.this = anything; in.name != "map" || c.methods.has(in.name) {
+	if in.this = anything; !isOfList {
 		return c.invokeUnknown(in)
 	}
 	list := c.inherited(in, js.ArrayKind, anything).with(guessed)

@@ -193,6 +193,8 @@ func (c *checker) meantIn(n tree.Node, value shape, parts ...string) string {
 		return question + " `" + reads[0][:end] + "` may be null, so allow for that"
 	} else if value.has(isNull) && value.from != nil {
 		return question + " It may be null, so allow for that"
+	} else if held := c.cellOf(n); held != nil && held.reassigned && value.has(isUndefined) {
+		return question + " It may still be undefined, so read it with ?."
 	}
 	return question
 }

@@ -154,11 +154,14 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	if unseen && (allowed || use&optional != 0 || suggest.IsComplaint(n.Name) || !c.staysWithout(base, n.Name) && !c.isMapped(n.Object, base)) {
 		return
 	}
+	if unseen && base.from != nil && base.from.seen && c.onlyRulesOut(n) && !suggest.IsStatus(n.Name) && !suggest.IsLikelyMeant(n.Name, names) {
+		return
+	}
 	message, lead := c.lacks(n, base), "its fields are "
 	if unseen && base.from != nil && !base.from.seen {
 		message += ", and has never given one"
 	} else if unseen && base.from != nil {
-		lead = "unless only some answers have it, use one of "
+		lead = "unless only some answers have it, look for the same thing in another field, or inside one, and take none that is only like it; it has "
 	}
 	if fix.hint == "" {
 		fix.hint = lead + listOf(likeFirst(names, n.Name), spellKey)
@@ -175,6 +178,12 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	if near != "" && (allowed || c.here.conditional) && base.from != nil && base.from.variable { // A script may serve inputs of several forms.
 		r.instead, r.weak = fix.reads, true
 	}
+}
+
+// onlyRulesOut reports whether n is tested for not being some text, as an optional field is that most records leave out.
+func (c *checker) onlyRulesOut(n *tree.Member) bool {
+	op, _, value := literalIn(c.parent(n))
+	return op == tree.NotEqual && js.TypeOf(value) == "string"
 }
 
 // lacks says that base has no field n.

@@ -24,7 +24,9 @@ var courses = map[missing.Course]string{
 
 // pagingIn lists the paths to the fields of a value that tell of further pages.
 func (c *checker) pagingIn(value shape) [][]string {
-	return suggest.PagingFields(func(path []string) []string { return c.fieldsOf(c.partAt(value, path)) }, func(path []string) bool { return c.partAt(value, path).only(isString) })
+	return suggest.PagingFields(func(path []string) []string { return c.fieldsOf(c.partAt(value, path)) }, func(path []string) bool {
+		return value.from != nil && slices.Contains(argumentsOf(value.from), path[len(path)-1]) && c.partAt(value, path).only(isString)
+	})
 }
 
 func (c *checker) partAt(value shape, path []string) shape {
@@ -38,7 +40,13 @@ func (c *checker) partAt(value shape, path []string) shape {
 func (c *checker) nextPage(wanted suggest.Paging, page shape, from *source) suggest.Guess {
 	takes := lists.Filter(argumentsOf(from), asksForPage)
 	byNumbers := takes != nil && !slices.ContainsFunc(takes, func(name string) bool { return !sole(from.input, js.ObjectKind).field(name).shape.only(isNumber) })
-	return suggest.NextPage(wanted, c.pagingIn(page), takes, func(path []string) bool { return byNumbers && c.partAt(page, path).only(isString) })
+	paths := c.pagingIn(page)
+	if given := lists.Filter(paths, func(path []string) bool {
+		return suggest.PagingAt(path) < suggest.PageCount || !c.partAt(page, path).has(isNull)
+	}); given != nil {
+		paths = given // Some tools count only if they are asked to.
+	}
+	return suggest.NextPage(wanted, paths, takes, func(path []string) bool { return byNumbers && c.partAt(page, path).only(isString) })
 }
 
 // argumentsOf lists those that a tool declares.

@@ -33,6 +33,9 @@ func (c *checker) isSeconds(a operand) bool {
 	return !slices.ContainsFunc(record.objects.all(), func(o *object) bool { f := o.field(m.Name); return f == nil || f.node != nil })
 }
 
+// mostTerms bounds the sums that are looked into for a time.
+const mostTerms = 4
+
 // isMilliseconds reports whether n is the time of a Date, or that with something added or taken away.
 func (c *checker) isMilliseconds(n tree.Node, depth int) bool {
 	switch n := c.onlyValue(n).(type) {
@@ -47,7 +50,6 @@ func (c *checker) isMilliseconds(n tree.Node, depth int) bool {
 
 // mixUnits checks two sides that are subtracted or ordered, for seconds beside milliseconds.
 func (c *checker) mixUnits(a, b operand) {
-	const mostTerms = 4
 	if b.has(inSeconds) {
 		a, b = b, a
 	}
@@ -62,4 +64,11 @@ func (c *checker) takenForMilliseconds(a operand, by string) {
 		hint += "; it may be null, which counts as 1970, so test for that first"
 	}
 	c.report(c.at(a.node), codeUnit, false, hint, "%s is a time in seconds, and %s counts milliseconds", c.subject(a.node, a.shape), by)
+}
+
+// fitSeconds checks an argument that is to be a time in seconds.
+func (c *checker) fitSeconds(a argument) {
+	if c.isMilliseconds(a.node, mostTerms) {
+		c.misfit(a, false, "pass Math.floor(… / 1000)", c.named(a)+" is a time in seconds, and "+c.subject(a.node, shape{})+" counts milliseconds").Code = codeUnit
+	}
 }

@@ -2,6 +2,7 @@ package shape
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/eval"
 	"github.com/callplan/callplan/internal/evaluator/graph"
@@ -87,7 +88,11 @@ func (c *checker) judgeStanding(loop *pageLoop, from *source, takes []string) {
 	}
 	// One that takes the first page until none is left, or that waits for a total, has no use for a cursor or a counter.
 	if !loop.mayChangeList && suggest.PagingOf(end.Name) <= suggest.LastFlag || sendsUnset || c.keepsPlace(loop.Step) {
-		c.report(place{context: c.here}, CodePaging, false, c.askForNext(from, takes),
+		hint := c.askForNext(from, takes)
+		if loop.mayChangeList {
+			hint += "; but if each turn takes its items off the list, it is right as it is"
+		}
+		c.report(place{context: c.here}, CodePaging, false, hint,
 			"%s is sent the same arguments at each turn of the loop, so it may give the same page again", from.name)
 	}
 }
@@ -108,7 +113,9 @@ func (c *checker) judgeEcho(loop *pageLoop, from *source) {
 	if suggest.IsOwnCursor(name) || c.search(body{loop.While.Root, loop.Body}, func(n tree.Node) bool { m, ok := n.(*tree.Member); return ok && m.Name == name }) {
 		return
 	}
-	if own := c.readIn(loop.Step, from, func(m *tree.Member) bool { return suggest.IsOwnCursor(m.Name) }); own != nil {
+	if own := c.readIn(loop.Step, from, func(m *tree.Member) bool {
+		return suggest.IsOwnCursor(m.Name) && strings.HasSuffix(suggest.Fold(name), suggest.Fold(m.Name))
+	}); own != nil {
 		c.report(place{context: c.here}, CodePaging, false, "go on with its `"+accessPath(next.Paths[0])+"`",
 			"the loop goes by the %s of %s, which may only give back the one that was sent", own.Name, from.name)
 	}

@@ -11,7 +11,7 @@ import (
 // The hints for an argument of the wrong type, where simply to convert it would change its meaning.
 const (
 	NestList   = "the tool takes a list of lists, such as rows; if these values are one row, put them all in one inner list, [[a, b]], and if each is a row, write [[a], [b]]"
-	PassCursor = "a text there is most often a cursor, and not a count; leave it out at first, and then pass the one that the last answer gave"
+	PassCursor = "if the tool means a time or a number there, pass it as text; but it is most often a cursor, which is left out at first, and then is the one that the last answer gave"
 )
 
 // InPlaceOf gives the words to add to the hint for a required argument that is missing, if the call has strays, which are

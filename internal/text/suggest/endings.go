@@ -99,6 +99,9 @@ func OtherForm(key string, fields []string, kindOf func(field string) Kind) (fou
 		if len(Fold(field)) == len(Fold(key)) && len(Words(key)) > 1 && IsRespelling(key, field) { // as amount_refunded is of refunded_amount
 			return Offer(field, "")
 		}
+		if isParticiple(Fold(field), Fold(key), kindOf(field)) {
+			return Offer(field, "")
+		}
 		own, has := stem(field)
 		counts := has == ofCount || wanted == ofCount
 		if own != about && (!counts || !isPlural(own, about) && !isPlural(about, own)) || has == plain && wanted == plain || has != wanted && has != plain && wanted != plain {
@@ -111,6 +114,14 @@ func OtherForm(key string, fields []string, kindOf func(field string) Kind) (fou
 		}
 	}
 	return found
+}
+
+// isParticiple reports whether a folded field says that what key names was done: the flag proxied for proxy, or assignedto for assignee.
+func isParticiple(field, key string, kind Kind) bool {
+	if verb, ok := strings.CutSuffix(key, "ee"); ok && field == verb+"edto" {
+		return true
+	}
+	return kind == Flag && len(key) > 3 && (field == strings.TrimSuffix(key, "e")+"ed" || field == strings.TrimSuffix(key, "y")+"ied")
 }
 
 // differs says how a field with one ending differs from a key with another, and reports whether its kind bears that out.

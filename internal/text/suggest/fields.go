@@ -55,8 +55,8 @@ func IsWrapper(field string, owners ...string) bool {
 	return slices.Contains(wrappers, Fold(field)) || isOwn(Fold(field), owners)
 }
 
-// IsLikelyMeant reports whether a name that an object lacks is more likely a guess at one of its fields than an optional one. So it is of
-// an id, which is never optional, and of a name that has a word of substance in common with a field, as due_date has with due_on.
+// IsLikelyMeant reports whether a name that an object lacks is more likely a guess at one of its fields than an optional one,
+// since it has a word of substance in common with a field, as due_date has with due_on.
 func IsLikelyMeant(name string, fields []string) bool {
 	singular := func(name string) []string {
 		return lists.Map(Words(name), func(word string) string { return strings.TrimSuffix(word, "s") })
@@ -64,7 +64,7 @@ func IsLikelyMeant(name string, fields []string) bool {
 	words := slices.DeleteFunc(singular(name), func(word string) bool {
 		return len(word) < 3 || slices.Contains(timeWords, word) || slices.Contains(handles, word) || slices.Contains([]string{"name", "type", "count", "ha", "next", "page"}, word)
 	})
-	return Fold(name) == "id" || !ListsErrors(name) && slices.ContainsFunc(fields, func(field string) bool {
+	return !ListsErrors(name) && slices.ContainsFunc(fields, func(field string) bool {
 		return slices.ContainsFunc(singular(field), func(word string) bool { return slices.Contains(words, word) })
 	})
 }

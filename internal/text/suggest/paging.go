@@ -45,7 +45,7 @@ var (
 	forward     = []string{"next", "after", "continuation"}
 	linkEnds    = []string{"link", "url", "uri"}
 	cursorEnds  = append([]string{"cursor", "token", "page", "offset", "marker"}, linkEnds...)
-	pagingParts = []string{"meta", "metadata", "responsemetadata", "pagination", "paging", "pageinfo", "links", "page", "pages", "cursors", "next", "nextpage"}
+	pagingParts = []string{"meta", "metadata", "responsemetadata", "pagination", "paging", "pageinfo", "links", "page", "pages", "cursors", "next", "nextpage", "resultinfo", "paginationinfo", "paginationmeta"}
 )
 
 func wayOf(name string, ways map[Paging][]string) Paging {
@@ -73,8 +73,8 @@ func PagingOf(field string) Paging {
 func PagingOfArgument(name string) Paging { return wayOf(name, pagingArguments) }
 
 // PagingFields lists the paths to the fields that tell of further pages, in an object or in its parts such as pagination.
-// fieldsAt lists the fields at the end of a path, which is empty for the object itself, and isText tells a path that ends in a string.
-func PagingFields(fieldsAt func(path []string) []string, isText func(path []string) bool) (paths [][]string) {
+// fieldsAt lists the fields at the end of a path, which is empty for the object itself, and isToken tells an offset that is a cursor.
+func PagingFields(fieldsAt func(path []string) []string, isToken func(path []string) bool) (paths [][]string) {
 	const mostDepth = 3
 	var visit func(path []string)
 	visit = func(path []string) {
@@ -83,7 +83,7 @@ func PagingFields(fieldsAt func(path []string) []string, isText func(path []stri
 			// A connection, as GraphQL has it, may go by any name.
 			isPart := slices.Contains(pagingParts, Fold(field)) || len(path) == 0 && slices.Contains(fieldsAt(further), "pageInfo")
 			switch {
-			case Fold(field) == "offset" && isText(further):
+			case Fold(field) == "offset" && isToken(further):
 				paths = append(paths, further)
 			case !isPart && PagingOf(field) == NotPaging:
 			case len(fieldsAt(further)) == 0 && PagingOf(field) != NotPaging:

@@ -26,6 +26,11 @@ func IsSuccessFlag(field, tool string) bool {
 	})
 }
 
+// GoesOn reports whether the name of a tool or an action says that it is meant to be called again and again, as one that polls or takes the next is.
+func GoesOn(name string) bool {
+	return hasWord(name, []string{"get", "list", "read", "fetch", "query", "search", "status", "check", "poll", "wait", "pop", "pull", "receive", "dequeue", "next", "more", "scroll"})
+}
+
 // IsStatus reports whether a field of that name may hold a word or a number that says how a call went.
 func IsStatus(field string) bool { return slices.Contains(statusFields, Fold(field)) }
 

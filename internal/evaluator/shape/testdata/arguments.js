@@ -77,3 +77,15 @@ await shop.refund({ charge: "c", ...(records.length > 1 && { dry_run: true }) })
 //                                                           ^ ignored-argument made for real
 await desk.update({ draft: false });
 //                  ^ argument-shape may ignore it
+
+await desk.mute({ query: { open: true }, why: "tired" });
+//                ^ ignored-argument leaves out filter, of the same type
+//                                       ^ argument-shape may ignore it
+await desk.mute({ end: Date.now() + 3600e3 });
+//                ^ wrong-unit Math.floor
+await desk.mute({ end: Math.floor(Date.now() / 1000) + 3600 });
+let note;
+do note = (await desk.mute({ note })).next; while (note);
+//                           ^ argument-shape! read it with ?.
+await desk.update({ dry_run: "true" });
+//                  ^ ignored-argument made for real

@@ -96,3 +96,13 @@ class Counter extends Map {}
 const rooms = inn.rooms({}), counts = new Counter();
 //            ^ missing-await uses it as a list
 for (const { id } of rooms) counts.set(id, 1);
+
+// Nothing is known of this answer, but only a list has these methods.
+const rows = await chat.fresh({}), ids = [];
+rows.forEach(async row => ids.push(await crm.log({ text: row.text })));
+//   ^ missing-await forEach does not wait
+rows.sort((a, b) => a.id > b.id);
+//   ^ bad-callback true or false
+if (rows.filter(row => row.open)) return rows.filter(row => { row.open });
+//       ^ fixed-test is a list
+//                                            ^ bad-callback returns nothing

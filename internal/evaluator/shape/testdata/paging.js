@@ -211,3 +211,7 @@ while ((await desk.pages({ page: total })).next_page);
 let page;
 do page = (await desk.pages({ page })).next_cursor; while (page);
 //                                     ^ bad-paging count `page` up
+
+let n = 0, page;
+do page = await desk.mute({ end: n++ }); while (n < page.total_count);
+//                                                       ^ bad-paging it has `page.more`

@@ -63,3 +63,7 @@ return (await inn.rooms({})).filter(r => r.complaints > 0);
 const rooms = await inn.rooms({}), rates = { SUITE: 2, default: 1 }, options = { a: 1, b: 2 };
 await crm.list({ page: options.page });
 return rooms.map(r => [rates[r.type] ?? rates.default, r.type === "STD" || r.type === "Standard"]);
+
+const rooms = await inn.rooms({});
+return [rooms.filter(r => r.lighting !== "dark"), rooms.filter(r => r.state !== "closed")];
+//                                                                    ^ unknown-field take none that is only like it
