@@ -171,6 +171,22 @@ func TestHints(t *testing.T) {
 		`return [await crm.person()].map(c => [c, new Date(c.left_at)]).filter(([c]) => c.left_at !== null)`:                                                      "",
 		`const c = await crm.person(), left = new Date(c.left_at); return c.left_at && left < new Date()`:                                                         "",
 
+		// A built-in throws.
+		page + `Object.keys(page.data)`:                                                              "That line read `data`, which is undefined. `page` is " + contactsShape + fromList,
+		page + `page.contacts.map(c => new Date(c.dueDate).toISOString())`:                           fromList + " Did you mean `item.due_date`?",
+		page + `page.contacts.map(({manager: {id}}) => id)`:                                          "That line read `manager`, which is undefined. The value is { id: number;",
+		page + `await Promise.all(page)`:                                                             "Of what that line uses: `page` is " + contactsShape + fromList + " Did you mean `page.contacts`?",
+		page + `const [first] = page`:                                                                "Did you mean `page.contacts`?",
+		page + "const d = page.data\nawait kv.get({key: Object.keys(d)[0]})":                         "`data` is undefined. `page` is " + contactsShape,
+		page + `for (const c of page.contacts) if (JSON.parse(c.due_date)) await kv.get({key: "a"})`: "`c` is { id: number;",
+		page + `throw new TypeError("of " + page.total)`:                                             "",
+		page + `const n = page.size ?? -1; "a".repeat(n)`:                                            "",
+
+		// It passes an object or a list where the tool takes something else.
+		page + `for (const c of page.contacts) await kv.get({key: c})`: "The argument `key` of kv.get on line 2 is { id: number; due_date: string; owner: { login: string } }" + fromList + " Pass the part of it",
+		page + `await kv.get({key: page.contacts.map(c => c.id)})`:     "on line 2 is number[]. If the tool takes one at a time",
+		page + `try { await kv.get({key: page.contacts}) } catch {}`:   "call it for each element",
+
 		// It fails.
 		`for (const n of [1, 2]) try { throw "no" } catch {} throw "no"`:                                                  "",
 		page + `page.map(c => c.id)`:                                                                                      "`page` is " + contactsShape + fromList + " Did you mean `page.contacts`?",

@@ -22,6 +22,21 @@ type slip struct {
 	Line             int
 }
 
+func loadSlips(t *testing.T, set string) (slips []slip) {
+	data, err := os.ReadFile(filepath.Join("slips", set+".json"))
+	if err != nil || json.Unmarshal(data, &slips) != nil {
+		t.Fatal("the slips cannot be read", err)
+	}
+	return slips
+}
+
+// in gives the lines of the slip, given its right script.
+func (s slip) in(script string) []string {
+	lines := strings.Split(script, "\n")
+	lines[s.Line-1] = s.Text
+	return lines
+}
+
 // learnedEngine runs each case once, and gives an Engine that has seen what their tools answer.
 func learnedEngine(t *testing.T, all []*cases.Case) (engine *callplan.Engine) {
 	store := state.NewMemory()
@@ -51,11 +66,7 @@ func TestSlips(t *testing.T) {
 	for name, floor := range map[string]int{"everyday": 85, "wider": 85, "trades": 85, "services": 85, "services-other": 55} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			var slips []slip
-			data, err := os.ReadFile(filepath.Join("slips", name+".json"))
-			if err != nil || json.Unmarshal(data, &slips) != nil {
-				t.Fatal("the slips cannot be read", err)
-			}
+			slips := loadSlips(t, name)
 			all := cases.Load(t, strings.TrimSuffix(name, "-other"))
 			engine, scripts, before, noisy := learnedEngine(t, all), map[string]string{}, map[string]plan.Problems{}, 0
 			for _, c := range all {
@@ -81,8 +92,7 @@ func TestSlips(t *testing.T) {
 				if scripts[s.Case] == "" {
 					continue
 				}
-				lines := strings.Split(scripts[s.Case], "\n")
-				lines[s.Line-1] = s.Text
+				lines := s.in(scripts[s.Case])
 				found := slices.DeleteFunc(findings(t, engine, strings.Join(lines, "\n")), func(p plan.Problem) bool {
 					return slices.ContainsFunc(before[s.Case], func(old plan.Problem) bool { return old.Line == p.Line && old.Message == p.Message })
 				})
@@ -105,6 +115,64 @@ func TestSlips(t *testing.T) {
 			t.Logf("%d of %d right scripts draw a finding", noisy, len(scripts))
 			if 100*caught["all"] < floor*tried["all"] || 100*noisy > 2*len(scripts) {
 				t.Errorf("at least %d%% of the slips must be caught, and at most 2%% of the right scripts may draw a finding", floor)
+			}
+		})
+	}
+}
+
+// unrecorded lets a script make calls that its case has not recorded. They fail.
+type unrecorded struct{ testing.TB }
+
+func (unrecorded) Errorf(string, ...any) {}
+
+// TestSlipsAtFirstSight runs each slip with nothing learned, and prints with -v how many draw a finding, and how many of the rest a hint.
+func TestSlipsAtFirstSight(t *testing.T) {
+	const floor = 85
+	for _, name := range []string{"everyday", "wider", "trades", "services"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			byName := map[string]*cases.Case{}
+			for _, c := range cases.Load(t, name) {
+				byName[filepath.Base(c.Name)] = c
+			}
+			// told gives what is said of a script, but for where a loop stood.
+			told := func(c *cases.Case, script string) (found, hints []string) {
+				engine, err := callplan.New(callplan.Config{Tools: cases.NewStage(unrecorded{t}, c).Tools, Zone: time.UTC, NoLearning: true, Limits: state.Limits{Memory: 16 << 20}})
+				if err != nil {
+					t.Fatal(err)
+				}
+				result, err := engine.Run(t.Context(), script, callplan.Options{Input: c.Input, Yes: true, Now: cases.Now})
+				if err != nil {
+					t.Fatal(err)
+				}
+				for _, p := range slices.Concat(result.Problems, result.Warnings) {
+					found = append(found, p.Message)
+				}
+				for _, remark := range result.Trail {
+					if remark.Kind == "hint" && !strings.HasPrefix(remark.Text, "It happened at") {
+						hints = append(hints, remark.Text)
+					}
+				}
+				return found, hints
+			}
+			var tried, caught, hinted int
+			right := map[string][]string{}
+			for _, s := range loadSlips(t, name) {
+				c := byName[s.Case]
+				if _, done := right[s.Case]; !done {
+					found, hints := told(c, c.Script)
+					right[s.Case] = append(found, hints...)
+				}
+				isNew := func(text string) bool { return !slices.Contains(right[s.Case], text) }
+				found, hints := told(c, strings.Join(s.in(c.Script), "\n"))
+				if tried++; slices.ContainsFunc(found, isNew) {
+					caught++
+				} else if slices.ContainsFunc(hints, isNew) {
+					hinted++
+				}
+			}
+			if t.Logf("of %d, %d draw a finding, and %d more a hint", tried, caught, hinted); 100*(caught+hinted) < floor*tried {
+				t.Errorf("at least %d%% must draw one of them", floor)
 			}
 		})
 	}

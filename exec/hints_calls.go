@@ -26,7 +26,7 @@ func (r *run) hintsOfCalls() (texts []string) {
 				"pass what asks for the next one. If it waits for a change, sleep between the calls. Otherwise keep the first answer, and use that again.", call.Line, call.Tool, times))
 		}
 	}
-	return append(texts, slices.DeleteFunc([]string{r.repeatedWrite(), r.unheededFailures()}, isBlank)...)
+	return append(texts, slices.DeleteFunc([]string{r.misfit(), r.repeatedWrite(), r.unheededFailures()}, isBlank)...)
 }
 
 // repeatedWrite tells of a write that one step made again and again, as a loop does that takes each call for a failure.

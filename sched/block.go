@@ -177,7 +177,11 @@ func (m *Machine) evaluate(x *eval.Expr, s *graph.Step, env *eval.Env, updates b
 			return valueOf(value)
 		}
 	}
-	return m.attempt(s, updates, func() js.Value { return m.evaluator.Eval(x, env) })
+	end := m.attempt(s, updates, func() js.Value { return m.evaluator.Eval(x, env) })
+	if end.Rejected {
+		m.noteScene(end.Value, env, x)
+	}
+	return end
 }
 
 // attempt runs body as one step, for s.
@@ -206,6 +210,7 @@ func (m *Machine) attempt(s *graph.Step, updates bool, body func() js.Value) com
 func (m *Machine) test(x *eval.Expr, s *graph.Step, at place) (holds bool, unknown *js.Placeholder, end completion) {
 	m.at = at
 	if end = m.attempt(s, s.Updates, func() js.Value { return m.evaluator.Eval(x, at.env) }); end.Rejected {
+		m.noteScene(end.Value, at.env, x)
 		return false, nil, end
 	}
 	unknown, _ = end.Value.(*js.Placeholder)

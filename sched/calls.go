@@ -105,6 +105,9 @@ func (m *Machine) prepare(s *graph.Step, at place) (call *Call, end completion) 
 		call = prepared
 		return nil
 	})
+	if end.Rejected {
+		m.noteScene(end.Value, at.env, s.Args.Exprs()...)
+	}
 	return call, end
 }
 

@@ -69,7 +69,7 @@ func (m *Machine) whose(n tree.Node) string {
 }
 
 // explain works out the hints for the error that ends the script, and gives its culprit, if that is known.
-func (m *Machine) explain(thrown js.Value) *eval.Culprit {
+func (m *Machine) explain(thrown js.Value, failure *Failure) *eval.Culprit {
 	if m.notes.failure = nil; !js.IsObject(thrown) { // one text cannot be told from an equal one that was caught
 		return nil
 	}
@@ -78,7 +78,11 @@ func (m *Machine) explain(thrown js.Value) *eval.Culprit {
 	if culprit != nil && culprit.Node == m.notes.caught.node {
 		m.notes.caught.text, m.notes.caught.field = "", ""
 	}
-	for _, text := range []string{m.describeCulprit(culprit), m.describePasses(fault)} {
+	cause := m.describeCulprit(culprit)
+	if !m.isFromAnswer(culprit) {
+		cause = strings.TrimSpace(cause + " " + m.describeSuspects(thrown, failure))
+	}
+	for _, text := range []string{cause, m.describePasses(fault)} {
 		if text != "" {
 			m.notes.failure = append(m.notes.failure, Hint{Text: text})
 		}
@@ -92,9 +96,8 @@ func (m *Machine) blamed(fault *js.Fault) {
 	if m.notes.blamed++; m.notes.caught.node != nil || m.notes.blamed > maxJudged {
 		return
 	}
-	holder := cmp.Or(c.Holder, m.holderOf(c), c)
 	// What a script tool catches is its own affair.
-	if (m.originOf(c.Value, c.Node) != nil || m.originOf(holder.Value, holder.Node) != nil) && m.scriptTool(c.Node) == "" {
+	if m.isFromAnswer(c) && m.scriptTool(c.Node) == "" {
 		use := "going through a value"
 		if c.Key != "" {
 			use = "`." + c.Key + "`"
@@ -105,6 +108,15 @@ func (m *Machine) blamed(fault *js.Fault) {
 		m.notes.caught.text = fmt.Sprintf("On line %d, %s threw a TypeError, which was caught. %s", m.realm.Line, use, m.describeCulprit(c))
 		m.notes.caught.field, m.notes.explained = m.notes.explained, ""
 	}
+}
+
+// isFromAnswer reports whether a culprit, which may be nil, or what it was read from, came with an answer or from outside the script.
+func (m *Machine) isFromAnswer(c *eval.Culprit) bool {
+	if c == nil {
+		return false
+	}
+	holder := cmp.Or(c.Holder, m.holderOf(c), c)
+	return m.originOf(c.Value, c.Node) != nil || m.originOf(holder.Value, holder.Node) != nil
 }
 
 // withoutMadeUpName words an error as V8 does, if the value at fault has a name only in the plan. The text
@@ -178,6 +190,9 @@ func (m *Machine) nameOf(n tree.Node) string {
 	}
 	switch root := tree.RootOf(n).(type) {
 	case *tree.Local: // a short callback's parameter has no name in the plan
+		if tree.IsGenerated(tree.Describe(root)) {
+			return ""
+		}
 		name = strings.Replace(name, tree.Unnamed, "item", 1)
 	case *tree.Variable:
 		if tree.IsGenerated(root.Name) {

@@ -27,6 +27,10 @@ type notes struct {
 	misses      []miss
 	// indirect counts the misses by a computed key or in a copy that were looked at.
 	indirect int
+	// lastMiss is the last read of a field that was undefined, and lastHolder what it was read from. scene is that of the last error.
+	lastMiss   *tree.Member
+	lastHolder js.Value
+	scene      scene
 	// nulled tells of the first number that was lost as JSON.
 	nulled string
 	// links is nil until a miss needs it.
@@ -118,7 +122,7 @@ func (m *Machine) callOf(n tree.Node) *graph.Step {
 // missed is told of each member n that was undefined.
 func (m *Machine) missed(n *tree.Member, holder js.Value) {
 	notes := &m.notes
-	if notes.judged[n] || notes.isFull() {
+	if notes.lastMiss, notes.lastHolder = n, holder; notes.judged[n] || notes.isFull() {
 		return
 	}
 	from := m.originOf(holder, n.Object)

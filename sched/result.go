@@ -52,8 +52,8 @@ func (m *Machine) resultOf(end js.Settlement) *Result {
 		}
 	}
 	if end.Rejected {
-		culprit := m.explain(end.Value)
-		if result.Failure = m.failureOf(end); culprit != nil {
+		result.Failure = m.failureOf(end)
+		if culprit := m.explain(end.Value, result.Failure); culprit != nil {
 			result.Failure.Message = m.withoutMadeUpName(result.Failure.Message, culprit)
 		}
 		result.Failure.Message = m.withFieldToParse(result.Failure.Message, end.Value)

@@ -130,6 +130,13 @@ func (m *Machine) wait(s *graph.Step, at place, end completion, done func(comple
 	case m.unknownIn(end.Value) != nil:
 		sight := m.realm.Foresight
 		m.wait(s, at, valueOf(sight.Skim(m.unknownIn(end.Value), func() js.Value { return sight.Among(end.Value) })), done)
+	case js.KindOf(end.Value) == js.ObjectKind && s.Value != nil: // It is most likely no list.
+		m.await(m.realm.Combine(combinations[wait], end.Value), at, func(end completion) {
+			if end.Rejected {
+				m.noteScene(end.Value, at.env, s.Value)
+			}
+			done(end)
+		})
 	default:
 		m.await(m.realm.Combine(combinations[wait], end.Value), at, done)
 	}

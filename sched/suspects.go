@@ -1,0 +1,104 @@
+package sched
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/callplan/callplan/internal/evaluator/eval"
+	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/tree"
+)
+
+// An error that a built-in throws does not say which value was at fault. This file shows the parts of answers that its line uses.
+
+// A scene is where an error arose.
+type scene struct {
+	thrown js.Value
+	exprs  []*eval.Expr
+	env    *eval.Env
+	// miss is the last read of a field that was undefined by then, and holder what it was read from.
+	miss   *tree.Member
+	holder js.Value
+}
+
+// noteScene notes the expressions in which an error has arisen, unless it is only passing through.
+func (m *Machine) noteScene(thrown js.Value, env *eval.Env, exprs ...*eval.Expr) {
+	if notes := &m.notes; m.config.Trail != nil && js.IsObject(thrown) && thrown != notes.scene.thrown {
+		notes.scene = scene{thrown, exprs, env, notes.lastMiss, notes.lastHolder}
+	}
+}
+
+// describeSuspects says what the values from answers are that the line of a failure uses. It is empty unless a built-in threw.
+func (m *Machine) describeSuspects(thrown js.Value, failure *Failure) string {
+	const most = 2
+	at, line := m.notes.scene, failure.Line
+	if at.thrown != thrown || failure.Code != CodeScript || !isOfBuiltIn(failure.Message) {
+		return ""
+	}
+	if n := at.miss; n != nil && n.Line == line && m.originOf(at.holder, n.Object) != nil && !m.links().AllowsFor(n) {
+		holder := &eval.Culprit{Node: n.Object, Value: at.holder, Key: n.Name}
+		m.notes.explained = n.Name
+		return strings.TrimSpace(fmt.Sprintf("That line read `%s`, which is undefined. %s %s", n.Name, m.describeValue(holder), m.remedy(holder, false))) + m.whose(n)
+	}
+	var texts []string
+	suspects := m.suspects(at, line)
+	for _, c := range suspects {
+		text := m.describeValue(c)
+		if strings.Contains(failure.Message, "is not iterable") && c.Key == "" && len(suspects) == 1 {
+			text = strings.TrimSpace(text + " " + m.remedy(c, true))
+		} else if c.Key != "" {
+			text = fmt.Sprintf("`%s` is undefined. %s", c.Key, text)
+		}
+		if len(texts) < most && !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
+	}
+	if texts == nil {
+		return ""
+	}
+	return "Of what that line uses: " + strings.Join(texts, " ")
+}
+
+// isOfBuiltIn reports whether the message of a failure names a kind of error that JavaScript throws, as TypeError is.
+func isOfBuiltIn(message string) bool {
+	name, _, found := strings.Cut(message, ": ")
+	return found && slices.Contains([]string{"TypeError", "RangeError", "SyntaxError", "URIError", "InvalidCharacterError"}, name)
+}
+
+// suspects gives the variables and their members on a line that hold a part of an answer. For one that is undefined, it gives what lacks it.
+func (m *Machine) suspects(at scene, line int) (found []*eval.Culprit) {
+	const most = 8
+	var visit func(n tree.Node)
+	visit = func(n tree.Node) {
+		root, isNamed := tree.RootOf(n).(*tree.Variable)
+		value, known := at.env.Peek(n)
+		if call, ok := n.(*tree.MethodCall); ok { // The method is no part of the data.
+			visit(call.Method.Object)
+			for _, arg := range call.Args {
+				visit(arg)
+			}
+			return
+		} else if !isNamed || !known || root.Line != line {
+			for _, part := range tree.Children(n) {
+				visit(part)
+			}
+			return
+		}
+		c := &eval.Culprit{Node: n, Value: value, Env: at.env}
+		if js.IsUndefined(value) {
+			c = cmp.Or(at.env.Holder(n), m.holderOf(c), c)
+		}
+		if from := m.originOf(c.Value, c.Node); from != nil && len(found) < most {
+			found = append(found, c)
+		} else if holder := at.env.Holder(n); holder != nil && m.originOf(holder.Value, holder.Node) != nil && len(found) < most {
+			holder.Key = ""
+			found = append(found, holder)
+		}
+	}
+	for _, x := range at.exprs {
+		visit(x.Root)
+	}
+	return found
+}
