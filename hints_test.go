@@ -182,6 +182,16 @@ func TestHints(t *testing.T) {
 		page + `throw new TypeError("of " + page.total)`:                                             "",
 		page + `const n = page.size ?? -1; "a".repeat(n)`:                                            "",
 
+		page + `page.contacts.map(c => ({note: c.note, due: new Date(c.due_date + "x").toISOString()}))`:                     "Of what that line uses: `page.contacts` is",
+		page + `for (const c of page.contacts) await kv.get({key: c.note, value: JSON.parse(c.due_date)})`:                   "Of what that line uses: `c` is",
+		"let page = await crm.list(); try { await kv.get({key: \"a\"});\nnew Set(page) } finally { page = await crm.row() }": "",
+		page + `try { await kv.get({key: page}) } catch {}; await kv.get({key: page.contacts})`:                              "call it for each element",
+
+		`return (await crm.person())["owner.id"]`:                   "Did you mean `owner.id`? That is one field inside another",
+		`const t = await crm.task(); return {[t.gid]: {}}[t.login]`: "Line 1 read `login`, which is undefined",
+		`return (await crm.pull()).type === "file"`:                 "The object is { number: number;",
+		`await kv.get({key: (await crm.row()).user_id})`:            "The argument `key` of kv.get on line 1 is number. Pass string.",
+
 		// It passes an object or a list where the tool takes something else.
 		page + `for (const c of page.contacts) await kv.get({key: c})`: "The argument `key` of kv.get on line 2 is { id: number; due_date: string; owner: { login: string } }" + fromList + " Pass the part of it",
 		page + `await kv.get({key: page.contacts.map(c => c.id)})`:     "on line 2 is number[]. If the tool takes one at a time",

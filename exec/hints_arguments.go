@@ -2,6 +2,7 @@ package exec
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,32 +11,58 @@ import (
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/observed"
 	"github.com/callplan/callplan/state"
+	"github.com/callplan/callplan/tool"
 )
 
-// misfit shows the object or the list that a call was refused for, where its tool takes something else, and the answer that it came from.
+// misfit shows the shape of the argument that a call was refused for, and the answer that it came from.
 func (r *run) misfit() string {
 	const shapeBytes = 600
-	i := slices.IndexFunc(r.ledger.Calls, func(c *state.Call) bool { return c.Error != nil && c.Error.Code == CodeInvalidArguments })
+	wasRefused := func(c *state.Call) bool { return c.Error != nil && c.Error.Code == CodeInvalidArguments }
+	ended := cmp.Or(r.ledger.Result.Error, &state.Failure{}).Key
+	i := slices.IndexFunc(r.ledger.Calls, func(c *state.Call) bool { return c.Key == ended && wasRefused(c) })
+	if i < 0 {
+		i = slices.IndexFunc(r.ledger.Calls, wasRefused)
+	}
 	if i < 0 || len(r.ledger.Calls[i].Secret) > 0 {
 		return ""
 	}
 	c := r.ledger.Calls[i]
 	for _, m := range r.runner.Tools().CheckTemplate(c.Tool, c.Args, nil) {
 		value := partAt(jsontree.Read(c.Args), m.Path)
-		remedy := map[jsontree.Kind]string{
-			jsontree.Object: "Pass the part of it that the tool means. Its own id may not be that of the thing which the tool asks for.",
-			jsontree.List:   "If the tool takes one at a time, call it for each element, with the part that it means.",
-		}[value.Kind()]
-		if remedy == "" || m.Path == "" || m.Missing || !strings.Contains(m.Message, ", not a") {
+		if value == nil || m.Path == "" || m.Hint == "" || m.Missing || !strings.Contains(m.Message, ", not ") {
 			continue
 		}
 		from := ""
-		if source := answerWith(r.ledger.Calls[:i], value.Compact(false)); source != nil {
+		if source := answerWith(r.ledger.Calls[:i], value); source != nil {
 			from = fmt.Sprintf(", from the answer of %s on line %d", source.Tool, source.Line)
 		}
-		return r.scrubAll(fmt.Sprintf("The argument `%s` of %s on line %d is %s%s. %s", m.Path, c.Tool, c.Line, observed.OfJSON(value.Text).Text(shapeBytes), from, remedy))
+		return r.scrubAll(fmt.Sprintf("The argument `%s` of %s on line %d is %s%s. %s", r.withoutData(c.Tool, m.Path), c.Tool, c.Line, observed.OfJSON(value.Text).Text(shapeBytes), from, remedyFor(value, m)))
 	}
 	return ""
+}
+
+func remedyFor(value *jsontree.Value, m tool.Mismatch) string {
+	switch {
+	case value.Kind() == jsontree.Object:
+		return "Pass the part of it that the tool means. Its own id may not be that of the thing which the tool asks for."
+	case value.Kind() != jsontree.List:
+		return strings.ToUpper(m.Hint[:1]) + m.Hint[1:] + "."
+	case strings.HasSuffix(m.Path, "]"):
+		return "If its elements were meant, flatten the list that holds it."
+	}
+	return "If the tool takes one at a time, call it for each element, with the part that it means."
+}
+
+// withoutData gives the path to an argument with … for each key that the tool does not declare, since that may be data.
+func (r *run) withoutData(name, path string) string {
+	t, _ := r.runner.Tools().Lookup(name)
+	steps := strings.Split(path, ".")
+	for i, step := range steps {
+		if key, _, _ := strings.Cut(step, "["); !bytes.Contains(t.InputSchema, []byte(`"`+key+`"`)) {
+			steps[i] = "…" + step[len(key):]
+		}
+	}
+	return strings.Join(steps, ".")
 }
 
 // partAt gives the value at the end of a path such as to[0].name, or nil.
@@ -50,10 +77,12 @@ func partAt(value *jsontree.Value, path string) *jsontree.Value {
 	return value
 }
 
-// answerWith gives the last of the calls whose answer has a value in it, or nil. An empty value may be from anywhere.
-func answerWith(calls []*state.Call, compact []byte) *state.Call {
+// answerWith gives the last of the calls whose answer has a value in it, or nil. A short value may be from anywhere.
+func answerWith(calls []*state.Call, value *jsontree.Value) *state.Call {
+	const shortest = 6
+	compact := value.Compact(false)
 	for _, c := range slices.Backward(calls) {
-		if len(compact) > len("{}") && len(c.Value) >= len(compact) && bytes.Contains(jsontree.Read(c.Value).Compact(false), compact) {
+		if len(compact) >= shortest && len(c.Value) >= len(compact) && bytes.Contains(jsontree.Read(c.Value).Compact(false), compact) {
 			return c
 		}
 	}

@@ -23,7 +23,7 @@ func (r *run) hintsOfCalls() (texts []string) {
 	if f := r.ledger.Result.Error; f != nil && (f.Code == sched.CodeCalls || f.Code == sched.CodePasses) {
 		if call, times := mostRepeated(lists.Filter(r.ledger.Calls, isOfTool)); call != nil {
 			texts = append(texts, fmt.Sprintf("Line %d called %s %d times with the same arguments, so a higher limit may not help. If it goes through pages, "+
-				"pass what asks for the next one. If it waits for a change, sleep between the calls. Otherwise keep the first answer, and use that again.", call.Line, call.Tool, times))
+				"pass what asks for the next one, and stop once a flag such as has_more says so. If it waits for a change, sleep between the calls. Otherwise keep the first answer, and use that again.", call.Line, call.Tool, times))
 		}
 	}
 	return append(texts, slices.DeleteFunc([]string{r.misfit(), r.repeatedWrite(), r.unheededFailures()}, isBlank)...)

@@ -187,6 +187,7 @@ func (m *Machine) evaluate(x *eval.Expr, s *graph.Step, env *eval.Env, updates b
 // attempt runs body as one step, for s.
 func (m *Machine) attempt(s *graph.Step, updates bool, body func() js.Value) completion {
 	m.realm.BeginStep(updates)
+	m.notes.scene.isPast = true
 	sight, outside := m.realm.Foresight, m.applier
 	m.applier = applier{true, m.at.depth}
 	defer func() { m.applier = outside }()

@@ -255,12 +255,15 @@ func (m *Machine) reliesOn(found *miss, object *js.Object) bool {
 	if holder >= 0 {
 		found.Beside = fields[holder] // That the part has the field does not show that this object may.
 	}
-	isSure := holder >= 0 || n.Name == "id" // That is never optional.
+	isSure := holder >= 0 || n.Name == "id" || suggest.IsNeverOptional(n.Name) && m.links().IsOperand(n) || m.links().IsKey(n)
 	if call == nil && (!isSure && (!suggest.IsLikelyMeant(n.Name, fields) || m.links().IsOnlyCopied(n)) || m.links().AllowsFor(n) || m.links().Sets(n.Name)) {
 		return false
 	}
 	shape := js.ShapeOf(object)
-	if found.Text = "The object is " + shape.Text(shapeBytes) + "."; call != nil {
+	if found.Text = "The object is " + shape.Text(shapeBytes) + "."; shape.Text(shapeBytes) == "object" { // Its keys may be data.
+		found.Text = "Return the object, to see its fields."
+	}
+	if call != nil {
 		found.IfWrites, found.Text = call.Tool, "So "+effect+". "+found.Text
 	}
 	return call != nil || !shape.IsDictionary()

@@ -21,12 +21,14 @@ type scene struct {
 	// miss is the last read of a field that was undefined by then, and holder what it was read from.
 	miss   *tree.Member
 	holder js.Value
+	// isPast is set once another step has run, which may have assigned its variables.
+	isPast bool
 }
 
 // noteScene notes the expressions in which an error has arisen, unless it is only passing through.
 func (m *Machine) noteScene(thrown js.Value, env *eval.Env, exprs ...*eval.Expr) {
 	if notes := &m.notes; m.config.Trail != nil && js.IsObject(thrown) && thrown != notes.scene.thrown {
-		notes.scene = scene{thrown, exprs, env, notes.lastMiss, notes.lastHolder}
+		notes.scene = scene{thrown, exprs, env, notes.lastMiss, notes.lastHolder, false}
 	}
 }
 
@@ -37,28 +39,40 @@ func (m *Machine) describeSuspects(thrown js.Value, failure *Failure) string {
 	if at.thrown != thrown || failure.Code != CodeScript || !isOfBuiltIn(failure.Message) {
 		return ""
 	}
-	if n := at.miss; n != nil && n.Line == line && m.originOf(at.holder, n.Object) != nil && !m.links().AllowsFor(n) {
+	if n := at.miss; n != nil && n.Line == line && m.originOf(at.holder, n.Object) != nil && m.mayHaveCaused(n, failure) {
 		holder := &eval.Culprit{Node: n.Object, Value: at.holder, Key: n.Name}
 		m.notes.explained = n.Name
 		return strings.TrimSpace(fmt.Sprintf("That line read `%s`, which is undefined. %s %s", n.Name, m.describeValue(holder), m.remedy(holder, false))) + m.whose(n)
 	}
-	var texts []string
+	var texts, shown []string
 	suspects := m.suspects(at, line)
 	for _, c := range suspects {
 		text := m.describeValue(c)
+		if len(texts) == most || slices.Contains(shown, text) {
+			continue
+		}
+		shown = append(shown, text)
+		object, _ := c.Value.(*js.Object)
 		if strings.Contains(failure.Message, "is not iterable") && c.Key == "" && len(suspects) == 1 {
 			text = strings.TrimSpace(text + " " + m.remedy(c, true))
-		} else if c.Key != "" {
+		} else if _, present := object.Own(c.Key); c.Key != "" && !present && strings.Contains(failure.Message, "undefined") {
 			text = fmt.Sprintf("`%s` is undefined. %s", c.Key, text)
 		}
-		if len(texts) < most && !slices.Contains(texts, text) {
-			texts = append(texts, text)
-		}
+		texts = append(texts, text)
 	}
 	if texts == nil {
 		return ""
 	}
 	return "Of what that line uses: " + strings.Join(texts, " ")
+}
+
+// mayHaveCaused reports whether a failure is of a kind that the missing field n would lead to.
+func (m *Machine) mayHaveCaused(n *tree.Member, failure *Failure) bool {
+	if call, _ := m.argumentWith(n, true); call != nil || m.links().AllowsFor(n) || m.links().IsOnlyCopied(n) {
+		return false
+	}
+	tells := map[string]string{"Date": "Invalid time value", "URL": "Invalid URL", "atob": "InvalidCharacterError"}[m.links().PassedTo(n)]
+	return strings.Contains(failure.Message, cmp.Or(tells, "undefined"))
 }
 
 // isOfBuiltIn reports whether the message of a failure names a kind of error that JavaScript throws, as TypeError is.
@@ -80,7 +94,7 @@ func (m *Machine) suspects(at scene, line int) (found []*eval.Culprit) {
 				visit(arg)
 			}
 			return
-		} else if !isNamed || !known || root.Line != line {
+		} else if !isNamed || !known || root.Line != line || at.isPast && m.links().Reassigns(root) {
 			for _, part := range tree.Children(n) {
 				visit(part)
 			}

@@ -61,6 +61,8 @@ func (s *Script) LooksInto(n *tree.Member) bool {
 // TestsForNaN reports whether the script names isNaN or isFinite.
 func (s *Script) TestsForNaN() bool { return s.testsForNaN }
 
+func isTestForNaN(name string) bool { return name == "isNaN" || name == "isFinite" }
+
 // AllowsForNullDate reports whether it does no harm that the Date which made gives is that of 1970, because field is null.
 // It does none if the script tests that field too, sorts by it, or asks whether it is recent.
 func (s *Script) AllowsForNullDate(made *tree.Call, field *tree.Member) bool {

@@ -130,25 +130,6 @@ func (s *Script) link(n, parent tree.Node) {
 	}
 }
 
-func isTestForNaN(name string) bool { return name == "isNaN" || name == "isFinite" }
-
-// Spells reports whether the script has a name as a string, or as a key that it sets.
-func (s *Script) Spells(name string) bool { return s.texts[name] }
-
-// Reads reports whether the script reads a field of that name from anything.
-func (s *Script) Reads(name string) bool { return s.members[name] != nil }
-
-// Sets reports whether the script assigns a field of that name.
-func (s *Script) Sets(name string) bool {
-	return slices.ContainsFunc(few(s.members[name]), func(n *tree.Member) bool { return TargetOf(s.parents[n]) == n })
-}
-
-// IsOnlyCopied reports whether n is the whole value of a field in an object that the script writes out.
-func (s *Script) IsOnlyCopied(n *tree.Member) bool {
-	_, ok := s.parents[n].(*tree.Object)
-	return ok
-}
-
 // TargetOf gives what n changes, or nil.
 func TargetOf(n tree.Node) tree.Node {
 	switch n := n.(type) {
@@ -256,12 +237,6 @@ func (s *Script) siblings(read Read) []*tree.Member {
 		}
 	}
 	return all
-}
-
-// Changes reports whether the script may assign the field that n reads, or one on the way to it.
-func (s *Script) Changes(n *tree.Member) bool {
-	h, ok := holderOf(tree.RootOf(n))
-	return !ok || len(s.variable(h).fields) > mostUses || slices.ContainsFunc(s.variable(h).fields, func(m *tree.Member) bool { return TargetOf(s.parents[m]) == m })
 }
 
 // A Test is an expression, and the truth that it must have. One with no expression may go either way.

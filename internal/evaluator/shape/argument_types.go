@@ -7,6 +7,9 @@ import (
 
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/clip"
+	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/internal/text/schemas"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
@@ -118,7 +121,7 @@ func (c *checker) conversion(a argument, given, want shape) string {
 	switch {
 	case given.only(isNumber) && want.has(isString) && a.depth == 1 && asksForPage(key):
 		return suggest.PassCursor
-	case isListShape(given) && overlap(c.elements(given), want) && isElement:
+	case isListShape(given) && isElement && (overlap(c.elements(given), want) || !c.elements(given).known()):
 		return "flatten the list that holds it"
 	case isListShape(given) && overlap(c.elements(given), want) && want.has(isString):
 		return "call the tool once for each element, or join them if it takes them as one text"
@@ -131,11 +134,35 @@ func (c *checker) conversion(a argument, given, want shape) string {
 	case given.objects != nil:
 		return "pass one of its parts that is " + c.describe(want)
 	case want.has(isString):
-		return "if it is the value that the tool means, pass it as text: String(…) of an id, toISOString() of a time"
+		return "if it is the value that the tool means, pass it as text: String(…) of an id, toFixed(2) of an amount, toISOString() of a time"
 	case given.only(isString) && want.has(isNumber):
-		return c.toNumber(operand{a.node, given}, key)
+		return c.toNumber(operand{a.node, given}, key) + c.asDescribed(a)
 	}
 	return "pass " + c.describe(want)
+}
+
+// asDescribed gives the words to add to a hint if the tool describes an argument, since that is where it names a unit.
+func (c *checker) asDescribed(a argument) string {
+	t, mounted := c.env.Tools.Lookup(c.here.step.Tool)
+	if !mounted {
+		return ""
+	}
+	root := schemas.Parsed(c.env.Tools, t.InputSchema)
+	schema := root
+	for _, key := range c.argumentPath[:a.depth] {
+		if ref := schema.Member("$ref"); ref.Kind() == jsontree.String {
+			schema = schemas.Follow(root, ref.Unquoted)
+		}
+		if key == anyElement {
+			schema = schema.Member("items")
+		} else {
+			schema = schema.Member("properties").Member(key)
+		}
+	}
+	if text := schema.Member("description").Str(); text != "" {
+		return "; convert it if its unit is not the tool's, which says " + jsontree.Literal(clip.Text(text, 80))
+	}
+	return ""
 }
 
 // peekElement is [checker.peek], which also follows an index into a list.

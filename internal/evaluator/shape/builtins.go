@@ -68,8 +68,11 @@ func (c *checker) callBack(b *call) {
 	}
 	b.returned = c.resultOf(b.site, b.traits)
 	in := &call{site: b.site, this: anything, arguments: arguments{fixed: c.room.shapes.Take(len(callback.Params))[:0], spread: true, rest: anything}}
-	for _, param := range callback.Params {
-		in.fixed = append(in.fixed, c.describedAs(b, param))
+	// What is not known may be a Map or the like, whose forEach passes a key for the index.
+	if b.name != "forEach" || !b.subject.has(isUnknown) {
+		for _, param := range callback.Params {
+			in.fixed = append(in.fixed, c.describedAs(b, param))
+		}
 	}
 	callee := b.at(callback.At)
 	c.enter(nil)

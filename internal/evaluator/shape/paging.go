@@ -86,6 +86,9 @@ func (c *checker) madeUpPaging(n *tree.Member, base shape, near string) bool {
 		return false
 	}
 	guess := c.nextPage(wanted, holder, base.from)
+	if i := slices.IndexFunc(paths, func(path []string) bool { return path[len(path)-1] == c.links().LastName(n) }); i >= 0 && !guess.Doubtful {
+		guess.Paths = paths[i : i+1] // It has the right name, at another level.
+	}
 	if near != "" && (guess.Paths == nil || guess.Doubtful) {
 		owner, holder, guess = n.Object, base, suggest.Offer(near, "")
 	}

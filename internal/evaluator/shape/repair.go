@@ -233,6 +233,8 @@ func (c *checker) repairOther(n *tree.Member, base shape) string {
 		return newLengthHint
 	case slices.Contains(c.fieldsOf(envelope), n.Name) && !c.holds(n.Name)(c.elements(base)):
 		return "the answer of " + base.from.name + " has that field, beside the list; read it there"
+	case n.Name == "count" && isListShape(base) && base.from != nil && (c.holds(n.Name)(c.elements(base)) || base.from.seen && c.evidenceOf(base.from).chosen):
+		return "it is a list; for a count that the tool has worked out, read that field of an element, as in [0].count, and for the number of elements, its length"
 	case isCount(n.Name) && c.totalsIn(envelope) != nil:
 		return sentences(c.meant(n.Object, ".length"), "That may count only one page; the answer also has `"+c.totalsIn(envelope)[0]+"`")
 	case base.only(isString) && tree.BlocksOf(n) != nil:

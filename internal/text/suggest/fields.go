@@ -55,6 +55,11 @@ func IsWrapper(field string, owners ...string) bool {
 	return slices.Contains(wrappers, Fold(field)) || isOwn(Fold(field), owners)
 }
 
+// IsNeverOptional reports whether every record has a field of that name, if any of its kind has.
+func IsNeverOptional(name string) bool {
+	return slices.Contains([]string{"type", "status", "state"}, name)
+}
+
 // IsLikelyMeant reports whether a name that an object lacks is more likely a guess at one of its fields than an optional one,
 // since it has a word of substance in common with a field, as due_date has with due_on.
 func IsLikelyMeant(name string, fields []string) bool {

@@ -93,7 +93,11 @@ func Joined(key string, fields []string, inner func(field string) []string) Gues
 		}
 		for _, name := range inner(field) {
 			if slices.Equal(Words(name), words[len(own):]) {
-				return Guess{Paths: [][]string{{field, name}}}
+				guess := Guess{Paths: [][]string{{field, name}}}
+				if strings.Contains(key, ".") {
+					guess.Note = "That is one field inside another, so write it without quotes"
+				}
+				return guess
 			}
 		}
 	}

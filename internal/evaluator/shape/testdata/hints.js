@@ -160,3 +160,12 @@ if (page.status === "success") return 1;
 //       ^ unknown-field look at one before you test for it
 return page.Status === 200;
 //          ^ never-equal if it holds a word
+
+const { price, rows } = await desk.events({});
+await desk.events({ fee: { amount: price } });
+//                         ^ argument-shape! which says "In cents"
+let page_token;
+do page_token = (await desk.events({ page_token })).next_page_token; while (page_token);
+//                                                  ^ bad-paging .next_page_token`?
+return rows.count + 1;
+//          ^ unknown-field! as in [0].count

@@ -91,3 +91,8 @@ await crm.save({ id: sizes[key], note: p.total && `${p.total}` || undefined, tag
 await crm.save({ id: 1, note: "n: " + p.total, ...(p.hasMore && { data: 1 }), ...(p.total ? { tags: [] } : {}) });
 const { id, tags, ...rest } = p.contacts[0];
 await crm.save({ id, data: rest });
+
+// What has forEach may be a Map, whose key is no index.
+const by = (await chat.fresh({})).reduce((map, row) => map.set(row.id, row), new Map()), sends = [];
+by.forEach((row, id) => sends.push(crm.log({ text: id.toUpperCase() }), crm.log({ text: id })));
+return await Promise.all(sends);

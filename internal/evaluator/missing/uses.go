@@ -1,0 +1,59 @@
+package missing
+
+import (
+	"slices"
+
+	"github.com/callplan/callplan/internal/evaluator/tree"
+)
+
+// These tell what a script does with a name or a value.
+
+// Spells reports whether the script has a name as a string, or as a key that it sets.
+func (s *Script) Spells(name string) bool { return s.texts[name] }
+
+// Reads reports whether the script reads a field of that name from anything.
+func (s *Script) Reads(name string) bool { return s.members[name] != nil }
+
+// Sets reports whether the script assigns a field of that name.
+func (s *Script) Sets(name string) bool {
+	return slices.ContainsFunc(few(s.members[name]), func(n *tree.Member) bool { return TargetOf(s.parents[n]) == n })
+}
+
+// IsOnlyCopied reports whether n is the whole value of a field in an object that the script writes out.
+func (s *Script) IsOnlyCopied(n *tree.Member) bool {
+	_, ok := s.parents[n].(*tree.Object)
+	return ok
+}
+
+// IsKey reports whether n is the key of another member, as in counts[row.name].
+func (s *Script) IsKey(n tree.Node) bool {
+	member, ok := s.parents[n].(*tree.Member)
+	return ok && member.Computed == n
+}
+
+// IsOperand reports whether n is a side of an operator, as of a comparison.
+func (s *Script) IsOperand(n tree.Node) bool {
+	_, ok := s.parents[n].(*tree.Binary)
+	return ok
+}
+
+// PassedTo names the global function or class of which n is an argument, or gives "".
+func (s *Script) PassedTo(n tree.Node) string {
+	if call, ok := s.parents[n].(*tree.Call); ok {
+		if global, ok := call.Callee.(*tree.Global); ok {
+			return global.Name
+		}
+	}
+	return ""
+}
+
+// Reassigns reports whether the script gives a variable another value than its first.
+func (s *Script) Reassigns(v *tree.Variable) bool {
+	return s.variable(holder{variable: v.Origin}).changes != nil
+}
+
+// Changes reports whether the script may assign the field that n reads, or one on the way to it.
+func (s *Script) Changes(n *tree.Member) bool {
+	h, ok := holderOf(tree.RootOf(n))
+	return !ok || len(s.variable(h).fields) > mostUses || slices.ContainsFunc(s.variable(h).fields, func(m *tree.Member) bool { return TargetOf(s.parents[m]) == m })
+}
