@@ -24,7 +24,9 @@ func hintedModel(t *testing.T, limits state.Limits) (*world, *callplan.Model) {
 		}
 		return json.RawMessage(`{"Keys": [2], "Marker": "b"}`), nil
 	}
-	tools := w.tools(t, contacts, keys, answering("crm.none", `[]`), answering("crm.mixed", `[{"labels": []}, {"labels": [], "label": "x"}]`),
+	tag := answering("crm.tag", `{}`)
+	tag.InputSchema = json.RawMessage(`{"type": "object", "properties": {"tags": {"type": "array", "maxItems": 1}}}`)
+	tools := w.tools(t, contacts, keys, tag, answering("crm.none", `[]`), answering("crm.mixed", `[{"labels": []}, {"labels": [], "label": "x"}]`),
 		answering("crm.wrapped", `{"data": {"id": 1}, "next_cursor": "c", "text": "t"}`), answering("crm.counts", `{"USD": 1, "EUR": 2}`),
 		answering("crm.getRefund", `{"invoice_id": 1, "refund": {"id": 2}, "a": 1, "b": 2}`), answering("crm.last", `{"rows": [1], "total": 1, "next_cursor": null}`),
 		answering("crm.person", `{"first_name": "a", "last_name": "b", "left_at": null, "due_cents": 1, "owner": {"id": 1}}`), answering("crm.first", `{"rows": [1], "meta": {"total": 2}}`),
@@ -191,6 +193,10 @@ func TestHints(t *testing.T) {
 		`const t = await crm.task(); return {[t.gid]: {}}[t.login]`: "Line 1 read `login`, which is undefined",
 		`return (await crm.pull()).type === "file"`:                 "The object is { number: number;",
 		`await kv.get({key: (await crm.row()).user_id})`:            "The argument `key` of kv.get on line 1 is number. Pass string.",
+
+		`try { await kv.set({key: "locked"}) } catch (e) { return e.status === 403 }`: "",
+
+		page + `await crm.tag({tags: page.contacts.map(c => c.due_date)})`: "",
 
 		// It passes an object or a list where the tool takes something else.
 		page + `for (const c of page.contacts) await kv.get({key: c})`: "The argument `key` of kv.get on line 2 is { id: number; due_date: string; owner: { login: string } }" + fromList + " Pass the part of it",

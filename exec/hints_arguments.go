@@ -10,6 +10,7 @@ import (
 
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/observed"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
 )
@@ -26,36 +27,41 @@ func (r *run) misfit() string {
 	if i < 0 || len(r.ledger.Calls[i].Secret) > 0 {
 		return ""
 	}
-	c := r.ledger.Calls[i]
-	for _, m := range r.runner.Tools().CheckTemplate(c.Tool, c.Args, nil) {
+	c, tools := r.ledger.Calls[i], r.runner.Tools()
+	t, _ := tools.Lookup(c.Tool) // One that is no longer mounted has no mismatches.
+	for _, m := range tools.CheckTemplate(c.Tool, c.Args, nil) {
 		value := partAt(jsontree.Read(c.Args), m.Path)
-		if value == nil || m.Path == "" || m.Hint == "" || m.Missing || !strings.Contains(m.Message, ", not ") {
+		remedy := remedyFor(value, m)
+		if remedy == "" {
 			continue
 		}
 		from := ""
 		if source := answerWith(r.ledger.Calls[:i], value); source != nil {
 			from = fmt.Sprintf(", from the answer of %s on line %d", source.Tool, source.Line)
 		}
-		return r.scrubAll(fmt.Sprintf("The argument `%s` of %s on line %d is %s%s. %s", r.withoutData(c.Tool, m.Path), c.Tool, c.Line, observed.OfJSON(value.Text).Text(shapeBytes), from, remedyFor(value, m)))
+		return r.scrubAll(fmt.Sprintf("The argument `%s` of %s on line %d is %s%s. %s", withoutData(t, m.Path), c.Tool, c.Line, observed.OfJSON(value.Text).Text(shapeBytes), from, remedy))
 	}
 	return ""
 }
 
+// remedyFor says what to pass in place of a value, which may be nil. It gives "" if the mismatch says all that there is to say.
 func remedyFor(value *jsontree.Value, m tool.Mismatch) string {
 	switch {
-	case value.Kind() == jsontree.Object:
+	case value == nil || m.Path == "" || m.Missing:
+	case strings.HasSuffix(m.Message, ", not an object"):
 		return "Pass the part of it that the tool means. Its own id may not be that of the thing which the tool asks for."
-	case value.Kind() != jsontree.List:
-		return strings.ToUpper(m.Hint[:1]) + m.Hint[1:] + "."
-	case strings.HasSuffix(m.Path, "]"):
+	case strings.HasSuffix(m.Message, ", not an array") && strings.HasSuffix(m.Path, "]"):
 		return "If its elements were meant, flatten the list that holds it."
+	case strings.HasSuffix(m.Message, ", not an array"):
+		return "If the tool takes one at a time, call it for each element, with the part that it means."
+	case value.Kind() != jsontree.Object && value.Kind() != jsontree.List && m.Hint != "" && strings.Contains(m.Message, ", not "):
+		return phrase.Sentence(m.Hint)
 	}
-	return "If the tool takes one at a time, call it for each element, with the part that it means."
+	return ""
 }
 
 // withoutData gives the path to an argument with … for each key that the tool does not declare, since that may be data.
-func (r *run) withoutData(name, path string) string {
-	t, _ := r.runner.Tools().Lookup(name)
+func withoutData(t *tool.Tool, path string) string {
 	steps := strings.Split(path, ".")
 	for i, step := range steps {
 		if key, _, _ := strings.Cut(step, "["); !bytes.Contains(t.InputSchema, []byte(`"`+key+`"`)) {

@@ -68,6 +68,9 @@ func isOfTool(c *state.Call) bool { return !builtIn(c.Tool) }
 
 // strayText tells of a write whose arguments have what JavaScript makes of a value that is no text, unless the script was given that.
 func (r *run) strayText() string {
+	if !slices.ContainsFunc(r.ledger.Calls, isWriteThatWasDone) {
+		return ""
+	}
 	for _, stray := range [...]struct{ text, cause string }{
 		{"[object Object]", "an object"}, {"undefined", "a value that is missing"}, {"NaN", "a failed calculation"}, {"Invalid Date", "a date that could not be read"},
 	} {

@@ -11,6 +11,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/observed"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
@@ -19,17 +20,7 @@ func tell(g suggest.Guess, prefix string) string {
 	if g.Doubtful {
 		prefix = ""
 	}
-	return sentence(g.Text(func(path []string) string { return prefix + dotted(path) }))
-}
-
-// sentence makes one of a clause, which may be empty.
-func sentence(text string) string {
-	if text == "" {
-		return ""
-	} else if !strings.HasSuffix(text, "?") {
-		text += "."
-	}
-	return strings.ToUpper(text[:1]) + text[1:]
+	return phrase.Sentence(g.Text(func(path []string) string { return prefix + dotted(path) }))
 }
 
 // tellCaller words a guess about the key that a script tool read in its arguments, for the script that passed them.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
@@ -29,7 +30,8 @@ func (m *Machine) missedKey(n *tree.Member, holder *js.Object, key string) {
 
 // missedInCopy is told of each member n that an object of the script's own lacked, which may have been made as { ...row } is.
 func (m *Machine) missedInCopy(n *tree.Member, holder js.Value) {
-	if object, ok := holder.(*js.Object); ok && len(m.notes.origins) > 0 {
+	if object, ok := holder.(*js.Object); ok && len(m.notes.origins) > 0 && !m.notes.copies[n] {
+		lists.Put(&m.notes.copies, n, true)
 		if near := m.nearInData(object, n.Name); near != "" && !m.links().Sets(n.Name) {
 			m.noteSlip(n, n.Name, near, "", "that object")
 		}

@@ -25,12 +25,6 @@ func (s *Script) IsOnlyCopied(n *tree.Member) bool {
 	return ok
 }
 
-// IsKey reports whether n is the key of another member, as in counts[row.name].
-func (s *Script) IsKey(n tree.Node) bool {
-	member, ok := s.parents[n].(*tree.Member)
-	return ok && member.Computed == n
-}
-
 // IsOperand reports whether n is a side of an operator, as of a comparison.
 func (s *Script) IsOperand(n tree.Node) bool {
 	_, ok := s.parents[n].(*tree.Binary)

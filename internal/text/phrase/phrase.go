@@ -37,3 +37,13 @@ func Lines(lines []int) string {
 	}
 	return "lines " + Few(numbers, most)
 }
+
+// Sentence makes one of a clause, which may be empty.
+func Sentence(text string) string {
+	if text == "" {
+		return ""
+	} else if !strings.HasSuffix(text, "?") {
+		text += "."
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
+}

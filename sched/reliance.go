@@ -1,0 +1,87 @@
+package sched
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/callplan/callplan/internal/evaluator/eval"
+	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/suggest"
+)
+
+// This file tells what rests on a field that was missing, such as a call's argument.
+
+// reliesOn words the miss of a field that has no near one, if the script cannot do without it, and says whether it did.
+func (m *Machine) reliesOn(found *miss, object *js.Object) bool {
+	n, fields := found.read, fieldsOf(object)
+	call, effect := m.argumentWith(n, false)
+	holder := slices.IndexFunc(fields, func(field string) bool { return slices.Contains(innerFields(object)(field), n.Name) })
+	if holder >= 0 {
+		found.Beside = fields[holder] // That the part has the field does not show that this object may.
+	}
+	isSure := holder >= 0 || n.Name == "id" || suggest.IsNeverOptional(n.Name) && m.links().IsOperand(n) || m.isKey(n)
+	if call == nil && (!isSure && (!suggest.IsLikelyMeant(n.Name, fields) || m.links().IsOnlyCopied(n)) || m.links().AllowsFor(n) || m.links().Sets(n.Name)) {
+		return false
+	}
+	shape := js.ShapeOf(object)
+	if found.Text = "The object is " + shape.Text(shapeBytes) + "."; shape.Text(shapeBytes) == "object" { // Its keys may be data.
+		found.Text = "Return the object, to see its fields."
+	}
+	if call != nil {
+		found.IfWrites, found.Text = call.Tool, "So "+effect+". "+found.Text
+	}
+	return call != nil || !shape.IsDictionary()
+}
+
+// isKey reports whether n is the key of another member, as in counts[row.name].
+func (m *Machine) isKey(n tree.Node) bool {
+	_, found := m.plan.Root.Find(func(other tree.Node) bool { member, ok := other.(*tree.Member); return ok && member.Computed == n })
+	return found
+}
+
+// argumentWith finds the call whose arguments have n as it is, or as a part of a text, and says what undefined makes of them.
+// hasNear says that the field is known to be a mistake.
+func (m *Machine) argumentWith(n *tree.Member, hasNear bool) (call *graph.Step, effect string) {
+	for _, s := range m.plan.Calls {
+		switch path, isWhole := pathTo(n, s.Args); {
+		case path == nil:
+		case isWhole && suggest.Fold(n.Name) == suggest.Fold(path[len(path)-1]) && !hasNear: // It is likely optional in both.
+		case isWhole:
+			return s, fmt.Sprintf("the call to %s has no argument `%s`", s.Tool, dotted(path))
+		default:
+			return s, fmt.Sprintf("the argument `%s` of %s has undefined in its place", dotted(path), s.Tool)
+		}
+	}
+	return nil, ""
+}
+
+// pathTo gives the keys that lead to the argument with n in it, or nil. isWhole reports that n is all of that.
+func pathTo(n *tree.Member, args *graph.Template) (path []string, isWhole bool) {
+	if args == nil || args.Shape == nil {
+		return nil, false
+	}
+	for i, item := range args.Items {
+		key := args.Shape.Keys()[i : i+1 : i+1]
+		if rest, isWhole := pathTo(n, item); rest != nil {
+			return append(key, rest...), isWhole
+		} else if slices.ContainsFunc(item.Exprs(), func(x *eval.Expr) bool { return isPartOf(x.Root, n) }) {
+			return key, item.Expr != nil && tree.Unchained(item.Expr.Root) == n
+		}
+	}
+	return nil, false
+}
+
+// isPartOf reports whether a value is n, or a template or a sum with n in it.
+func isPartOf(value tree.Node, n *tree.Member) bool {
+	has := func(part tree.Node) bool { return isPartOf(part, n) }
+	switch value := tree.Unchained(value).(type) {
+	case *tree.Intrinsic:
+		return value.Form == tree.Text && slices.ContainsFunc(value.Args, has)
+	case *tree.Binary:
+		return value.Op == tree.Add && (has(value.Left) || has(value.Right))
+	default:
+		return value == n
+	}
+}
