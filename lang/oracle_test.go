@@ -4,12 +4,14 @@ import (
 	"bytes"
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/dop251/goja"
 	"github.com/google/go-cmp/cmp"
@@ -39,12 +41,17 @@ func inGoja(t *testing.T, cases []chunk) []trace {
 func traceInGoja(t *testing.T, harness *goja.Program, c chunk) (result trace) {
 	defer func() {
 		if p := recover(); p != nil {
-			t.Logf("%s makes goja panic: %v", c.name, p)
+			t.Logf("goja fails on %s: %v", c.name, p)
 		}
 	}()
 	engine := goja.New()
+	// It never ends some scripts that Node does.
+	defer time.AfterFunc(20*time.Second, func() { engine.Interrupt("it does not end") }).Stop()
 	evaluate := func(code string) goja.Value {
 		value, err := engine.RunString(code)
+		if stalled, ok := errors.AsType[*goja.InterruptedError](err); ok {
+			panic(stalled.Value())
+		}
 		if err != nil && strings.Contains(err.Error(), "Compiler bug") {
 			return goja.Null() // It cannot compile some jumps.
 		}
