@@ -42,13 +42,8 @@ func (r *run) hints() (texts []string) {
 			texts = append(texts, r.scrubAll(hint.Text)) // a field may be named after a secret
 		}
 	}
-	if texts == nil { // Any other hint may well tell of its cause.
-		texts = slices.DeleteFunc([]string{r.strayText()}, isBlank)
-	}
-	return append(r.hintsOfCalls(), texts...)
+	return append(r.hintsOfCalls(texts == nil), texts...)
 }
-
-func isBlank(text string) bool { return text == "" }
 
 // A write is one of this run's, or of the run that it mends.
 type write struct {

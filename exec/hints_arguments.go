@@ -15,10 +15,11 @@ import (
 	"github.com/callplan/callplan/tool"
 )
 
+func wasRefused(c *state.Call) bool { return c.Error != nil && c.Error.Code == CodeInvalidArguments }
+
 // misfit shows the shape of the argument that a call was refused for, and the answer that it came from.
 func (r *run) misfit() string {
 	const shapeBytes = 600
-	wasRefused := func(c *state.Call) bool { return c.Error != nil && c.Error.Code == CodeInvalidArguments }
 	ended := cmp.Or(r.ledger.Result.Error, &state.Failure{}).Key
 	i := slices.IndexFunc(r.ledger.Calls, func(c *state.Call) bool { return c.Key == ended && wasRefused(c) })
 	if i < 0 {

@@ -18,15 +18,29 @@ import (
 	"github.com/callplan/callplan/state"
 )
 
-// hintsOfCalls gives what the calls of a run that has ended show of its script's mistakes.
-func (r *run) hintsOfCalls() (texts []string) {
+// hintsOfCalls gives what the calls of a run that has ended show of its script's mistakes. isAlone says that there is no other hint.
+func (r *run) hintsOfCalls(isAlone bool) (texts []string) {
+	add := func(text string) {
+		if text != "" {
+			texts = append(texts, text)
+		}
+	}
 	if f := r.ledger.Result.Error; f != nil && (f.Code == sched.CodeCalls || f.Code == sched.CodePasses) {
 		if call, times := mostRepeated(lists.Filter(r.ledger.Calls, isOfTool)); call != nil {
 			texts = append(texts, fmt.Sprintf("Line %d called %s %d times with the same arguments, so a higher limit may not help. If it goes through pages, "+
 				"pass what asks for the next one, and stop once a flag such as has_more says so. If it waits for a change, sleep between the calls. Otherwise keep the first answer, and use that again.", call.Line, call.Tool, times))
 		}
 	}
-	return append(texts, slices.DeleteFunc([]string{r.misfit(), r.repeatedWrite(), r.unheededFailures()}, isBlank)...)
+	if slices.ContainsFunc(r.ledger.Calls, wasRefused) {
+		add(r.misfit())
+	}
+	if slices.ContainsFunc(r.ledger.Calls, isWriteThatWasDone) {
+		add(r.repeatedWrite())
+		if add(r.unheededFailures()); isAlone { // Another hint may well tell of its cause.
+			add(r.strayText())
+		}
+	}
+	return texts
 }
 
 // repeatedWrite tells of a write that one step made again and again, as a loop does that takes each call for a failure.
@@ -68,9 +82,6 @@ func isOfTool(c *state.Call) bool { return !builtIn(c.Tool) }
 
 // strayText tells of a write whose arguments have what JavaScript makes of a value that is no text, unless the script was given that.
 func (r *run) strayText() string {
-	if !slices.ContainsFunc(r.ledger.Calls, isWriteThatWasDone) {
-		return ""
-	}
 	for _, stray := range [...]struct{ text, cause string }{
 		{"[object Object]", "an object"}, {"undefined", "a value that is missing"}, {"NaN", "a failed calculation"}, {"Invalid Date", "a date that could not be read"},
 	} {

@@ -81,14 +81,16 @@ type miss struct {
 	otherForm bool
 }
 
+// A watcher is a machine as an [eval.Watcher], whose methods are thus no part of its API.
+type watcher struct{ *Machine }
+
 // arrive notes that the values made in this epoch come from a call, which is nil at the start.
 func (m *Machine) arrive(call *pendingCall) {
 	m.realm.AgeFaults()
 	switch {
 	case m.config.Trail == nil:
 	case call == nil:
-		m.evaluator.Missed, m.evaluator.MissedKey, m.realm.Blamed = m.missed, m.missedKey, m.blamed
-		m.evaluator.BadDate, m.evaluator.Unlike = m.badDate, m.unlike
+		m.evaluator.Watcher, m.realm.Blamed = watcher{m}, m.blamed
 		if m.plan.Input.Read || len(m.plan.Variables) > 0 {
 			m.notes.origins = append(m.notes.origins, origin{epoch: m.realm.Epoch()})
 		}
@@ -119,8 +121,8 @@ func (m *Machine) callOf(n tree.Node) *graph.Step {
 	return nil
 }
 
-// missed is told of each member n that was undefined.
-func (m *Machine) missed(n *tree.Member, holder js.Value) {
+// Missed is told of each member n that was undefined.
+func (m watcher) Missed(n *tree.Member, holder js.Value) {
 	notes := &m.notes
 	if notes.lastMiss, notes.lastHolder = n, holder; notes.judged[n] || notes.isFull() {
 		return

@@ -16,8 +16,8 @@ import (
 // maxIndirect bounds the reads by a computed key and in a copy that are looked at.
 const maxIndirect = 2000
 
-// missedKey is told of each read n by a computed key that was undefined, as in ["name", "dueDate"].map(key => row[key]).
-func (m *Machine) missedKey(n *tree.Member, holder *js.Object, key string) {
+// MissedKey is told of each read n by a computed key that was undefined, as in ["name", "dueDate"].map(key => row[key]).
+func (m watcher) MissedKey(n *tree.Member, holder *js.Object, key string) {
 	from := m.originOf(holder, nil)
 	if from == nil || from.entry {
 		return

@@ -27,8 +27,8 @@ func (m *Machine) noteOdd(field *tree.Member, format string, args ...any) {
 	m.notes.misses = append(m.notes.misses, miss{Hint: Hint{Text: fmt.Sprintf(format, args...)}, read: field})
 }
 
-// badDate is told of each new Date that is given null, or that is invalid.
-func (m *Machine) badDate(n *tree.Call, given js.Value) {
+// BadDate is told of each new Date that is given null, or that is invalid.
+func (m watcher) BadDate(n *tree.Call, given js.Value) {
 	text, isText := given.(string)
 	if given != nil && (!isText || text == "") { // A field that is missing may have a hint of its own.
 		return
@@ -42,8 +42,8 @@ func (m *Machine) badDate(n *tree.Call, given js.Value) {
 	}
 }
 
-// unlike is told of each strict comparison n of an object with a text.
-func (m *Machine) unlike(n *tree.Binary, object *js.Object) {
+// Unlike is told of each strict comparison n of an object with a text.
+func (m watcher) Unlike(n *tree.Binary, object *js.Object) {
 	from := m.originOf(object, nil)
 	if from == nil {
 		return

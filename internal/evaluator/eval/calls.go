@@ -131,8 +131,8 @@ func (c *compiler) call(n *tree.Call) operand {
 		f.r.Line = n.Line
 		given := args.At(0)
 		made := f.r.New(constructor, args)
-		if date, ok := made.(*js.Date); ok && len(n.Args) == 1 && f.evaluator.BadDate != nil && (given == nil || !date.IsValid()) {
-			f.evaluator.BadDate(n, given)
+		if date, ok := made.(*js.Date); ok && len(n.Args) == 1 && f.evaluator.Watcher != nil && (given == nil || !date.IsValid()) {
+			f.evaluator.Watcher.BadDate(n, given)
 		}
 		f.r.Release(mark)
 		return made

@@ -41,16 +41,21 @@ type cell struct {
 	born  js.Stamp
 }
 
+// A Watcher is told of what throws no error, and may yet be a mistake. It must not run script code.
+type Watcher interface {
+	// Missed is told when reading a member by its name gives undefined, and MissedKey when reading an object's by a computed text does.
+	Missed(n *tree.Member, holder js.Value)
+	MissedKey(n *tree.Member, holder *js.Object, key string)
+	// BadDate is told when new Date is given null, or something that is no date.
+	BadDate(n *tree.Call, given js.Value)
+	// Unlike is told when an object is strictly compared with a text that is written out.
+	Unlike(n *tree.Binary, object *js.Object)
+}
+
 // An Evaluator runs expressions in one realm.
 type Evaluator struct {
-	// Missed, if set, is told when reading a member by its name gives undefined.
-	Missed func(n *tree.Member, holder js.Value)
-	// MissedKey, if set, is told when reading an object's member by a computed text gives undefined.
-	MissedKey func(n *tree.Member, holder *js.Object, key string)
-	// BadDate, if set, is told when new Date is given null, or a text that is no date.
-	BadDate func(n *tree.Call, given js.Value)
-	// Unlike, if set, is told when an object is strictly compared with a text that is written out.
-	Unlike func(n *tree.Binary, object *js.Object)
+	// Watcher may be nil.
+	Watcher Watcher
 
 	r *js.Realm
 	// frames has one frame for each depth of the realm, so calls do not allocate.

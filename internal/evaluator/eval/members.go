@@ -76,10 +76,10 @@ func (c *compiler) member(base link, n *tree.Member) operand {
 				code.failRead(f, n, object, key)
 			}
 			value := f.r.Index(object, key)
-			if js.IsUndefined(value) && f.evaluator.MissedKey != nil {
+			if js.IsUndefined(value) && f.evaluator.Watcher != nil {
 				holder, isObject := object.(*js.Object)
 				if name, isText := key.(string); isObject && isText {
-					f.evaluator.MissedKey(n, holder, name)
+					f.evaluator.Watcher.MissedKey(n, holder, name)
 				}
 			}
 			return value
@@ -105,8 +105,8 @@ func (c *compiler) member(base link, n *tree.Member) operand {
 			code.failRead(f, n, object, n.Name)
 		}
 		value := f.r.Get(object, n.Name)
-		if js.IsUndefined(value) && f.evaluator.Missed != nil {
-			f.evaluator.Missed(n, object)
+		if js.IsUndefined(value) && f.evaluator.Watcher != nil {
+			f.evaluator.Watcher.Missed(n, object)
 		}
 		return value
 	}

@@ -111,8 +111,8 @@ func (c *compiler) binary(n *tree.Binary) operand {
 		if _, isText := y.(string); isText && (n.Op == tree.Equal || n.Op == tree.NotEqual) {
 			return func(f *frame) js.Value {
 				x := left(f)
-				if object, ok := x.(*js.Object); ok && f.evaluator.Unlike != nil {
-					f.evaluator.Unlike(n, object)
+				if object, ok := x.(*js.Object); ok && f.evaluator.Watcher != nil {
+					f.evaluator.Watcher.Unlike(n, object)
 				}
 				f.r.Line = line
 				return apply(f.r, x, y)
