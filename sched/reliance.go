@@ -3,6 +3,7 @@ package sched
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/eval"
 	"github.com/callplan/callplan/internal/evaluator/graph"
@@ -36,7 +37,10 @@ func (m *Machine) reliesOn(found *miss, object *js.Object) bool {
 }
 
 // isKey reports whether n is the key of another member, as in counts[row.name].
-func (m *Machine) isKey(n tree.Node) bool {
+func (m *Machine) isKey(n *tree.Member) bool {
+	if m.plan.Script != "" && !strings.Contains(m.plan.Script, n.Name+"]") { // which is far quicker than the search
+		return false
+	}
 	_, found := m.plan.Root.Find(func(other tree.Node) bool { member, ok := other.(*tree.Member); return ok && member.Computed == n })
 	return found
 }
