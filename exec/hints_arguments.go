@@ -19,7 +19,6 @@ func wasRefused(c *state.Call) bool { return c.Error != nil && c.Error.Code == C
 
 // misfit shows the shape of the argument that a call was refused for, and the answer that it came from.
 func (r *run) misfit() string {
-	const shapeBytes = 600
 	ended := cmp.Or(r.ledger.Result.Error, &state.Failure{}).Key
 	i := slices.IndexFunc(r.ledger.Calls, func(c *state.Call) bool { return c.Key == ended && wasRefused(c) })
 	if i < 0 {
@@ -30,8 +29,9 @@ func (r *run) misfit() string {
 	}
 	c, tools := r.ledger.Calls[i], r.runner.Tools()
 	t, _ := tools.Lookup(c.Tool) // One that is no longer mounted has no mismatches.
+	args := jsontree.Read(c.Args)
 	for _, m := range tools.CheckTemplate(c.Tool, c.Args, nil) {
-		value := partAt(jsontree.Read(c.Args), m.Path)
+		value := partAt(args, m.Path)
 		remedy := remedyFor(value, m)
 		if remedy == "" {
 			continue
@@ -40,7 +40,7 @@ func (r *run) misfit() string {
 		if source := answerWith(r.ledger.Calls[:i], value); source != nil {
 			from = fmt.Sprintf(", from the answer of %s on line %d", source.Tool, source.Line)
 		}
-		return r.scrubAll(fmt.Sprintf("The argument `%s` of %s on line %d is %s%s. %s", withoutData(t, m.Path), c.Tool, c.Line, observed.OfJSON(value.Text).Text(shapeBytes), from, remedy))
+		return r.scrubAll(fmt.Sprintf("The argument `%s` of %s on line %d is %s%s. %s", withoutData(t, m.Path), c.Tool, c.Line, observed.OfJSON(value.Text).Text(observed.HintBytes), from, remedy))
 	}
 	return ""
 }

@@ -31,36 +31,50 @@ func (r *run) hintsOfCalls(isAlone bool) (texts []string) {
 				"pass what asks for the next one, and stop once a flag such as has_more says so. If it waits for a change, sleep between the calls. Otherwise keep the first answer, and use that again.", call.Line, call.Tool, times))
 		}
 	}
-	if slices.ContainsFunc(r.ledger.Calls, wasRefused) {
-		add(r.misfit())
-	}
-	if slices.ContainsFunc(r.ledger.Calls, isWriteThatWasDone) {
-		add(r.repeatedWrite())
-		if add(r.unheededFailures()); isAlone { // Another hint may well tell of its cause.
-			add(r.strayText())
-		}
+	add(r.misfit())
+	writes := doneWrites(r.ledger.Calls)
+	add(r.repeatedWrite(writes))
+	add(r.unheededFailures(writes))
+	if isAlone { // Another hint may well tell of its cause.
+		add(r.strayText(writes))
 	}
 	return texts
 }
 
+// A doneWrite is a write that counts as done. If its answer says that it failed, field is where it does, and value that field's JSON.
+type doneWrite struct {
+	*state.Call
+	field, value string
+}
+
+func doneWrites(calls []*state.Call) (writes []doneWrite) {
+	for _, c := range calls {
+		if isOfTool(c) && !c.ReadOnly && c.Status == state.CallDone {
+			field, value := failureIn(c)
+			writes = append(writes, doneWrite{c, field, value})
+		}
+	}
+	return writes
+}
+
 // repeatedWrite tells of a write that one step made again and again, as a loop does that takes each call for a failure.
-func (r *run) repeatedWrite() string {
+func (r *run) repeatedWrite(writes []doneWrite) string {
 	type streak struct {
 		call  *state.Call
 		times int
 	}
 	var longest streak
 	byStep := map[string]streak{}
-	for _, c := range r.ledger.Calls {
-		if !isWriteThatWasDone(c) || c.Reused {
+	for _, c := range writes {
+		if c.Reused {
 			continue
 		}
 		step := r.calls[c.Key].request.Step
 		last := byStep[step]
 		if last.call == nil || !bytes.Equal(last.call.Args, c.Args) {
-			last = streak{c, 0}
+			last = streak{c.Call, 0}
 		}
-		if field, _ := failureIn(c); field == "" {
+		if c.field == "" {
 			last.times++
 		}
 		if byStep[step] = last; last.times > longest.times {
@@ -74,21 +88,17 @@ func (r *run) repeatedWrite() string {
 	return fmt.Sprintf("Line %d called %s %d times with the same arguments, and none of those calls failed. If that was not meant, tell the user.", c.Line, c.Tool, longest.times)
 }
 
-func isWriteThatWasDone(c *state.Call) bool {
-	return isOfTool(c) && !c.ReadOnly && c.Status == state.CallDone
-}
-
 func isOfTool(c *state.Call) bool { return !builtIn(c.Tool) }
 
 // strayText tells of a write whose arguments have what JavaScript makes of a value that is no text, unless the script was given that.
-func (r *run) strayText() string {
+func (r *run) strayText(writes []doneWrite) string {
 	for _, stray := range [...]struct{ text, cause string }{
 		{"[object Object]", "an object"}, {"undefined", "a value that is missing"}, {"NaN", "a failed calculation"}, {"Invalid Date", "a date that could not be read"},
 	} {
 		has := func(data []byte) bool { return bytes.Contains(data, []byte(stray.text)) }
-		i := slices.IndexFunc(r.ledger.Calls, func(c *state.Call) bool { return isWriteThatWasDone(c) && has(c.Args) && len(c.Secret) == 0 })
+		i := slices.IndexFunc(writes, func(c doneWrite) bool { return has(c.Args) && len(c.Secret) == 0 })
 		if i >= 0 && !r.wasGiven(has) && !r.spells(stray.text) {
-			c := r.ledger.Calls[i]
+			c := writes[i]
 			return fmt.Sprintf("Line %d sent %s a text with %q in it, which is what a template or + makes of %s.", c.Line, c.Tool, stray.text, stray.cause)
 		}
 	}
@@ -124,22 +134,19 @@ func mostRepeated(calls []*state.Call) (most *state.Call, times int) {
 }
 
 // unheededFailures tells of the writes whose answers say that they failed, if the script never looks there. Such a call counts as done.
-func (r *run) unheededFailures() string {
+func (r *run) unheededFailures(writes []doneWrite) string {
 	var failed []write
 	var first string
 	reads := map[string]bool{}
-	for _, c := range r.ledger.Calls {
-		if !isWriteThatWasDone(c) || slices.Contains(c.Secret, secret.Answer) {
+	for _, c := range writes {
+		if c.field == "" || slices.Contains(c.Secret, secret.Answer) {
 			continue
 		}
-		field, value := failureIn(c)
-		if field == "" {
-			continue
-		} else if _, known := reads[field]; !known {
-			reads[field] = r.readsVerdict(field)
+		if _, known := reads[c.field]; !known {
+			reads[c.field] = r.readsVerdict(c.field)
 		}
-		if !reads[field] && !bytes.Contains(r.ledger.Result.Output, fmt.Appendf(nil, "%q:%s", field, jsontree.Read([]byte(value)).Compact(false))) {
-			failed, first = append(failed, write{c.Tool, c.Args}), cmp.Or(first, field)
+		if !reads[c.field] && !bytes.Contains(r.ledger.Result.Output, fmt.Appendf(nil, "%q:%s", c.field, jsontree.Read([]byte(c.value)).Compact(false))) {
+			failed, first = append(failed, write{c.Tool, c.Args}), cmp.Or(first, c.field)
 		}
 	}
 	if failed == nil {

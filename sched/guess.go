@@ -81,7 +81,7 @@ func guessField(o *js.Object, key string, owners ...string) suggest.Guess {
 	if len(elsewhere.Paths) == 0 {
 		return suggest.Guess{}
 	}
-	if pagingIn(o, false) != nil && (suggest.IsTotal(key) || key == "length") {
+	if (suggest.IsTotal(key) || key == "length") && pagingIn(o, false) != nil {
 		elsewhere.Note = "That may count only this page, and there are more"
 	}
 	return elsewhere

@@ -10,6 +10,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/lazy"
+	"github.com/callplan/callplan/internal/text/observed"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
@@ -25,8 +26,7 @@ type Hint struct {
 	IfWrites string
 }
 
-// shapeBytes bounds the shape in a hint.
-const shapeBytes = 600
+const shapeBytes = observed.HintBytes
 
 // Hints says what is known of the error that ended the script, and names the fields that it looked for in
 // answers which have a similar one. It needs [Config.Trail].

@@ -173,8 +173,13 @@ func (m watcher) Missed(n *tree.Member, holder js.Value) {
 	default:
 		return
 	}
-	found.Text = fmt.Sprintf("Line %d read `%s`, which is undefined: there is no such field in %s. %s", n.Line, n.Name, from, found.Text)
-	notes.misses = append(notes.misses, found)
+	notes.addMiss(found, from.String())
+}
+
+// addMiss notes the miss of a field in some place. Its text says what to do about it.
+func (n *notes) addMiss(found miss, place string) {
+	found.Text = fmt.Sprintf("Line %d read `%s`, which is undefined: there is no such field in %s. %s", found.read.Line, found.Field, place, found.Text)
+	n.misses = append(n.misses, found)
 }
 
 func (n *notes) isFull() bool { return len(n.judged) == maxJudged || len(n.misses) == maxMisses }

@@ -1,7 +1,6 @@
 package sched
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -57,6 +56,6 @@ func (m *Machine) nearInData(o *js.Object, key string) string {
 }
 
 func (m *Machine) noteSlip(n *tree.Member, key, near, tool, place string) {
-	text := fmt.Sprintf("Line %d read `%s`, which is undefined: there is no such field in %s. Did you mean `%s`?", n.Line, key, place, near)
-	m.notes.misses = append(m.notes.misses, miss{Hint: Hint{Text: text, Field: key, Beside: near, Tool: tool}, read: n, near: [][]string{{near}}})
+	guess := suggest.Offer(near, "")
+	m.notes.addMiss(miss{Hint: Hint{Text: tell(guess, ""), Field: key, Beside: near, Tool: tool}, read: n, near: guess.Paths}, place)
 }

@@ -27,8 +27,10 @@ func (m *Machine) reliesOn(found *miss, object *js.Object) bool {
 		return false
 	}
 	shape := js.ShapeOf(object)
-	if found.Text = "The object is " + shape.Text(shapeBytes) + "."; shape.Text(shapeBytes) == "object" { // Its keys may be data.
+	if text := shape.Text(shapeBytes); text == "object" { // Its keys may be data.
 		found.Text = "Return the object, to see its fields."
+	} else {
+		found.Text = "The object is " + text + "."
 	}
 	if call != nil {
 		found.IfWrites, found.Text = call.Tool, "So "+effect+". "+found.Text

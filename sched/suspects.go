@@ -86,15 +86,16 @@ func (m *Machine) suspects(at scene, line int) (found []*eval.Culprit) {
 	const most = 8
 	var visit func(n tree.Node)
 	visit = func(n tree.Node) {
-		root, isNamed := tree.RootOf(n).(*tree.Variable)
-		value, known := at.env.Peek(n)
 		if call, ok := n.(*tree.MethodCall); ok { // The method is no part of the data.
 			visit(call.Method.Object)
 			for _, arg := range call.Args {
 				visit(arg)
 			}
 			return
-		} else if !isNamed || !known || root.Line != line || at.isPast && m.links().Reassigns(root) {
+		}
+		root, isNamed := tree.RootOf(n).(*tree.Variable)
+		value, known := at.env.Peek(n)
+		if !isNamed || !known || root.Line != line || at.isPast && m.links().Reassigns(root) {
 			for _, part := range tree.Children(n) {
 				visit(part)
 			}

@@ -235,6 +235,17 @@ type Template struct {
 	Constant js.Value
 }
 
+// Around gives the innermost step that passes test among s, which may be nil, and those that it is in. It is nil if none does.
+func (s *Step) Around(test func(*Step) bool) *Step {
+	for s != nil && !test(s) {
+		s = s.Parent
+	}
+	return s
+}
+
+// Within reports whether [Step.Around] finds one.
+func (s *Step) Within(test func(*Step) bool) bool { return s.Around(test) != nil }
+
 // Exprs lists the expressions in t, which may be nil.
 func (t *Template) Exprs() (exprs []*eval.Expr) {
 	if t == nil {

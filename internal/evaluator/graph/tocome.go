@@ -15,9 +15,9 @@ func (p *Plan) ToCome(waiting []string, issued map[string]bool) map[string]bool 
 		toCome[path] = true
 		after, sure := p.after(from)
 		for _, s := range p.Calls {
-			spent := issued[s.Path] && !s.within(func(outer *Step) bool { return outer.isLoop() || outer.Verb == Routine })
+			spent := issued[s.Path] && !s.Within(func(outer *Step) bool { return outer.isLoop() || outer.Verb == Routine })
 			// A routine runs whenever something applies it.
-			if !spent && (!sure || s.within(func(outer *Step) bool { return after[outer] || outer.Verb == Routine })) {
+			if !spent && (!sure || s.Within(func(outer *Step) bool { return after[outer] || outer.Verb == Routine })) {
 				toCome[s.Path] = true
 			}
 		}
@@ -26,11 +26,6 @@ func (p *Plan) ToCome(waiting []string, issued map[string]bool) map[string]bool 
 }
 
 func (s *Step) isLoop() bool { return s.Each != nil || s.While != nil }
-
-// within reports whether the step, or one around it, passes the test.
-func (s *Step) within(test func(*Step) bool) bool {
-	return s != nil && (test(s) || s.Parent.within(test))
-}
 
 // after gives the steps that may start once a call has settled. It is not sure if the call's promise may
 // be awaited anywhere.

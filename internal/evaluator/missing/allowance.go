@@ -3,7 +3,6 @@ package missing
 import (
 	"slices"
 
-	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 )
 
@@ -38,15 +37,10 @@ func (s *Script) isGuarded(n *tree.Member) bool {
 		case *tree.Call:
 			return isBoolean(parent)
 		case *tree.Binary:
-			return parent.Op.ShortCircuits() || isNullish(parent.Left) || isNullish(parent.Right)
+			return parent.Op.ShortCircuits() || tree.IsNullish(parent.Left) || tree.IsNullish(parent.Right)
 		}
 		return s.isTest(use)
 	})
-}
-
-func isNullish(n tree.Node) bool {
-	literal, ok := n.(*tree.Literal)
-	return ok && js.IsNullish(literal.Value)
 }
 
 // LooksInto reports whether the script reads a part of the field that n reads, or asks for its type, and so may allow for two forms of it.
@@ -90,5 +84,5 @@ func (s *Script) AllowsForNullDate(made *tree.Call, field *tree.Member) bool {
 // isSide reports whether n is the side of a comparison that must be the greater, or else the one that must be the less.
 func (s *Script) isSide(n tree.Node, greater bool) bool {
 	order, ok := s.parents[n].(*tree.Binary)
-	return ok && tree.Less <= order.Op && order.Op <= tree.GreaterOrEqual && (order.Left == n) == (order.Op >= tree.Greater) == greater
+	return ok && order.Op.IsOrder() && (order.Left == n) == (order.Op >= tree.Greater) == greater
 }

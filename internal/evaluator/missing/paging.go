@@ -104,27 +104,19 @@ func (f *folder) hasOtherChoice(site tree.Node) bool {
 	return ok && tree.SamePath(choice.Then, f.read.Member) && !f.fold(choice, 0).known
 }
 
-// around gives the innermost step that passes test among s, which may be nil, and those that it is in.
-func around(s *graph.Step, test func(*graph.Step) bool) *graph.Step {
-	for s != nil && !test(s) {
-		s = s.Parent
-	}
-	return s
-}
-
 // WhileAround gives the while loop that a step is or is in, or nil.
 func WhileAround(s *graph.Step) *graph.Step {
-	return around(s, func(s *graph.Step) bool { return s.While != nil })
+	return s.Around(func(s *graph.Step) bool { return s.While != nil })
 }
 
 // LoopAround is [WhileAround], or failing that gives the loop that goes over a list in turn.
 func LoopAround(s *graph.Step) *graph.Step {
-	return cmp.Or(WhileAround(s), around(s, func(s *graph.Step) bool { return s.Each != nil && s.InTurn }))
+	return cmp.Or(WhileAround(s), s.Around(func(s *graph.Step) bool { return s.Each != nil && s.InTurn }))
 }
 
 // InRecursion reports whether a step is in a function that may call itself.
 func InRecursion(s *graph.Step) bool {
-	return around(s, func(s *graph.Step) bool { return s.Verb == graph.Routine && s.Depth > 0 }) != nil
+	return s.Within(func(s *graph.Step) bool { return s.Verb == graph.Routine && s.Depth > 0 })
 }
 
 // callsIn lists the calls of a tool at any depth in a step, which may be nil.
@@ -182,5 +174,5 @@ func Exits(loop *graph.Step) (exits [][]Test) {
 
 // IsInside reports whether a step, which may be nil, is at any depth in outer.
 func IsInside(s, outer *graph.Step) bool {
-	return around(s, func(s *graph.Step) bool { return s.Parent == outer }) != nil
+	return s.Within(func(s *graph.Step) bool { return s.Parent == outer })
 }

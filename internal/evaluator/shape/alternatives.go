@@ -93,7 +93,7 @@ func (c *checker) hasFallback(n *tree.Member, base shape, near string) bool {
 // testedBeside lists what else may make up for the read n in a test or a default: b in a || b, in a === 1 || b and in !a && !b.
 func (c *checker) testedBeside(n tree.Node) []tree.Node {
 	n = c.wholeChain(n)
-	if parent, ok := c.parent(n).(*tree.Binary); ok && (isEquality(parent.Op) || isOrder(parent.Op)) {
+	if parent, ok := c.parent(n).(*tree.Binary); ok && (isEquality(parent.Op) || parent.Op.IsOrder()) {
 		n = parent
 	}
 	switch around := c.parent(n).(type) {

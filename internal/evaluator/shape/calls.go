@@ -302,7 +302,7 @@ func (f *function) endsBare() bool {
 		return !reads
 	}
 	block, ok := f.code.Body.(*tree.Block)
-	return ok && isNullish(block.Statements[len(block.Statements)-1])
+	return ok && tree.IsNullish(block.Statements[len(block.Statements)-1])
 }
 
 func (c *checker) method(n *tree.MethodCall) (value shape) {

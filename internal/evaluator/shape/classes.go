@@ -23,7 +23,7 @@ func (c *checker) class(n *tree.Intrinsic) shape {
 	instance.builtIn = true
 	c.defineAll(instance, methods)
 	// What a parent or a setter does is not followed, and nor is a class that can be called.
-	if len(n.Args) != 6 || !isNullish(n.Args[1]) || !c.defineGetters(instance, n.Args[4], n.Args[5]) {
+	if len(n.Args) != 6 || !tree.IsNullish(n.Args[1]) || !c.defineGetters(instance, n.Args[4], n.Args[5]) {
 		instance.open, instance.partial = true, true
 		c.escape(class)
 		c.opaque(n.Args[1:2])

@@ -17,7 +17,7 @@ type operand struct {
 
 func (c *checker) compare(op tree.Operator, leftNode tree.Node, left shape, rightNode tree.Node, right shape) {
 	a, b := operand{leftNode, left}, operand{rightNode, right}
-	if isNullish(b.node) && op != tree.LooseEqual {
+	if tree.IsNullish(b.node) && op != tree.LooseEqual {
 		c.comparesWith |= b.flags
 		c.compareAbsence(a, b.node)
 	}
@@ -127,7 +127,7 @@ func (c *checker) alsoCompared(n tree.Node) (texts []string) {
 	for _, other := range c.alternatives(c.path[len(c.path)-1], true) {
 		if b, ok := other.(*tree.Binary); ok && isEquality(b.Op) {
 			for _, sides := range [...][2]tree.Node{{b.Left, b.Right}, {b.Right, b.Left}} {
-				if text, _ := textOf(sides[1]); tree.SamePath(sides[0], n) && !isNullish(sides[1]) {
+				if text, _ := textOf(sides[1]); tree.SamePath(sides[0], n) && !tree.IsNullish(sides[1]) {
 					texts = append(texts, text)
 				}
 			}

@@ -165,7 +165,7 @@ func isNumeral(n tree.Node, want float64) bool {
 
 // judgeOrder checks the two sides of <, > or one of their kin.
 func (c *checker) judgeOrder(op tree.Operator, a, b operand) {
-	if inner, ok := a.node.(*tree.Binary); ok && isOrder(inner.Op) && !b.has(isBoolean) {
+	if inner, ok := a.node.(*tree.Binary); ok && inner.Op.IsOrder() && !b.has(isBoolean) {
 		c.report(c.at(b.node), codeFixed, false, "compare twice: a < b && b < c", "this is compared with the true or false of the comparison before it")
 	}
 	if size, ok := a.node.(*tree.Member); ok && size.Name == "length" && (op == tree.Less || op == tree.GreaterOrEqual) && isNumeral(b.node, 0) && a.flags&^guessed == isNumber && a.from == nil {
@@ -177,10 +177,8 @@ func (c *checker) judgeOrder(op tree.Operator, a, b operand) {
 
 func isArithmetic(op tree.Operator) bool { return tree.Add <= op && op <= tree.Power }
 
-func isOrder(op tree.Operator) bool { return tree.Less <= op && op <= tree.GreaterOrEqual }
-
 func computesOrCompares(op tree.Operator) bool {
-	return isArithmetic(op) || isOrder(op) || isEquality(op)
+	return isArithmetic(op) || op.IsOrder() || isEquality(op)
 }
 
 var typeNames = []string{"undefined", "object", "boolean", "number", "bigint", "string", "symbol", "function"}

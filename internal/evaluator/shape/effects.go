@@ -96,7 +96,7 @@ func (c *checker) startsEmpty(n tree.Node) bool {
 		return n.Method.Name == "get"
 	}
 	held := c.cellOf(n)
-	return held != nil && isNullish(held.first)
+	return held != nil && tree.IsNullish(held.first)
 }
 
 // spoiled is what an update makes of no value. Nothing is sure that rests on it.

@@ -241,10 +241,10 @@ func (c *checker) operate(n tree.Node, op tree.Operator, leftNode tree.Node, lef
 		}
 		return sum(left, right)
 	}
-	if (left.flags|right.flags)&inSeconds != 0 && (isOrder(op) || op == tree.Subtract) {
+	if (left.flags|right.flags)&inSeconds != 0 && (op.IsOrder() || op == tree.Subtract) {
 		c.mixUnits(operand{leftNode, left}, operand{rightNode, right})
 	}
-	if isOrder(op) {
+	if op.IsOrder() {
 		c.asNumber(leftNode, left)
 		c.asNumber(rightNode, right)
 		c.judgeOrder(op, operand{leftNode, left}, operand{rightNode, right})

@@ -108,7 +108,7 @@ func (c *checker) isSwitch(n tree.Node) bool {
 	case *tree.Binary:
 		if n.Op.ShortCircuits() {
 			return c.isSwitch(n.Left) || c.isSwitch(n.Right) && !isLiteral(n.Right)
-		} else if isNullish(n.Right) {
+		} else if tree.IsNullish(n.Right) {
 			value, varies := c.peek(n.Left)
 			return !varies || !value.has(nullish)
 		}
@@ -293,7 +293,7 @@ func (c *checker) isTested(n tree.Node) bool {
 		if parent.Op.ShortCircuits() {
 			return parent.Left == n || c.isTested(parent)
 		}
-		return isNullish(parent.Left) || isNullish(parent.Right) || isEquality(parent.Op) && parent.Op != tree.LooseEqual && (isFlag(parent.Left) || isFlag(parent.Right))
+		return tree.IsNullish(parent.Left) || tree.IsNullish(parent.Right) || isEquality(parent.Op) && parent.Op != tree.LooseEqual && (isFlag(parent.Left) || isFlag(parent.Right))
 	case *tree.MethodCall:
 		return parent.Method.Name == "isArray"
 	case *tree.Function:
@@ -306,14 +306,9 @@ func isEquality(op tree.Operator) bool {
 	return op == tree.Equal || op == tree.NotEqual || op == tree.LooseEqual
 }
 
-func isNullish(n tree.Node) bool {
-	literal, ok := n.(*tree.Literal)
-	return ok && js.IsNullish(literal.Value)
-}
-
 func isComparedWithUndefined(n tree.Node) bool {
 	b, ok := n.(*tree.Binary)
-	return ok && isEquality(b.Op) && (isNullish(b.Left) || isNullish(b.Right))
+	return ok && isEquality(b.Op) && (tree.IsNullish(b.Left) || tree.IsNullish(b.Right))
 }
 
 func isFlag(n tree.Node) bool {

@@ -22,37 +22,50 @@ func mayIgnore(path string) string { return "it declares no argument " + path + 
 // changesWrite reports an argument that an open schema does not list, if the write at hand may do something else for want
 // of it, and says whether it did. takes lists those that the tool does.
 func (c *checker) changesWrite(a argument, takes func() string, given, want *object) bool {
-	path, name := c.pathOf(a)
 	if !c.writes(c.here.step) {
 		return false
 	}
+	path, name := c.pathOf(a)
 	unset := lists.Filter(want.names(), func(name string) bool {
 		return given.field(name) == nil && !slices.Contains(want.schema.required, name)
 	})
-	hint := suggest.InPlaceOfOptional(name, unset)
-	f := given.field(name)
-	if hint == "" && f.shape.known() && !f.shape.has(isString|isBoolean|isUndefined) { // Most tools have some text or flag that is left out.
-		if alike := lists.Filter(unset, func(other string) bool {
-			return want.field(other).shape.known() && overlap(f.shape, want.field(other).shape)
-		}); alike != nil {
-			hint = "the call leaves out " + phrase.Few(lists.Map(alike, spellKey), mostOffered) + ", of the same type; do not just rename it, since that may be another value"
-		}
-	}
-	if suggest.AsksForDryRun(name) {
-		flag, _ := c.onlyValue(f.node).(*tree.Literal)
-		if written := writtenArgument(c.here.step, name); written != nil && written.Expr == nil && written.Items == nil {
-			flag = &tree.Literal{Value: written.Constant}
-		}
-		isContent := f.shape.only(isString) && !strings.HasPrefix(suggest.Fold(name), "dry") // as a preview or a draft may be
-		isSet := func(other string) bool { return suggest.AsksForDryRun(other) && given.field(other) != nil }
-		if hint = suggest.NoDryRun(unset); isContent || flag != nil && !js.Truthy(flag.Value) || slices.ContainsFunc(want.names(), isSet) {
-			return false
-		}
+	var hint string
+	if !suggest.AsksForDryRun(name) {
+		hint = likeUnset(name, given.field(name).shape, unset, want)
+	} else if c.losesDryRun(name, given, want) {
+		hint = suggest.NoDryRun(unset)
 	}
 	if hint != "" {
 		c.misfit(a, false, hint+"; "+takes(), mayIgnore(path)).Code = CodeIgnored
 	}
 	return hint != ""
+}
+
+// likeUnset gives the hint for an argument that is like one which the call leaves out, by its name or else by its type, or "".
+func likeUnset(name string, value shape, unset []string, want *object) string {
+	hint := suggest.InPlaceOfOptional(name, unset)
+	if hint != "" || !value.known() || value.has(isString|isBoolean|isUndefined) { // Most tools have some text or flag that is left out.
+		return hint
+	}
+	alike := lists.Filter(unset, func(other string) bool {
+		return want.field(other).shape.known() && overlap(value, want.field(other).shape)
+	})
+	if alike == nil {
+		return ""
+	}
+	return "the call leaves out " + phrase.Few(lists.Map(alike, spellKey), mostOffered) + ", of the same type; do not just rename it, since that may be another value"
+}
+
+// losesDryRun reports whether the call at hand may set a flag of that name, and sets none that its tool has for a dry run.
+func (c *checker) losesDryRun(name string, given, want *object) bool {
+	f := given.field(name)
+	flag, _ := c.onlyValue(f.node).(*tree.Literal)
+	if written := writtenArgument(c.here.step, name); written != nil && written.Expr == nil && written.Items == nil {
+		flag = &tree.Literal{Value: written.Constant}
+	}
+	isContent := f.shape.only(isString) && !strings.HasPrefix(suggest.Fold(name), "dry") // as a preview or a draft may be
+	isSet := func(other string) bool { return suggest.AsksForDryRun(other) && given.field(other) != nil }
+	return !isContent && (flag == nil || js.Truthy(flag.Value)) && !slices.ContainsFunc(want.names(), isSet)
 }
 
 // writtenArgument gives the part of a call's arguments under a key, or nil if they are not written out with that key.

@@ -97,4 +97,6 @@ func (c *checker) firstUse(v *tree.Variable) *graph.Step {
 	return nil
 }
 
-func isInBranch(s *graph.Step) bool { return s != nil && (s.If != nil || isInBranch(s.Parent)) }
+func isInBranch(s *graph.Step) bool {
+	return s.Within(func(s *graph.Step) bool { return s.If != nil })
+}

@@ -81,12 +81,13 @@ func (c *checker) madeUpPaging(n *tree.Member, base shape, near string) bool {
 	if inLoop {
 		c.spend(len(c.plan.Steps) / 4)
 	}
-	wanted, course := suggest.PagingOf(c.links().LastName(n)), c.links().Course(c.readOf(n, base), base.from.tool)
+	name := c.links().LastName(n)
+	wanted, course := suggest.PagingOf(name), c.links().Course(c.readOf(n, base), base.from.tool)
 	if course == missing.Unharmed || course == missing.SeesNoMore && (near != "" || isClosed(base) || owner == nil) {
 		return false
 	}
 	guess := c.nextPage(wanted, holder, base.from)
-	if i := slices.IndexFunc(paths, func(path []string) bool { return path[len(path)-1] == c.links().LastName(n) }); i >= 0 && !guess.Doubtful {
+	if i := slices.IndexFunc(paths, func(path []string) bool { return path[len(path)-1] == name }); i >= 0 && !guess.Doubtful {
 		guess.Paths = paths[i : i+1] // It has the right name, at another level.
 	}
 	if near != "" && (guess.Paths == nil || guess.Doubtful) {
@@ -134,10 +135,13 @@ func (c *checker) misnamedPage(a argument, name string, given, want *object) boo
 // askForNext says how to ask a tool for its next page, which it takes in those arguments.
 func (c *checker) askForNext(from *source, takes []string) string {
 	// Such an argument as starting_after or offset may take a cursor of the answer's, in place of an id or a count.
-	takesText := suggest.PagingOfArgument(takes[0]) != suggest.Cursor && sole(from.input, js.ObjectKind).field(takes[0]).shape.only(isString)
-	if cursor := c.nextPage(suggest.Cursor, from.answer, from); cursor.Paths != nil && !cursor.Doubtful && takesText {
+	way := suggest.PagingOfArgument(takes[0])
+	if way == suggest.Cursor || !sole(from.input, js.ObjectKind).field(takes[0]).shape.only(isString) {
+		return suggest.AskForNext(takes)
+	}
+	if cursor := c.nextPage(suggest.Cursor, from.answer, from); cursor.Paths != nil && !cursor.Doubtful {
 		return "pass the answer's `" + accessPath(cursor.Paths[0]) + "` as `" + takes[0] + "`"
-	} else if takesText && suggest.PagingOfArgument(takes[0]) != suggest.LastID {
+	} else if way != suggest.LastID {
 		return "pass the cursor that the last answer gave as `" + takes[0] + "`"
 	}
 	return suggest.AskForNext(takes)
@@ -210,7 +214,7 @@ func isBound(n tree.Node) bool {
 	}
 	switch order.Left.(type) {
 	case *tree.Variable, *tree.Increment:
-		return isOrder(order.Op) && isLiteral(order.Right)
+		return order.Op.IsOrder() && isLiteral(order.Right)
 	}
 	return false
 }

@@ -25,8 +25,8 @@ func (c *checker) judgeProgress() {
 		}
 		from := c.tool(s.Tool)
 		takes := lists.Filter(argumentsOf(from), asksForPage)
-		stands := takes != nil && (s.Args == nil || !c.argumentsVary(s, step))
-		if !stands && !c.mayEcho(from, takes) || c.isBorrowed(s) {
+		stands := takes != nil && !c.argumentsVary(s, step)
+		if !stands && !c.mayEcho(from, takes) || isBorrowed(s) {
 			continue
 		}
 		if loops[step] == nil {
@@ -122,8 +122,8 @@ func (c *checker) judgeEcho(loop *pageLoop, from *source) {
 }
 
 // isBorrowed reports whether a step is in the copy of a script tool.
-func (c *checker) isBorrowed(s *graph.Step) bool {
-	return s != nil && (s.Body != nil && len(s.Body.Steps) > 0 && isEntry(s.Body.Steps[0]) || c.isBorrowed(s.Parent))
+func isBorrowed(s *graph.Step) bool {
+	return s.Within(func(s *graph.Step) bool { return s.Body != nil && len(s.Body.Steps) > 0 && isEntry(s.Body.Steps[0]) })
 }
 
 // argumentsVary reports whether those of a call may change from one turn of a loop to the next.

@@ -122,7 +122,7 @@ func (c *checker) asScalar(n tree.Node, value shape, want flags) {
 	}
 	around, _ := c.path[len(c.path)-1].(*tree.Binary)
 	switch {
-	case isListShape(value) && want == isNumber && around != nil && isOrder(around.Op):
+	case isListShape(value) && want == isNumber && around != nil && around.Op.IsOrder():
 		hint = c.meant(n, ".length")
 	case isListShape(value) && want == isNumber:
 		hint = "use a field of one element, the sum of such a field, or its length if a count is meant"

@@ -80,3 +80,6 @@ const (
 	Private
 	Sum
 )
+
+// IsOrder reports whether op is <, <=, > or >=.
+func (op Operator) IsOrder() bool { return Less <= op && op <= GreaterOrEqual }

@@ -151,3 +151,9 @@ func SamePath(a, b Node) bool {
 	}
 	return false
 }
+
+// IsNullish reports whether n is null or undefined, written out.
+func IsNullish(n Node) bool {
+	literal, ok := n.(*Literal)
+	return ok && js.IsNullish(literal.Value)
+}

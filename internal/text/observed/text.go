@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// HintBytes bounds the text of a shape in a hint.
+const HintBytes = 600
+
 // Text gives the shape as a TypeScript type of about so many bytes at most. It leaves out the deepest
 // levels first, and then the last fields.
 func (s *Shape) Text(most int) string {
