@@ -25,7 +25,7 @@ func hintedModel(t *testing.T, limits state.Limits) (*world, *callplan.Model) {
 		return json.RawMessage(`{"Keys": [2], "Marker": "b"}`), nil
 	}
 	tag := answering("crm.tag", `{}`)
-	tag.InputSchema = json.RawMessage(`{"type": "object", "properties": {"tags": {"type": "array", "maxItems": 1}}}`)
+	tag.InputSchema = json.RawMessage(`{"type": "object", "properties": {"tags": {"type": "array", "maxItems": 1}, "by-day": {"additionalProperties": {"type": "string"}}}}`)
 	tools := w.tools(t, contacts, keys, tag, answering("crm.none", `[]`), answering("crm.mixed", `[{"labels": []}, {"labels": [], "label": "x"}]`),
 		answering("crm.wrapped", `{"data": {"id": 1}, "next_cursor": "c", "text": "t"}`), answering("crm.counts", `{"USD": 1, "EUR": 2}`),
 		answering("crm.getRefund", `{"invoice_id": 1, "refund": {"id": 2}, "a": 1, "b": 2}`), answering("crm.last", `{"rows": [1], "total": 1, "next_cursor": null}`),
@@ -199,9 +199,10 @@ func TestHints(t *testing.T) {
 		page + `await crm.tag({tags: page.contacts.map(c => c.due_date)})`: "",
 
 		// It passes an object or a list where the tool takes something else.
-		page + `for (const c of page.contacts) await kv.get({key: c})`: "The argument `key` of kv.get on line 2 is { id: number; due_date: string; owner: { login: string } }" + fromList + " Pass the part of it",
-		page + `await kv.get({key: page.contacts.map(c => c.id)})`:     "on line 2 is number[]. If the tool takes one at a time",
-		page + `try { await kv.get({key: page.contacts}) } catch {}`:   "call it for each element",
+		page + `for (const c of page.contacts) await kv.get({key: c})`:                          "The argument `key` of kv.get on line 2 is { id: number; due_date: string; owner: { login: string } }" + fromList + " Pass the part of it",
+		page + `await kv.get({key: page.contacts.map(c => c.id)})`:                              "on line 2 is number[]. If the tool takes one at a time",
+		page + `await crm.tag({"by-day": {[page.contacts[0].due_date + ".1"]: page.contacts}})`: "The argument `[\"by-day\"].…` of crm.tag on line 2 is { id: number; due_date: string; owner: { login: string } | null }[]" + fromList + " If the tool takes one at a time",
+		page + `try { await kv.get({key: page.contacts}) } catch {}`:                            "call it for each element",
 
 		// It fails.
 		`for (const n of [1, 2]) try { throw "no" } catch {} throw "no"`:                                                  "",

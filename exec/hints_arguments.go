@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/callplan/callplan/internal/text/jsontree"
@@ -31,7 +30,7 @@ func (r *run) misfit() string {
 	t, _ := tools.Lookup(c.Tool) // One that is no longer mounted has no mismatches.
 	args := jsontree.Read(c.Args)
 	for _, m := range tools.CheckTemplate(c.Tool, c.Args, nil) {
-		value := partAt(args, m.Path)
+		value := args.Along(m.Path)
 		remedy := remedyFor(value, m)
 		if remedy == "" {
 			continue
@@ -51,7 +50,7 @@ func remedyFor(value *jsontree.Value, m tool.Mismatch) string {
 	case value == nil || m.Path == "" || m.Missing:
 	case strings.HasSuffix(m.Message, ", not an object"):
 		return "Pass the part of it that the tool means. Its own id may not be that of the thing which the tool asks for."
-	case strings.HasSuffix(m.Message, ", not an array") && strings.HasSuffix(m.Path, "]"):
+	case strings.HasSuffix(m.Message, ", not an array") && jsontree.LastStep(m.Path).IsIndex:
 		return "If its elements were meant, flatten the list that holds it."
 	case strings.HasSuffix(m.Message, ", not an array"):
 		return "If the tool takes one at a time, call it for each element, with the part that it means."
@@ -63,25 +62,15 @@ func remedyFor(value *jsontree.Value, m tool.Mismatch) string {
 
 // withoutData gives the path to an argument with … for each key that the tool does not declare, since that may be data.
 func withoutData(t *tool.Tool, path string) string {
-	steps := strings.Split(path, ".")
-	for i, step := range steps {
-		if key, _, _ := strings.Cut(step, "["); !bytes.Contains(t.InputSchema, []byte(`"`+key+`"`)) {
-			steps[i] = "…" + step[len(key):]
-		}
-	}
-	return strings.Join(steps, ".")
-}
-
-// partAt gives the value at the end of a path such as to[0].name, or nil.
-func partAt(value *jsontree.Value, path string) *jsontree.Value {
-	for step := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
-		if i, err := strconv.Atoi(step); err == nil && 0 <= i && i < len(value.Items()) {
-			value = value.Items()[i]
+	var shown strings.Builder
+	for _, step := range jsontree.Steps(path) {
+		if step.IsIndex || bytes.Contains(t.InputSchema, []byte(jsontree.Literal(step.Key))) {
+			shown.WriteString(step.Text)
 		} else {
-			value = value.Member(step)
+			shown.WriteString(".…")
 		}
 	}
-	return value
+	return strings.TrimPrefix(shown.String(), ".")
 }
 
 // answerWith gives the last of the calls whose answer has a value in it, or nil. A short value may be from anywhere.

@@ -44,7 +44,7 @@ func (b *builder) checkTool(s *graph.Step) {
 
 // unquoteHint is for an argument that is a text such as "user.id", where a step has a variable of that name. It gives "" for any other.
 func (b *builder) unquoteHint(s *graph.Step, argument string) string {
-	text := jsontree.Read(argumentsOf(s)).Member(argument).Str()
+	text := jsontree.Read(argumentsOf(s)).Along(argument).Str()
 	path := strings.Split(text, ".")
 	declares := func(other *graph.Step) bool {
 		return other.ID == path[0] || other.As != nil && other.As.Name == path[0]

@@ -144,3 +144,12 @@ func TestAMissingArgumentIsNotSimplyAnotherRenamed(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAnElementIsToldToNestItsList(t *testing.T) {
+	set := withSchema(t, `{"properties":{"to-list":{"type":"array","items":{"type":"string"}}, "rows":{"items":{"type":"array"}}}}`)
+	for args, nests := range map[string]bool{`{"to-list":"a"}`: false, `{"rows":["a"]}`: true} {
+		if hint := set.CheckTemplate("t.x", []byte(args), nil)[0].Hint; strings.Contains(hint, "list of lists") != nests {
+			t.Errorf("%s: %s", args, hint)
+		}
+	}
+}

@@ -53,12 +53,14 @@ func (w *walk) typeHint(names []node, schema, value node) string {
 	wants := func(kind string) bool {
 		return slices.ContainsFunc(names, func(name node) bool { return name.Str() == kind })
 	}
-	switch {
-	case !w.explain:
+	if !w.explain {
 		return ""
-	case wants("array") && strings.HasSuffix(w.location(), "]") && value.Kind() != jsontree.Object:
+	}
+	last := jsontree.LastStep(w.location())
+	switch {
+	case wants("array") && last.IsIndex && value.Kind() != jsontree.Object:
 		return suggest.NestList
-	case wants("string") && value.Kind() == jsontree.Number && suggest.PagingOfArgument(w.location()) != suggest.NotPaging:
+	case wants("string") && value.Kind() == jsontree.Number && len(w.path) == 1 && suggest.PagingOfArgument(last.Key) != suggest.NotPaging:
 		return suggest.PassCursor
 	case !wants("integer") && !wants("number"):
 		return ""
@@ -69,8 +71,8 @@ func (w *walk) typeHint(names []node, schema, value node) string {
 		return "pass a whole number, in the unit that the tool means" + described(schema)
 	case len(text) > mostExactDigits && strings.Trim(text, "0123456789") == "":
 		return "pass JSON.parse(…) of it, which keeps all its digits, as Number(…) does not"
-	case value.Kind() == jsontree.String && (described(schema) != "" || suggest.UnitOf(w.location()) != ""):
-		return "pass a number, in " + cmp.Or(suggest.UnitOf(w.location()), "the unit that the tool means") + described(schema)
+	case value.Kind() == jsontree.String && (described(schema) != "" || suggest.UnitOf(last.Key) != ""):
+		return "pass a number, in " + cmp.Or(suggest.UnitOf(last.Key), "the unit that the tool means") + described(schema)
 	}
 	return ""
 }

@@ -1,9 +1,6 @@
 package jsontree
 
-import (
-	"strconv"
-	"strings"
-)
+import "strings"
 
 var keyEscapes, keyUnescapes = strings.NewReplacer("~", "~0", "/", "~1"), strings.NewReplacer("~1", "/", "~0", "~")
 
@@ -22,11 +19,7 @@ func PointerKeys(pointer string) []string {
 // At gives the value that a JSON Pointer leads to from v, or nil.
 func (v *Value) At(pointer string) *Value {
 	for _, key := range PointerKeys(pointer) {
-		if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(v.Items()) {
-			v = v.Children[i]
-		} else {
-			v = v.Member(key)
-		}
+		v = v.child(key)
 	}
 	return v
 }
