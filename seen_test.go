@@ -127,7 +127,8 @@ func TestAFieldThatAToolHasNeverGivenIsAFinding(t *testing.T) {
 				return strings.Trim(fmt.Sprint(must(result, err)(t).Warnings), "[]")
 			}
 			e := giving("")
-			equal(t, warnings(e.Run(t.Context(), script, callplan.Options{})), "") // Nothing has been seen yet.
+			equal(t, warnings(e.Check(t.Context(), script, callplan.Options{})), "") // Nothing has been seen yet.
+			contains(t, warnings(e.Run(t.Context(), script, callplan.Options{})), `no field "nights"`)
 			found := warnings(e.Run(t.Context(), script, callplan.Options{}))
 			if !strings.Contains(found, `no field "nights"`) || strings.Contains(found, `no field "town"`) {
 				t.Errorf("got %s", found)

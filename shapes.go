@@ -3,13 +3,9 @@ package callplan
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
 
 	"github.com/callplan/callplan/internal/engine/model"
-	"github.com/callplan/callplan/internal/evaluator/graph"
-	"github.com/callplan/callplan/internal/text/jsontree"
-	"github.com/callplan/callplan/internal/text/observed"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 )
@@ -48,37 +44,15 @@ func (e *Engine) Card(ctx context.Context, name string) string {
 	return model.Signature(r, name, r.Shapes.Shape(ctx, "", name), model.DescribedShapeBytes)
 }
 
-// seen gives what is known of the undeclared values that a plan reads in a run with the options. What the
-// store cannot tell is left out, since it would only add warnings.
+// seen gives what is known of the undeclared values that a plan reads in a run with the options.
 func (e *Engine) seen(ctx context.Context, valid *plan.Valid, from startingPoint, options Options) plan.Seen {
-	seen, owner := plan.Seen{Answers: map[string]json.RawMessage{}, Variables: map[string]json.RawMessage{}}, options.Owner
-	for _, name := range valid.Variables() {
-		if variable := from.variable(name, options); variable.Job != "" {
-			seen.Variables[name] = observed.Other("Promise").Schema()
-		} else if len(variable.Shape) > 0 {
-			seen.Variables[name] = variable.Shape
-		}
-	}
-	input := options.Input
+	owner, input := options.Owner, options.Input
 	if from.mended != nil {
 		if owner = from.mended.Owner; len(input) == 0 {
 			input = from.mended.Input
 		}
 	}
-	if graph.Of(valid).Input.Read && jsontree.Valid(input, jsontree.MaxDepth) {
-		seen.Input = observed.OfJSON(string(input)).Schema()
-	}
-	r := e.registry.Load()
-	var asked []string
-	for _, call := range graph.Of(valid).Calls {
-		if t, mounted := r.Tools.Lookup(call.Tool); mounted && !slices.Contains(asked, t.Name) {
-			asked = append(asked, t.Name)
-			if schema := r.Shapes.Schema(ctx, owner, t.Name); schema != nil {
-				seen.Answers[t.Name] = schema
-			}
-		}
-	}
-	return seen
+	return e.registry.Load().Shapes.Seen(ctx, owner, valid, input, func(name string) state.Variable { return from.variable(name, options) })
 }
 
 // variable gives one as the run would find it. A mend has those of the run that it corrects.

@@ -125,7 +125,8 @@ type unrecorded struct{ testing.TB }
 
 func (unrecorded) Errorf(string, ...any) {}
 
-// TestSlipsAtFirstSight runs each slip with nothing learned, and prints with -v how many draw a finding, and how many of the rest a hint.
+// TestSlipsAtFirstSight runs each slip with nothing learned, and prints with -v how many draw a finding before the run, and
+// how many of the rest a finding or a hint after it.
 func TestSlipsAtFirstSight(t *testing.T) {
 	const floor = 85
 	for _, name := range []string{"everyday", "wider", "trades", "services"} {
@@ -137,16 +138,26 @@ func TestSlipsAtFirstSight(t *testing.T) {
 			}
 			// told gives what is said of a script, but for where a loop stood.
 			told := func(c *cases.Case, script string) (found, hints []string) {
-				engine, err := callplan.New(callplan.Config{Tools: cases.NewStage(unrecorded{t}, c).Tools, Zone: time.UTC, NoLearning: true, Limits: state.Limits{Memory: 16 << 20}})
+				engine, err := callplan.New(callplan.Config{Tools: cases.NewStage(unrecorded{t}, c).Tools, Zone: time.UTC, Limits: state.Limits{Memory: 16 << 20}})
 				if err != nil {
 					t.Fatal(err)
 				}
-				result, err := engine.Run(t.Context(), script, callplan.Options{Input: c.Input, Yes: true, Now: cases.Now})
+				options := callplan.Options{Input: c.Input, Yes: true, Now: cases.Now}
+				checked, err := engine.Check(t.Context(), script, options)
 				if err != nil {
 					t.Fatal(err)
 				}
-				for _, p := range slices.Concat(result.Problems, result.Warnings) {
+				for _, p := range slices.Concat(checked.Problems, checked.Warnings) {
 					found = append(found, p.Message)
+				}
+				result, err := engine.Run(t.Context(), script, options)
+				if err != nil {
+					t.Fatal(err)
+				}
+				for _, p := range result.Warnings {
+					if !slices.Contains(found, p.Message) {
+						hints = append(hints, p.Message)
+					}
 				}
 				for _, remark := range result.Trail {
 					if remark.Kind == "hint" && !strings.HasPrefix(remark.Text, "It happened at") {
@@ -155,14 +166,20 @@ func TestSlipsAtFirstSight(t *testing.T) {
 				}
 				return found, hints
 			}
-			var tried, caught, hinted int
+			var tried, caught, hinted, noisy int
 			right := map[string][]string{}
+			for name, c := range byName {
+				found, hints := told(c, c.Script)
+				if right[name] = append(found, hints...); hints != nil && c.Error == nil {
+					noisy++
+					t.Logf("right, but is told after its run: %s: %q", name, hints)
+				}
+			}
+			if t.Logf("of %d right scripts, %d are told of a mistake after the run", len(byName), noisy); 100*noisy > 2*len(byName) {
+				t.Error("at most 2% may be")
+			}
 			for _, s := range loadSlips(t, name) {
 				c := byName[s.Case]
-				if _, done := right[s.Case]; !done {
-					found, hints := told(c, c.Script)
-					right[s.Case] = append(found, hints...)
-				}
 				isNew := func(text string) bool { return !slices.Contains(right[s.Case], text) }
 				found, hints := told(c, strings.Join(s.in(c.Script), "\n"))
 				if tried++; slices.ContainsFunc(found, isNew) {
@@ -171,7 +188,7 @@ func TestSlipsAtFirstSight(t *testing.T) {
 					hinted++
 				}
 			}
-			if t.Logf("of %d, %d draw a finding, and %d more a hint", tried, caught, hinted); 100*(caught+hinted) < floor*tried {
+			if t.Logf("of %d, %d draw a finding, and %d more are told of after the run", tried, caught, hinted); 100*(caught+hinted) < floor*tried {
 				t.Errorf("at least %d%% must draw one of them", floor)
 			}
 		})

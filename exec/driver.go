@@ -80,7 +80,9 @@ func (r *Runner) drive(ctx context.Context, run *run, from stored, options Optio
 			d.foresee()
 			continue
 		}
-		d.shapes.save(d.lease)
+		if d.shapes.save(d.lease) {
+			d.findAgain()
+		}
 		d.remarkOnce("hint", d.hints())
 		switch standing, err := d.release(status); {
 		case err == nil:

@@ -34,15 +34,18 @@ func (r *run) hints() (texts []string) {
 	case f != nil && (f.Code == sched.CodeCalls || f.Code == sched.CodePasses): // The machine's hint would name that place.
 		return append(texts, fmt.Sprintf("Run %s had also made %s that this script did not get to, so the place where it stopped does not show what is left.", r.origin.Mends, phrase.Count(len(left), "write")))
 	}
-	for _, hint := range r.machine.Hints() {
-		if t, mounted := r.runner.Tools().Lookup(hint.IfWrites); hint.IfWrites != "" && (!mounted || t.EffectiveHints().ReadOnly) {
-			continue
-		}
-		if hint.Field == "" || !r.isOptional(hint) {
-			texts = append(texts, r.scrubAll(hint.Text)) // a field may be named after a secret
-		}
+	for _, hint := range r.machineHints() {
+		texts = append(texts, r.scrubAll(hint.Text)) // a field may be named after a secret
 	}
 	return append(r.hintsOfCalls(texts == nil), texts...)
+}
+
+// machineHints gives those of the machine's hints that the tools and their other answers bear out.
+func (r *run) machineHints() []sched.Hint {
+	return slices.DeleteFunc(r.machine.Hints(), func(hint sched.Hint) bool {
+		t, mounted := r.runner.Tools().Lookup(hint.IfWrites)
+		return hint.IfWrites != "" && (!mounted || t.EffectiveHints().ReadOnly) || hint.Field != "" && r.isOptional(hint)
+	})
 }
 
 // A write is one of this run's, or of the run that it mends.

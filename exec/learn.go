@@ -26,13 +26,15 @@ func (s *unsavedShapes) learn(r *run, c *call, answer json.RawMessage) {
 	}
 }
 
-// save stores what has been learned. The run does not depend on that.
-func (s *unsavedShapes) save(l *lease) {
+// save stores what has been learned, and reports whether any of it was new to the store. The run does not depend on that.
+func (s *unsavedShapes) save(l *lease) (anyNew bool) {
 	for _, t := range *s {
-		if err := t.Save(l.detached); err != nil {
+		grew, err := t.Save(l.detached)
+		if anyNew = anyNew || grew; err != nil {
 			l.log(slog.LevelWarn, "shape not stored", slog.String("cause", err.Error()))
 			break
 		}
 	}
 	*s = nil
+	return anyNew
 }

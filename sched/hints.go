@@ -19,6 +19,8 @@ import (
 // A Hint helps the script's author to correct it.
 type Hint struct {
 	Text string
+	// Line is where the script misread a value and went on. It is 0 for any other hint.
+	Line int
 	// Field is set if the hint is about a field that an object lacked, and Beside if it had a similar one, or is a page. Other
 	// answers of Tool may have both. Tool is empty for an object of the input, of a session variable, or of the script's own.
 	Field, Beside, Tool string
@@ -33,11 +35,11 @@ const shapeBytes = observed.HintBytes
 func (m *Machine) Hints() []Hint {
 	hints, caught := slices.Clone(m.notes.failure), m.notes.caught
 	if caught.text != "" {
-		hints = append(hints, Hint{Text: caught.text})
+		hints = append(hints, Hint{Text: caught.text, Line: caught.line})
 	}
 	for _, miss := range m.notes.misses {
 		if (miss.Field == "" || miss.Field != m.notes.explained && miss.Field != caught.field) && miss.holds(m.plan) {
-			miss.Text += m.whose(miss.read)
+			miss.Text, miss.Line = miss.Text+m.whose(miss.read), miss.read.Line
 			hints = append(hints, miss.Hint)
 		}
 	}
@@ -104,7 +106,7 @@ func (m *Machine) blamed(fault *js.Fault) {
 		} else if js.IsNullish(c.Value) {
 			use = "reading from " + js.ShapeOf(c.Value).Text(shapeBytes)
 		}
-		m.notes.caught.node = c.Node
+		m.notes.caught.node, m.notes.caught.line = c.Node, m.realm.Line
 		m.notes.caught.text = fmt.Sprintf("On line %d, %s threw a TypeError, which was caught. %s", m.realm.Line, use, m.describeCulprit(c))
 		m.notes.caught.field, m.notes.explained = m.notes.explained, ""
 	}

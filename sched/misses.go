@@ -42,6 +42,7 @@ type notes struct {
 	blamed int
 	caught struct {
 		node        tree.Node
+		line        int
 		text, field string
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"time"
+
+	"github.com/callplan/callplan/plan"
 )
 
 // EntryKind says what an [Entry] records.
@@ -38,6 +40,9 @@ const (
 	NewInput EntryKind = "input"
 	// Remarked adds Remark to the trail.
 	Remarked EntryKind = "remarked"
+	// Warned lists in Warnings the likely mistakes that only the shapes of the run's answers have shown. They
+	// replace those of an earlier one.
+	Warned EntryKind = "warned"
 	// Ended fixes Result, and in a dry run may have Previews. What follows it only closes the calls and
 	// questions that were open.
 	Ended EntryKind = "ended"
@@ -94,8 +99,9 @@ type Entry struct {
 	// Order is the place of a mended run's call among those that settled there, from 1.
 	Order int `json:"order,omitempty"`
 
-	Remark *Remark `json:"remark,omitempty"`
-	Result *Result `json:"result,omitempty"`
+	Remark   *Remark        `json:"remark,omitempty"`
+	Warnings []plan.Problem `json:"warnings,omitempty"`
+	Result   *Result        `json:"result,omitempty"`
 	// Previews holds, by key, what the planned writes of a dry run would replace.
 	Previews map[string]*Preview `json:"previews,omitempty"`
 }
@@ -145,7 +151,7 @@ func (e *Entry) checkMessage() error {
 func versionOf(entries []Entry) int {
 	for i := range entries {
 		e := &entries[i]
-		if e.Kind == Resolved || len(e.Secret) > 0 || bindsReader(e.Decision) || e.Question != nil && e.Question.Terms != nil {
+		if e.Kind == Resolved || e.Kind == Warned || len(e.Secret) > 0 || bindsReader(e.Decision) || e.Question != nil && e.Question.Terms != nil {
 			return LatestRecordVersion
 		}
 		if e.Kind == Corrected || e.Kind == Foresaw || e.Kind == AnsweredAhead || len(e.Texts) > 0 || e.Question != nil && len(e.Question.State) > 0 {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/internal/text/secret"
+	"github.com/callplan/callplan/plan"
 )
 
 // CallStatus says what became of a [Call].
@@ -91,6 +92,8 @@ type Ledger struct {
 	// Calls are in the order in which they were issued. They include the built-in ones.
 	Calls []*Call
 	Trail []Remark
+	// Warnings are those of the last [Warned] entry.
+	Warnings []plan.Problem
 	// Result is nil until the journal fixes it.
 	Result *Result
 	// Gaps are those of the last look ahead.
@@ -137,6 +140,8 @@ func (l *Ledger) Apply(e *Entry) error {
 		return l.answerAhead(e)
 	case e.Kind == Remarked && e.Remark != nil:
 		l.Trail = append(l.Trail, *e.Remark)
+	case e.Kind == Warned:
+		l.Warnings = e.Warnings
 	case e.Kind == Ended && e.Result.complete() && l.Result == nil:
 		l.Result = e.Result
 		if f := e.Result.Error; f != nil && strings.HasPrefix(f.Code, "limit-") {

@@ -131,20 +131,20 @@ func widen(old, shape *observed.Shape) json.RawMessage {
 	return nil
 }
 
-// Save merges what was observed into the store. It writes only if that changes the stored shape.
-func (t *Tool) Save(ctx context.Context) error {
+// Save merges what was observed into the store. It writes only if that changes the stored shape, and says whether it did.
+func (t *Tool) Save(ctx context.Context) (grew bool, err error) {
 	t.mu.Lock()
 	shape := t.unsaved
 	t.unsaved = nil
 	t.mu.Unlock()
 	if shape == nil {
-		return nil
+		return false, nil
 	}
 	ctx, stop := context.WithTimeout(ctx, timeout)
 	defer stop()
 	var stored *observed.Shape
 	var wider json.RawMessage
-	err := t.store.WidenShape(ctx, t.id, func(schema json.RawMessage) json.RawMessage {
+	err = t.store.WidenShape(ctx, t.id, func(schema json.RawMessage) json.RawMessage {
 		stored = observed.FromSchema(schema)
 		wider = widen(stored, shape)
 		return wider
@@ -154,7 +154,7 @@ func (t *Tool) Save(ctx context.Context) error {
 	if t.known = observed.Merge(stored, t.known); wider != nil {
 		t.quiet = 0
 	}
-	return err
+	return wider != nil && err == nil, err
 }
 
 // stored gives the schema that an owner's runs have learned of a tool's answers, or else the runs that have no owner.

@@ -24,7 +24,7 @@ func oneTool(t *testing.T) *tool.Set {
 
 func answer(t *testing.T, c *Cache, text string) {
 	if learned := c.Observe("", "t.read", []byte(text)); learned != nil {
-		if err := learned.Save(t.Context()); err != nil {
+		if _, err := learned.Save(t.Context()); err != nil {
 			t.Error(err)
 		}
 	}

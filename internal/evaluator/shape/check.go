@@ -13,6 +13,7 @@ package shape
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/missing"
@@ -51,6 +52,11 @@ const (
 	codeWhole      = "whole-answer"
 	codeNotChecked = "not-checked"
 )
+
+// IsMisuse reports whether a finding of that code is about a field or a method that a value lacks, or a type that it is not.
+func IsMisuse(code string) bool {
+	return slices.Contains([]string{codeField, codeList, codeMethod, codeArgument, CodePaging, CodeSuccess}, code)
+}
 
 // An Environment describes what a plan refers to.
 type Environment struct {

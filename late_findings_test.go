@@ -1,0 +1,90 @@
+package callplan_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"testing"
+
+	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/internal/lists"
+	"github.com/callplan/callplan/plan"
+	"github.com/callplan/callplan/state"
+	"github.com/callplan/callplan/tool"
+)
+
+func linesAndCodes(warnings []plan.Problem) []string {
+	return append([]string(nil), lists.Map(warnings, func(w plan.Problem) string { return fmt.Sprint(w.Line, " ", w.Code) })...)
+}
+
+func TestTheFirstScriptIsHeldToTheAnswersThatItGot(t *testing.T) {
+	const page = "const page = await crm.list();\n"
+	const neverEqual = `page.contacts.filter(c => c.id === "1")`
+	for name, c := range map[string]struct {
+		earlier, script string
+		config          callplan.Config
+		options         callplan.Options
+		want            []string
+	}{
+		"done":                       {script: page + neverEqual, want: []string{"2 never-equal"}},
+		"a right script":             {script: page + `return page.contacts.filter(c => c.id === 1).map(c => c.owner?.login)`},
+		"past the error":             {script: page + "page.map(c => c.id)\n" + neverEqual, want: []string{"3 never-equal"}},
+		"the cause of the error":     {script: page + `page.contacts.find(c => c.id === "1").id`, want: []string{"2 never-equal"}},
+		"told by a hint":             {script: page + `return page.contacts.map(c => c.dueDate)`},
+		"beside a hint":              {script: page + "return " + neverEqual + ".length + page.totl", want: []string{"2 never-equal"}},
+		"in a branch that never ran": {script: page + `if (page.total > 9) return page.totl`, want: []string{"2 unknown-field"}},
+		"found at the start":         {script: page + "const none = [1].filter(n => { n });\n" + neverEqual, want: []string{"2 bad-callback", "3 never-equal"}},
+		"in a lane":                  {script: "await Promise.all([1, 2].map(async () => {" + page + "return " + neverEqual + "}))", want: []string{"2 never-equal"}},
+		"a dry run":                  {script: page + `await kv.set({key: "for " + page.contacts[0]})`, options: callplan.Options{DryRun: true}, want: []string{"2 object-as-value"}},
+		"an owner's":                 {script: page + neverEqual, options: callplan.Options{Owner: "ann"}, want: []string{"2 never-equal"}},
+		"strict":                     {script: page + neverEqual, options: callplan.Options{Strict: true}, want: []string{"2 never-equal"}},
+		"no learning":                {script: page + neverEqual, config: callplan.Config{NoLearning: true}},
+		"in an earlier helper":       {earlier: "function first(page) { return " + neverEqual + " }", script: page + "first(page)", options: callplan.Options{Session: "s"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld()
+			c.config.Tools = w.tools(t, contacts)
+			e := w.engine(t, c.config)
+			if c.earlier != "" {
+				is(t, callplan.Done)(e.Run(t.Context(), c.earlier, c.options))
+			}
+			result := must(e.Run(t.Context(), c.script, c.options))(t)
+			equal(t, linesAndCodes(result.Warnings), c.want)
+			equal(t, must(e.Show(t.Context(), result.Run))(t).Warnings, result.Warnings)
+		})
+	}
+}
+
+func TestALateFindingStandsBesideTheQuestionUntilAnAnswerRefutesIt(t *testing.T) {
+	w, store := newWorld(), state.NewMemory()
+	get := answering("crm.get", "")
+	get.InputSchema = json.RawMessage(`{"type": "object", "properties": {"id": {"type": "number"}}}`)
+	get.Handler = func(_ context.Context, call tool.Call) (json.RawMessage, error) {
+		if string(call.Args) == `{"id":2}` {
+			return json.RawMessage(`{"id": 2, "name": "Bob", "nights": 2}`), nil
+		}
+		return json.RawMessage(`{"id": 1, "name": "Ann"}`), nil
+	}
+	restarted := func() *callplan.Engine { return w.engine(t, callplan.Config{Store: store, Tools: w.tools(t, get)}) }
+	paused := is(t, callplan.Suspended)(restarted().Run(t.Context(), `for (const id of [1, 2]) {
+		const guest = await crm.get({id});
+		await kv.set({key: guest.name, value: String(guest.nights + 1)});
+		console.log(id) }`, callplan.Options{}))
+	equal(t, linesAndCodes(paused.Warnings), []string{"3 unknown-field"})
+	equal(t, w.writes(), nil)
+	equal(t, must(restarted().Show(t.Context(), paused.Run))(t).Warnings, paused.Warnings)
+
+	equal(t, is(t, callplan.Suspended)(restarted().Answer(t.Context(), paused.Run, yes)).Warnings, nil)
+	done := is(t, callplan.Done)(restarted().Answer(t.Context(), paused.Run, yes))
+	equal(t, done.Trail[:2], []state.Remark{{Kind: "log", Text: "1"}, {Kind: "log", Text: "2"}})
+}
+
+func TestALateFindingLeadsToAMend(t *testing.T) {
+	w := newWorld()
+	model := w.engine(t, callplan.Config{Tools: w.tools(t, contacts), Policy: allow("*")}).Model("")
+	const script = `await kv.set({key: "a"}); return (await crm.list()).contacts.filter(c => c.id === %s).length`
+	first := execute(t, model, fmt.Sprintf(script, `"1"`))
+	contains(t, first.Text, "done", "Warning: 1:", "never-equal", "execute it with mend")
+	mended := model.Call(t.Context(), "execute", must(json.Marshal(map[string]any{"script": fmt.Sprintf(script, "1"), "mend": first.Result.Run}))(t))
+	equal(t, []any{string(mended.Result.Output), len(mended.Result.Warnings), len(w.writes())}, []any{"1", 0, 1})
+}
