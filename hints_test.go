@@ -33,6 +33,7 @@ func hintedModel(t *testing.T, limits state.Limits) (*world, *callplan.Model) {
 		answering("crm.task", `{"gid": "1", "modifiedTime": "/Date(1)/", "state": {"name": "Running"}, "fields": {"Opted Out": true, "Name": "n"}, "note": "Invalid Date"}`),
 		answering("crm.pull", `{"number": 1, "title": "t", "draft": true, "proxied": true, "assignedTo": null, "head": {"sha": "a"}, "_id": "1", "body": {"size": 9, "data": "VGhlIGludm9pY2UgaXMgZHVl"}}`),
 		answering("crm.hits", `{"hits": {"total": {"value": 42}, "hits": [1]}}`), answering("crm.uncounted", `{"rows": [1], "more": true, "total": null}`),
+		answering("crm.bills", `{"bills": [{"sum": "9.50", "zip": "01234", "day": "2026-01-01", "score": null}, {"sum": "10.00", "zip": "999", "day": "2025-01-01", "score": 3}], "last_page": false}`),
 		answering("crm.odata", `{"value": [1], "@odata.nextLink": "https://a.test"}`),
 		answering("crm.sql", `{"Status": "OK", "rowCount": 1, "rows": [{"count": "42"}]}`), answering("crm.nothing", `null`),
 		answering("crm.table", `{"records": [], "offset": "itr1/rec1"}`), answering("crm.tasks", `{"data": [], "next_page": {"offset": "eyJ0", "uri": "https://a.test/t"}}`),
@@ -46,6 +47,7 @@ func hintedModel(t *testing.T, limits state.Limits) (*world, *callplan.Model) {
 func TestHints(t *testing.T) {
 	const page = "const page = await crm.list();\n"
 	const fromList = ", from the answer of crm.list on line 1."
+	const bills = "const {bills} = await crm.bills(), [a, b] = bills;\n"
 	const contact = "{ id: number; due_date: string; owner: null }"
 	for script, want := range map[string]string{
 		// The run is done, with a wrong result.
@@ -97,6 +99,8 @@ func TestHints(t *testing.T) {
 		`const c = await crm.person(); if (c.left_at) return; return !c.left`:                                                          "",
 		`const r = await crm.last(); return [r.hasMore, r.nextPageToken]`:                                                              "",
 		`const r = await crm.wrapped(); return [r.has_more === false, !r.hasMore && !r.next_cursor, r.nextPageToken || r.next_cursor]`: "",
+
+		`let r; do r = await crm.bills(); while (r.has_more)`: "It has `last_page`. There are more pages until that is true.",
 
 		// It takes a call for a failure.
 		`const r = await crm.row(); if (!r.ok) throw 1`:                                                           "That does not mean that the call failed: one that fails throws. It gave { user_id",
@@ -172,6 +176,28 @@ func TestHints(t *testing.T) {
 		`const c = await crm.person(), left = new Date(c.left_at); return left > new Date(5)`:                                                                     "",
 		`return [await crm.person()].map(c => [c, new Date(c.left_at)]).filter(([c]) => c.left_at !== null)`:                                                      "",
 		`const c = await crm.person(), left = new Date(c.left_at); return c.left_at && left < new Date()`:                                                         "",
+
+		// It orders a null, or numbers as texts.
+		bills + `return bills.filter(x => x.score < 2)`:                                              "Line 2 compared `score`, which was null. That counts as 0",
+		bills + `const {score} = a; return 1 >= score`:                                               "compared `score`, which was null",
+		bills + `return bills.filter(x => x.score > 2)`:                                              "",
+		bills + `return bills.filter(x => x.score < 2 && x.score !== null)`:                          "",
+		bills + `return bills.sort((x, y) => x.score < y.score ? -1 : y.score < x.score ? 1 : 0)`:    "",
+		bills + `const most = {n: null}; for (const x of bills) if (x.sum > most.n) most.n = +x.sum`: "",
+		bills + `return a.sum > b.sum`:                                                               "Line 2 compared `sum` as a text",
+		bills + `return "9" <= b.sum`:                                                                "Line 2 compared `sum` as a text",
+		bills + `return [a.day < b.day, a.zip < b.zip, b.sum > "1", a.sum > 9, "9" > "10"]`:          "",
+
+		// It reads a field of a text.
+		`const r = await crm.send(); return r.content ?? ""`:        "That answer is the text itself, so use it as it is.",
+		`const {text} = await crm.send(); return [text]`:            "That answer is the text itself",
+		`const r = await crm.send(); return [r.text ?? r, r.error]`: "",
+
+		// A search finds nothing.
+		page + "const c = page.contacts.find(c => c.id > 2)\nc.id": "`c` is undefined. On line 2, `find` found nothing. `page.contacts` is { id: number; due_date: string; owner: { login: string } | null }[]" + fromList + "\n",
+		`const r = await crm.row(); r.email.match(/x/)[0]`:         "is null. On line 1, `match` found nothing. `r` is { user_id: number;",
+		`const r = await crm.send(); /x/.exec(r)[0]`:               "On line 1, `exec` found nothing. `r` is string, from the answer of crm.send on line 1.\n",
+		`const list = [null], first = list.at(0); first.id`:        "`first` is null.\n",
 
 		// A built-in throws.
 		page + `Object.keys(page.data)`:                                                              "That line read `data`, which is undefined. `page` is " + contactsShape + fromList,
@@ -490,6 +516,35 @@ func TestAWriteWhoseAnswerTellsOfAFailureIsNamed(t *testing.T) {
 			t.Errorf("%s, then %s:\n%s", c.answer, c.script, text)
 		}
 	}
+}
+
+func TestAJobWhoseAnswerTellsOfAFailureIsNamed(t *testing.T) {
+	for answer, isTold := range map[string]bool{`{"ok": false}`: true, `{"error": "no such channel"}`: true, `{"ok": true}`: false} {
+		w, post := newWorld(), answering("chat.post", answer)
+		post.Hints = &tool.Hints{}
+		e := w.engine(t, callplan.Config{Tools: w.tools(t, post), Policy: allow("*")})
+		model := e.Model("")
+		started := execute(t, model, `chat.post({to: "a"}); return 1`).Result
+		equal(t, e.WaitJobs(t.Context()), nil)
+		for _, run := range []string{started.Run, started.Jobs[0].Run} {
+			text := model.Call(t.Context(), "wait", fmt.Appendf(nil, `{"run": %q}`, run)).Text
+			if strings.Contains(text, "It may have failed, by the") != isTold {
+				t.Errorf("%s:\n%s", answer, text)
+			}
+		}
+	}
+}
+
+func TestAJobAndADryRunTellOfOddArguments(t *testing.T) {
+	w := newWorld()
+	e := w.engine(t, callplan.Config{Tools: w.tools(t, contacts), Policy: allow("*"), NoLearning: true})
+	const sum = "const sum = Number((await crm.list()).contacts[0].due_date);"
+	dry := is(t, callplan.Done)(e.Run(t.Context(), sum+`await crm.list({sum}); await kv.set({key: "a"})`, callplan.Options{DryRun: true}))
+	contains(t, fmt.Sprint(dry.Trail), "The arguments of crm.list had null in place of NaN in `sum`")
+	dry = is(t, callplan.Done)(e.Run(t.Context(), sum+`await kv.set({key: "is " + sum})`, callplan.Options{DryRun: true}))
+	contains(t, fmt.Sprint(dry.Trail), `would send kv.set a text with "NaN" in it`)
+	contains(t, execute(t, e.Model(""), sum+`kv.set({key: "is " + sum}); return 1`).Text, `sent kv.set a text with "NaN" in it`)
+	equal(t, e.WaitJobs(t.Context()), nil)
 }
 
 func TestTheLimitOfCallsTellsOfRepeatedOnes(t *testing.T) {

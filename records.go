@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/exec"
+	"github.com/callplan/callplan/internal/engine/notice"
 	"github.com/callplan/callplan/internal/timing"
 	"github.com/callplan/callplan/state"
 )
@@ -145,6 +146,9 @@ func (e *Engine) describeJobs(ctx context.Context, jobs []exec.Job) {
 				break
 			}
 			jobs[i].Status, jobs[i].Error = job.Status, job.Error
+			if hints, _ := notice.Hints(job.Trail); len(hints) > 0 && job.Status == Done {
+				jobs[i].Hint = hints[0].Text
+			}
 			dispatched := len(job.Calls) > 0 && job.Calls[0].Status == state.CallRunning
 			if job.Status != Running || dispatched || time.Since(record.Created) > gateWait {
 				break

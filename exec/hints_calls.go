@@ -33,10 +33,14 @@ func (r *run) hintsOfCalls(isAlone bool) (texts []string) {
 	}
 	add(r.misfit())
 	writes := doneWrites(r.ledger.Calls)
+	if r.origin.Parent != "" {
+		add(failureOfJob(writes))
+		return texts
+	}
 	add(r.repeatedWrite(writes))
 	add(r.unheededFailures(writes))
 	if isAlone { // Another hint may well tell of its cause.
-		add(r.strayText(writes))
+		add(r.strayText())
 	}
 	return texts
 }
@@ -91,15 +95,22 @@ func (r *run) repeatedWrite(writes []doneWrite) string {
 func isOfTool(c *state.Call) bool { return !builtIn(c.Tool) }
 
 // strayText tells of a write whose arguments have what JavaScript makes of a value that is no text, unless the script was given that.
-func (r *run) strayText(writes []doneWrite) string {
+func (r *run) strayText() string {
+	writes := lists.Filter(r.ledger.Calls, func(c *state.Call) bool {
+		return isOfTool(c) && !c.ReadOnly && len(c.Secret) == 0 && (c.Status == state.CallDone || c.Status == state.CallPlanned || c.Job != "" && c.Attempts > 0)
+	})
 	for _, stray := range [...]struct{ text, cause string }{
 		{"[object Object]", "an object"}, {"undefined", "a value that is missing"}, {"NaN", "a failed calculation"}, {"Invalid Date", "a date that could not be read"},
 	} {
 		has := func(data []byte) bool { return bytes.Contains(data, []byte(stray.text)) }
-		i := slices.IndexFunc(writes, func(c doneWrite) bool { return has(c.Args) && len(c.Secret) == 0 })
+		i := slices.IndexFunc(writes, func(c *state.Call) bool { return has(c.Args) })
 		if i >= 0 && !r.wasGiven(has) && !r.spells(stray.text) {
 			c := writes[i]
-			return fmt.Sprintf("Line %d sent %s a text with %q in it, which is what a template or + makes of %s.", c.Line, c.Tool, stray.text, stray.cause)
+			verb := "sent"
+			if c.Status == state.CallPlanned {
+				verb = "would send"
+			}
+			return fmt.Sprintf("Line %d %s %s a text with %q in it, which is what a template or + makes of %s.", c.Line, verb, c.Tool, stray.text, stray.cause)
 		}
 	}
 	return ""
@@ -154,6 +165,14 @@ func (r *run) unheededFailures(writes []doneWrite) string {
 	}
 	return fmt.Sprintf("%s may have failed, by the `%s` in the answer, which the script does not read: %s. Such a call counts as done, and a mend reuses its answer. "+
 		"Before you make any again, see what it says: mend with the same script, and return that too.", phrase.Count(len(failed), "write"), first, r.nameWrites(failed))
+}
+
+// failureOfJob tells of a job's write, if its answer says that it failed. No script may ever look there.
+func failureOfJob(writes []doneWrite) string {
+	if len(writes) == 0 || writes[0].field == "" || slices.Contains(writes[0].Secret, secret.Answer) {
+		return ""
+	}
+	return fmt.Sprintf("It may have failed, by the `%s` in its answer. Such a call counts as done, so look at that answer before you make it again.", writes[0].field)
 }
 
 // failureIn gives the field by which a call's answer says that it failed, with its JSON, or "". One that the call sent does not count.

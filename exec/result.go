@@ -80,10 +80,11 @@ type Job struct {
 	Tool string          `json:"tool"`
 	Args json.RawMessage `json:"args"`
 	Line int             `json:"line"`
-	// Status and Error are those of the job's own run. A [Runner] reports from one record and leaves
-	// them empty; the Engine fills them in.
+	// Status, Error and Hint are those of the job's own run. A [Runner] reports from one record and leaves
+	// them empty; the Engine fills them in. A hint tells of a write that is done, and whose answer says that it failed.
 	Status state.Status   `json:"status,omitempty"`
 	Error  *state.Failure `json:"error,omitempty"`
+	Hint   string         `json:"hint,omitempty"`
 }
 
 // Next gives when a suspended run should be driven again if nobody answers. Zero means never.

@@ -122,9 +122,8 @@ func (m *Machine) encode(args js.Value, call *Call) []byte {
 		})
 	} else {
 		text, defined, fits = m.realm.AppendJSON(text, args, m.config.ArgumentBytes)
-		m.noteNulled(call.Tool)
 	}
-	if !fits {
+	if m.noteNulled(call.Tool); !fits {
 		m.realm.Halt(CodeArguments, "the arguments of %s are larger than the limit of %d bytes; %s", call.Tool, m.config.ArgumentBytes, limits.SendLess)
 	}
 	if !defined {

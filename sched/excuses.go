@@ -12,23 +12,26 @@ import (
 
 // This file tells whether a script allows for the field that it missed, and so needs no hint.
 
-// holds reports whether the hint is of use, given the rest of the script.
-func (m miss) holds(script *graph.Plan) bool {
-	has := func(test func(tree.Node) bool) bool { _, found := script.Root.Find(test); return found }
+// isOfUse reports whether the hint about a miss is, given the rest of the script.
+func (m *Machine) isOfUse(found miss) bool {
+	has := func(test func(tree.Node) bool) bool { _, is := m.plan.Root.Find(test); return is }
+	return !has(found.fallsBackIn) && (!found.otherForm || !has(found.readsOffered))
+}
+
+// takesForBlocks reports whether the script uses what it reads as a list, as it would the content blocks of an answer.
+func (m *Machine) takesForBlocks(read *tree.Member) bool {
 	// is reports whether a node is the read, a choice that has it, or a variable that is declared with one.
-	isRead := func(n tree.Node) bool { return slices.Contains(alternatives(n), tree.Node(m.read)) }
+	isRead := func(n tree.Node) bool { return slices.Contains(alternatives(n), tree.Node(read)) }
 	is := func(n tree.Node) bool {
 		v, named := n.(*tree.Variable)
-		return isRead(n) || named && isRead(script.ValueOf(v.Var))
+		return isRead(n) || named && isRead(m.plan.ValueOf(v.Var))
 	}
-	if allowed := has(m.fallsBackIn) || m.otherForm && has(m.readsOffered); allowed || !m.ofBlocks {
-		return !allowed
-	}
-	return has(func(n tree.Node) bool {
+	_, found := m.plan.Root.Find(func(n tree.Node) bool {
 		use, isMember := n.(*tree.Member)
 		loop, isLoop := n.(*tree.ForOf)
 		return isMember && isOfList(use.Name) && is(use.Object) || isLoop && is(loop.Iterable)
-	}) || slices.ContainsFunc(script.Steps, func(s *graph.Step) bool { return s.Each != nil && is(s.Each.Root) })
+	})
+	return found || slices.ContainsFunc(m.plan.Steps, func(s *graph.Step) bool { return s.Each != nil && is(s.Each.Root) })
 }
 
 // isOfList reports whether a member of that name is wanted only of a list. The empty name is that of an index.

@@ -146,27 +146,38 @@ func partAt(o *js.Object, path []string) (value js.Value) {
 	return value
 }
 
-// pagingIn lists the paths to the fields of o, which may be nil, that tell of further pages. It gives none unless they say that
+// A page is an answer, which may be nil, as a [suggest.Page].
+type page struct{ answer *js.Object }
+
+func (p page) FieldsAt(path []string) []string {
+	part, _ := partAt(p.answer, path).(*js.Object)
+	return fieldsOf(part)
+}
+
+func (p page) KindAt(path []string) suggest.Kind { return kindOf(partAt(p.answer, path)) }
+
+func (p page) HasToken(path []string) bool {
+	text, _ := partAt(p.answer, path).(string)
+	return len(text) > len("UTC+10:00") || strings.ContainsFunc(text, unicode.IsLower) // as no number or time zone is
+}
+
+// pagingIn lists the fields of o, which may be nil, that tell of further pages. It gives none unless they say that
 // there are some. isFirst says that o is the tool's first answer, which alone can be held against a total.
-func pagingIn(o *js.Object, isFirst bool) [][]string {
-	paths := suggest.PagingFields(func(path []string) []string { part, _ := partAt(o, path).(*js.Object); return fieldsOf(part) }, func(path []string) bool {
-		text, _ := partAt(o, path).(string)
-		return len(text) > len("UTC+10:00") || strings.ContainsFunc(text, unicode.IsLower) // as no number or time zone is
-	})
-	paths = slices.DeleteFunc(paths, func(path []string) bool { return suggest.PagingAt(path) >= suggest.PageCount && partAt(o, path) == nil })
+func pagingIn(o *js.Object, isFirst bool) []suggest.PagingField {
+	fields := slices.DeleteFunc(suggest.PagingFields(page{o}), func(f suggest.PagingField) bool { return f.Way >= suggest.PageCount && partAt(o, f.Path) == nil })
 	more := false
-	for _, path := range paths {
-		value := partAt(o, path)
+	for _, f := range fields {
+		value := partAt(o, f.Path)
 		count, _ := value.(float64)
-		switch way := suggest.PagingAt(path); way {
+		switch f.Way {
 		case suggest.MoreFlag, suggest.LastFlag:
-			if js.Truthy(value) == (way == suggest.LastFlag) {
+			if js.Truthy(value) == (f.Way == suggest.LastFlag) {
 				return nil
 			}
 			more = true
 		case suggest.Total:
-			page, _ := member(o, mainList(o)).(*js.Array)
-			more = more || isFirst && page != nil && count > float64(len(page.Items))
+			list, _ := member(o, mainList(o)).(*js.Array)
+			more = more || isFirst && list != nil && count > float64(len(list.Items))
 		case suggest.PageCount:
 			more = more || isFirst && count > 1
 		default:
@@ -176,7 +187,7 @@ func pagingIn(o *js.Object, isFirst bool) [][]string {
 	if !more {
 		return nil
 	}
-	return paths
+	return fields
 }
 
 // kindsIn gives a function that tells the kind of one of o's fields.

@@ -38,7 +38,7 @@ func (m *Machine) Hints() []Hint {
 		hints = append(hints, Hint{Text: caught.text, Line: caught.line})
 	}
 	for _, miss := range m.notes.misses {
-		if (miss.Field == "" || miss.Field != m.notes.explained && miss.Field != caught.field) && miss.holds(m.plan) {
+		if (miss.Field == "" || miss.Field != m.notes.explained && miss.Field != caught.field) && m.isOfUse(miss) {
 			miss.Text, miss.Line = miss.Text+m.whose(miss.read), miss.read.Line
 			hints = append(hints, miss.Hint)
 		}
@@ -82,7 +82,11 @@ func (m *Machine) explain(thrown js.Value, failure *Failure) *eval.Culprit {
 	}
 	cause := m.describeCulprit(culprit)
 	if !m.isFromAnswer(culprit) {
-		cause = strings.TrimSpace(cause + " " + m.describeSuspects(thrown, failure))
+		search, source := m.describeSearch(culprit)
+		if source == "" {
+			source = m.describeSuspects(thrown, failure)
+		}
+		cause = strings.TrimSpace(strings.TrimSpace(cause+" "+search) + " " + source)
 	}
 	for _, text := range []string{cause, m.describePasses(fault)} {
 		if text != "" {

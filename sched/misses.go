@@ -76,8 +76,6 @@ type miss struct {
 	read *tree.Member
 	// near has the paths that the hint offers.
 	near [][]string
-	// ofBlocks is set if the hint holds only for a script that takes the field for content blocks.
-	ofBlocks bool
 	// otherForm is set if what is offered is no mere respelling, so that a script which reads it too needs no hint.
 	otherForm bool
 }
@@ -165,8 +163,10 @@ func (m watcher) Missed(n *tree.Member, holder js.Value) {
 		if found.Text = fmt.Sprintf("Did you mean `[%q]`?", found.Beside); m.links().Spells(found.Beside) || m.links().Reads(found.Beside) {
 			return
 		}
-	case n.Name == "content" && !from.raw && from.tool != "":
-		found.Text, found.ofBlocks = unwrapped, true
+	case n.Name == "content" && !from.raw && from.tool != "" && m.takesForBlocks(n):
+		found.Text = unwrapped
+	case isAnswer && js.TypeOf(holder) == "string" && suggest.HoldsText(n.Name) && !m.links().IsUsedWhole(n.Object):
+		found.Text = "That answer is the text itself, so use it as it is."
 	case isAnswer && object != nil && object.Class() == nil: // A caught error has a class, and is no answer.
 		if !m.reliesOn(&found, object) {
 			return
@@ -234,8 +234,8 @@ func (m *Machine) misjudges(found *miss, answer js.Value, like suggest.Guess) bo
 // losesPages words a miss in a page, which may be nil, that keeps the script from the further ones, and says whether it is one.
 func (m *Machine) losesPages(found *miss, page *js.Object, from *origin) bool {
 	first := slices.IndexFunc(m.notes.origins, func(o origin) bool { return o.tool == from.tool })
-	paths := pagingIn(page, first >= 0 && m.notes.origins[first].epoch == from.epoch)
-	if paths == nil {
+	paging := pagingIn(page, first >= 0 && m.notes.origins[first].epoch == from.epoch)
+	if paging == nil {
 		return false
 	}
 	script, read := m.readOf(found.read, page)
@@ -247,7 +247,7 @@ func (m *Machine) losesPages(found *miss, page *js.Object, from *origin) bool {
 		text, _ := partAt(page, path).(string)
 		return strings.Contains(text, "://") || strings.HasPrefix(text, "/") && strings.Contains(text, "?")
 	}
-	guess, fields := suggest.NextPage(wanted, paths, nil, holdsURL), fieldsOf(page)
+	guess, fields := suggest.NextPage(wanted, paging, nil, holdsURL), fieldsOf(page)
 	found.near, found.otherForm = guess.Paths, !guess.Doubtful
 	found.Beside = fields[max(slices.IndexFunc(fields, func(field string) bool { return suggest.PagingOf(field) == suggest.NotPaging }), 0)]
 	// A part such as paging is often left out of the last page.

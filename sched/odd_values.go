@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -13,9 +14,9 @@ import (
 
 // This file notices the values with which JavaScript goes on without an error, and to no purpose.
 
-// firstLook gives the named field that n reads, unless that has been looked at before. Otherwise it gives nil.
+// firstLook gives the named field that n reads, or that it is declared with, unless that has been looked at before. Otherwise it gives nil.
 func (m *Machine) firstLook(n tree.Node) *tree.Member {
-	field, ok := tree.Unchained(n).(*tree.Member)
+	field, ok := tree.Unchained(m.declaredAs(n)).(*tree.Member)
 	if !ok || field.Computed != nil || m.notes.odd[field] || len(m.notes.odd) == maxJudged || m.notes.isFull() {
 		return nil
 	}
@@ -52,6 +53,59 @@ func (m watcher) Unlike(n *tree.Binary, object *js.Object) {
 		shape := strings.TrimPrefix(js.ShapeOf(object).Text(shapeBytes)+", ", "object, ")
 		m.noteOdd(field, "Line %d compared `%s` with a text, but it is an object, %sfrom %s. Those are never equal, so compare the field of it that is meant.", n.Line, field.Name, shape, from)
 	}
+}
+
+// Ordered is told of each comparison n of a null, or of two texts that start with a digit.
+func (m watcher) Ordered(n *tree.Binary, a, b js.Value, holds bool) {
+	x, isText := a.(string)
+	y, areTexts := b.(string)
+	switch {
+	case len(m.notes.origins) == 0:
+	case isText && areTexts:
+		if !isOutOfOrder(x, y) {
+			return
+		}
+		if field := cmp.Or(m.firstLook(n.Left), m.firstLook(n.Right)); field != nil {
+			m.noteOdd(field, `Line %d compared `+"`%s`"+` as a text, character by character, so that "9" comes after "10". If it is an amount, compare Number(…) of each side, or BigInt(…) for a long id.`, n.Line, field.Name)
+		}
+	case holds && a == nil && b != nil:
+		m.noteOrderedNull(n, n.Left, n.Right)
+	case holds && b == nil && a != nil:
+		m.noteOrderedNull(n, n.Right, n.Left)
+	}
+}
+
+// noteOrderedNull notes that the comparison n held, with a side that was null.
+func (m *Machine) noteOrderedNull(n *tree.Binary, side, other tree.Node) {
+	field := m.firstLook(side)
+	if field == nil || m.links().AllowsFor(field) || m.links().Sets(field.Name) {
+		return
+	}
+	if like, ok := tree.Unchained(other).(*tree.Member); !ok || like.Name != field.Name { // or else it sorts
+		m.noteOdd(field, "Line %d compared `%s`, which was null. That counts as 0, so the comparison held. If it should not for such items, test the field for null first.", n.Line, field.Name)
+	}
+}
+
+// isOutOfOrder reports whether two texts are numbers with no sign, whose order as texts is not the one that they have as numbers.
+func isOutOfOrder(a, b string) bool {
+	x, y := wholeDigits(a), wholeDigits(b)
+	return x != y && x > 0 && y > 0 && (x < y) != (a < b)
+}
+
+// wholeDigits counts those before the point of a number that is written with no sign and no leading zero. It gives 0 for any other text.
+func wholeDigits(text string) int {
+	point := len(text)
+	for i := range len(text) {
+		if text[i] == '.' && point == len(text) {
+			point = i
+		} else if text[i] < '0' || text[i] > '9' {
+			return 0
+		}
+	}
+	if point > 1 && text[0] == '0' {
+		return 0
+	}
+	return point
 }
 
 // noteNulled notes a number that was just lost from the arguments of a tool or, if that is empty, from the result.

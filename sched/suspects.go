@@ -66,6 +66,42 @@ func (m *Machine) describeSuspects(thrown js.Value, failure *Failure) string {
 	return "Of what that line uses: " + strings.Join(texts, " ")
 }
 
+// searches has the methods that look for something, with what each gives if it finds nothing.
+var searches = map[string]js.Value{"find": js.Undefined, "findLast": js.Undefined, "get": js.Undefined, "at": js.Undefined, "match": nil, "exec": nil}
+
+// describeSearch tells of the search that gave a culprit, which may be nil, and of the part of an answer that it went through. Either may be empty.
+func (m *Machine) describeSearch(c *eval.Culprit) (search, source string) {
+	if c == nil {
+		return "", ""
+	}
+	call, ok := tree.Unchained(m.declaredAs(c.Node)).(*tree.MethodCall)
+	if !ok {
+		return "", ""
+	}
+	if nothing, isSearch := searches[call.Method.Name]; !isSearch || c.Value != nothing {
+		return "", ""
+	}
+	search, searched := fmt.Sprintf("On line %d, `%s` found nothing.", call.Method.Line, call.Method.Name), call.Method.Object
+	if call.Method.Name == "exec" && len(call.Args) == 1 {
+		searched = call.Args[0]
+	}
+	value, _ := c.Env.Peek(searched)
+	for _, part := range []*eval.Culprit{{Node: searched, Value: value}, c.Env.Holder(searched)} {
+		if part != nil && part.Value != nil && m.originOf(part.Value, part.Node) != nil {
+			return search, m.describeValue(part)
+		}
+	}
+	return search, ""
+}
+
+// declaredAs gives the expression of a variable that is never assigned, and any other n as it is.
+func (m *Machine) declaredAs(n tree.Node) tree.Node {
+	if v, ok := n.(*tree.Variable); ok && m.plan.ValueOf(v.Var) != nil && !m.links().Reassigns(v) {
+		return m.plan.ValueOf(v.Var)
+	}
+	return n
+}
+
 // mayHaveCaused reports whether a failure is of a kind that the missing field n would lead to.
 func (m *Machine) mayHaveCaused(n *tree.Member, failure *Failure) bool {
 	if call, _ := m.argumentWith(n, true); call != nil || m.links().AllowsFor(n) || m.links().IsOnlyCopied(n) {

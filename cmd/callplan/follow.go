@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/user"
+	"strings"
 	"sync"
 
 	"github.com/callplan/callplan"
@@ -168,8 +169,16 @@ func (a *app) waitForJobs(ctx context.Context, w *workspace, jobs []exec.Job) {
 		a.log.Warn("the jobs were cancelled: " + err.Error())
 	}
 	for _, job := range jobs {
-		if result, err := w.engine.Show(context.WithoutCancel(ctx), job.Run); err == nil && result.Status != callplan.Done {
-			a.log.Warn(fmt.Sprintf("the call to %s on line %d was not awaited, and its job has the status %s", job.Tool, job.Line, result.Status))
+		result, err := w.engine.Show(context.WithoutCancel(ctx), job.Run)
+		if err != nil {
+			continue
+		}
+		if hints, _ := notice.Hints(result.Trail); result.Status != callplan.Done || len(hints) > 0 {
+			text := fmt.Sprintf("the call to %s on line %d was not awaited, and its job has the status %s", job.Tool, job.Line, result.Status)
+			for _, hint := range hints {
+				text += ". " + strings.TrimSuffix(hint.Text, ".")
+			}
+			a.log.Warn(text)
 			a.log.Suggest("see it", "show", job.Run)
 		}
 	}

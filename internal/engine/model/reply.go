@@ -279,7 +279,7 @@ func jobLine(job exec.Job) string {
 	case job.Error != nil:
 		return fmt.Sprintf("%s did not succeed: %s", call, glimpse(job.Error.Message, 200))
 	case job.Status == state.Done:
-		return call + " is done."
+		return strings.TrimSpace(call + " is done. " + job.Hint)
 	}
 	return fmt.Sprintf("%s goes on in the background as run %s.", call, job.Run)
 }

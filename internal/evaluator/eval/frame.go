@@ -50,6 +50,8 @@ type Watcher interface {
 	BadDate(n *tree.Call, given js.Value)
 	// Unlike is told when an object is strictly compared with a text that is written out.
 	Unlike(n *tree.Binary, object *js.Object)
+	// Ordered is told of each comparison such as a < b in which a side is null, or both are texts that start with a digit.
+	Ordered(n *tree.Binary, a, b js.Value, holds bool)
 }
 
 // An Evaluator runs expressions in one realm.

@@ -104,7 +104,35 @@ func truthy(v js.Value) bool {
 	return js.Truthy(v)
 }
 
+// order compiles a comparison such as a < b.
+func (c *compiler) order(n *tree.Binary) operand {
+	left, right, apply := c.operand(n.Left), c.operand(n.Right), operators[n.Op].apply
+	return func(f *frame) js.Value {
+		var y js.Value
+		x := left(f)
+		if _, number := x.(float64); number {
+			y = right(f)
+		} else {
+			y = right.after(f, x)
+		}
+		f.r.Line = n.Line
+		holds := apply(f.r, x, y)
+		if (x == nil || y == nil || startsWithDigit(x) && startsWithDigit(y)) && f.evaluator.Watcher != nil {
+			f.evaluator.Watcher.Ordered(n, x, y, truthy(holds))
+		}
+		return holds
+	}
+}
+
+func startsWithDigit(v js.Value) bool {
+	text, _ := v.(string)
+	return text != "" && '0' <= text[0] && text[0] <= '9'
+}
+
 func (c *compiler) binary(n *tree.Binary) operand {
+	if n.Op.IsOrder() {
+		return c.order(n)
+	}
 	left, apply, stops, line := c.operand(n.Left), operators[n.Op].apply, operators[n.Op].stops, n.Line
 	if literal, ok := n.Right.(*tree.Literal); ok && apply != nil {
 		y := literal.Value

@@ -16,6 +16,7 @@ func (f *Foresight) AppendJSON(text []byte, v Value, limit int, unknown func(poi
 		panic(p)
 	}
 	f.r.Release(mark)
+	f.r.Nulled = e.nulled
 	return e.text, defined, !e.full()
 }
 

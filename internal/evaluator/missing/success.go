@@ -103,13 +103,7 @@ func (s *Script) triesOtherForms(test tree.Node, read Read, tool string, isTaken
 			return site != test && (s.isTest(site) || negates || suggest.IsSuccessFlag(other.Name, tool)) && (!isTaken || isBehind(site))
 		})
 	}
-	return testsPresent || unwraps && !isTaken && (readsPresent || s.isUsedWhole(read.Object))
-}
-
-// isUsedWhole reports whether a variable's value is put to some use other than to read its fields.
-func (s *Script) isUsedWhole(n tree.Node) bool {
-	h, ok := holderOf(n)
-	return ok && slices.ContainsFunc(few(s.variable(h).reads), func(use tree.Node) bool { _, isField := s.parents[use].(*tree.Member); return !isField })
+	return testsPresent || unwraps && !isTaken && (readsPresent || s.IsUsedWhole(read.Object))
 }
 
 // isTest reports whether only the truth of n counts.

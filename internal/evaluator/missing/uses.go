@@ -51,3 +51,9 @@ func (s *Script) Changes(n *tree.Member) bool {
 	h, ok := holderOf(tree.RootOf(n))
 	return !ok || len(s.variable(h).fields) > mostUses || slices.ContainsFunc(s.variable(h).fields, func(m *tree.Member) bool { return TargetOf(s.parents[m]) == m })
 }
+
+// IsUsedWhole reports whether a variable's value is put to some use other than to read its fields.
+func (s *Script) IsUsedWhole(n tree.Node) bool {
+	h, ok := holderOf(n)
+	return ok && slices.ContainsFunc(few(s.variable(h).reads), func(use tree.Node) bool { _, isField := s.parents[use].(*tree.Member); return !isField })
+}

@@ -174,7 +174,7 @@ func (c *checker) judgeSearch(b *call) {
 	}
 	hint := c.bridge(sought, held)
 	if held.objects != nil {
-		hint = "compare a field of each, as in some(item => item.name === …)"
+		hint = "compare the field of each that is meant, as in some(item => item.… === …)"
 	}
 	// A script that also reads the elements' fields may be trying both forms.
 	sure := held.certain() && b.subject.certain() && held.onlyObjects(func(o *object) bool { return !o.read }) && !sought.has(guessed|nullish) && !sought.inspected() && !c.here.helper

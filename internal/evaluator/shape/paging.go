@@ -22,11 +22,25 @@ var courses = map[missing.Course]string{
 	missing.Repeats:    "so the loop may go through the same pages again",
 }
 
-// pagingIn lists the paths to the fields of a value that tell of further pages.
-func (c *checker) pagingIn(value shape) [][]string {
-	return suggest.PagingFields(func(path []string) []string { return c.fieldsOf(c.partAt(value, path)) }, func(path []string) bool {
-		return value.from != nil && slices.Contains(argumentsOf(value.from), path[len(path)-1]) && c.partAt(value, path).only(isString)
-	})
+// pagingIn lists the fields of a value that tell of further pages.
+func (c *checker) pagingIn(value shape) []suggest.PagingField {
+	return suggest.PagingFields(pageShape{c, value})
+}
+
+// A pageShape is a value as a [suggest.Page].
+type pageShape struct {
+	c     *checker
+	value shape
+}
+
+func (p pageShape) FieldsAt(path []string) []string { return p.c.fieldsOf(p.c.partAt(p.value, path)) }
+
+func (p pageShape) KindAt(path []string) suggest.Kind {
+	return p.c.kindsIn(p.c.partAt(p.value, path[:len(path)-1]))(path[len(path)-1])
+}
+
+func (p pageShape) HasToken(path []string) bool {
+	return p.value.from != nil && slices.Contains(argumentsOf(p.value.from), path[len(path)-1]) && p.KindAt(path) == suggest.Text
 }
 
 func (c *checker) partAt(value shape, path []string) shape {
@@ -40,13 +54,13 @@ func (c *checker) partAt(value shape, path []string) shape {
 func (c *checker) nextPage(wanted suggest.Paging, page shape, from *source) suggest.Guess {
 	takes := lists.Filter(argumentsOf(from), asksForPage)
 	byNumbers := takes != nil && !slices.ContainsFunc(takes, func(name string) bool { return !sole(from.input, js.ObjectKind).field(name).shape.only(isNumber) })
-	paths := c.pagingIn(page)
-	if given := lists.Filter(paths, func(path []string) bool {
-		return suggest.PagingAt(path) < suggest.PageCount || !c.partAt(page, path).has(isNull)
+	fields := c.pagingIn(page)
+	if given := lists.Filter(fields, func(f suggest.PagingField) bool {
+		return f.Way < suggest.PageCount || !c.partAt(page, f.Path).has(isNull)
 	}); given != nil {
-		paths = given // Some tools count only if they are asked to.
+		fields = given // Some tools count only if they are asked to.
 	}
-	return suggest.NextPage(wanted, paths, takes, func(path []string) bool { return byNumbers && c.partAt(page, path).only(isString) })
+	return suggest.NextPage(wanted, fields, takes, func(path []string) bool { return byNumbers && c.partAt(page, path).only(isString) })
 }
 
 // argumentsOf lists those that a tool declares.
@@ -68,14 +82,14 @@ func (c *checker) madeUpPaging(n *tree.Member, base shape, near string) bool {
 	if base.from == nil || !base.onlyObjects((*object).isPlain) || !isNamed && !inLoop && !missing.InRecursion(c.here.step) || !c.isListed(base) {
 		return false
 	}
-	owner, holder, paths := n.Object, base, c.pagingIn(base)
-	if paths == nil && !isNamed && !isWholeAnswer(base) {
+	owner, holder, fields := n.Object, base, c.pagingIn(base)
+	if fields == nil && !isNamed && !isWholeAnswer(base) {
 		return false
-	} else if paths == nil {
-		owner, holder, paths = nil, base.from.answer, c.pagingIn(base.from.answer)
+	} else if fields == nil {
+		owner, holder, fields = nil, base.from.answer, c.pagingIn(base.from.answer)
 	}
 	arguments := argumentsOf(base.from)
-	if !slices.ContainsFunc(arguments, asksForPage) && !slices.ContainsFunc(paths, func(path []string) bool { return suggest.PagingAt(path) < suggest.Total }) {
+	if !slices.ContainsFunc(arguments, asksForPage) && !slices.ContainsFunc(fields, func(f suggest.PagingField) bool { return f.Way < suggest.Total }) {
 		return false
 	}
 	if inLoop {
@@ -87,8 +101,8 @@ func (c *checker) madeUpPaging(n *tree.Member, base shape, near string) bool {
 		return false
 	}
 	guess := c.nextPage(wanted, holder, base.from)
-	if i := slices.IndexFunc(paths, func(path []string) bool { return path[len(path)-1] == name }); i >= 0 && !guess.Doubtful {
-		guess.Paths = paths[i : i+1] // It has the right name, at another level.
+	if i := slices.IndexFunc(fields, func(f suggest.PagingField) bool { return f.Name() == name }); i >= 0 && !guess.Doubtful {
+		guess.Paths = [][]string{fields[i].Path} // It has the right name, at another level.
 	}
 	if near != "" && (guess.Paths == nil || guess.Doubtful) {
 		owner, holder, guess = n.Object, base, suggest.Offer(near, "")
@@ -100,7 +114,7 @@ func (c *checker) madeUpPaging(n *tree.Member, base shape, near string) bool {
 	hint := c.offerPaging(owner, holder, guess, arguments)
 	r := c.report(c.at(n), codeField, near != "" && base.declared() && isClosed(base), hint, "%s, %s", c.lacks(n, base), courses[course])
 	if r.absent, r.tested = true, true; course == missing.SeesNoMore {
-		r.weak, r.instead = true, lists.Map(paths, accessPath)
+		r.weak, r.instead = true, lists.Map(fields, func(f suggest.PagingField) string { return accessPath(f.Path) })
 	} else if base.declared() {
 		r.Code = CodePaging
 	}

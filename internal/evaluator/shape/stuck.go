@@ -76,18 +76,19 @@ func (c *checker) judgeStanding(loop *pageLoop, from *source, takes []string) {
 	if end == nil || slices.ContainsFunc(missing.Exits(loop.Step), func(tests []missing.Test) bool { return len(tests) == 0 }) {
 		return
 	}
-	sendsUnset := false
+	meansToMove := false // It sends a cursor or a count that it never sets again.
 	for _, name := range takes {
 		for _, x := range writtenArgument(c.here.step, name).Exprs() {
 			value, ofAnswer := c.peek(x.Root)
 			if ofAnswer { // It may be a handle, behind which the server keeps the place.
 				return
 			}
-			sendsUnset = sendsUnset || value.has(nullish) && !value.known()
+			_, isNamed := x.Root.(*tree.Variable)
+			meansToMove = meansToMove || value.has(nullish) && !value.known() || isNamed && value.only(isNumber) && asksForPage(c.spell(x.Root))
 		}
 	}
 	// One that takes the first page until none is left, or that waits for a total, has no use for a cursor or a counter.
-	if !loop.mayChangeList && suggest.PagingOf(end.Name) <= suggest.LastFlag || sendsUnset || c.keepsPlace(loop.Step) {
+	if !loop.mayChangeList && suggest.PagingOf(end.Name) <= suggest.LastFlag || meansToMove || c.keepsPlace(loop.Step) {
 		hint := c.askForNext(from, takes)
 		if loop.mayChangeList {
 			hint += "; but if each turn takes its items off the list, it is right as it is"

@@ -309,13 +309,23 @@ func (c *checker) judgeBuiltin(b *call, gives *js.Result) {
 		if strings.HasPrefix(b.name, "Math.") {
 			c.judgeMath(b)
 		} else if !b.isMethod && gives.Mentions(func(r *js.Result) bool { return r.Form == js.FormElement }) && b.name != "Iterator.from" {
-			c.iterate(node, first)
+			if element := c.iterate(node, first); b.traits.Looks.Arg(0) == js.AtEntryKeys {
+				c.judgeEntries(b, element)
+			}
 		}
 	}
 	if b.isMethod && b.subject.only(isString) && !strings.HasPrefix(b.name, "toLocale") {
 		if c.asText(node, first); gives.Form == js.FormBoolean || b.name == "indexOf" {
 			c.judgeCase(b.receiver(), node)
 		}
+	}
+}
+
+// judgeEntries checks that the elements from which a built-in makes a Map or an object are pairs.
+func (c *checker) judgeEntries(b *call, element shape) {
+	if _, hasFirst := c.get(element, "0"); element.known() && !hasFirst && !element.inspected() && element.onlyObjects((*object).isPlain) {
+		c.report(c.at(b.node(0)), codeList, false, "map each to a pair first, as in list.map(item => [item.…, item])",
+			"%s takes [key, value] pairs, and is given elements that are %s", b.name, c.describe(element))
 	}
 }
 

@@ -1,7 +1,6 @@
 package suggest
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -72,69 +71,95 @@ func PagingOf(field string) Paging {
 // PagingOfArgument gives the way in which an argument of that name asks for a page.
 func PagingOfArgument(name string) Paging { return wayOf(name, pagingArguments) }
 
-// PagingFields lists the paths to the fields that tell of further pages, in an object or in its parts such as pagination.
-// fieldsAt lists the fields at the end of a path, which is empty for the object itself, and isToken tells an offset that is a cursor.
-func PagingFields(fieldsAt func(path []string) []string, isToken func(path []string) bool) (paths [][]string) {
+// A PagingField is a field of an answer that tells of further pages, and the way in which it does.
+type PagingField struct {
+	Path []string
+	Way  Paging
+}
+
+// Name gives the last name on its path.
+func (f PagingField) Name() string { return f.Path[len(f.Path)-1] }
+
+// A Page tells what an answer holds at the end of a path, which is empty for the answer itself.
+type Page interface {
+	FieldsAt(path []string) []string
+	KindAt(path []string) Kind
+	// HasToken tells an offset that is a cursor.
+	HasToken(path []string) bool
+}
+
+// PagingFields lists those of a page and of its parts such as pagination.
+func PagingFields(page Page) (found []PagingField) {
 	const mostDepth = 3
 	var visit func(path []string)
 	visit = func(path []string) {
-		for _, field := range fieldsAt(path) {
+		for _, field := range page.FieldsAt(path) {
 			further := append(slices.Clip(path), field)
 			// A connection, as GraphQL has it, may go by any name.
-			isPart := slices.Contains(pagingParts, Fold(field)) || len(path) == 0 && slices.Contains(fieldsAt(further), "pageInfo")
-			switch {
-			case Fold(field) == "offset" && isToken(further):
-				paths = append(paths, further)
-			case !isPart && PagingOf(field) == NotPaging:
-			case len(fieldsAt(further)) == 0 && PagingOf(field) != NotPaging:
-				paths = append(paths, further)
+			isPart := slices.Contains(pagingParts, Fold(field)) || len(path) == 0 && slices.Contains(page.FieldsAt(further), "pageInfo")
+			switch way := wayAt(page, further); {
+			case way != NotPaging && len(page.FieldsAt(further)) == 0:
+				found = append(found, PagingField{further, way})
 			case isPart && len(further) < mostDepth:
 				visit(further)
 			}
 		}
 	}
 	visit(nil)
-	return paths
+	return found
 }
 
-// PagingAt gives the way of one of the [PagingFields]. An offset is among them only as a text, which is a cursor.
-func PagingAt(path []string) Paging { return cmp.Or(PagingOf(path[len(path)-1]), Cursor) }
+// wayAt is [PagingOf] for a field whose value is known too, since last_page may be a count or a flag.
+func wayAt(page Page, path []string) Paging {
+	name := path[len(path)-1]
+	switch way, folded := PagingOf(name), Fold(name); {
+	case folded == "offset" && page.HasToken(path):
+		return Cursor
+	case (folded == "last" || folded == "lastpage") && page.KindAt(path) == Flag:
+		return LastFlag
+	case way == Cursor && page.KindAt(path) == Flag:
+		return MoreFlag
+	default:
+		return way
+	}
+}
 
 // IsOwnCursor reports whether a field of that name may give back the cursor that was sent, and not that of the next page.
 func IsOwnCursor(field string) bool { return slices.Contains(ownCursors, Fold(field)) }
 
 // NextPage picks among an answer's [PagingFields] the one to go by, for a script that wanted one of some way. It
 // gives no paths if there are none. arguments lists the tool's, if they are known. holdsURL tells a field that has a URL under another name.
-func NextPage(wanted Paging, paths [][]string, arguments []string, holdsURL func(path []string) bool) Guess {
-	if len(paths) == 0 {
+func NextPage(wanted Paging, fields []PagingField, arguments []string, holdsURL func(path []string) bool) Guess {
+	if len(fields) == 0 {
 		return Guess{}
 	}
-	isLink := func(path []string) bool {
-		return slices.Contains(linkEnds, lastWord(path[len(path)-1])) || slices.ContainsFunc(path, func(name string) bool { return Fold(name) == "links" }) || holdsURL(path)
+	isLink := func(f PagingField) bool {
+		return slices.Contains(linkEnds, lastWord(f.Name())) || slices.ContainsFunc(f.Path, func(name string) bool { return Fold(name) == "links" }) || holdsURL(f.Path)
 	}
-	rank := func(path []string) (n int) {
-		if PagingAt(path) != wanted {
-			n = 3 * int(PagingAt(path))
+	rank := func(f PagingField) (n int) {
+		if f.Way != wanted {
+			n = 3 * int(f.Way)
 		}
-		if isLink(path) {
+		if isLink(f) {
 			return n + 2
 		}
-		if IsOwnCursor(path[len(path)-1]) {
+		if IsOwnCursor(f.Name()) {
 			n++
 		}
 		return n
 	}
-	best := slices.MinFunc(paths, func(a, b []string) int { return rank(a) - rank(b) })
-	flag := slices.IndexFunc(paths, func(path []string) bool { return PagingAt(path) == MoreFlag })
+	best := slices.MinFunc(fields, func(a, b PagingField) int { return rank(a) - rank(b) })
+	paths := [][]string{best.Path}
+	flag := slices.IndexFunc(fields, func(f PagingField) bool { return f.Way == MoreFlag })
 	switch {
 	case wanted == Cursor && isLink(best) && slices.ContainsFunc(arguments, counts) && !slices.ContainsFunc(arguments, takesCursor):
-		return Guess{Paths: [][]string{best}, Doubtful: true, Note: "The tool does not take that, but it is set while there are more pages; " + AskForNext(arguments)}
+		return Guess{Paths: paths, Doubtful: true, Note: "The tool does not take that, but it is set while there are more pages; " + AskForNext(arguments)}
 	case wanted == Cursor && isLink(best):
-		return Guess{Paths: [][]string{best}, Doubtful: true, Note: "That is a URL, which is set while there are more pages; pass the tool the part of it that it takes"}
-	case wanted == Cursor && PagingAt(best) == Cursor && flag >= 0: // Such a cursor may be set on the last page too.
-		return Guess{Paths: [][]string{best}, Note: "Go on only while its `" + strings.Join(paths[flag], ".") + "` is true"}
-	case PagingAt(best) == wanted:
-		return Guess{Paths: [][]string{best}}
+		return Guess{Paths: paths, Doubtful: true, Note: "That is a URL, which is set while there are more pages; pass the tool the part of it that it takes"}
+	case wanted == Cursor && best.Way == Cursor && flag >= 0: // Such a cursor may be set on the last page too.
+		return Guess{Paths: paths, Note: "Go on only while its `" + strings.Join(fields[flag].Path, ".") + "` is true"}
+	case best.Way == wanted:
+		return Guess{Paths: paths}
 	}
 	note := map[Paging]string{
 		Cursor:    "There are more pages for as long as that is set",
@@ -142,11 +167,11 @@ func NextPage(wanted Paging, paths [][]string, arguments []string, holdsURL func
 		LastFlag:  "There are more pages until that is true",
 		PageCount: "Go on until you have that many pages",
 		Total:     "Go on until you have that many, or a page is empty",
-	}[PagingAt(best)]
-	if PagingAt(best) != Cursor && (wanted == Cursor || wanted == NotPaging) {
+	}[best.Way]
+	if best.Way != Cursor && (wanted == Cursor || wanted == NotPaging) {
 		note += ". Unless another of its fields is a cursor, " + AskForNext(arguments)
 	}
-	return Guess{Paths: [][]string{best}, Doubtful: true, Note: note}
+	return Guess{Paths: paths, Doubtful: true, Note: note}
 }
 
 func counts(argument string) bool { return PagingOfArgument(argument) >= Offset }

@@ -78,11 +78,11 @@ func TestOtherForm(t *testing.T) {
 }
 
 func TestNextPage(t *testing.T) {
-	paths := [][]string{{"total"}, {"cursor"}, {"meta", "next_cursor"}, {"page_count"}}
+	fields := []PagingField{{[]string{"total"}, Total}, {[]string{"cursor"}, Cursor}, {[]string{"meta", "next_cursor"}, Cursor}, {[]string{"page_count"}, PageCount}}
 	for key, want := range map[string]string{
 		"nextPageToken": "did you mean `meta.next_cursor`?", "totalPages": "did you mean `page_count`?", "has_more": "it has `meta.next_cursor`. There", "total_count": "did you mean `total`?",
 	} {
-		if got := NextPage(PagingOf(key), paths, nil, func([]string) bool { return false }).Text(func(path []string) string { return strings.Join(path, ".") }); !strings.HasPrefix(got, want) {
+		if got := NextPage(PagingOf(key), fields, nil, func([]string) bool { return false }).Text(func(path []string) string { return strings.Join(path, ".") }); !strings.HasPrefix(got, want) {
 			t.Errorf("NextPage(%q) = %q, want %q", key, got, want)
 		}
 	}

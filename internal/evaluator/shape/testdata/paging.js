@@ -163,6 +163,14 @@ let count = 0;
 await desk.records({ offset: count });
 //                   ^ argument-shape! most often a cursor
 
+let more = true, page = 1;
+while (more) {
+  const { rows, next_page } = await desk.pages({ page });
+//                                  ^ bad-paging count `page` up; but if each turn takes its items off the list
+  for (const row of rows) await crm.log({ text: row.id });
+  more = Boolean(next_page);
+}
+
 // These move on in some other way, or take the first page until the writes have emptied it.
 let more = true;
 while (more) {

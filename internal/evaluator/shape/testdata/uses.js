@@ -133,3 +133,9 @@ return [ticket.subject.trim.includes("a"), ticket.subject.toLowerCase === "a", t
 
 return ["a"].map(text => text.toUpperCase);
 //                            ^ wrong-method call it
+
+const { contacts } = await crm.list({});
+console.log(Object.fromEntries(contacts), new Map(contacts));
+//                             ^ not-a-list takes [key, value] pairs
+//                                                ^ not-a-list map each to a pair
+console.log(new Map(contacts.map(c => [c.id, c])), Object.fromEntries(new Map()), new Map([{ 0: "a", 1: 1 }]), new Map(input.pairs));
