@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/callplan/callplan/internal/compiler/lexer"
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/timing"
 	"github.com/callplan/callplan/plan"
@@ -66,7 +67,8 @@ func (r *Runner) planOf(ctx context.Context, record *state.Record) (*plan.Valid,
 	if err != nil {
 		return nil, fmt.Errorf("run %q cannot go on with the tools that are mounted now, and is left as it is:\n%w", record.ID, err)
 	}
-	graph.Of(valid).Script = record.Script
+	script := record.Script
+	graph.Of(valid).Source = graph.Source{Script: script, Words: func() []graph.Word { return lexer.Words(script) }}
 	return valid, nil
 }
 

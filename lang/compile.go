@@ -22,6 +22,7 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 
+	"github.com/callplan/callplan/internal/compiler/lexer"
 	"github.com/callplan/callplan/internal/compiler/source"
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -74,7 +75,7 @@ func compileParsed(script string, parsed *source.Script, problems plan.Problems,
 	}
 	graph.Of(valid).Source = graph.Source{
 		Script: script, DataLocales: c.dataLocales, Resets: c.resets,
-		Words: func() []graph.Word { return source.Words(script) }, Functions: func() graph.Functions { return source.Functions(script) },
+		Words: func() []graph.Word { return lexer.Words(script) }, Functions: func() graph.Functions { return source.Functions(script) },
 	}
 	return valid, nil
 }

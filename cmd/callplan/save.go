@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/callplan/callplan"
-	"github.com/callplan/callplan/internal/compiler/source"
+	"github.com/callplan/callplan/internal/compiler/lexer"
 	"github.com/callplan/callplan/internal/engine/notice"
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -119,7 +119,7 @@ func scriptOf(record *state.Record) (script config.Script, variables []string) {
 		properties[key], required = schemaOf(input.Member(key)), append(required, key)
 	}
 	own, helpers := record.SplitScript()
-	script.Description, script.Source, variables = record.Title, helpers+source.Unwrap(own), []string{}
+	script.Description, script.Source, variables = record.Title, helpers+lexer.Unwrap(own), []string{}
 	for _, stored := range slices.Sorted(maps.Keys(record.Variables)) {
 		name := tree.ScriptName(stored)
 		properties[name], _ = json.Marshal(map[string]string{"description": "Once the session variable " + name + "."})

@@ -65,7 +65,7 @@ var layers = [][]string{
 	{"exec", "internal/compiler/callscript", "internal/compiler/inline"},
 	{"lang", "internal/engine/undoplan", "internal/engine/previewplan", "internal/engine/notice", "internal/engine/learn", "internal/engine/lineage", "internal/engine/consent"},
 	{"sched", "internal/compiler/source"},
-	{"approve"},
+	{"approve", "internal/compiler/lexer"},
 	{"state"},
 	{"plan"},
 	{"internal/evaluator/flow", "internal/evaluator/shape"},

@@ -12,7 +12,7 @@ import (
 func TestSpecListsEveryProblemCode(t *testing.T) {
 	spec := read(t, filepath.Join(testenv.Root(), "spec/problems.md"))
 	var source string
-	for _, dir := range []string{"lang", "plan", "internal/compiler/source", "internal/compiler/callscript", "internal/text/jsontree", "internal/compiler/inline", "internal/evaluator/shape"} {
+	for _, dir := range []string{"lang", "plan", "internal/compiler/source", "internal/compiler/lexer", "internal/compiler/callscript", "internal/text/jsontree", "internal/compiler/inline", "internal/evaluator/shape"} {
 		source += strings.Join(goFiles(t, dir), "\n")
 	}
 	for _, file := range []string{"internal/engine/registry/compile.go", "internal/engine/registry/mend.go", "internal/evaluator/tree/resolver.go"} {

@@ -7,19 +7,21 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 	jstoken "github.com/dop251/goja/token"
+
+	"github.com/callplan/callplan/internal/compiler/lexer"
 )
 
 type checker struct {
 	walker
 	tree    *tree
-	faults  []fault
+	faults  []lexer.Fault
 	tooDeep bool
 }
 
 // check refuses the invalid JavaScript that goja accepts, apart from faults of scope and the
 // patterns of regular expressions, which later passes know better. It reports false if the tree
 // is too deep to walk.
-func check(t *tree) ([]fault, bool) {
+func check(t *tree) ([]lexer.Fault, bool) {
 	c := &checker{tree: t}
 	c.visit = c.node
 	walkAll(&c.walker, t.body)
@@ -27,7 +29,7 @@ func check(t *tree) ([]fault, bool) {
 }
 
 func (c *checker) report(idx file.Idx, message, hint string) {
-	c.faults = append(c.faults, fault{c.tree.offset(idx), codeSyntax, message, hint})
+	c.faults = append(c.faults, lexer.Fault{Offset: c.tree.offset(idx), Code: lexer.CodeSyntax, Message: message, Hint: hint})
 }
 
 func (c *checker) node(n any) bool {

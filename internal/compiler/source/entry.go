@@ -5,6 +5,8 @@ import (
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/unistring"
+
+	"github.com/callplan/callplan/internal/compiler/lexer"
 )
 
 // A declared is a function that has a name at the top level.
@@ -15,7 +17,7 @@ type declared struct {
 
 // callEntry ends the body with a call of the function that wraps the script, if there is one that
 // the script does not call itself.
-func (s *Script) callEntry(t *tree, exported *defaultExport) *fault {
+func (s *Script) callEntry(t *tree, exported *defaultExport) *lexer.Fault {
 	t.body = slices.DeleteFunc(t.body, func(s ast.Statement) bool {
 		_, empty := s.(*ast.EmptyStatement)
 		return empty
@@ -51,7 +53,7 @@ func entryValue(s ast.Statement) ast.Expression {
 }
 
 // callValue deals with the default export at t.body[at]. One that is no function is the result.
-func callValue(t *tree, at int) *fault {
+func callValue(t *tree, at int) *lexer.Fault {
 	value, offset := entryValue(t.body[at]), t.offset(t.body[at].Idx0())
 	t.body = slices.Delete(t.body, at, at+1)
 	if isFunction(value) {
@@ -91,7 +93,7 @@ func callNamed(t *tree, name unistring.String) bool {
 }
 
 // callUnused finds the main function of a script that only declares things.
-func (s *Script) callUnused(t *tree) *fault {
+func (s *Script) callUnused(t *tree) *lexer.Fault {
 	if _, returns := t.body[len(t.body)-1].(*ast.ReturnStatement); returns || s.declaresOnly {
 		return nil
 	}
@@ -108,8 +110,8 @@ func (s *Script) callUnused(t *tree) *fault {
 		s.Guessed = firstParameter(unused[0].function)
 		t.body = append(t.body, unused[0].call())
 	case len(unused) > 1 && len(rest) == 0:
-		return &fault{t.offset(unused[0].name.Idx), codeEntry, "the script declares several functions and calls none",
-			"end it with a call, such as return await " + unused[len(unused)-1].name.Name.String() + "()"}
+		return &lexer.Fault{Offset: t.offset(unused[0].name.Idx), Code: codeEntry, Message: "the script declares several functions and calls none",
+			Hint: "end it with a call, such as return await " + unused[len(unused)-1].name.Name.String() + "()"}
 	}
 	return nil
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/parser"
+
+	"github.com/callplan/callplan/internal/compiler/lexer"
 )
 
 // A script is parsed as the body of an async function.
@@ -48,7 +50,7 @@ type parsed struct {
 	stalled bool
 }
 
-func (t *tree) parse(limit time.Duration) *fault {
+func (t *tree) parse(limit time.Duration) *lexer.Fault {
 	result := parseWithGoja(t.text, limit)
 	if result.stalled {
 		return stalled
@@ -75,7 +77,7 @@ func (t *tree) parse(limit time.Duration) *fault {
 }
 
 // stalled is the fault of a text that goja did not parse in time.
-var stalled = tooDeep(0, "the script takes too long to parse")
+var stalled = lexer.TooDeep(0, "the script takes too long to parse")
 
 // parseWithGoja gives up after limit. While goja recovers from a syntax error, it may read the rest of the text again
 // from each "(" before an arrow. So each can double the time, and no guard knows all the broken scripts that do that.
@@ -122,6 +124,6 @@ func expressionOf(s ast.Statement) ast.Expression {
 	return nil
 }
 
-func tooDeepTree(offset int) *fault {
-	return tooDeep(offset, fmt.Sprintf("operators, calls or statements nest more than %d deep", MaxDepth))
+func tooDeepTree(offset int) *lexer.Fault {
+	return lexer.TooDeep(offset, fmt.Sprintf("operators, calls or statements nest more than %d deep", MaxDepth))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dop251/goja/ast"
 
+	"github.com/callplan/callplan/internal/compiler/lexer"
 	"github.com/callplan/callplan/internal/limits"
 	"github.com/callplan/callplan/internal/testkit/cases"
 )
@@ -72,7 +73,7 @@ func TestAParserThatStallsIsGivenUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		stall := make(chan int)
 		defer close(stall)
-		if _, f := withTimeout(func() int { return <-stall }); f == nil || f.code != codeTooDeep {
+		if _, f := withTimeout(func() int { return <-stall }); f == nil || f.Code != lexer.CodeTooDeep {
 			t.Errorf("got %v", f)
 		}
 	})
@@ -91,7 +92,7 @@ func TestBrokenScriptsThatStallGojaGetTheirSyntaxError(t *testing.T) {
 			t.Errorf("goja parsed %.30q in time", text)
 		}
 		parseTimeout = 800 * time.Millisecond
-		if _, problems := Parse(text, 0); len(problems) != 1 || problems[0].Code != codeSyntax {
+		if _, problems := Parse(text, 0); len(problems) != 1 || problems[0].Code != lexer.CodeSyntax {
 			t.Errorf("%.30q: %v", text, problems)
 		}
 	}
@@ -174,15 +175,15 @@ func FuzzSkippedTokensWouldNotMatter(f *testing.F) {
 		if !(&tree{text: []byte(opening + text + closing)}).parseUnguarded(text) {
 			return
 		}
-		tokens, fault := new(scanner).scan(text)
+		tokens, fault := new(lexer.Scanner).Scan(text)
 		if fault == nil {
 			fault = guardJavaScript(tokens)
 			// The guard takes (a = …) for parameters even with no arrow after it, where goja has nothing to read again.
-			if fault != nil && fault.code == codeTooDeep && strings.Count(text, ")=>") <= maxParameterNesting {
+			if fault != nil && fault.Code == lexer.CodeTooDeep && strings.Count(text, ")=>") <= maxParameterNesting {
 				fault = nil
 			}
 		}
-		if fault != nil || hasTypeArguments(tokens) || tokens.commentAfterRegExp {
+		if fault != nil || hasTypeArguments(tokens) || tokens.CommentAfterRegExp {
 			t.Errorf("the tokens of %q matter: %v", text, fault)
 		}
 	})

@@ -1,6 +1,10 @@
 package source
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/callplan/callplan/internal/compiler/lexer"
+)
 
 // syntaxHints pairs a part of a parser's message with what to do about it. The first match wins.
 var syntaxHints = []struct{ part, hint string }{
@@ -25,18 +29,18 @@ var syntaxHints = []struct{ part, hint string }{
 }
 
 // syntaxFault explains a parser's message about a line of the script.
-func syntaxFault(offset int, message, line string) *fault {
+func syntaxFault(offset int, message, line string) *lexer.Fault {
 	if strings.Contains(message, `"await"`) && !strings.Contains(message, "identifier") {
 		return awaitFault(offset)
 	}
-	f := &fault{offset, codeSyntax, strings.ToLower(message[:1]) + message[1:], "correct the JavaScript at or just before this place"}
+	f := &lexer.Fault{Offset: offset, Code: lexer.CodeSyntax, Message: strings.ToLower(message[:1]) + message[1:], Hint: "correct the JavaScript at or just before this place"}
 	if looksLikePython(line) {
-		f.hint = "write JavaScript, not Python: // comments, const x = …, for (const x of list) { … }"
+		f.Hint = "write JavaScript, not Python: // comments, const x = …, for (const x of list) { … }"
 		return f
 	}
 	for _, h := range syntaxHints {
 		if strings.Contains(message, h.part) {
-			f.hint = h.hint
+			f.Hint = h.hint
 			break
 		}
 	}
@@ -54,7 +58,7 @@ func looksLikePython(line string) bool {
 	return false
 }
 
-func awaitFault(offset int) *fault {
-	return &fault{offset, codeAwait, "await is used in a function that is not async",
-		"use for (const item of list) { await … }, with continue in place of a callback's return; or mark the function async and await it, as in await Promise.all(list.map(async item => …)); filter, find, some, every and sort never wait"}
+func awaitFault(offset int) *lexer.Fault {
+	return &lexer.Fault{Offset: offset, Code: codeAwait, Message: "await is used in a function that is not async",
+		Hint: "use for (const item of list) { await … }, with continue in place of a callback's return; or mark the function async and await it, as in await Promise.all(list.map(async item => …)); filter, find, some, every and sort never wait"}
 }

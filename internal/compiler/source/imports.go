@@ -8,6 +8,7 @@ import (
 	jstoken "github.com/dop251/goja/token"
 	"github.com/dop251/goja/unistring"
 
+	"github.com/callplan/callplan/internal/compiler/lexer"
 	"github.com/callplan/callplan/internal/evaluator/js"
 )
 
@@ -31,8 +32,8 @@ type imported struct {
 
 // moduleAt gives the name in quotes at i, and reports whether there is such a module.
 func (b *moduleBlanker) moduleAt(i int) (string, bool) {
-	text := b.text(i)
-	if b.at(i).kind != quoted || len(text) < 2 {
+	text := b.Text(i)
+	if b.At(i).Kind != lexer.Quoted || len(text) < 2 {
 		return "", false
 	}
 	name := text[1 : len(text)-1]
@@ -44,23 +45,23 @@ func (b *moduleBlanker) moduleAt(i int) (string, bool) {
 // first is "import" and the last names the module. It reports false if it cannot read them.
 func (b *moduleBlanker) declareImports(first, last int) bool {
 	module, exists := b.moduleAt(last)
-	if !exists || last > first+1 && b.keyword(last-1) != "from" {
+	if !exists || last > first+1 && b.Keyword(last-1) != "from" {
 		return false
 	}
 	var words []string
 	start, braced := 0, false
 	for i := first + 1; i < last; i++ {
-		text := b.text(i)
+		text := b.Text(i)
 		if text != "," && text != "{" && text != "}" && i < last-1 {
 			if words = append(words, text); len(words) == 1 {
-				start = b.all[i].start
+				start = b.All[i].Start
 			}
 			continue
 		}
 		renamed := len(words) == 3 && words[1] == "as"
 		switch {
 		case len(words) == 0 || braced && len(words)%2 == 0 && words[0] == "type":
-		case b.at(i-1).kind != word:
+		case b.At(i-1).Kind != lexer.Word:
 			return false
 		case braced && (len(words) == 1 || renamed):
 			b.imports = append(b.imports, imported{module, words[0], words[len(words)-1], start})

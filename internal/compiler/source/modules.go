@@ -3,6 +3,8 @@ package source
 import (
 	"fmt"
 	"strings"
+
+	"github.com/callplan/callplan/internal/compiler/lexer"
 )
 
 // entryName stands for "export default" in the text that is parsed. The six bytes of "export"
@@ -23,21 +25,21 @@ type moduleSyntax struct {
 }
 
 type moduleBlanker struct {
-	*tokenList
+	*lexer.Tokens
 	moduleSyntax
 	out    []byte
-	faults []fault
+	faults []lexer.Fault
 }
 
 // blankModules takes import and export, which goja cannot parse, out of code. It refuses all but
 // the default export, imports of the modules that exist, and those that only concern types.
-func blankModules(tokens *tokenList, code []byte) (moduleSyntax, []fault) {
-	if !strings.Contains(tokens.code, "port") { // of "import" and "export"
+func blankModules(tokens *lexer.Tokens, code []byte) (moduleSyntax, []lexer.Fault) {
+	if !strings.Contains(tokens.Code, "port") { // of "import" and "export"
 		return moduleSyntax{}, nil
 	}
-	b := moduleBlanker{tokenList: tokens, out: code}
-	for i := 0; i < len(tokens.all); i++ {
-		switch tokens.keyword(i) {
+	b := moduleBlanker{Tokens: tokens, out: code}
+	for i := 0; i < len(tokens.All); i++ {
+		switch tokens.Keyword(i) {
 		case "import":
 			i = b.importAt(i)
 		case "export":
@@ -49,32 +51,32 @@ func blankModules(tokens *tokenList, code []byte) (moduleSyntax, []fault) {
 
 // blank leaves a semicolon, so that the statements on either side stay apart.
 func (b *moduleBlanker) blank(first, last int) {
-	blank(b.out[b.all[first].start:b.all[last].end])
-	b.out[b.all[first].start] = ';'
+	lexer.Blank(b.out[b.All[first].Start:b.All[last].End])
+	b.out[b.All[first].Start] = ';'
 }
 
 // startsClause tells the keyword at i from a key or a method of the same name.
 func (b *moduleBlanker) startsClause(i int) bool {
-	next := b.at(i + 1)
-	return next.kind == word || next.kind == quoted || b.text(i+1) == "{" || b.text(i+1) == "*"
+	next := b.At(i + 1)
+	return next.Kind == lexer.Word || next.Kind == lexer.Quoted || b.Text(i+1) == "{" || b.Text(i+1) == "*"
 }
 
 // clauseEnd gives the last token of the list of names, and the module, after the keyword at i.
 func (b *moduleBlanker) clauseEnd(i int) int {
-	for b.at(i).kind != quoted {
-		switch next := b.text(i + 1); {
+	for b.At(i).Kind != lexer.Quoted {
+		switch next := b.Text(i + 1); {
 		case next == "{":
-			if i = b.at(i + 1).partner; b.keyword(i+1) != "from" {
+			if i = b.At(i + 1).Partner; b.Keyword(i+1) != "from" {
 				return i
 			}
-		case next == "*" || next == "," || b.at(i+1).kind == word || b.at(i+1).kind == quoted:
+		case next == "*" || next == "," || b.At(i+1).Kind == lexer.Word || b.At(i+1).Kind == lexer.Quoted:
 			i++
 		default:
 			return i
 		}
 	}
-	if k := b.keyword(i + 1); (k == "with" || k == "assert") && b.text(i+2) == "{" {
-		return b.at(i + 2).partner
+	if k := b.Keyword(i + 1); (k == "with" || k == "assert") && b.Text(i+2) == "{" {
+		return b.At(i + 2).Partner
 	}
 	return i
 }
@@ -82,33 +84,33 @@ func (b *moduleBlanker) clauseEnd(i int) int {
 // importAt and exportAt give the last token that they dealt with.
 func (b *moduleBlanker) importAt(i int) int {
 	last, what := i, "this"
-	switch next := b.text(i + 1); {
+	switch next := b.Text(i + 1); {
 	case b.startsClause(i):
 		last = b.clauseEnd(i)
-		if b.at(last).kind == quoted {
-			what = fmt.Sprintf("%.60s", b.text(last))
+		if b.At(last).Kind == lexer.Quoted {
+			what = fmt.Sprintf("%.60s", b.Text(last))
 		}
 		b.blank(i, last)
-		if next == "type" && b.keyword(i+2) != "from" || b.declareImports(i, last) {
+		if next == "type" && b.Keyword(i+2) != "from" || b.declareImports(i, last) {
 			return last
 		}
-	case next == "(" && b.text(b.at(i+1).partner+1) != "{":
-		if _, exists := b.moduleAt(i + 2); exists && b.at(i+1).partner == i+3 {
-			copy(b.out[b.all[i].start:], DynamicImport)
+	case next == "(" && b.Text(b.At(i+1).Partner+1) != "{":
+		if _, exists := b.moduleAt(i + 2); exists && b.At(i+1).Partner == i+3 {
+			copy(b.out[b.All[i].Start:], DynamicImport)
 			return i
 		}
-		if b.at(i+2).kind == quoted {
-			what = fmt.Sprintf("%.60s", b.text(i+2))
+		if b.At(i+2).Kind == lexer.Quoted {
+			what = fmt.Sprintf("%.60s", b.Text(i+2))
 		}
-		copy(b.out[b.all[i].start:], "String")
-	case next == "." && b.text(i+2) == "meta":
+		copy(b.out[b.All[i].Start:], "String")
+	case next == "." && b.Text(i+2) == "meta":
 		last = i + 2
 		b.blank(i, last)
-		copy(b.out[b.all[i].start:], "input")
+		copy(b.out[b.All[i].Start:], "input")
 	default:
 		return i
 	}
-	b.faults = append(b.faults, fault{b.all[i].start, codeImport, "a script cannot import " + what, "remove the import; " + ImportHint})
+	b.faults = append(b.faults, lexer.Fault{Offset: b.All[i].Start, Code: codeImport, Message: "a script cannot import " + what, Hint: "remove the import; " + ImportHint})
 	return last
 }
 
@@ -116,31 +118,31 @@ func (b *moduleBlanker) exportAt(i int) int {
 	if !b.startsClause(i) {
 		return i
 	}
-	last, next := i, b.text(i+1)
+	last, next := i, b.Text(i+1)
 	switch {
 	case next == "default" && b.exported == nil:
 		b.exportDefault(i)
 		return i + 1
 	case next == "default":
 		last++
-	case next == "{" || next == "*" || next == "type" && b.text(i+2) == "{":
+	case next == "{" || next == "*" || next == "type" && b.Text(i+2) == "{":
 		last = b.clauseEnd(i)
 	}
 	b.blank(i, last)
 	if onlyTypes := next == "type" || next == "interface" || next == "{" && last == i+2; !onlyTypes {
-		b.faults = append(b.faults, exportFault(b.all[i].start))
+		b.faults = append(b.faults, exportFault(b.All[i].Start))
 	}
 	return last
 }
 
 func (b *moduleBlanker) exportDefault(i int) {
-	b.exported = &defaultExport{offset: b.all[i].start}
+	b.exported = &defaultExport{offset: b.All[i].Start}
 	b.blank(i, i+1)
-	if b.exported.function = b.keyword(b.afterFunctionKeyword(i + 2)); b.exported.function == "" {
-		copy(b.out[b.all[i].start:], entryName+"=")
+	if b.exported.function = b.Keyword(b.AfterFunctionKeyword(i + 2)); b.exported.function == "" {
+		copy(b.out[b.All[i].Start:], entryName+"=")
 	}
 }
 
-func exportFault(offset int) fault {
-	return fault{offset, codeExport, "a script cannot export this", "remove the export; write the steps at the top level, and return the result"}
+func exportFault(offset int) lexer.Fault {
+	return lexer.Fault{Offset: offset, Code: codeExport, Message: "a script cannot export this", Hint: "remove the export; write the steps at the top level, and return the result"}
 }

@@ -1,7 +1,7 @@
 // Package source turns a script, as a model sent it, into a JavaScript syntax tree.
 //
-// [Parse] works in small passes. It blanks what surrounds the code (fence.go), cuts the code into
-// tokens (scan.go), refuses shapes that would stall a parser (guard.go), blanks import and export
+// [Parse] works in small passes. It blanks what surrounds the code and cuts the code into
+// tokens (package lexer), refuses shapes that would stall a parser (guard.go), blanks import and export
 // (modules.go, imports.go), parses with goja (goja.go), by way of esbuild if the code is TypeScript
 // (typescript.go), checks what goja lets through (check.go), and calls a function that wraps the
 // whole script (entry.go). Blanking keeps every byte offset, so positions need no correction.
@@ -20,6 +20,7 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 
+	"github.com/callplan/callplan/internal/compiler/lexer"
 	"github.com/callplan/callplan/internal/limits"
 	"github.com/callplan/callplan/internal/text/textfile"
 	"github.com/callplan/callplan/plan"
@@ -28,13 +29,10 @@ import (
 // MaxDepth bounds the depth of the tree that [Parse] gives, so later passes may recurse freely.
 const MaxDepth = 600
 
-// The codes of the problems that Parse reports.
+// The codes of the problems that Parse reports, beside those of the lexer.
 const (
 	codeEncoding = "bad-encoding"
 	codeTooLong  = "too-long"
-	codeTooDeep  = "too-deep"
-	codeSyntax   = "syntax"
-	codeFence    = "markdown"
 	codeAwait    = "await-outside-async"
 	codeImport   = "import"
 	codeExport   = "export"
@@ -66,12 +64,6 @@ func (s *Script) Position(idx file.Idx) (line, column int) {
 // Line is the line that [Script.Position] gives.
 func (s *Script) Line(idx file.Idx) int { return s.index.Line(s.tree.offset(idx)) }
 
-// A fault is a problem at a byte offset in the script.
-type fault struct {
-	offset              int
-	code, message, hint string
-}
-
 // Parse parses JavaScript or TypeScript of at most maxLength characters; zero means the
 // default limit. The script is nil if the text could not be parsed. If it comes with problems
 // it must not run, but can be searched for more.
@@ -91,10 +83,10 @@ func (s *Script) read(text string, maxLength int) (*Script, plan.Problems) {
 	}
 	s.index = textfile.NewIndex(text)
 	faults := s.parse(text)
-	slices.SortStableFunc(faults, func(a, b fault) int { return a.offset - b.offset })
+	slices.SortStableFunc(faults, func(a, b lexer.Fault) int { return a.Offset - b.Offset })
 	for _, f := range faults {
-		line, column := s.index.Position(min(f.offset, len(text)))
-		problems = append(problems, plan.Problem{Code: f.code, Line: line, Column: column, Message: f.message, Hint: f.hint})
+		line, column := s.index.Position(min(f.Offset, len(text)))
+		problems = append(problems, plan.Problem{Code: f.Code, Line: line, Column: column, Message: f.Message, Hint: f.Hint})
 	}
 	if s.tree == nil {
 		return nil, problems
@@ -123,46 +115,46 @@ func admit(text string, maxLength int) (string, plan.Problems) {
 type scratch struct {
 	// wrapped is the script, inside the function that it is parsed as.
 	wrapped []byte
-	scanner scanner
+	scanner lexer.Scanner
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-func (s *Script) parse(text string) []fault {
+func (s *Script) parse(text string) []lexer.Fault {
 	room := scratches.Get().(*scratch)
 	defer func() {
-		room.scanner.start("") // The pool must not keep the script alive.
+		room.scanner.Reset("") // The pool must not keep the script alive.
 		scratches.Put(room)
 	}()
 	room.wrapped = append(append(append(room.wrapped[:0], opening...), text...), closing...)
 	code := room.wrapped[len(opening):][:len(text)]
-	if f := blankSurroundings(code); f != nil {
-		return []fault{*f}
+	if f := lexer.BlankSurroundings(code); f != nil {
+		return []lexer.Fault{*f}
 	}
 	if string(code) != text {
 		text = string(code)
 	}
 	var modules moduleSyntax
-	var faults []fault
+	var faults []lexer.Fault
 	t := &tree{text: room.wrapped, prefix: len(opening)}
 	if !t.parseUnguarded(text) {
-		tokens, f := room.scanner.scan(text)
+		tokens, f := room.scanner.Scan(text)
 		if f == nil {
 			f = guardJavaScript(tokens)
 		}
 		if f != nil {
-			return []fault{strayFence(text, *f)}
+			return []lexer.Fault{lexer.StrayFence(text, *f)}
 		}
 		modules, faults = blankModules(tokens, code)
 		if t, f = parseEither(tokens, code); f != nil {
-			return append(faults, strayFence(string(code), *f))
+			return append(faults, lexer.StrayFence(string(code), *f))
 		}
 		more, ok := check(t)
 		if faults = append(faults, more...); !ok {
 			return faults
 		}
 	}
-	s.Intent = intent(text, room.scanner.leadingComments(text))
+	s.Intent = intent(text, room.scanner.LeadingComments(text))
 	if f := s.callEntry(t, modules.exported); f != nil {
 		faults = append(faults, *f)
 	}
@@ -183,23 +175,23 @@ func (t *tree) parseUnguarded(script string) bool {
 
 // parseEither reads code as JavaScript if it can, and otherwise as TypeScript. esbuild also mends
 // the odd corners of JavaScript that goja refuses, and words syntax errors better.
-func parseEither(tokens *tokenList, code []byte) (*tree, *fault) {
+func parseEither(tokens *lexer.Tokens, code []byte) (*tree, *lexer.Fault) {
 	prefix := opening
-	if tokens.isAnonymousFunction(0) {
+	if tokens.IsAnonymousFunction(0) {
 		prefix += entryName + "="
 	}
 
-	if !hasTypeArguments(tokens) && !tokens.commentAfterRegExp {
+	if !hasTypeArguments(tokens) && !tokens.CommentAfterRegExp {
 		t := &tree{text: slices.Concat([]byte(prefix), code, []byte(closing)), prefix: len(prefix)}
-		if f := t.parse(parseTimeout); f == nil || f.code == codeTooDeep && f != stalled {
+		if f := t.parse(parseTimeout); f == nil || f.Code == lexer.CodeTooDeep && f != stalled {
 			return t, f
 		}
 	}
 	if f := guardTypeScript(tokens); f != nil {
 		return nil, f
 	}
-	for _, c := range tokens.comments {
-		blank(code[c.start:c.end]) // esbuild obeys some, such as sourceMappingURL
+	for _, c := range tokens.Comments {
+		lexer.Blank(code[c.Start:c.End]) // esbuild obeys some, such as sourceMappingURL
 	}
 	t, f := stripTypes(prefix, string(code))
 	if f != nil {
@@ -209,10 +201,10 @@ func parseEither(tokens *tokenList, code []byte) (*tree, *fault) {
 }
 
 // intent gives the first line of prose in the comments before the code.
-func intent(code string, comments []span) string {
+func intent(code string, comments []lexer.Span) string {
 	const longest = 200
 	for _, c := range comments {
-		for line := range strings.Lines(strings.TrimSuffix(code[c.start:c.end], "*/")) {
+		for line := range strings.Lines(strings.TrimSuffix(code[c.Start:c.End], "*/")) {
 			line = strings.TrimSpace(strings.TrimLeft(line, "/* \t"))
 			if strings.Trim(line, "-=*") != "" && line[0] != '@' && line[0] != '#' && !strings.HasPrefix(line, "eslint") {
 				if len(line) > longest {
@@ -223,13 +215,4 @@ func intent(code string, comments []span) string {
 		}
 	}
 	return ""
-}
-
-// blank overwrites text with spaces, and keeps its line breaks.
-func blank(text []byte) {
-	for i, c := range text {
-		if c != '\n' {
-			text[i] = ' '
-		}
-	}
 }

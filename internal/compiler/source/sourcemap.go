@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/callplan/callplan/internal/compiler/lexer"
 )
 
 // A sourceMap leads from byte offsets in esbuild's output to byte offsets in its input.
@@ -71,7 +73,7 @@ func newGrid(text string) grid {
 		g.units = append(g.units, offset)
 		if r > 0xFFFF {
 			g.units = append(g.units, offset)
-		} else if isLineBreak(r) {
+		} else if lexer.IsLineBreak(r) {
 			g.lines = append(g.lines, len(g.units))
 		}
 	}

@@ -4,10 +4,12 @@ import (
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/callplan/callplan/internal/compiler/lexer"
 )
 
 // stripTypes has esbuild print code, with prefix before it, as JavaScript.
-func stripTypes(prefix, code string) (*tree, *fault) {
+func stripTypes(prefix, code string) (*tree, *lexer.Fault) {
 	input := prefix + code + closing
 	result, f := withTimeout(func() api.TransformResult {
 		return api.Transform(input, api.TransformOptions{
@@ -33,7 +35,7 @@ func stripTypes(prefix, code string) (*tree, *fault) {
 	return &tree{text: result.Code, prefix: len(prefix), origin: origin}, nil
 }
 
-func esbuildFault(m api.Message, input string, prefix int) *fault {
+func esbuildFault(m api.Message, input string, prefix int) *lexer.Fault {
 	if m.Location == nil {
 		return syntaxFault(0, m.Text, "")
 	}
@@ -47,34 +49,34 @@ func esbuildFault(m api.Message, input string, prefix int) *fault {
 
 // hasTypeArguments finds f<T>(x), which JavaScript would read as two comparisons. It asks for the
 // spacing and the names that types have, so that g(a < b, c > (d)) stays JavaScript.
-func hasTypeArguments(tokens *tokenList) bool {
-	if !strings.Contains(tokens.code, "<") {
+func hasTypeArguments(tokens *lexer.Tokens) bool {
+	if !strings.Contains(tokens.Code, "<") {
 		return false
 	}
 	depth := 0
-	for i := 0; i < len(tokens.all); i++ {
-		t := &tokens.all[i]
-		if depth == 0 && tokens.code[t.start] != '<' {
+	for i := 0; i < len(tokens.All); i++ {
+		t := &tokens.All[i]
+		if depth == 0 && tokens.Code[t.Start] != '<' {
 			continue
 		}
-		text := tokens.text(i)
+		text := tokens.Text(i)
 		switch {
 		case text == "<" && (depth > 0 || touchesName(tokens, i)):
 			depth++
 		case depth == 0:
 		case text == ">":
-			if depth--; depth == 0 && tokens.text(i+1) == "(" {
+			if depth--; depth == 0 && tokens.Text(i+1) == "(" {
 				return true
 			}
 		case text == "{" || text == "[":
-			i = t.partner
+			i = t.Partner
 		case text == "typeof" || text == "keyof":
 			i++
 		case text == "|" || text == "&":
-			if tokens.text(i+1) == text {
+			if tokens.Text(i+1) == text {
 				depth = 0
 			}
-		case text == "," || text == "." || t.kind == quoted || t.kind == property || t.kind == word && isTypeName(text):
+		case text == "," || text == "." || t.Kind == lexer.Quoted || t.Kind == lexer.Property || t.Kind == lexer.Word && isTypeName(text):
 		default:
 			depth = 0
 		}
@@ -82,9 +84,9 @@ func hasTypeArguments(tokens *tokenList) bool {
 	return false
 }
 
-func touchesName(tokens *tokenList, i int) bool {
-	before := tokens.at(i - 1)
-	return before.operand && before.kind != number && before.kind != quoted && before.end == tokens.all[i].start
+func touchesName(tokens *lexer.Tokens, i int) bool {
+	before := tokens.At(i - 1)
+	return before.Operand && before.Kind != lexer.Number && before.Kind != lexer.Quoted && before.End == tokens.All[i].Start
 }
 
 func isTypeName(name string) bool {

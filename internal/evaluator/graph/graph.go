@@ -42,7 +42,7 @@ type Plan struct {
 
 // A Source is what is known of the script that a plan was compiled from.
 type Source struct {
-	// Script is its text, if that is known. The rest is there unless the plan was read from a record.
+	// Script is its text, if that is known. A plan that was read from a record has only that and its Words.
 	Script    string
 	Words     func() []Word
 	Functions func() Functions

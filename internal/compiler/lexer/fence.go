@@ -1,4 +1,4 @@
-package source
+package lexer
 
 import (
 	"bytes"
@@ -12,23 +12,23 @@ var fenceLanguages = []string{"js", "javascript", "mjs", "cjs", "jsx", "node", "
 // Unwrap gives a script without a Markdown fence around it or a "#!" line, so that other code can stand before it.
 func Unwrap(script string) string {
 	code := []byte(script)
-	if blankSurroundings(code) != nil || string(code) == script {
+	if BlankSurroundings(code) != nil || string(code) == script {
 		return script
 	}
 	return string(bytes.TrimSpace(code)) + "\n"
 }
 
-// blankSurroundings blanks a Markdown fence around the whole code, and a "#!" line.
-func blankSurroundings(code []byte) *fault {
+// BlankSurroundings blanks a Markdown fence around the whole code, and a "#!" line.
+func BlankSurroundings(code []byte) *Fault {
 	if body := bytes.TrimSpace(code); bytes.HasPrefix(body, []byte("```")) || bytes.HasPrefix(body, []byte("~~~")) && bytes.HasSuffix(body, []byte("~~~")) {
 		if !blankFence(body) {
-			return &fault{bytes.IndexByte(code, body[0]), codeFence, "the script does not end where its Markdown fence closes",
+			return &Fault{bytes.IndexByte(code, body[0]), codeFence, "the script does not end where its Markdown fence closes",
 				"send the whole script, with nothing after it"}
 		}
 	}
 	if body := bytes.TrimSpace(code); bytes.HasPrefix(body, []byte("#!")) {
 		line, _, _ := bytes.Cut(body, []byte("\n"))
-		blank(line)
+		Blank(line)
 	}
 	return nil
 }
@@ -46,19 +46,28 @@ func blankFence(body []byte) bool {
 	word := info[:len(info)-len(bytes.TrimLeftFunc(info, unicode.IsLetter))]
 	switch known := slices.Contains(fenceLanguages, strings.ToLower(string(word))); {
 	case manyLines && (len(word) == len(info) || known && bytes.HasPrefix(info[len(word):], []byte(" title="))):
-		blank(line)
+		Blank(line)
 	case known && bytes.HasPrefix(info[len(word):], []byte(" ")):
-		blank(word)
+		Blank(word)
 	}
-	blank(body[:width])
-	blank(body[len(body)-width:])
+	Blank(body[:width])
+	Blank(body[len(body)-width:])
 	return true
 }
 
-// strayFence replaces a syntax error by its likely cause, if code holds a fence among other text.
-func strayFence(code string, f fault) fault {
-	if at := strings.Index("\n"+code, "\n```"); at >= 0 && f.code == codeSyntax {
-		return fault{at, codeFence, "the text has a Markdown fence with more text around it", "send one script alone, with no prose; put remarks in // comments"}
+// StrayFence replaces a syntax error by its likely cause, if code holds a fence among other text.
+func StrayFence(code string, f Fault) Fault {
+	if at := strings.Index("\n"+code, "\n```"); at >= 0 && f.Code == CodeSyntax {
+		return Fault{at, codeFence, "the text has a Markdown fence with more text around it", "send one script alone, with no prose; put remarks in // comments"}
 	}
 	return f
+}
+
+// Blank overwrites text with spaces, and keeps its line breaks.
+func Blank(text []byte) {
+	for i, c := range text {
+		if c != '\n' {
+			text[i] = ' '
+		}
+	}
 }
