@@ -34,6 +34,8 @@ func hintedModel(t *testing.T, limits state.Limits) (*world, *callplan.Model) {
 		answering("crm.pull", `{"number": 1, "title": "t", "draft": true, "proxied": true, "assignedTo": null, "head": {"sha": "a"}, "_id": "1", "body": {"size": 9, "data": "VGhlIGludm9pY2UgaXMgZHVl"}}`),
 		answering("crm.hits", `{"hits": {"total": {"value": 42}, "hits": [1]}}`), answering("crm.uncounted", `{"rows": [1], "more": true, "total": null}`),
 		answering("crm.bills", `{"bills": [{"sum": "9.50", "zip": "01234", "day": "2026-01-01", "score": null}, {"sum": "10.00", "zip": "999", "day": "2025-01-01", "score": 3}], "last_page": false}`),
+		answering("crm.builds", `[{"end": "failure", "at": 1796112000}, {"end": "TimedOut"}, {"end": "success"}, {"end": "Success"}]`),
+		answering("crm.track", `{"eta": null, "id": 1, "tracking_status": {"status": "a"}, "tracking_history": [{"status": "b"}]}`),
 		answering("crm.odata", `{"value": [1], "@odata.nextLink": "https://a.test"}`),
 		answering("crm.sql", `{"Status": "OK", "rowCount": 1, "rows": [{"count": "42"}]}`), answering("crm.nothing", `null`),
 		answering("crm.table", `{"records": [], "offset": "itr1/rec1"}`), answering("crm.tasks", `{"data": [], "next_page": {"offset": "eyJ0", "uri": "https://a.test/t"}}`),
@@ -48,6 +50,7 @@ func TestHints(t *testing.T) {
 	const page = "const page = await crm.list();\n"
 	const fromList = ", from the answer of crm.list on line 1."
 	const bills = "const {bills} = await crm.bills(), [a, b] = bills;\n"
+	const builds = "const builds = await crm.builds();\n"
 	const contact = "{ id: number; due_date: string; owner: null }"
 	for script, want := range map[string]string{
 		// The run is done, with a wrong result.
@@ -166,6 +169,8 @@ func TestHints(t *testing.T) {
 		`const t = await crm.task(); await kv.set({key: "is " + t.state})`:                                                                  "Line 1 sent kv.set a text with \"[object Object]\" in it",
 		`const t = await crm.task(); await kv.set({key: t.gid + " is undefined"}); await kv.set({key: "NaN"}); await kv.set({key: t.note})`: "",
 		`for (const n of [1, 2, 3]) { await kv.set({key: "a"}); await new Promise(r => setTimeout(r, 1)) }`:                                 "Line 1 called kv.set 3 times with the same arguments, and none of those calls failed.",
+		`const c = await crm.person(); await kv.set({key: "left " + c.left_at})`:                                                            `sent kv.set a text with "null" in it`,
+		`const c = await crm.person(); await kv.set({key: "annulled", value: "is " + JSON.stringify(c)})`:                                   "",
 		`for (const key of "aba") await kv.set({key})`:                                                                                      "",
 
 		// A null is taken for a date.
@@ -184,20 +189,39 @@ func TestHints(t *testing.T) {
 		bills + `return bills.filter(x => x.score < 2 && x.score !== null)`:                          "",
 		bills + `return bills.sort((x, y) => x.score < y.score ? -1 : y.score < x.score ? 1 : 0)`:    "",
 		bills + `const most = {n: null}; for (const x of bills) if (x.sum > most.n) most.n = +x.sum`: "",
+		bills + `return bills.filter(({score}) => score < 2)`:                                        "compared `score`, which was null",
+		bills + `return bills.filter(x => { const s = x.score; return s < 2 })`:                      "compared `score`, which was null",
+		bills + `for (const x of bills) { if (x.score <= 0) continue; await kv.get({key: "a"}) }`:    "",
+		bills + `let n = 0; for (const x of bills) { if (x.score <= 0 || !x.sum) continue; n++ }`:    "",
+		bills + `return bills.filter(x => x.score < 2 && Number.isFinite(x.score))`:                  "",
 		bills + `return a.sum > b.sum`:                                                               "Line 2 compared `sum` as a text",
 		bills + `return "9" <= b.sum`:                                                                "Line 2 compared `sum` as a text",
 		bills + `return [a.day < b.day, a.zip < b.zip, b.sum > "1", a.sum > 9, "9" > "10"]`:          "",
 
+		// It compares with another word for the same, or takes seconds for milliseconds.
+		builds + `return builds.filter(b => b.end === "failed")`:                         `Line 2 compared ` + "`end`" + ` with "failed", which no answer had. One had "failure"`,
+		builds + `return builds.filter(b => b.end !== "timed_out")`:                      `One had "TimedOut"`,
+		builds + `return builds.filter(b => b.end === "failed" || b.end === "failure")`:  "",
+		builds + `return builds.filter(b => b.end === "Success" || b.end === "failing")`: "",
+		builds + `return new Date(builds[0].at)`:                                         "Line 2 made a Date of a number in `at`, and got one early in 1970",
+		builds + `return [new Date(builds[0].at * 1000), new Date(2e9)]`:                 "",
+
+		// What is meant may be in another place.
+		`return (await crm.track()).status`:                                  "and `tracking_status.status`, which may be about something else. The object is { eta: null;",
+		`const r = await crm.order(); return r.error || r.success === false`: "",
+
 		// It reads a field of a text.
-		`const r = await crm.send(); return r.content ?? ""`:        "That answer is the text itself, so use it as it is.",
-		`const {text} = await crm.send(); return [text]`:            "That answer is the text itself",
-		`const r = await crm.send(); return [r.text ?? r, r.error]`: "",
+		`const r = await crm.send(); return r.content ?? ""`:         "That answer is the text itself, so use it as it is.",
+		`const {text} = await crm.send(); return [text]`:             "That answer is the text itself",
+		`const r = await crm.send(); return r.text ?? r.slice(0, 2)`: "",
+		`const r = await crm.send(); return [r.text ?? r, r.error]`:  "",
 
 		// A search finds nothing.
-		page + "const c = page.contacts.find(c => c.id > 2)\nc.id": "`c` is undefined. On line 2, `find` found nothing. `page.contacts` is { id: number; due_date: string; owner: { login: string } | null }[]" + fromList + "\n",
-		`const r = await crm.row(); r.email.match(/x/)[0]`:         "is null. On line 1, `match` found nothing. `r` is { user_id: number;",
-		`const r = await crm.send(); /x/.exec(r)[0]`:               "On line 1, `exec` found nothing. `r` is string, from the answer of crm.send on line 1.\n",
-		`const list = [null], first = list.at(0); first.id`:        "`first` is null.\n",
+		page + "const c = page.contacts.find(c => c.id > 2)\nc.id":            "`c` is undefined. On line 2, `find` found nothing. `page.contacts` is { id: number; due_date: string; owner: { login: string } | null }[]" + fromList + "\n",
+		`const r = await crm.row(); r.email.match(/x/)[0]`:                    "is null. On line 1, `match` found nothing. `r` is { user_id: number;",
+		`const r = await crm.send(); /x/.exec(r)[0]`:                          "On line 1, `exec` found nothing. `r` is string, from the answer of crm.send on line 1.\n",
+		page + `const l = page.contacts[1].owner?.teams.find(x => x); l.name`: "`l` is undefined.\n",
+		`const list = [null], first = list.at(0); first.id`:                   "`first` is null. It is what `at` gave on line 1.\n",
 
 		// A built-in throws.
 		page + `Object.keys(page.data)`:                                                              "That line read `data`, which is undefined. `page` is " + contactsShape + fromList,
@@ -411,7 +435,7 @@ func TestAReplySaysHowNotToRepeatWhatWasDone(t *testing.T) {
 		"an error is returned":     {[]string{set + `try { null.x } catch (e) { return {error: e.message} }`}, "execute it with mend"},
 		"no error is returned":     {[]string{set + `return {errors: [], failed: 0}`}, ""},
 		"a mend is refused":        {[]string{set + `null.x`, "mend " + set + `nowhere()`}, "send it again, with mend"},
-		"a mend does less":         {[]string{strings.Replace(loop, "N", "5", 1) + `null.x`, "mend " + strings.Replace(loop, "N", "2", 1)}, `also made 3 writes that this script did not get to: kv.set {"key":"a","value":"2"}, kv.set`},
+		"a mend does less":         {[]string{strings.Replace(loop, "N", "5", 1) + `null.x`, "mend " + strings.Replace(loop, "N", "2", 1)}, `also made 3 writes that this script does not make: kv.set {"key":"a","value":"2"}, kv.set`},
 		"a mend does it all":       {[]string{set + `null.x`, "mend " + set}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -467,7 +491,7 @@ func TestAMendNamesTheWritesThatStillStand(t *testing.T) {
 	model := w.engine(t, callplan.Config{Tools: w.tools(t, login), Policy: allow("*")}).Model("")
 	failed := execute(t, model, `for (const user of "abcde") await site.login({user, password: "hunter" + 2}); null.x`).Result.Run
 	text := model.Call(t.Context(), "execute", must(json.Marshal(map[string]any{"script": `return 1`, "mend": failed}))(t)).Text
-	contains(t, text, `5 writes that this script did not get to: site.login {"user":"a","password":"[secret]"}, `, "and 2 more. A mend takes nothing back")
+	contains(t, text, `5 writes that this script does not make: site.login {"user":"a","password":"[secret]"}, `, "and 2 more. A mend takes nothing back")
 	equal(t, strings.Contains(text, "hunter2"), false)
 }
 
@@ -542,8 +566,8 @@ func TestAJobAndADryRunTellOfOddArguments(t *testing.T) {
 	dry := is(t, callplan.Done)(e.Run(t.Context(), sum+`await crm.list({sum}); await kv.set({key: "a"})`, callplan.Options{DryRun: true}))
 	contains(t, fmt.Sprint(dry.Trail), "The arguments of crm.list had null in place of NaN in `sum`")
 	dry = is(t, callplan.Done)(e.Run(t.Context(), sum+`await kv.set({key: "is " + sum})`, callplan.Options{DryRun: true}))
-	contains(t, fmt.Sprint(dry.Trail), `would send kv.set a text with "NaN" in it`)
-	contains(t, execute(t, e.Model(""), sum+`kv.set({key: "is " + sum}); return 1`).Text, `sent kv.set a text with "NaN" in it`)
+	contains(t, fmt.Sprint(dry.Trail), `passed kv.set a text with "NaN" in it`)
+	contains(t, execute(t, e.Model(""), sum+`kv.set({key: "is " + sum}); return 1`).Text, `passed kv.set a text with "NaN" in it`)
 	equal(t, e.WaitJobs(t.Context()), nil)
 }
 

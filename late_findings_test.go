@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/callplan/callplan"
@@ -32,6 +33,7 @@ func TestTheFirstScriptIsHeldToTheAnswersThatItGot(t *testing.T) {
 		"the cause of the error":     {script: page + `page.contacts.find(c => c.id === "1").id`, want: []string{"2 never-equal"}},
 		"told by a hint":             {script: page + `return page.contacts.map(c => c.dueDate)`},
 		"beside a hint":              {script: page + "return " + neverEqual + ".length + page.totl", want: []string{"2 never-equal"}},
+		"beside the hint of a null":  {script: page + `return page.contacts.filter(c => c.owner < 1 || c.id === "1").length`, want: []string{"2 never-equal"}},
 		"in a branch that never ran": {script: page + `if (page.total > 9) return page.totl`, want: []string{"2 unknown-field"}},
 		"found at the start":         {script: page + "const none = [1].filter(n => { n });\n" + neverEqual, want: []string{"2 bad-callback", "3 never-equal"}},
 		"in a lane":                  {script: "await Promise.all([1, 2].map(async () => {" + page + "return " + neverEqual + "}))", want: []string{"2 never-equal"}},
@@ -87,4 +89,91 @@ func TestALateFindingLeadsToAMend(t *testing.T) {
 	contains(t, first.Text, "done", "Warning: 1:", "never-equal", "execute it with mend")
 	mended := model.Call(t.Context(), "execute", must(json.Marshal(map[string]any{"script": fmt.Sprintf(script, "1"), "mend": first.Result.Run}))(t))
 	equal(t, []any{string(mended.Result.Output), len(mended.Result.Warnings), len(w.writes())}, []any{"1", 0, 1})
+}
+
+func TestACheckAgainKeepsTheWarningsThatItCannotFind(t *testing.T) {
+	w, store, in := newWorld(), state.NewMemory(), callplan.Options{Session: "s"}
+	giving := func(answer string) *callplan.Engine {
+		return w.engine(t, callplan.Config{Store: store, Tools: w.tools(t, answering("crm.get", answer))})
+	}
+	is(t, callplan.Done)(giving(`{"id": 1, "due_date": "a"}`).Run(t.Context(), "await crm.get(); var seen = 1\nasync function due() { return (await crm.get()).dueDate }", in))
+	wider := giving(`{"id": 1, "due_date": "a", "more": 1}`)
+	const script = "var seen = seen || 0\nawait due()"
+	before := is(t, callplan.Valid)(wider.Check(t.Context(), script, in)).Warnings
+	equal(t, linesAndCodes(before), []string{"1 reset-variable", "2 unknown-field"})
+	equal(t, is(t, callplan.Done)(wider.Run(t.Context(), script, in)).Warnings, before)
+}
+
+func TestAFindingIsTheSameAfterARestart(t *testing.T) {
+	const script = `await kv.set({key: "a"});
+		const page = await crm.list(), none = [1].filter(n => { n });
+		await kv.set({
+			key: "b",
+			value: "for " + page.contacts[0] })`
+	w, store := newWorld(), state.NewMemory()
+	restarted := func() *callplan.Engine {
+		return w.engine(t, callplan.Config{Store: store, Tools: w.tools(t, contacts)})
+	}
+	run := is(t, callplan.Suspended)(restarted().Run(t.Context(), script, callplan.Options{})).Run
+	late := is(t, callplan.Suspended)(restarted().Answer(t.Context(), run, yes)).Warnings
+	equal(t, linesAndCodes(late), []string{"2 bad-callback", "5 object-as-value"})
+	equal(t, late, is(t, callplan.Valid)(restarted().Check(t.Context(), script, callplan.Options{})).Warnings)
+}
+
+func TestALateFindingIsNotMadeOfASample(t *testing.T) {
+	rows := strings.Repeat(`{"id": 1, "name": "a"},`, 500) + `{"id": 2, "name": "b", "nights": 2}`
+	get := answering("crm.get", "")
+	get.InputSchema = json.RawMessage(`{"type": "object", "properties": {"id": {"type": "number"}}}`)
+	get.Handler = func(_ context.Context, call tool.Call) (json.RawMessage, error) {
+		if string(call.Args) == `{"id":20}` {
+			return json.RawMessage(`{"id": 2, "name": "b", "nights": 2}`), nil
+		}
+		return json.RawMessage(`{"id": 1, "name": "a"}`), nil
+	}
+	for _, script := range []string{
+		`return (await crm.rows()).map(row => [row.name, row.nights]).length`,
+		`for (let id = 1; id <= 20; id++) console.log((await crm.get({id})).nights)`,
+	} {
+		w := newWorld()
+		e := w.engine(t, callplan.Config{Tools: w.tools(t, get, answering("crm.rows", "["+rows+"]"))})
+		equal(t, is(t, callplan.Done)(e.Run(t.Context(), script, callplan.Options{})).Warnings, nil)
+		equal(t, is(t, callplan.Valid)(e.Check(t.Context(), script, callplan.Options{})).Warnings, nil)
+	}
+}
+
+func TestALateFindingAndTheRestOfItsRun(t *testing.T) {
+	const page = `const page = await crm.list();`
+	open := func(t *testing.T, more ...tool.Tool) *callplan.Engine {
+		w := newWorld()
+		return w.engine(t, callplan.Config{Tools: w.tools(t, append(more, contacts)...)})
+	}
+	t.Run("a job's question has it", func(t *testing.T) {
+		e := open(t)
+		job := is(t, callplan.Done)(e.Run(t.Context(), page+`kv.set({key: "for " + page.contacts[0].owner}); return 1`, callplan.Options{})).Jobs[0].Run
+		equal(t, e.WaitJobs(t.Context()), nil)
+		equal(t, linesAndCodes(is(t, callplan.Suspended)(e.Show(t.Context(), job)).Warnings), []string{"1 object-as-value"})
+	})
+	t.Run("it does not rest on input that was replaced", func(t *testing.T) {
+		e := open(t)
+		run := is(t, callplan.Suspended)(e.Run(t.Context(), `await kv.set({key: "a"});`+page+`return page.contacts.filter(c => c.id === input.id).length`,
+			callplan.Options{Input: json.RawMessage(`{"id": "1"}`)})).Run
+		equal(t, e.SetInput(t.Context(), run, json.RawMessage(`{"id": 1}`)), nil)
+		equal(t, is(t, callplan.Done)(e.Answer(t.Context(), run, yes)).Warnings, nil)
+	})
+	t.Run("it hides a secret", func(t *testing.T) {
+		put := answering("vault.put", `1`)
+		put.Hints, put.Secret = nil, []string{"password"}
+		e := open(t, put, answering("vault.list", `{"hunterpass": {"id": 1}, "count": 1, "name": "n"}`))
+		paused := is(t, callplan.Suspended)(e.Run(t.Context(), `const r = await vault.list(); await vault.put({password: "hunter" + "pass", n: r.nmae})`, callplan.Options{}))
+		contains(t, fmt.Sprint(paused.Warnings), "{ [secret], count, name }")
+	})
+	t.Run("a test of an error beside one of success draws none", func(t *testing.T) {
+		const script = `const r = await dns.get(); if (r.error || r.success === false) return 1`
+		equal(t, is(t, callplan.Done)(open(t, answering("dns.get", `{"success": true, "errors": []}`)).Run(t.Context(), script, callplan.Options{})).Warnings, nil)
+	})
+	t.Run("a cursor that was only seen as false draws none", func(t *testing.T) {
+		last := answering("crm.last", `{"rows": [1], "next_cursor": false}`)
+		last.InputSchema = json.RawMessage(`{"type": "object", "properties": {"cursor": {"type": "string"}}}`)
+		equal(t, is(t, callplan.Done)(open(t, last).Run(t.Context(), `let cursor; do cursor = (await crm.last({cursor})).next_cursor; while (cursor)`, callplan.Options{})).Warnings, nil)
+	})
 }

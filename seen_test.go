@@ -135,7 +135,7 @@ func TestAFieldThatAToolHasNeverGivenIsAFinding(t *testing.T) {
 			}
 			equal(t, strings.Contains(e.Card(t.Context(), "inn.getGuest"), "as seen"), schema == "")
 
-			is(t, callplan.Done)(giving(`, "nights": 2`).Run(t.Context(), script, callplan.Options{}))
+			equal(t, warnings(giving(`, "nights": 2`).Run(t.Context(), script, callplan.Options{})), "") // Its own answer refutes the finding.
 			equal(t, warnings(e.Check(t.Context(), script, callplan.Options{})), "")
 		})
 	}

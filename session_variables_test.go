@@ -29,7 +29,7 @@ func TestAScriptIsToldWhereItsSessionDiffersFromAConsole(t *testing.T) {
 		"a search in a Set of the session": {[]string{split + `, seen = new Set(some)`, `return all.filter(x => seen.has(x))`}, "separate-copies"},
 		"a field is compared too":          {[]string{split, `return all.filter(x => x === some[0] || x.id === some[0].id)`}, ""},
 		"a helper that is only used":       {[]string{`const f = () => 1; return f()`, `f(); await crm.list()`}, ""},
-		"a variable that misses a write":   {[]string{`const sent = []`, write + `await kv.set({key: "locked"}); sent.push(1)`}, "sent. They may miss its last writes."},
+		"a variable that misses a write":   {[]string{`const sent = []`, write + `await kv.set({key: "locked"}); sent.push(1)`}, "sent. They may not show all the writes that it made."},
 		"a var that is set first":          {[]string{`var a = 1, b = 1, c = 1`, `var a = 2, b; b = a; for (var c of [b]) a += c; return a`}, ""},
 		"a var of a function":              {[]string{`var n = 1`, `const f = () => { var n = n || 2; return n }; return f()`}, ""},
 		"a Map as an object":               {[]string{`const m = new Map([[1, 2]])`, `return Object.keys(m)`}, "wrong-method"},

@@ -63,6 +63,8 @@ type call struct {
 	declined bool
 	// unanswered is set from a start until its outcome, and doubted once an attempt had none.
 	unanswered, doubted bool
+	// studied is set once the whole shape of its answer has been learned.
+	studied bool
 	// repeated is set for an attempt that follows one with no outcome, with no person's word in between.
 	repeated bool
 	// due is when a timer fires on a stopped clock.

@@ -80,9 +80,7 @@ func (r *Runner) drive(ctx context.Context, run *run, from stored, options Optio
 			d.foresee()
 			continue
 		}
-		if d.shapes.save(d.lease) {
-			d.findAgain()
-		}
+		d.updateWarnings()
 		d.remarkOnce("hint", d.hints())
 		switch standing, err := d.release(status); {
 		case err == nil:

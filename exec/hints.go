@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -29,7 +30,7 @@ func (r *run) hints() (texts []string) {
 	switch left, f := r.mend.doneUnmatched(), r.ledger.Result.Error; {
 	case len(left) == 0 || r.origin.DryRun:
 	case r.ledger.Result.Status == state.Done:
-		texts = append(texts, fmt.Sprintf("Run %s had also made %s that this script did not get to: %s. A mend takes nothing back, so if that was a mistake, tell the user. "+
+		texts = append(texts, fmt.Sprintf("Run %s had also made %s that this script does not make: %s. A mend takes nothing back, so if that was a mistake, tell the user. "+
 			"If work is left, mend run %s with a script for all of it, so that nothing is repeated.", r.origin.Mends, phrase.Count(len(left), "write"), r.nameWrites(lists.Map(left, writeOf)), r.origin.ID))
 	case f != nil && (f.Code == sched.CodeCalls || f.Code == sched.CodePasses): // The machine's hint would name that place.
 		return append(texts, fmt.Sprintf("Run %s had also made %s that this script did not get to, so the place where it stopped does not show what is left.", r.origin.Mends, phrase.Count(len(left), "write")))
@@ -44,7 +45,8 @@ func (r *run) hints() (texts []string) {
 func (r *run) machineHints() []sched.Hint {
 	return slices.DeleteFunc(r.machine.Hints(), func(hint sched.Hint) bool {
 		t, mounted := r.runner.Tools().Lookup(hint.IfWrites)
-		return hint.IfWrites != "" && (!mounted || t.EffectiveHints().ReadOnly) || hint.Field != "" && r.isOptional(hint)
+		return hint.IfWrites != "" && (!mounted || t.EffectiveHints().ReadOnly) || hint.Field != "" && r.isOptional(hint) ||
+			hint.Sought != "" && r.wasGiven(func(data []byte) bool { return bytes.Contains(data, []byte(jsontree.Literal(hint.Sought))) })
 	})
 }
 

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -93,39 +92,6 @@ func (r *run) repeatedWrite(writes []doneWrite) string {
 }
 
 func isOfTool(c *state.Call) bool { return !builtIn(c.Tool) }
-
-// strayText tells of a write whose arguments have what JavaScript makes of a value that is no text, unless the script was given that.
-func (r *run) strayText() string {
-	writes := lists.Filter(r.ledger.Calls, func(c *state.Call) bool {
-		return isOfTool(c) && !c.ReadOnly && len(c.Secret) == 0 && (c.Status == state.CallDone || c.Status == state.CallPlanned || c.Job != "" && c.Attempts > 0)
-	})
-	for _, stray := range [...]struct{ text, cause string }{
-		{"[object Object]", "an object"}, {"undefined", "a value that is missing"}, {"NaN", "a failed calculation"}, {"Invalid Date", "a date that could not be read"},
-	} {
-		has := func(data []byte) bool { return bytes.Contains(data, []byte(stray.text)) }
-		i := slices.IndexFunc(writes, func(c *state.Call) bool { return has(c.Args) })
-		if i >= 0 && !r.wasGiven(has) && !r.spells(stray.text) {
-			c := writes[i]
-			verb := "sent"
-			if c.Status == state.CallPlanned {
-				verb = "would send"
-			}
-			return fmt.Sprintf("Line %d %s %s a text with %q in it, which is what a template or + makes of %s.", c.Line, verb, c.Tool, stray.text, stray.cause)
-		}
-	}
-	return ""
-}
-
-// spells reports whether a string in the plan, or the arguments as a call has them written, has a text in it.
-func (r *run) spells(text string) bool {
-	plan := graph.Of(r.plan)
-	_, found := plan.Root.Find(func(n tree.Node) bool {
-		literal, _ := n.(*tree.Literal)
-		written, _ := cmp.Or(literal, &tree.Literal{}).Value.(string)
-		return strings.Contains(written, text)
-	})
-	return found || slices.ContainsFunc(plan.Calls, func(s *graph.Step) bool { return bytes.Contains(s.RawArgs, []byte(text)) })
-}
 
 // mostRepeated gives the call that was made most often, if it was made many times and most calls are repeats. Otherwise it gives nil.
 func mostRepeated(calls []*state.Call) (most *state.Call, times int) {

@@ -30,6 +30,9 @@ func jobID(parent, key string) string { return runid.Job(parent, digest(nil, par
 // startJob makes a call a run of its own. own holds back the calls behind a write, and is nil for a read.
 func (d *driver) startJob(c *call, own *outgoingWrite) {
 	d.startWorker()
+	if len(d.shapes) > 0 { // The job shows the script's warnings beside its question.
+		d.updateWarnings()
+	}
 	// A replay must come to the same call, and the session must have counted it before the job's
 	// question is answered. So all that led to it is stored first.
 	err := d.admission.history.flush(d.detached, d.journal)
@@ -102,7 +105,7 @@ func (r *run) jobOrigin(c *call) *state.Origin {
 	p.Version = p.LowestVersion()
 	o.Plan, _ = json.Marshal(p) // it holds only text and numbers
 	o.Input, o.Sources, o.Decision, o.Yes = c.request.Args, r.admission.allSources(c.request.Step), c.jobDecision, parent.Yes
-	o.Totals, o.Warnings = r.admission.history.totals(), parent.Warnings
+	o.Totals, o.Warnings = r.admission.history.totals(), warningsOf(parent, &r.ledger)
 	return o
 }
 

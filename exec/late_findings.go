@@ -1,41 +1,86 @@
 package exec
 
 import (
+	"encoding/json"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/shape"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 )
 
-// findAgain looks for mistakes again, with the shapes that the run has just learned, and journals those that its start did not know of.
-// So the first script to use a tool is held to its answers too, before a person is asked about its writes.
-func (d *driver) findAgain() {
-	origin := d.origin
-	if d.machine == nil || origin.Parent != "" || origin.Undoes != "" { // Those have no script of their own.
+// updateWarnings stores the shapes that the run has learned, checks its plan with them, and journals its warnings if they have
+// changed. So the first script to use a tool is held to its answers too, before a person is asked about its writes.
+func (d *driver) updateWarnings() {
+	grew, told := d.shapes.save(d.lease), warningsOf(d.origin, &d.ledger)
+	hasScript := d.machine != nil && d.origin.Parent == "" && d.origin.Undoes == ""
+	if !hasScript || !d.runner.learning.Load() || !grew && !slices.ContainsFunc(told, isRefutable) {
 		return
 	}
-	seen := d.runner.mount.Load().shapes.Seen(d.detached, origin.Owner, d.plan, origin.Input, func(name string) state.Variable { return origin.Variables[name] })
-	hints := d.machineHints()
-	found := slices.DeleteFunc(d.plan.Findings(seen), func(f plan.Problem) bool {
-		// A wider shape may reword a finding, and a plan that was read from a record has other columns.
-		return slices.ContainsFunc(origin.Warnings, func(old plan.Problem) bool { return old.Code == f.Code && old.Line == f.Line }) ||
-			state.HelperAt(origin.Helpers, f.Line) != "" || d.explains(hints, f)
-	})
-	if !slices.Equal(found, d.ledger.Warnings) {
-		d.record(state.Entry{Kind: state.Warned, Time: now(), Warnings: found})
+	warnings := d.findAgain()
+	if slices.ContainsFunc(warnings, isRefutable) { // Shapes come from samples, which may have missed a rare field.
+		d.shapes.study(d.run)
+		if d.shapes.save(d.lease) {
+			warnings = d.findAgain()
+		}
+	}
+	if !slices.Equal(warnings, told) {
+		d.record(state.Entry{Kind: state.Warned, Time: now(), Warnings: warnings})
 	}
 }
 
-// explains reports whether the end of a run tells of a finding already, by its error or by one of the hints.
+// isRefutable reports whether a further answer may show a finding to be false.
+func isRefutable(f plan.Problem) bool { return !f.Sure && shape.IsMisuse(f.Code) }
+
+// findAgain gives the warnings of the run's start that still stand, and those that are new.
+func (d *driver) findAgain() []plan.Problem {
+	origin, input := d.origin, json.RawMessage(nil)
+	if !d.hasNewInput { // or else each step may have read either
+		input = origin.Input
+	}
+	found := d.plan.Findings(d.runner.mount.Load().shapes.Seen(d.detached, origin.Owner, d.plan, input, func(name string) state.Variable { return origin.Variables[name] }))
+	inHelper := func(f plan.Problem) bool { return state.HelperAt(origin.Helpers, f.Line) != "" }
+	// A wider shape may reword a finding, and a record with no script has other columns.
+	areAlike := func(a, b plan.Problem) bool {
+		return a.Code == b.Code && a.Line == b.Line && (a.Column == b.Column || origin.Script == "")
+	}
+	warnings := plan.Problems(lists.Filter(origin.Warnings, func(old plan.Problem) bool {
+		// One in a helper was moved to the line that uses it.
+		return !isRefutable(old) || slices.ContainsFunc(found, func(f plan.Problem) bool { return areAlike(old, f) || old.Code == f.Code && inHelper(f) })
+	}))
+	hints := d.machineHints()
+	for _, f := range found {
+		if !slices.ContainsFunc(origin.Warnings, func(old plan.Problem) bool { return areAlike(old, f) }) && !inHelper(f) && !d.explains(hints, f) {
+			f.Message, f.Hint = d.scrubEarlier(f.Message), d.scrubEarlier(f.Hint) // a field may be named after a secret
+			warnings = append(warnings, f)
+		}
+	}
+	return warnings.Sorted()
+}
+
+// warningsOf gives those of a run as it stands.
+func warningsOf(origin *state.Origin, ledger *state.Ledger) []plan.Problem {
+	if ledger.Warnings == nil {
+		return origin.Warnings
+	} else if len(ledger.Warnings) == 0 {
+		return nil
+	}
+	return ledger.Warnings
+}
+
+// explains reports whether the end of a run tells of a finding already, by its error or by a hint about the same field.
 func (r *run) explains(hints []sched.Hint, f plan.Problem) bool {
 	if r.ledger.Result == nil {
 		return false
 	}
-	isMisuse := shape.IsMisuse(f.Code)
-	if failure := r.ledger.Result.Error; isMisuse && failure != nil && failure.Line == f.Line && (failure.Code == sched.CodeScript || r.misfit() != "") {
+	if failure := r.ledger.Result.Error; failure != nil && failure.Line == f.Line && shape.IsMisuse(f.Code) && (failure.Code == sched.CodeScript || r.misfit() != "") {
 		return true
 	}
-	return slices.ContainsFunc(hints, func(h sched.Hint) bool { return h.Line == f.Line && (h.Field == "" || isMisuse) })
+	return slices.ContainsFunc(hints, func(h sched.Hint) bool {
+		return h.Line == f.Line && (strings.Contains(f.Message, strconv.Quote(h.Read)) || strings.Contains(f.Message, "."+h.Read+"`"))
+	})
 }

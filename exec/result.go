@@ -57,7 +57,7 @@ type Result struct {
 	// Error says why the run failed or was cancelled, or why a dry run stopped short.
 	Error     *state.Failure   `json:"error,omitempty"`
 	Questions []state.Question `json:"questions,omitempty"`
-	// Warnings are those of [Request.Warnings], and then any that the shapes which the run learned have shown.
+	// Warnings are those of [Request.Warnings], until the shapes that the run learns add to them or refute some.
 	Warnings []plan.Problem `json:"warnings,omitempty"`
 	// Foreseen lists the calls that are expected to ask later, and Gaps the places where more may follow.
 	Foreseen []state.Foreseen `json:"foreseen,omitempty"`
@@ -109,7 +109,7 @@ func report(origin *state.Origin, standing state.Standing, ledger *state.Ledger)
 	r := &Result{
 		Status: standing.Status, Run: origin.ID, Title: origin.Title, DryRun: origin.DryRun, Mends: origin.Mends, Undoes: origin.Undoes,
 		Owner: origin.Owner, Labels: maps.Clone(origin.Labels), Questions: ledger.Questions(), Calls: make([]state.Call, 0, len(ledger.Calls)),
-		Warnings: slices.Concat(origin.Warnings, ledger.Warnings), Trail: slices.Clip(ledger.Trail), Progress: standing.Progress, Wake: standing.Wake, Expires: standing.Expires,
+		Warnings: slices.Clone(warningsOf(origin, ledger)), Trail: slices.Clip(ledger.Trail), Progress: standing.Progress, Wake: standing.Wake, Expires: standing.Expires,
 	}
 	if standing.Status.Finished() {
 		r.Output, r.Error = ledger.Result.Output, ledger.Result.Error

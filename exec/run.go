@@ -37,6 +37,8 @@ type run struct {
 	waivers map[string][]waiver
 	// foresightStale is set if the run has gone otherwise than the last look foresaw.
 	foresightStale bool
+	// hasNewInput is set once the input has been replaced.
+	hasNewInput bool
 	// lastRow is the binding of the last call that was foreseen, beyond which there may be more to see.
 	lastRow string
 
@@ -85,7 +87,7 @@ func (r *run) apply(e *state.Entry, unshared bool) (*call, error) {
 	case state.AnsweredAhead:
 		c, r.foresightStale = nil, r.foresightStale || e.Answer.Choice != state.Allow
 	case state.NewInput:
-		r.foresightStale = true
+		r.foresightStale, r.hasNewInput = true, true
 	case state.Corrected:
 		r.binding(c.request, 0) // questions stay bound to the script's own arguments
 		c.request.Args, c.checkedBy, c.corrected = e.Args, nil, true

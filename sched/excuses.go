@@ -64,7 +64,8 @@ func (m miss) fallsBackIn(n tree.Node) bool {
 	return hasRead(one) && tree.Contains(other, func(part tree.Node) bool {
 		like, ok := part.(*tree.Member)
 		if ok && m.near != nil && tree.SamePath(like.Object, m.read.Object) {
-			return m.readsOffered(part) || suggest.EndsInWord(like.Name, m.Field) || suggest.AreBothErrors(m.Field, like.Name)
+			return m.readsOffered(part) || suggest.EndsInWord(like.Name, m.Field) || suggest.AreBothErrors(m.Field, like.Name) ||
+				suggest.IsError(m.Field) && suggest.IsSuccessFlag(like.Name, "")
 		}
 		return m.readsOffered(part)
 	})

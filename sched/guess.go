@@ -63,7 +63,7 @@ func guessField(o *js.Object, key string, owners ...string) suggest.Guess {
 	elsewhere := suggest.Elsewhere(key, fields, holders, owners...)
 	if elsewhere.Doubtful && len(fields) > fewFields { // Among many, any record may well lack what one of its parts has.
 		elsewhere.Paths = slices.DeleteFunc(elsewhere.Paths, func(path []string) bool {
-			return len(path) > 1 && !slices.ContainsFunc(owners, func(owner string) bool { return suggest.SharesWord(path[0], owner) })
+			return len(path) > 1 && !suggest.EndsInWord(path[0], key) && !slices.ContainsFunc(owners, func(owner string) bool { return suggest.SharesWord(path[0], owner) })
 		})
 	}
 	if len(elsewhere.Paths) > 0 && !elsewhere.Doubtful {
@@ -75,7 +75,7 @@ func guessField(o *js.Object, key string, owners ...string) suggest.Guess {
 	if other := suggest.OtherForm(key, fields, kindsIn(o)); other.Paths != nil {
 		return other
 	}
-	if rows := rowsWith(o, key); rows != "" && !suggest.IsRecord(fields, owners...) {
+	if rows := rowsWith(o, key); rows != "" && holders == nil && !suggest.IsRecord(fields, owners...) {
 		return suggest.Guess{Paths: [][]string{{rows}}, Doubtful: true, Note: "That is a list, whose elements have `" + key + "`"}
 	}
 	if len(elsewhere.Paths) == 0 {

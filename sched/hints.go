@@ -19,8 +19,11 @@ import (
 // A Hint helps the script's author to correct it.
 type Hint struct {
 	Text string
-	// Line is where the script misread a value and went on. It is 0 for any other hint.
+	// Read names the field that the hint is about, if the script read that on Line and went on.
+	Read string
 	Line int
+	// Sought is set if the hint is about a text that the script compared in vain. Other answers may have it.
+	Sought string
 	// Field is set if the hint is about a field that an object lacked, and Beside if it had a similar one, or is a page. Other
 	// answers of Tool may have both. Tool is empty for an object of the input, of a session variable, or of the script's own.
 	Field, Beside, Tool string
@@ -35,11 +38,11 @@ const shapeBytes = observed.HintBytes
 func (m *Machine) Hints() []Hint {
 	hints, caught := slices.Clone(m.notes.failure), m.notes.caught
 	if caught.text != "" {
-		hints = append(hints, Hint{Text: caught.text, Line: caught.line})
+		hints = append(hints, Hint{Text: caught.text})
 	}
 	for _, miss := range m.notes.misses {
 		if (miss.Field == "" || miss.Field != m.notes.explained && miss.Field != caught.field) && m.isOfUse(miss) {
-			miss.Text, miss.Line = miss.Text+m.whose(miss.read), miss.read.Line
+			miss.Text, miss.Read, miss.Line = miss.Text+m.whose(miss.read), miss.read.Name, miss.read.Line
 			hints = append(hints, miss.Hint)
 		}
 	}
@@ -110,7 +113,7 @@ func (m *Machine) blamed(fault *js.Fault) {
 		} else if js.IsNullish(c.Value) {
 			use = "reading from " + js.ShapeOf(c.Value).Text(shapeBytes)
 		}
-		m.notes.caught.node, m.notes.caught.line = c.Node, m.realm.Line
+		m.notes.caught.node = c.Node
 		m.notes.caught.text = fmt.Sprintf("On line %d, %s threw a TypeError, which was caught. %s", m.realm.Line, use, m.describeCulprit(c))
 		m.notes.caught.field, m.notes.explained = m.notes.explained, ""
 	}

@@ -25,8 +25,8 @@ type notes struct {
 	// in copies, which has missed one of the script's own object, and in odd, which has given a value of no use.
 	judged, copies, odd map[*tree.Member]bool
 	misses              []miss
-	// indirect counts the misses by a computed key or in a copy that were looked at.
-	indirect int
+	// indirect counts the misses by a computed key or in a copy that were looked at, and alike the texts that were compared in vain.
+	indirect, alike int
 	// lastMiss is the last read of a field that was undefined, and lastHolder what it was read from. scene is that of the last error.
 	lastMiss   *tree.Member
 	lastHolder js.Value
@@ -42,7 +42,6 @@ type notes struct {
 	blamed int
 	caught struct {
 		node        tree.Node
-		line        int
 		text, field string
 	}
 }
@@ -155,6 +154,9 @@ func (m watcher) Missed(n *tree.Member, holder js.Value) {
 		} else if name := m.nameOf(n.Object); !guess.Doubtful && strings.HasSuffix(name, "."+found.Beside) { // as in r.hits.hits, which would look like what it wrote
 			found.Text = tell(guess, name+".")
 		}
+		if guess.Doubtful && !from.entry && !js.ShapeOf(object).IsDictionary() { // What is meant may be another field altogether.
+			found.Text += " The object is " + js.ShapeOf(object).Text(shapeBytes) + "."
+		}
 		if call, effect := m.argumentWith(n, true); call != nil {
 			found.Text += " As it is, " + effect + "."
 		}
@@ -165,7 +167,7 @@ func (m watcher) Missed(n *tree.Member, holder js.Value) {
 		}
 	case n.Name == "content" && !from.raw && from.tool != "" && m.takesForBlocks(n):
 		found.Text = unwrapped
-	case isAnswer && js.TypeOf(holder) == "string" && suggest.HoldsText(n.Name) && !m.links().IsUsedWhole(n.Object):
+	case isAnswer && js.TypeOf(holder) == "string" && suggest.HoldsText(n.Name) && !m.links().UsesAsText(n):
 		found.Text = "That answer is the text itself, so use it as it is."
 	case isAnswer && object != nil && object.Class() == nil: // A caught error has a class, and is no answer.
 		if !m.reliesOn(&found, object) {

@@ -12,7 +12,7 @@ import (
 
 // This file notices the misses that are no plain read of an answer's field: one by a computed key, and one in a copy.
 
-// maxIndirect bounds the reads by a computed key and in a copy that are looked at.
+// maxIndirect bounds the reads by a computed key and in a copy that are looked at, and also the texts.
 const maxIndirect = 2000
 
 // MissedKey is told of each read n by a computed key that was undefined, as in ["name", "dueDate"].map(key => row[key]).

@@ -6,17 +6,22 @@ import (
 	"math"
 	"strings"
 
+	"github.com/callplan/callplan/internal/evaluator/eval"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/observed"
+	"github.com/callplan/callplan/internal/text/suggest"
 )
 
 // This file notices the values with which JavaScript goes on without an error, and to no purpose.
 
 // firstLook gives the named field that n reads, or that it is declared with, unless that has been looked at before. Otherwise it gives nil.
 func (m *Machine) firstLook(n tree.Node) *tree.Member {
-	field, ok := tree.Unchained(m.declaredAs(n)).(*tree.Member)
+	field, ok := tree.Unchained(n).(*tree.Member)
+	if !ok {
+		field, ok = tree.Unchained(m.links().DeclaredAs(n)).(*tree.Member)
+	}
 	if !ok || field.Computed != nil || m.notes.odd[field] || len(m.notes.odd) == maxJudged || m.notes.isFull() {
 		return nil
 	}
@@ -28,8 +33,12 @@ func (m *Machine) noteOdd(field *tree.Member, format string, args ...any) {
 	m.notes.misses = append(m.notes.misses, miss{Hint: Hint{Text: fmt.Sprintf(format, args...)}, read: field})
 }
 
-// BadDate is told of each new Date that is given null, or that is invalid.
+// BadDate is told of each new Date that is given null or a time in seconds, or that is invalid.
 func (m watcher) BadDate(n *tree.Call, given js.Value) {
+	if eval.IsInSeconds(given) {
+		m.noteSeconds(n)
+		return
+	}
 	text, isText := given.(string)
 	if given != nil && (!isText || text == "") { // A field that is missing may have a hint of its own.
 		return
@@ -40,6 +49,28 @@ func (m watcher) BadDate(n *tree.Call, given js.Value) {
 		m.noteOdd(field, "Line %d made a Date of `%s`, which was null. That is 1 January 1970, and so counts as long ago. If such items are to be left out, test the field first.", n.Line, field.Name)
 	case isText && !m.links().TestsForNaN():
 		m.noteOdd(field, "Line %d made a Date of `%s`, which was a text that Date cannot read. Such a date is neither before nor after any other. Look at that text, to see what form it has.", n.Line, field.Name)
+	}
+}
+
+// noteSeconds notes that n made a Date of a number that is likely a time in seconds.
+func (m *Machine) noteSeconds(n *tree.Call) {
+	given := n.Args[0]
+	if element, ok := given.(*tree.Member); ok && element.Computed != nil { // as in sample.value[0]
+		given = element.Object
+	}
+	if field := m.firstLook(given); field != nil && len(m.notes.origins) > 0 && !m.links().Sets(field.Name) {
+		m.noteOdd(field, "Line %d made a Date of a number in `%s`, and got one early in 1970. If that number counts seconds, as a Unix time does, multiply it by 1000.", n.Line, field.Name)
+	}
+}
+
+// Alike is told of each strict comparison n of a text with another that is written out, and starts as it does.
+func (m watcher) Alike(n *tree.Binary, text, written string) {
+	if m.notes.alike++; m.notes.alike > maxIndirect || len(m.notes.origins) == 0 || !suggest.IsSameWord(text, written) {
+		return
+	}
+	if field := m.firstLook(n.Left); field != nil && !m.links().Spells(text) {
+		m.noteOdd(field, "Line %d compared `%s` with %q, which no answer had. One had %q; if that is what you mean, compare with it.", n.Line, field.Name, written, text)
+		m.notes.misses[len(m.notes.misses)-1].Sought = written
 	}
 }
 
@@ -78,7 +109,7 @@ func (m watcher) Ordered(n *tree.Binary, a, b js.Value, holds bool) {
 // noteOrderedNull notes that the comparison n held, with a side that was null.
 func (m *Machine) noteOrderedNull(n *tree.Binary, side, other tree.Node) {
 	field := m.firstLook(side)
-	if field == nil || m.links().AllowsFor(field) || m.links().Sets(field.Name) {
+	if field == nil || m.links().AllowsFor(field) || m.links().Sets(field.Name) || m.links().TestsForNaN() || m.links().LeavesIf(n) {
 		return
 	}
 	if like, ok := tree.Unchained(other).(*tree.Member); !ok || like.Name != field.Name { // or else it sorts

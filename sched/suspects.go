@@ -66,24 +66,26 @@ func (m *Machine) describeSuspects(thrown js.Value, failure *Failure) string {
 	return "Of what that line uses: " + strings.Join(texts, " ")
 }
 
-// searches has the methods that look for something, with what each gives if it finds nothing.
-var searches = map[string]js.Value{"find": js.Undefined, "findLast": js.Undefined, "get": js.Undefined, "at": js.Undefined, "match": nil, "exec": nil}
-
 // describeSearch tells of the search that gave a culprit, which may be nil, and of the part of an answer that it went through. Either may be empty.
 func (m *Machine) describeSearch(c *eval.Culprit) (search, source string) {
-	if c == nil {
+	if c == nil || !js.IsNullish(c.Value) {
 		return "", ""
 	}
-	call, ok := tree.Unchained(m.declaredAs(c.Node)).(*tree.MethodCall)
+	call, ok := m.links().DeclaredAs(c.Node).(*tree.MethodCall) // In a chain with ?. it may not have run.
 	if !ok {
 		return "", ""
 	}
-	if nothing, isSearch := searches[call.Method.Name]; !isSearch || c.Value != nothing {
-		return "", ""
-	}
-	search, searched := fmt.Sprintf("On line %d, `%s` found nothing.", call.Method.Line, call.Method.Name), call.Method.Object
-	if call.Method.Name == "exec" && len(call.Args) == 1 {
+	name, searched := call.Method.Name, call.Method.Object
+	if name == "exec" && len(call.Args) == 1 {
 		searched = call.Args[0]
+	}
+	switch {
+	case name == "match" || name == "exec" || (name == "find" || name == "findLast") && js.IsUndefined(c.Value):
+		search = fmt.Sprintf("On line %d, `%s` found nothing.", call.Method.Line, name)
+	case name != "get" && name != "at" && name != "pop" && name != "shift":
+		return "", ""
+	case tree.Node(call) != c.Node:
+		search = fmt.Sprintf("It is what `%s` gave on line %d.", name, call.Method.Line)
 	}
 	value, _ := c.Env.Peek(searched)
 	for _, part := range []*eval.Culprit{{Node: searched, Value: value}, c.Env.Holder(searched)} {
@@ -92,14 +94,6 @@ func (m *Machine) describeSearch(c *eval.Culprit) (search, source string) {
 		}
 	}
 	return search, ""
-}
-
-// declaredAs gives the expression of a variable that is never assigned, and any other n as it is.
-func (m *Machine) declaredAs(n tree.Node) tree.Node {
-	if v, ok := n.(*tree.Variable); ok && m.plan.ValueOf(v.Var) != nil && !m.links().Reassigns(v) {
-		return m.plan.ValueOf(v.Var)
-	}
-	return n
 }
 
 // mayHaveCaused reports whether a failure is of a kind that the missing field n would lead to.

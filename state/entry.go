@@ -40,8 +40,7 @@ const (
 	NewInput EntryKind = "input"
 	// Remarked adds Remark to the trail.
 	Remarked EntryKind = "remarked"
-	// Warned lists in Warnings the likely mistakes that only the shapes of the run's answers have shown. They
-	// replace those of an earlier one.
+	// Warned replaces the run's Warnings, after a check with the shapes of its own answers.
 	Warned EntryKind = "warned"
 	// Ended fixes Result, and in a dry run may have Previews. What follows it only closes the calls and
 	// questions that were open.

@@ -92,7 +92,7 @@ type Ledger struct {
 	// Calls are in the order in which they were issued. They include the built-in ones.
 	Calls []*Call
 	Trail []Remark
-	// Warnings are those of the last [Warned] entry.
+	// Warnings are those of the last [Warned] entry. It is nil only if there is none.
 	Warnings []plan.Problem
 	// Result is nil until the journal fixes it.
 	Result *Result
@@ -141,7 +141,7 @@ func (l *Ledger) Apply(e *Entry) error {
 	case e.Kind == Remarked && e.Remark != nil:
 		l.Trail = append(l.Trail, *e.Remark)
 	case e.Kind == Warned:
-		l.Warnings = e.Warnings
+		l.Warnings = append([]plan.Problem{}, e.Warnings...)
 	case e.Kind == Ended && e.Result.complete() && l.Result == nil:
 		l.Result = e.Result
 		if f := e.Result.Error; f != nil && strings.HasPrefix(f.Code, "limit-") {

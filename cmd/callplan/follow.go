@@ -175,8 +175,8 @@ func (a *app) waitForJobs(ctx context.Context, w *workspace, jobs []exec.Job) {
 		}
 		if hints, _ := notice.Hints(result.Trail); result.Status != callplan.Done || len(hints) > 0 {
 			text := fmt.Sprintf("the call to %s on line %d was not awaited, and its job has the status %s", job.Tool, job.Line, result.Status)
-			for _, hint := range hints {
-				text += ". " + strings.TrimSuffix(hint.Text, ".")
+			if len(hints) > 0 {
+				text += ". " + strings.TrimSuffix(hints[0].Text, ".")
 			}
 			a.log.Warn(text)
 			a.log.Suggest("see it", "show", job.Run)

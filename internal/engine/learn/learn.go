@@ -105,7 +105,20 @@ func (c *Cache) Observe(owner, name string, answer json.RawMessage) *Tool {
 	if passed {
 		return nil
 	}
-	shape := observed.OfJSON(string(answer), t.words...)
+	return t.take(observed.OfJSON(string(answer), t.words...))
+}
+
+// Study is [Cache.Observe], but passes over no answer, and looks at every element of its lists.
+func (c *Cache) Study(owner, name string, answer json.RawMessage) *Tool {
+	t := c.tool(owner, name)
+	if t == nil || len(answer) == 0 {
+		return nil
+	}
+	return t.take(observed.OfWholeJSON(string(answer), t.words...))
+}
+
+// take notes the shape of an answer, and gives t unless it shows nothing new.
+func (t *Tool) take(shape *observed.Shape) *Tool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	wider := widen(t.known, shape)

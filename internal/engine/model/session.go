@@ -57,7 +57,7 @@ func stillThere(r *exec.Result, session func() *state.Session, wrote bool) strin
 	}
 	text := "Its variables are still there for your next script, as they were when it stopped: " + listWithin(names, 300) + "."
 	if wrote {
-		text += " They may miss its last writes."
+		text += " They may not show all the writes that it made."
 	}
 	return text
 }

@@ -131,7 +131,7 @@ func (c *compiler) call(n *tree.Call) operand {
 		f.r.Line = n.Line
 		given := args.At(0)
 		made := f.r.New(constructor, args)
-		if date, ok := made.(*js.Date); ok && len(n.Args) == 1 && f.evaluator.Watcher != nil && (given == nil || !date.IsValid()) {
+		if date, ok := made.(*js.Date); ok && len(n.Args) == 1 && f.evaluator.Watcher != nil && (given == nil || !date.IsValid() || IsInSeconds(given)) {
 			f.evaluator.Watcher.BadDate(n, given)
 		}
 		f.r.Release(mark)

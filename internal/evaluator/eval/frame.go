@@ -46,12 +46,20 @@ type Watcher interface {
 	// Missed is told when reading a member by its name gives undefined, and MissedKey when reading an object's by a computed text does.
 	Missed(n *tree.Member, holder js.Value)
 	MissedKey(n *tree.Member, holder *js.Object, key string)
-	// BadDate is told when new Date is given null, or something that is no date.
+	// BadDate is told when new Date is given null, a number that [IsInSeconds], or something that is no date.
 	BadDate(n *tree.Call, given js.Value)
 	// Unlike is told when an object is strictly compared with a text that is written out.
 	Unlike(n *tree.Binary, object *js.Object)
+	// Alike is told when a text is strictly compared with another that is written out, and only the start of the two is alike.
+	Alike(n *tree.Binary, text, written string)
 	// Ordered is told of each comparison such as a < b in which a side is null, or both are texts that start with a digit.
 	Ordered(n *tree.Binary, a, b js.Value, holds bool)
+}
+
+// IsInSeconds reports whether v is a number that, as seconds since 1970, is a time between 2001 and 2096.
+func IsInSeconds(v js.Value) bool {
+	number, _ := v.(float64)
+	return 1e9 <= number && number < 4e9
 }
 
 // An Evaluator runs expressions in one realm.

@@ -124,6 +124,12 @@ func (c *compiler) order(n *tree.Binary) operand {
 	}
 }
 
+// startsAlike reports whether two texts have the same first two letters, in either case.
+func startsAlike(a, b string) bool {
+	const lower = 'a' - 'A'
+	return len(a) > 1 && len(b) > 1 && a[0]|lower == b[0]|lower && a[1]|lower == b[1]|lower && a[0] >= 'A'
+}
+
 func startsWithDigit(v js.Value) bool {
 	text, _ := v.(string)
 	return text != "" && '0' <= text[0] && text[0] <= '9'
@@ -136,10 +142,12 @@ func (c *compiler) binary(n *tree.Binary) operand {
 	left, apply, stops, line := c.operand(n.Left), operators[n.Op].apply, operators[n.Op].stops, n.Line
 	if literal, ok := n.Right.(*tree.Literal); ok && apply != nil {
 		y := literal.Value
-		if _, isText := y.(string); isText && (n.Op == tree.Equal || n.Op == tree.NotEqual) {
+		if written, isText := y.(string); isText && (n.Op == tree.Equal || n.Op == tree.NotEqual) {
 			return func(f *frame) js.Value {
 				x := left(f)
-				if object, ok := x.(*js.Object); ok && f.evaluator.Watcher != nil {
+				if text, ok := x.(string); ok && startsAlike(text, written) && text != written && f.evaluator.Watcher != nil {
+					f.evaluator.Watcher.Alike(n, text, written)
+				} else if object, ok := x.(*js.Object); ok && f.evaluator.Watcher != nil {
 					f.evaluator.Watcher.Unlike(n, object)
 				}
 				f.r.Line = line

@@ -103,7 +103,7 @@ func (s *Script) triesOtherForms(test tree.Node, read Read, tool string, isTaken
 			return site != test && (s.isTest(site) || negates || suggest.IsSuccessFlag(other.Name, tool)) && (!isTaken || isBehind(site))
 		})
 	}
-	return testsPresent || unwraps && !isTaken && (readsPresent || s.IsUsedWhole(read.Object))
+	return testsPresent || unwraps && !isTaken && (readsPresent || s.isUsedWhole(read.Object))
 }
 
 // isTest reports whether only the truth of n counts.

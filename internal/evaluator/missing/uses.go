@@ -3,6 +3,8 @@ package missing
 import (
 	"slices"
 
+	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 )
 
@@ -52,8 +54,40 @@ func (s *Script) Changes(n *tree.Member) bool {
 	return !ok || len(s.variable(h).fields) > mostUses || slices.ContainsFunc(s.variable(h).fields, func(m *tree.Member) bool { return TargetOf(s.parents[m]) == m })
 }
 
-// IsUsedWhole reports whether a variable's value is put to some use other than to read its fields.
-func (s *Script) IsUsedWhole(n tree.Node) bool {
+// isUsedWhole reports whether a variable's value is put to some use other than to read its fields.
+func (s *Script) isUsedWhole(n tree.Node) bool {
 	h, ok := holderOf(n)
 	return ok && slices.ContainsFunc(few(s.variable(h).reads), func(use tree.Node) bool { _, isField := s.parents[use].(*tree.Member); return !isField })
+}
+
+// DeclaredAs gives the expression of a variable that is never assigned, and any other n as it is.
+func (s *Script) DeclaredAs(n tree.Node) tree.Node {
+	if h, ok := holderOf(n); ok && s.variable(h).first != nil && s.variable(h).changes == nil {
+		return s.variable(h).first
+	}
+	return n
+}
+
+// UsesAsText reports whether the script also takes the value from which n is read for a text: as a whole, or by a member that texts have.
+func (s *Script) UsesAsText(n *tree.Member) bool {
+	return s.isUsedWhole(n.Object) || slices.ContainsFunc(s.siblings(Read{Member: n}), func(other *tree.Member) bool {
+		return other.Name == "length" || js.StringKind.Methods[other.Name] != nil
+	})
+}
+
+// LeavesIf reports whether the script goes no further with an item for which a test holds, as in if (test) continue.
+func (s *Script) LeavesIf(test tree.Node) bool {
+	switch parent := s.parents[test].(type) {
+	case nil:
+		step := s.steps[test]
+		return step != nil && step.Verb == graph.Return && step.If != nil && step.If.Root == test
+	case *tree.Binary:
+		return parent.Op == tree.Or && s.LeavesIf(parent)
+	case *tree.Unary:
+		return parent.Op == tree.Not
+	case *tree.If:
+		jump, leaves := parent.Then.(*tree.Jump)
+		return parent.Test == test && leaves && jump.Continue
+	}
+	return false
 }

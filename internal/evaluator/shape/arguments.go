@@ -90,6 +90,7 @@ func (c *checker) fit(a argument, given, want shape) {
 	}
 	a.guessed = a.guessed || given.has(guessed) || want.has(guessed) && a.depth > 0
 	switch {
+	case given.only(isBoolean) && given.from != nil && given.from.seen && a.depth == 1 && asksForPage(c.argumentPath[0]): // Only a last page was seen.
 	case !overlap(given, want):
 		c.wrongType(a, given, c.copyOf(want, new(source)))
 	case given.only(isString) && given.listed() && want.listed():

@@ -197,6 +197,7 @@ func (c *checker) neverGives(op tree.Operator, a, b operand) bool {
 	case !isLiteral(b.node):
 	case unary == nil:
 		c.judgeCase(a.node, b.node)
+		c.judgeDatePart(a.node, b.node)
 	case unary.Op == tree.TypeOf && !slices.Contains(typeNames, text):
 		hint := `compare it with the name of a type, such as "string" or "undefined"; for a list use Array.isArray, and for null use === null`
 		c.report(c.at(b.node), codeNeverEqual, false, hint, "typeof never gives %s", spellLiteral(b.node))

@@ -112,3 +112,19 @@ func (c *checker) fitDay(a argument, given shape) {
 		c.misfit(a, false, "pass only the date: toISOString().slice(0, 10) gives it in UTC", c.named(a)+" must be a date such as 2026-03-02, but "+c.subject(a.node, given)+" has a time too")
 	}
 }
+
+// judgeDatePart checks a literal with which n is compared, if n is the month or the weekday of a Date. Those count from 0.
+func (c *checker) judgeDatePart(n, sought tree.Node) {
+	call, isCall := tree.Unchained(c.onlyValue(n)).(*tree.MethodCall)
+	literal, isLiteral := sought.(*tree.Literal)
+	if !isCall || !isLiteral {
+		return
+	}
+	number, _ := literal.Value.(float64)
+	switch name := call.Method.Name; {
+	case (name == "getMonth" || name == "getUTCMonth") && number > 11:
+		c.report(c.at(sought), codeNeverEqual, false, "January is 0 and December 11, here and wherever else the script has a month", "%s never gives %v", name, number)
+	case (name == "getDay" || name == "getUTCDay") && number > 6:
+		c.report(c.at(sought), codeNeverEqual, false, "it gives the weekday, from 0 for Sunday to 6 for Saturday; for the day of the month, use "+name[:len(name)-1]+"te", "%s never gives %v", name, number)
+	}
+}

@@ -130,7 +130,7 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	if c.wasGiven(base, n.Name) || !inspected && (near == "" && c.madeUpSuccess(n, base) || c.madeUpPaging(n, base, near)) {
 		return
 	}
-	if near == "" && (inspected || (allowed || c.here.conditional) && suggest.IsComplaint(n.Name)) || c.hasFallback(n, base, near) || c.triesBoth(c.parent(c.wholeChain(n)), n) {
+	if near == "" && (inspected || (allowed || c.here.conditional) && suggest.IsComplaint(n.Name)) || c.hasFallback(n, base, near) || c.triesBoth(c.parent(c.wholeChain(n)), n) || c.alsoTestsSuccess(n, base) {
 		return
 	}
 	// The script's own objects lack optional fields by design, and open ones may have anything.

@@ -263,7 +263,7 @@ func (c *checker) repairOther(n *tree.Member, base shape) string {
 	case base.only(isString) && base.from == nil && c.loopsOverIndexes:
 		return "for…in gives the indexes of a list; for its elements, write for…of"
 	case base.only(isString) && base.from == nil:
-		return "it is a string; if it is a key, look up its value, or use Object.values for Object.keys"
+		return "if it is a key or an index, as for…in and Object.keys give, look up its value, or go through the values with for…of or Object.values"
 	case base.only(scalar) && !isItself && suggest.IsHandle(c.lastName(n.Object)):
 		return "it is only " + c.describe(base) + " that names a record; get that record for its fields"
 	case base.only(isString) && isItself:

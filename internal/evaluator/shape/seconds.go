@@ -10,7 +10,7 @@ import (
 // Many tools give a time in seconds since 1970, and JavaScript counts milliseconds.
 
 var (
-	epochWords   = lazy.Regexp(`(?i)\b(unix|epoch)\b`)
+	epochWords   = lazy.Regexp(`(?i)\b(unix|epoch|posix|1970|timestamp)\b`)
 	secondsWord  = lazy.Regexp(`(?i)\bseconds\b`)
 	fractionWord = lazy.Regexp(`(?i)milli|micro|nano|\bms\b`)
 )

@@ -84,7 +84,7 @@ func (c *checker) judgeStanding(loop *pageLoop, from *source, takes []string) {
 				return
 			}
 			_, isNamed := x.Root.(*tree.Variable)
-			meansToMove = meansToMove || value.has(nullish) && !value.known() || isNamed && value.only(isNumber) && asksForPage(c.spell(x.Root))
+			meansToMove = meansToMove || value.has(nullish) && !value.known() || isNamed && value.only(isNumber) && asksForPage(c.spell(x.Root)) && c.isDeclaredToVary(c.spell(x.Root))
 		}
 	}
 	// One that takes the first page until none is left, or that waits for a total, has no use for a cursor or a counter.
@@ -188,4 +188,13 @@ func (c *checker) keepsPlace(loop *graph.Step) bool {
 		held := c.cellOf(target)
 		return held != nil && (held.ends&isString != 0 || held.shape.only(isString|isNumber) && asksForPage(c.spell(target)))
 	})
+}
+
+// isDeclaredToVary reports whether the script first has a name after let or var on its line, and not after const.
+func (c *checker) isDeclaredToVary(name string) bool {
+	uses := c.wordsLike(name)
+	onLineOf := func(keyword string) bool {
+		return slices.ContainsFunc(c.wordsLike(keyword), func(w graph.Word) bool { return w.Line == uses[0].Line && w.Column < uses[0].Column })
+	}
+	return uses != nil && (onLineOf("let") || onLineOf("var")) && !onLineOf("const")
 }

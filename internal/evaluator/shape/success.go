@@ -90,3 +90,12 @@ func (c *checker) isStatusOfCall(n tree.Node) bool {
 	answer, _ := c.peek(m.Object)
 	return isWholeAnswer(answer)
 }
+
+// alsoTestsSuccess reports whether n is the test of an error beside that of a flag of success which base has, as in r.error || !r.ok.
+func (c *checker) alsoTestsSuccess(n *tree.Member, base shape) bool {
+	isFlag := func(part tree.Node) bool {
+		flag, ok := part.(*tree.Member)
+		return ok && suggest.IsSuccessFlag(flag.Name, "") && tree.SamePath(flag.Object, n.Object) && slices.Contains(c.fieldsOf(base), flag.Name)
+	}
+	return suggest.IsError(n.Name) && slices.ContainsFunc(c.testedBeside(n), func(other tree.Node) bool { return c.search(body{node: other}, isFlag) })
+}

@@ -116,7 +116,7 @@ func (c *checker) asScalar(n tree.Node, value shape, want flags) {
 	if whole && !named && (value.has(guessed) || c.here.idle) { // The latter as in try { JSON.parse(r) }.
 		return
 	}
-	hint := "use one of its fields, or JSON.stringify it"
+	hint := "use one of its fields, or JSON.stringify it if all of it is wanted as text"
 	if want == isNumber && !named { // An id is no amount.
 		fields = lists.Filter(fields, func(read string) bool { return !suggest.IsHandle(read[1:]) })
 	}

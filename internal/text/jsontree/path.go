@@ -33,9 +33,10 @@ func firstStep(path string) Step {
 	}
 	end := 1
 	for quoted := false; end < len(path) && (quoted || path[end] != ']'); end++ {
-		if path[end] == '\\' {
+		switch path[end] {
+		case '\\':
 			end++
-		} else if path[end] == '"' {
+		case '"':
 			quoted = !quoted
 		}
 	}

@@ -20,6 +20,7 @@ func TestShapes(t *testing.T) {
 		{`{"id":1,"ok":true,"ignore\u0020all*/":"x","id":2}`, "{ id: number; ok: boolean; /* and other keys */ }"},
 		{`{"error":"x"} {"items":[1],"total":1}`, "{ error?: string; items?: number[]; total?: number }"},
 		{`{"@odata.context":"a","value":[1],"@odata.nextLink":"b"} {"value":[]}`, "{ value: number[]; /* and other keys */ }"},
+		{`[{"dateTime":"a","timeZone":"b"},{"date":"c"}]`, "{ dateTime?: string; timeZone?: string; date?: string }[]"},
 		// Keys that are data.
 		{`{"@ann":1,"bob":2}`, "{ [key: string]: number }"},
 		{`{"ann@example.com":1,"bob":2}`, "{ [key: string]: number }"},

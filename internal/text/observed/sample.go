@@ -22,6 +22,8 @@ type Sampler struct {
 	known         []string // see [OfJSON]
 	// doubted reports that some record's keys may be data.
 	doubted bool
+	// whole lifts the bounds on items and values.
+	whole bool
 }
 
 // finish gives a shape as it is, or without the names that are in doubt if it is that of the whole value.
@@ -32,7 +34,7 @@ func (s *Sampler) finish(shape *Shape) *Shape {
 	return shape
 }
 
-func (s *Sampler) spent() bool { return s.depth == maxDepth || s.values > 2*maxValues }
+func (s *Sampler) spent() bool { return s.depth == maxDepth || s.values > 2*maxValues && !s.whole }
 
 // List gives the shape of a list. items should find the shape of each element only as it is asked for.
 func (s *Sampler) List(items iter.Seq[*Shape]) *Shape {
@@ -43,7 +45,7 @@ func (s *Sampler) List(items iter.Seq[*Shape]) *Shape {
 	list, count := &Shape{kinds: List}, 0
 	for item := range items {
 		list.items, count, s.values = Merge(list.items, item), count+1, s.values+1
-		if count == MaxItems || s.values > maxValues {
+		if (count == MaxItems || s.values > maxValues) && !s.whole {
 			break
 		}
 	}
@@ -89,11 +91,18 @@ func (s *Sampler) Object(members iter.Seq2[string, *Shape], keyed *bool) *Shape 
 // OfJSON gives the shape of a valid JSON text, or nil for an empty one. The shape may keep the text
 // alive, until it has been through [Shape.Schema]. known lists words in lower case that are taken for
 // those of fields and not for data, such as the words of the name of the tool that gave the text.
-func OfJSON(text string, known ...string) *Shape {
+func OfJSON(text string, known ...string) *Shape { return (&Sampler{known: known}).ofJSON(text) }
+
+// OfWholeJSON is [OfJSON] from every element of each list, in time that is in proportion to the text.
+func OfWholeJSON(text string, known ...string) *Shape {
+	return (&Sampler{known: known, whole: true}).ofJSON(text)
+}
+
+func (s *Sampler) ofJSON(text string) *Shape {
 	if text = strings.TrimSpace(text); text == "" {
 		return nil
 	}
-	return (&Sampler{known: known}).json(text)
+	return s.json(text)
 }
 
 func (s *Sampler) json(text string) *Shape {

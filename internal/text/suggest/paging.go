@@ -117,7 +117,7 @@ func wayAt(page Page, path []string) Paging {
 		return Cursor
 	case (folded == "last" || folded == "lastpage") && page.KindAt(path) == Flag:
 		return LastFlag
-	case way == Cursor && page.KindAt(path) == Flag:
+	case way == Cursor && page.KindAt(path) == Flag && (lastWord(name) == "page" || !slices.Contains(cursorEnds, lastWord(name))): // A cursor may be false at the end.
 		return MoreFlag
 	default:
 		return way

@@ -108,3 +108,21 @@ func HowItWent(verdicts []Verdict, certain bool) string {
 		return "test its " + named + " for a value that means failed or unfinished, if it can have one; any other failure throws"
 	}
 }
+
+// sameWords has the words that tools use for one state.
+var sameWords = [][]string{
+	{"fail", "failed", "failure"}, {"success", "successful", "succeeded"}, {"complete", "completed"}, {"cancel", "canceled", "cancelled"},
+	{"open", "opened"}, {"close", "closed"}, {"error", "errored"}, {"pass", "passed"}, {"warn", "warning"},
+}
+
+var separators = strings.NewReplacer("_", "", "-", "", " ", "")
+
+// IsSameWord reports whether two short texts differ only in case and punctuation, or are words for one state, as failed and failure
+// are. So one tells next to nothing of the data to someone who has written the other.
+func IsSameWord(a, b string) bool {
+	if max(len(a), len(b)) > longest || len(a) > len(b)+len("ful") {
+		return false
+	}
+	a, b = strings.ToLower(separators.Replace(a)), strings.ToLower(separators.Replace(b))
+	return a == b || slices.ContainsFunc(sameWords, func(words []string) bool { return slices.Contains(words, a) && slices.Contains(words, b) })
+}

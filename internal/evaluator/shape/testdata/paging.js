@@ -194,6 +194,13 @@ for (let token, done = false; !done;) {
   [token, done] = [page.nextPageToken, !page.nextPageToken];
 }
 
+const page = 1;
+for (let more = true; more; ) {
+  const { rows, next_page } = await desk.pages({ page });
+  for (const row of rows) await crm.log({ text: row.id });
+  more = Boolean(next_page);
+}
+
 // The same goes for a drain that tests a cursor, a loop that tries again, one that waits, and a list that grows.
 const first = 1;
 for (let more = true; more; ) {

@@ -139,3 +139,10 @@ console.log(Object.fromEntries(contacts), new Map(contacts));
 //                             ^ not-a-list takes [key, value] pairs
 //                                                ^ not-a-list map each to a pair
 console.log(new Map(contacts.map(c => [c.id, c])), Object.fromEntries(new Map()), new Map([{ 0: "a", 1: 1 }]), new Map(input.pairs));
+
+const now = new Date();
+console.log(now.getUTCMonth() === 12, now.getDay() !== 7, now.getMonth() === 11, now.getDate() === 12);
+//                                ^ never-equal December 11
+//                                                     ^ never-equal use getDate
+await crm.get({ id: Math.random().toFixed(0) });
+//              ^ argument-shape! toFixed gives a text
