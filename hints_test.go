@@ -33,9 +33,11 @@ func hintedModel(t *testing.T, limits state.Limits) (*world, *callplan.Model) {
 		answering("crm.task", `{"gid": "1", "modifiedTime": "/Date(1)/", "state": {"name": "Running"}, "fields": {"Opted Out": true, "Name": "n"}, "note": "Invalid Date"}`),
 		answering("crm.pull", `{"number": 1, "title": "t", "draft": true, "proxied": true, "assignedTo": null, "head": {"sha": "a"}, "_id": "1", "body": {"size": 9, "data": "VGhlIGludm9pY2UgaXMgZHVl"}}`),
 		answering("crm.hits", `{"hits": {"total": {"value": 42}, "hits": [1]}}`), answering("crm.uncounted", `{"rows": [1], "more": true, "total": null}`),
-		answering("crm.bills", `{"bills": [{"sum": "9.50", "zip": "01234", "day": "2026-01-01", "score": null}, {"sum": "10.00", "zip": "999", "day": "2025-01-01", "score": 3}], "last_page": false}`),
-		answering("crm.builds", `[{"end": "failure", "at": 1796112000}, {"end": "TimedOut"}, {"end": "success"}, {"end": "Success"}]`),
+		answering("crm.bills", `{"bills": [{"sum": "9.50", "zip": "01234", "day": "2026-01-01", "score": null, "level": "off", "id": "9007199254740993"},
+			{"level": "2", "id": "9007199254740996", "sum": "10.00", "zip": "999", "day": "2025-01-01", "score": 3}], "last_page": false}`),
+		answering("crm.builds", `[{"end": "failure", "at": 1796112000}, {"end": "TimedOut", "step": "failed"}, {"end": "success"}, {"end": "Success"}]`),
 		answering("crm.track", `{"eta": null, "id": 1, "tracking_status": {"status": "a"}, "tracking_history": [{"status": "b"}]}`),
+		answering("crm.view", `"`+strings.Repeat("button ", 20)+`"`),
 		answering("crm.odata", `{"value": [1], "@odata.nextLink": "https://a.test"}`),
 		answering("crm.sql", `{"Status": "OK", "rowCount": 1, "rows": [{"count": "42"}]}`), answering("crm.nothing", `null`),
 		answering("crm.table", `{"records": [], "offset": "itr1/rec1"}`), answering("crm.tasks", `{"data": [], "next_page": {"offset": "eyJ0", "uri": "https://a.test/t"}}`),
@@ -198,8 +200,25 @@ func TestHints(t *testing.T) {
 		bills + `return "9" <= b.sum`:                                                                "Line 2 compared `sum` as a text",
 		bills + `return [a.day < b.day, a.zip < b.zip, b.sum > "1", a.sum > 9, "9" > "10"]`:          "",
 
+		// It takes a text for a number.
+		bills + `return a.sum + 2`:                                                                                  "Line 2 added a number and `sum`, which was a text of digits",
+		bills + `return bills.reduce((n, x) => n + (x.sum ?? 0), 0)`:                                                "added a number and `sum`",
+		bills + `let n = 0; for (const {sum} of bills) n += sum`:                                                    "added a number and `sum`",
+		bills + `return ["0" + b.score, a.day + 1, a.zip + 1, a.sum + " of " + 2, +a.sum + 2, ` + "`${a.sum}${2}`]": "",
+		bills + `return bills.filter(x => x.day > 60)`:                                                              "Line 2 compared `day` with a number, but it was a text that is no number",
+		bills + `return bills.filter(x => x.level > 1)`:                                                             "",
+		bills + `return bills.toReversed().filter(x => x.level > 1)`:                                                "",
+		bills + `const {sum} = a; return sum < 19 && sum + 2`:                                                       "added a number and `sum`",
+		bills + `return bills.sort((x, y) => x.day - y.day).length`:                                                 "Line 2 did arithmetic on a text that is no number",
+		bills + `return [Number(a.day) || 0, isNaN(a.day * 1)]`:                                                     "",
+		bills + `return [Number(a.day)]`:                                                                            "On line 2, a text that is no number became NaN.\n",
+		bills + `return [parseInt(b.zip) * a.rate]`:                                                                 "or of 0 / 0. On line 2, undefined became NaN.\n",
+		bills + `await crm.row({id: Number(a.id)})`:                                                                 "The arguments of crm.row had a number that line 2 made of a long text of digits",
+		bills + `return [parseInt(a.id, 10)]`:                                                                       "The result has a number that line 2 made",
+		bills + `return [Number(a.id) / 1e6, Number(b.id), JSON.parse(a.id)]`:                                       "",
+
 		// It compares with another word for the same, or takes seconds for milliseconds.
-		builds + `return builds.filter(b => b.end === "failed")`:                         `Line 2 compared ` + "`end`" + ` with "failed", which no answer had. One had "failure"`,
+		builds + `return builds.filter(b => b.end === "failed")`:                         `Line 2 compared ` + "`end`" + ` with "failed", which no answer had there. One had "failure"`,
 		builds + `return builds.filter(b => b.end !== "timed_out")`:                      `One had "TimedOut"`,
 		builds + `return builds.filter(b => b.end === "failed" || b.end === "failure")`:  "",
 		builds + `return builds.filter(b => b.end === "Success" || b.end === "failing")`: "",
@@ -207,6 +226,8 @@ func TestHints(t *testing.T) {
 		builds + `return [new Date(builds[0].at * 1000), new Date(2e9)]`:                 "",
 
 		// What is meant may be in another place.
+		`const p = await crm.pull(); return [p.sha + "x"]`:                   "It has `head.sha`, which may be about something else. The object is",
+		page + `return page.contacts.map(c => c.owner_login)`:                "Did you mean `owner.login`? Some have null for `owner`, so allow for that.",
 		`return (await crm.track()).status`:                                  "and `tracking_status.status`, which may be about something else. The object is { eta: null;",
 		`const r = await crm.order(); return r.error || r.success === false`: "",
 
@@ -215,6 +236,9 @@ func TestHints(t *testing.T) {
 		`const {text} = await crm.send(); return [text]`:             "That answer is the text itself",
 		`const r = await crm.send(); return r.text ?? r.slice(0, 2)`: "",
 		`const r = await crm.send(); return [r.text ?? r, r.error]`:  "",
+
+		`const r = await crm.view(); return r.elements?.length`:                          "That answer is the text itself",
+		`const r = await crm.view(), s = await crm.send(); return [r.error, s.ref ?? 1]`: "",
 
 		// A search finds nothing.
 		page + "const c = page.contacts.find(c => c.id > 2)\nc.id":            "`c` is undefined. On line 2, `find` found nothing. `page.contacts` is { id: number; due_date: string; owner: { login: string } | null }[]" + fromList + "\n",

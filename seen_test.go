@@ -186,3 +186,13 @@ func TestAnOwnersShapesAreTheirsAlone(t *testing.T) {
 	must(e.Prune(ctx, time.Now().Add(time.Hour)))(t)
 	equal(t, must(e.Shapes(ctx))(t), nil)
 }
+
+func TestAWordThatDefinesAToolIsNoData(t *testing.T) {
+	for description, want := range map[string]string{"Finds a gizmo.": "{ gizmos: { total: number } }", "Finds it.": "Promise<object"} {
+		find := answering("shop.find", `{"gizmos": {"total": 1}}`)
+		find.Description = description
+		e := must(callplan.New(callplan.Config{Tools: must(tool.NewSet(find))(t)}))(t)
+		is(t, callplan.Done)(e.Run(t.Context(), `await shop.find()`, callplan.Options{}))
+		contains(t, e.Card(t.Context(), "shop.find"), want)
+	}
+}

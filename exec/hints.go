@@ -12,6 +12,7 @@ import (
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/internal/text/secret"
+	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 )
@@ -35,10 +36,22 @@ func (r *run) hints() (texts []string) {
 	case f != nil && (f.Code == sched.CodeCalls || f.Code == sched.CodePasses): // The machine's hint would name that place.
 		return append(texts, fmt.Sprintf("Run %s had also made %s that this script did not get to, so the place where it stopped does not show what is left.", r.origin.Mends, phrase.Count(len(left), "write")))
 	}
+	warnings := warningsOf(r.origin, &r.ledger)
 	for _, hint := range r.machineHints() {
-		texts = append(texts, r.scrubAll(hint.Text)) // a field may be named after a secret
+		if hint.Read == "" && slices.ContainsFunc(warnings, func(w plan.Problem) bool { return w.Line == hint.Line }) {
+			continue // It knows only its line, and the warning says more.
+		}
+		texts = append(texts, r.scrubAll(hint.Text+r.mayBeNull(hint))) // a field may be named after a secret
 	}
 	return append(r.hintsOfCalls(texts == nil), texts...)
+}
+
+// mayBeNull gives the sentence to add to a hint that offers a path, if some answer has null in place of its first step.
+func (r *run) mayBeNull(hint sched.Hint) string {
+	if hint.Beside == "" || !strings.Contains(hint.Text, "`"+hint.Beside+".") || !r.wasGivenAs(hint.Beside, "null") {
+		return ""
+	}
+	return " Some have null for `" + hint.Beside + "`, so allow for that."
 }
 
 // machineHints gives those of the machine's hints that the tools and their other answers bear out.
@@ -46,7 +59,7 @@ func (r *run) machineHints() []sched.Hint {
 	return slices.DeleteFunc(r.machine.Hints(), func(hint sched.Hint) bool {
 		t, mounted := r.runner.Tools().Lookup(hint.IfWrites)
 		return hint.IfWrites != "" && (!mounted || t.EffectiveHints().ReadOnly) || hint.Field != "" && r.isOptional(hint) ||
-			hint.Sought != "" && r.wasGiven(func(data []byte) bool { return bytes.Contains(data, []byte(jsontree.Literal(hint.Sought))) })
+			hint.Sought != "" && r.wasGivenAs(hint.Read, jsontree.Literal(hint.Sought))
 	})
 }
 
@@ -96,6 +109,19 @@ func (r *run) wasGiven(test func([]byte) bool) bool {
 		}
 	}
 	return test(r.origin.Input) || slices.ContainsFunc(r.ledger.Calls, func(c *state.Call) bool { return test(c.Value) })
+}
+
+// wasGivenAs reports whether some field of that name has a value, which is given as JSON, in what [run.wasGiven] looks at.
+func (r *run) wasGivenAs(field, value string) bool {
+	key := []byte(jsontree.Literal(field))
+	return r.wasGiven(func(data []byte) bool {
+		for _, rest, found := bytes.Cut(data, key); found; _, rest, found = bytes.Cut(rest, key) {
+			if bytes.HasPrefix(bytes.TrimLeft(rest, ": \t\r\n"), []byte(value)) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // holdsBoth reports whether some object in a JSON text, down to a depth, has two keys.

@@ -48,6 +48,8 @@ func (r *run) misfit() string {
 func remedyFor(value *jsontree.Value, m tool.Mismatch) string {
 	switch {
 	case value == nil || m.Path == "" || m.Missing:
+	case strings.HasSuffix(m.Message, "must be an array, not an object"):
+		return "Pass the list in it that the tool means or, for a row, a list of its values in the order of the columns."
 	case strings.HasSuffix(m.Message, ", not an object"):
 		return "Pass the part of it that the tool means. Its own id may not be that of the thing which the tool asks for."
 	case strings.HasSuffix(m.Message, ", not an array") && jsontree.LastStep(m.Path).IsIndex:

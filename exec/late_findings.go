@@ -81,6 +81,6 @@ func (r *run) explains(hints []sched.Hint, f plan.Problem) bool {
 		return true
 	}
 	return slices.ContainsFunc(hints, func(h sched.Hint) bool {
-		return h.Line == f.Line && (strings.Contains(f.Message, strconv.Quote(h.Read)) || strings.Contains(f.Message, "."+h.Read+"`"))
+		return h.Line == f.Line && h.Read != "" && (strings.Contains(f.Message, strconv.Quote(h.Read)) || strings.Contains(f.Message, "."+h.Read+"`"))
 	})
 }

@@ -123,7 +123,7 @@ func (m *Machine) encode(args js.Value, call *Call) []byte {
 	} else {
 		text, defined, fits = m.realm.AppendJSON(text, args, m.config.ArgumentBytes)
 	}
-	if m.noteNulled(call.Tool); !fits {
+	if m.noteLostNumber(call.Tool, text); !fits {
 		m.realm.Halt(CodeArguments, "the arguments of %s are larger than the limit of %d bytes; %s", call.Tool, m.config.ArgumentBytes, limits.SendLess)
 	}
 	if !defined {

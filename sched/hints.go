@@ -19,9 +19,9 @@ import (
 // A Hint helps the script's author to correct it.
 type Hint struct {
 	Text string
-	// Read names the field that the hint is about, if the script read that on Line and went on.
-	Read string
+	// Line is set if the script went on after a mistake there, and Read if that was in reading a field.
 	Line int
+	Read string
 	// Sought is set if the hint is about a text that the script compared in vain. Other answers may have it.
 	Sought string
 	// Field is set if the hint is about a field that an object lacked, and Beside if it had a similar one, or is a page. Other
@@ -46,8 +46,10 @@ func (m *Machine) Hints() []Hint {
 			hints = append(hints, miss.Hint)
 		}
 	}
-	if m.notes.nulled != "" {
-		hints = append(hints, Hint{Text: m.notes.nulled})
+	if m.notes.lostNumber != "" {
+		hints = append(hints, Hint{Text: m.notes.lostNumber})
+	} else if line := m.realm.Losses.OperandLine; line > 0 && len(m.notes.origins) > 0 && !m.links().TestsForNaN() {
+		hints = append(hints, Hint{Line: line, Text: fmt.Sprintf("Line %d did arithmetic on a text that is no number, which gave NaN. If it is a date, use Date.parse(…) of it.", line)})
 	}
 	return hints
 }

@@ -23,16 +23,19 @@ type notes struct {
 	origins []origin
 	// judged holds the places in the script that have missed a field of an answer. Each is looked at once, as is each
 	// in copies, which has missed one of the script's own object, and in odd, which has given a value of no use.
-	judged, copies, odd map[*tree.Member]bool
-	misses              []miss
+	judged, copies map[*tree.Member]bool
+	odd            map[tree.Node]bool
+	misses         []miss
 	// indirect counts the misses by a computed key or in a copy that were looked at, and alike the texts that were compared in vain.
 	indirect, alike int
 	// lastMiss is the last read of a field that was undefined, and lastHolder what it was read from. scene is that of the last error.
 	lastMiss   *tree.Member
 	lastHolder js.Value
 	scene      scene
-	// nulled tells of the first number that was lost as JSON.
-	nulled string
+	// lostNumber tells of the first number that was null or rounded as JSON.
+	lostNumber string
+	// neverNumber is the comparison of a number with a text that has a hint, until the text is a number too.
+	neverNumber *tree.Binary
 	// links is nil until a miss needs it.
 	links *missing.Script
 	// failure explains the script's error, which may already name the field explained.
@@ -73,6 +76,8 @@ func (o *origin) String() string {
 type miss struct {
 	Hint
 	read *tree.Member
+	// order is set for the hint about [notes.neverNumber].
+	order *tree.Binary
 	// near has the paths that the hint offers.
 	near [][]string
 	// otherForm is set if what is offered is no mere respelling, so that a script which reads it too needs no hint.
@@ -167,7 +172,7 @@ func (m watcher) Missed(n *tree.Member, holder js.Value) {
 		}
 	case n.Name == "content" && !from.raw && from.tool != "" && m.takesForBlocks(n):
 		found.Text = unwrapped
-	case isAnswer && js.TypeOf(holder) == "string" && suggest.HoldsText(n.Name) && !m.links().UsesAsText(n):
+	case isAnswer && isContentOf(n.Name, holder) && !m.links().UsesAsText(n):
 		found.Text = "That answer is the text itself, so use it as it is."
 	case isAnswer && object != nil && object.Class() == nil: // A caught error has a class, and is no answer.
 		if !m.reliesOn(&found, object) {
@@ -177,6 +182,14 @@ func (m watcher) Missed(n *tree.Member, holder js.Value) {
 		return
 	}
 	notes.addMiss(found, from.String())
+}
+
+// isContentOf reports whether an answer is a text in which a script looks for its content by that name. A short one may
+// only say how the call went.
+func isContentOf(name string, answer js.Value) bool {
+	const short = 80
+	text, isText := answer.(string)
+	return isText && (suggest.HoldsText(name) || len(text) > short && !suggest.IsComplaint(name) && !suggest.IsStatus(name) && !suggest.IsSuccessFlag(name, ""))
 }
 
 // addMiss notes the miss of a field in some place. Its text says what to do about it.

@@ -32,6 +32,10 @@ func (m *Machine) reliesOn(found *miss, object *js.Object) bool {
 	} else {
 		found.Text = "The object is " + text + "."
 	}
+	if holder >= 0 {
+		found.near = [][]string{{found.Beside, n.Name}}
+		found.Text = tell(suggest.Guess{Paths: found.near, Doubtful: true}, "") + " " + found.Text
+	}
 	if call != nil {
 		found.IfWrites, found.Text = call.Tool, "So "+effect+". "+found.Text
 	}

@@ -68,7 +68,7 @@ func (m *Machine) output(value js.Value) []byte {
 	// The text is held twice or more on its way out, so it gets only a part of the memory.
 	limit := int(cmp.Or(m.config.Memory, limits.Memory) / 8)
 	text, _, fits := m.realm.AppendResult(make([]byte, 0, 256), value, limit)
-	if m.noteNulled(""); !fits {
+	if m.noteLostNumber("", text); !fits {
 		m.realm.Halt(CodeMemory, "the result is larger than %d KB as JSON; return a summary, and each value only once", limit>>10)
 	}
 	return text

@@ -6,10 +6,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/observed"
 	"github.com/callplan/callplan/internal/text/schemas"
 	"github.com/callplan/callplan/internal/text/suggest"
@@ -51,7 +53,7 @@ type Tool struct {
 	read  func(context.Context) (json.RawMessage, error)
 	// declared marks a tool that declares its fields. Its shape only tells whether it gives others too.
 	declared bool
-	// words are those of its name. The guest in get_guest's answer { guest: … } is a field, and no data.
+	// words are those of its definition. The guest in get_guest's answer { guest: … } is a field, and no data.
 	words []string
 
 	mu sync.Mutex
@@ -80,12 +82,20 @@ func (c *Cache) tool(owner, name string) *Tool {
 		var entry *Tool
 		schema := schemas.Parsed(c.set, t.OutputSchema)
 		if declared := !schemas.IsVague(schema); !declared || schemas.HasOpenObject(schema) {
-			entry = &Tool{store: c.store, declared: declared, words: suggest.Words(t.Name), id: state.Shape{Owner: owner, Tool: t.Name, Server: t.Server, ServerID: t.ServerID, Definition: t.Digest()}}
+			entry = &Tool{store: c.store, declared: declared, words: wordsOf(t), id: state.Shape{Owner: owner, Tool: t.Name, Server: t.Server, ServerID: t.ServerID, Definition: t.Digest()}}
 			entry.read = c.store.ShapeReader(entry.id)
 		}
 		found, _ = c.tools.LoadOrStore(owned{owner, name}, entry)
 	}
 	return found.(*Tool)
+}
+
+// wordsOf gives those of a tool's name, and of the start of its description and of its input schema.
+func wordsOf(t *tool.Tool) []string {
+	const mostBytes = 2000
+	words := suggest.Words(t.Name + " " + clip.Text(t.Description, mostBytes) + " " + clip.Text(string(t.InputSchema), mostBytes))
+	slices.Sort(words)
+	return slices.Compact(words)
 }
 
 // Observe takes in an answer, which must be valid JSON. It does no I/O. If the store may lack something, it

@@ -83,7 +83,11 @@ func (c *compiler) assign(n *tree.Assign) operand {
 	return c.change(n.Place, n.Op != 0, func(f *frame, old js.Value) (js.Value, bool) {
 		switch {
 		case op.apply != nil:
-			return op.apply(f.r, old, value.after(f, old)), true
+			by := value.after(f, old)
+			if n.Op == tree.Add && startsWithDigit(by) {
+				f.watchSum(n.Target, n.Value, old, by)
+			}
+			return op.apply(f.r, old, by), true
 		case op.stops != nil && op.stops(old):
 			return old, false
 		}

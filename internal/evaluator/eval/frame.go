@@ -52,7 +52,9 @@ type Watcher interface {
 	Unlike(n *tree.Binary, object *js.Object)
 	// Alike is told when a text is strictly compared with another that is written out, and only the start of the two is alike.
 	Alike(n *tree.Binary, text, written string)
-	// Ordered is told of each comparison such as a < b in which a side is null, or both are texts that start with a digit.
+	// Joined is told when + puts together a number and a text that starts with a digit, which is the value of side.
+	Joined(side tree.Node, text string)
+	// Ordered is told of each comparison such as a < b, unless its sides are two numbers, or two texts of which one starts with no digit.
 	Ordered(n *tree.Binary, a, b js.Value, holds bool)
 }
 

@@ -104,24 +104,51 @@ func truthy(v js.Value) bool {
 	return js.Truthy(v)
 }
 
-// order compiles a comparison such as a < b.
-func (c *compiler) order(n *tree.Binary) operand {
+// watchOrder tells the watcher of a comparison whose sides are not both numbers.
+func (f *frame) watchOrder(n *tree.Binary, x, y, holds js.Value) {
+	_, isText := x.(string)
+	_, areTexts := y.(string)
+	if f.evaluator.Watcher != nil && (!isText || !areTexts || startsWithDigit(x) && startsWithDigit(y)) {
+		f.evaluator.Watcher.Ordered(n, x, y, truthy(holds))
+	}
+}
+
+// watchSum tells the watcher of a sum whose sides are not both numbers.
+func (f *frame) watchSum(left, right tree.Node, x, y js.Value) {
+	if _, isNumber := y.(float64); isNumber {
+		right, x, y = left, y, x
+	}
+	if _, isNumber := x.(float64); isNumber && startsWithDigit(y) && f.evaluator.Watcher != nil {
+		f.evaluator.Watcher.Joined(right, y.(string))
+	}
+}
+
+// watched compiles a sum, or a comparison such as a < b.
+func (c *compiler) watched(n *tree.Binary) operand {
 	left, right, apply := c.operand(n.Left), c.operand(n.Right), operators[n.Op].apply
 	return func(f *frame) js.Value {
-		var y js.Value
-		x := left(f)
-		if _, number := x.(float64); number {
-			y = right(f)
-		} else {
-			y = right.after(f, x)
-		}
+		x, y := f.sides(left, right)
 		f.r.Line = n.Line
-		holds := apply(f.r, x, y)
-		if (x == nil || y == nil || startsWithDigit(x) && startsWithDigit(y)) && f.evaluator.Watcher != nil {
-			f.evaluator.Watcher.Ordered(n, x, y, truthy(holds))
+		result := apply(f.r, x, y)
+		if _, _, areNumbers := numbers(x, y); areNumbers {
+			return result
 		}
-		return holds
+		if n.Op == tree.Add {
+			f.watchSum(n.Left, n.Right, x, y)
+		} else {
+			f.watchOrder(n, x, y, result)
+		}
+		return result
 	}
+}
+
+// sides evaluates those of an operator. The first is held meanwhile, unless it takes no memory.
+func (f *frame) sides(left, right operand) (x, y js.Value) {
+	x = left(f)
+	if _, isNumber := x.(float64); isNumber {
+		return x, right(f)
+	}
+	return x, right.after(f, x)
 }
 
 // startsAlike reports whether two texts have the same first two letters, in either case.
@@ -136,8 +163,8 @@ func startsWithDigit(v js.Value) bool {
 }
 
 func (c *compiler) binary(n *tree.Binary) operand {
-	if n.Op.IsOrder() {
-		return c.order(n)
+	if n.Op.IsOrder() || n.Op == tree.Add {
+		return c.watched(n)
 	}
 	left, apply, stops, line := c.operand(n.Left), operators[n.Op].apply, operators[n.Op].stops, n.Line
 	if literal, ok := n.Right.(*tree.Literal); ok && apply != nil {
@@ -170,13 +197,7 @@ func (c *compiler) binary(n *tree.Binary) operand {
 		}
 	}
 	return func(f *frame) js.Value {
-		var y js.Value
-		x := left(f)
-		if _, number := x.(float64); number {
-			y = right(f)
-		} else {
-			y = right.after(f, x)
-		}
+		x, y := f.sides(left, right)
 		f.r.Line = line
 		return apply(f.r, x, y)
 	}

@@ -1,6 +1,9 @@
 package js
 
-import "math/big"
+import (
+	"math"
+	"math/big"
+)
 
 // A BigOperator is an arithmetic or bitwise operator, as it applies to two BigInts.
 type BigOperator func(r *Realm, x, y *big.Int) *BigInt
@@ -24,6 +27,8 @@ func (r *Realm) ToNumeric(v Value) Value {
 	switch v.(type) {
 	case float64, *Exact, *BigInt:
 		return v
+	case undefinedValue:
+		r.Losses.UndefinedLine = r.Line
 	}
 	if !IsObject(v) {
 		return Number(r.ToNumber(v))
@@ -34,12 +39,21 @@ func (r *Realm) ToNumeric(v Value) Value {
 	return v
 }
 
+// toOperand is [Realm.ToNumeric], and notes a text that is no number.
+func (r *Realm) toOperand(v Value) Value {
+	numeric := r.ToNumeric(v)
+	if _, isText := v.(string); isText && math.IsNaN(numeric.(float64)) {
+		r.Losses.OperandLine = r.Line
+	}
+	return numeric
+}
+
 // Arithmetic applies an operator to two numbers or to two BigInts, after converting a and b.
 func (r *Realm) Arithmetic(a, b Value, onNumbers func(x, y float64) float64, onBigInts BigOperator) Value {
 	mark := r.Hold(b)
-	a = r.ToNumeric(a)
+	a = r.toOperand(a)
 	r.Hold(a)
-	b = r.ToNumeric(b)
+	b = r.toOperand(b)
 	r.Hold(b)
 	x, leftBig := a.(*BigInt)
 	y, rightBig := b.(*BigInt)

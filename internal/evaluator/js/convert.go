@@ -102,7 +102,7 @@ func (r *Realm) convertToNumber(v Value) float64 {
 	switch v := v.(type) {
 	case string:
 		r.Work(len(v) >> 4)
-		return ParseNumber(v)
+		return r.noteLoss(v, ParseNumber(v))
 	case bool:
 		if v {
 			return 1
@@ -123,6 +123,27 @@ func (r *Realm) convertToNumber(v Value) float64 {
 	f := r.ToNumber(r.ToPrimitive(v, HintNumber))
 	r.Release(mark)
 	return f
+}
+
+// Losses tells on which lines values became numbers that do not stand for them. A line is 0 if none did.
+type Losses struct {
+	// UndefinedLine is where undefined became NaN, TextLine where a text did, and OperandLine where one did in arithmetic.
+	UndefinedLine, TextLine, OperandLine int
+	// RoundedLine is where a text of digits became Rounded, which has others.
+	RoundedLine int
+	Rounded     string
+}
+
+// noteLoss gives the number that was read from a text, and notes it if it is NaN or has lost digits.
+func (r *Realm) noteLoss(text string, number float64) float64 {
+	if math.IsNaN(number) {
+		r.Losses.TextLine = r.Line
+	} else if number >= 1<<53 && number < 1e21 && digitsEnd(text, 0, 10) == len(text) {
+		if digits := strconv.FormatFloat(number, 'f', -1, 64); digits != strings.TrimLeft(text, "0") {
+			r.Losses.RoundedLine, r.Losses.Rounded = r.Line, digits
+		}
+	}
+	return number
 }
 
 // ToInteger is Number(v) without its fraction. NaN gives 0, and the result stays within ±2^53.

@@ -231,7 +231,7 @@ func parseFloat(r *Realm, args Args) Value {
 		end = digitsEnd(s, end+1, 10)
 	}
 	if s[:end] == "" || s[:end] == "." {
-		return math.NaN()
+		return r.noteLoss(s, math.NaN())
 	}
 	if start := end + 1; start < len(s) && s[end]|0x20 == 'e' {
 		if s[start] == '+' || s[start] == '-' {
@@ -241,7 +241,7 @@ func parseFloat(r *Realm, args Args) Value {
 			end = stop
 		}
 	}
-	return Number(sign * ParseNumber(s[:end]))
+	return Number(sign * r.noteLoss(s[:end], ParseNumber(s[:end])))
 }
 
 func parseInt(r *Realm, args Args) Value {
@@ -254,9 +254,13 @@ func parseInt(r *Realm, args Args) Value {
 		radix = 10
 	}
 	if radix < 2 || radix > 36 || digitsEnd(s, 0, radix) == 0 {
-		return math.NaN()
+		return r.noteLoss(s, math.NaN())
 	}
-	return Number(sign * parseDigits(s[:digitsEnd(s, 0, radix)], radix))
+	digits := s[:digitsEnd(s, 0, radix)]
+	if radix == 10 {
+		return Number(sign * r.noteLoss(digits, parseDigits(digits, radix)))
+	}
+	return Number(sign * parseDigits(digits, radix))
 }
 
 func parseDigits(digits string, radix int) float64 {

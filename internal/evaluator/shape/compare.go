@@ -90,7 +90,7 @@ func (c *checker) bridge(a operand, b shape) string {
 	if c.isWords(a.shape) || a.only(isString) && suggest.IsStatus(c.lastName(a.node)) {
 		return "if it holds a word, look at which it has, and compare it with that; if it holds digits, compare it with those in quotes"
 	}
-	return "compare them as the same type: amounts as numbers, with Number(…), and ids as text, with String(…), since Number spoils a long one"
+	return "give them the same type, here and wherever else they are used: amounts as numbers, with Number(…), and ids as text, with String(…), since Number spoils a long one"
 }
 
 // compareTexts checks a string literal against the strings that a schema lists.

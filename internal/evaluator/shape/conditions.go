@@ -33,6 +33,9 @@ func (c *checker) condition(n tree.Node, value shape) {
 	if m, ok := tree.Unchained(n).(*tree.Member); ok && !value.has(nullish) && value.declared() && isListShape(value) && suggest.ListsErrors(m.Name) && !c.guardsOwnUse(n) && !c.mentions("length", "forEach") && !c.guardsLoop(n) {
 		c.report(c.at(n), codeFixed, false, "test its length", "%s is always a list, which counts as true even if it is empty", c.subject(n, value))
 	}
+	if value.from != nil && !value.has(nullish) && isListShape(value) && c.isNegatedPredicate(n) {
+		c.report(c.at(n), codeFixed, false, "unless it may be missing, test its length", "%s, which counts as true even if it is empty", c.is(n, value))
+	}
 	if value.from != nil && value.objects != nil {
 		c.wrappedFlag(n, value)
 	}
@@ -44,6 +47,17 @@ func (c *checker) condition(n tree.Node, value shape) {
 		}
 		c.report(c.at(n), codeFixed, false, hint, "%s is a list, which counts as true even if it is empty", c.subject(n, shape{}))
 	}
+}
+
+// isNegatedPredicate reports whether n is a field, and !n all that a callback such as that of filter gives.
+func (c *checker) isNegatedPredicate(n tree.Node) bool {
+	_, isField := n.(*tree.Member)
+	not, isUnary := c.parent(n).(*tree.Unary)
+	if !isField || !isUnary || !c.here.predicate {
+		return false
+	}
+	_, isBody := c.parent(not).(*tree.Function)
+	return isBody
 }
 
 // wrappedFlag checks the test of an answer's object, for one that only holds the flag that was meant, as { enabled: false } does.

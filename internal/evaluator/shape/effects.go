@@ -5,6 +5,7 @@ import (
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/missing"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
@@ -104,7 +105,9 @@ var spoiled = shape{flags: guessed}
 
 // judgeTotal checks a reduce that has no first value, and so starts from the first element.
 func (c *checker) judgeTotal(b *call, callee shape) {
-	if !c.elements(b.subject).onlyObjects(c.printsAsObject) || len(callee.objects.all()) != 1 {
+	element := c.elements(b.subject)
+	isNoNumber, isRecord := element.onlyObjects(c.printsAsObject), element.from != nil && element.onlyObjects((*object).isPlain)
+	if !isNoNumber && !isRecord || len(callee.objects.all()) != 1 {
 		return
 	}
 	f := callee.objects.all()[0].function
@@ -113,12 +116,15 @@ func (c *checker) judgeTotal(b *call, callee shape) {
 	}
 	isTotal := func(n tree.Node) bool { local, ok := n.(*tree.Local); return ok && local.Binding == f.code.Params[0] }
 	adds := func(n tree.Node) bool {
+		if entry, ok := missing.TargetOf(n).(*tree.Member); ok { // It writes into that record, unless it merges them all.
+			return isRecord && entry.Computed != nil && isTotal(entry.Object) && !c.mentions("keys", "entries", "in")
+		}
 		sum, ok := n.(*tree.Binary)
-		return ok && isArithmetic(sum.Op) && isTotal(sum.Left)
+		return ok && isNoNumber && isArithmetic(sum.Op) && isTotal(sum.Left)
 	}
 	inspects := func(n tree.Node) bool { unary, ok := n.(*tree.Unary); return ok && unary.Op == tree.TypeOf }
 	if code := (body{node: f.code.Body}); c.search(code, adds) && !c.search(code, inspects) {
-		c.report(c.at(b.site), codeStart, false, "give it a first value after the callback, such as 0 for a sum", "%s has no first value, so its total starts as the first element, which is an object", b.name)
+		c.report(c.at(b.site), codeStart, false, "give it a first value after the callback, such as 0 for a sum or {} for groups", "%s has no first value, so its total starts as the first element, which is an object", b.name)
 	}
 }
 

@@ -200,7 +200,7 @@ func (c *checker) operate(n tree.Node, op tree.Operator, leftNode tree.Node, lef
 	} else if isArithmetic(op) && left.flags&^guessed == isUndefined && c.updates(n, leftNode) && c.unstarted(leftNode, left) {
 		return spoiled
 	}
-	if op.ShortCircuits() && op != tree.And && !left.has(nullish) && left.onlyObjects((*object).isCharted) && !overlap(left, right) {
+	if op.ShortCircuits() && op != tree.And && !left.has(nullish) && left.onlyObjects((*object).isCharted) && (!overlap(left, right) || left.from != nil && right.has(isUnknown)) {
 		return left.with(guessed) // as in page ?? [], unless it is a hole in a list
 	}
 	switch op {
@@ -229,8 +229,8 @@ func (c *checker) operate(n tree.Node, op tree.Operator, leftNode tree.Node, lef
 		}
 		return aBoolean
 	case tree.Add:
-		c.asText(leftNode, left)
-		c.asText(rightNode, right)
+		c.asTerm(leftNode, left, right)
+		c.asTerm(rightNode, right, left)
 		if _, assigns := n.(*tree.Assign); assigns && right.from == nil && right.form() != digits && left.has(isNumber) && right.only(isString) && c.cellOf(leftNode) != nil {
 			c.gather(c.cellOf(leftNode), appended)
 		}

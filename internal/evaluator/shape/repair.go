@@ -251,6 +251,9 @@ func (c *checker) repairOther(n *tree.Member, base shape) string {
 		if i := slices.IndexFunc(c.positions(base.objects.all()[0]), func(item *cell) bool { return c.holds(n.Name)(c.load(item)) }); i > 0 {
 			return c.meant(n.Object, fmt.Sprintf("[%d]%s", i, access(n.Name)))
 		}
+		if c.isMadeBy(n.Object, "filter") {
+			return "filter gives a list; loop over it, or if only the first counts, use find, which gives undefined if there is none"
+		}
 		// To offer only the first would lose the others without a word.
 		return "it is a list, whose elements have that field; loop over it, flatten the list that holds it (as push(...list) does), or if only the first counts, read `" +
 			cmp.Or(c.spell(n.Object), "(…)") + "[0]" + access(n.Name) + "`"

@@ -91,6 +91,15 @@ func (c *checker) asText(n tree.Node, value shape) { c.asScalar(n, value, isStri
 // asNumber checks a value that is computed with, or ordered.
 func (c *checker) asNumber(n tree.Node, value shape) { c.asScalar(n, value, isNumber) }
 
+// asTerm checks one side of a +, which is meant as a number if the other is one.
+func (c *checker) asTerm(n tree.Node, value, other shape) {
+	if other.has(isNumber) && (other.only(isNumber) || other.from == nil) && value.onlyObjects((*object).isPlain) {
+		c.asNumber(n, value)
+	} else {
+		c.asText(n, value)
+	}
+}
+
 func (c *checker) asScalar(n tree.Node, value shape, want flags) {
 	if value.objects == nil {
 		return
@@ -296,6 +305,10 @@ func (c *checker) judgeBuiltin(b *call, gives *js.Result) {
 	case "parseInt", "Date":
 		if c.asNumber(node, first); b.name == "Date" && len(b.fixed) == 1 && c.isSeconds(operand{node, first}) {
 			c.takenForMilliseconds(operand{node, first}, "a Date")
+		}
+	case "concat":
+		if isListShape(b.subject) && b.subject.from != nil && isWholeAnswer(first) && first.from.tool == b.subject.from.tool && first.onlyObjects((*object).isPlain) {
+			c.report(c.at(node), codeList, false, "pass its list, as is done for the other", "%s, which concat adds as one element", c.is(node, first))
 		}
 	case "join":
 		c.asText(b.receiver(), b.subject)

@@ -90,7 +90,7 @@ func (s *Sampler) Object(members iter.Seq2[string, *Shape], keyed *bool) *Shape 
 
 // OfJSON gives the shape of a valid JSON text, or nil for an empty one. The shape may keep the text
 // alive, until it has been through [Shape.Schema]. known lists words in lower case that are taken for
-// those of fields and not for data, such as the words of the name of the tool that gave the text.
+// those of fields and not for data, such as the words that define the tool that gave the text.
 func OfJSON(text string, known ...string) *Shape { return (&Sampler{known: known}).ofJSON(text) }
 
 // OfWholeJSON is [OfJSON] from every element of each list, in time that is in proportion to the text.

@@ -146,3 +146,18 @@ console.log(now.getUTCMonth() === 12, now.getDay() !== 7, now.getMonth() === 11,
 //                                                     ^ never-equal use getDate
 await crm.get({ id: Math.random().toFixed(0) });
 //              ^ argument-shape! toFixed gives a text
+
+const page = await crm.list({}), { contacts } = page;
+console.log(contacts.concat(page), contacts.concat(contacts[0]), [].concat(page));
+//                          ^ not-a-list concat adds as one element
+console.log(contacts.filter(c => !c.tags), contacts.filter(c => c.tags), contacts.filter(c => !c.tags || c.id));
+//                                  ^ fixed-test test its length
+console.log(contacts.filter(c => c.id === 1).name);
+//                                           ^ unknown-field use find
+console.log(1 + page);
+//              ^ object-as-value! which is not a number
+
+const { contacts } = await crm.list({});
+console.log(contacts.reduce((by, c) => { by[c.state] = 1; return by; }));
+//                   ^ no-first-value {} for groups
+console.log(contacts.reduce((best, c) => (c.id > best.id ? c : best)));

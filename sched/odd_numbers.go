@@ -1,0 +1,133 @@
+package sched
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/observed"
+)
+
+// This file notices the values that a script takes for numbers, and that are none.
+
+// Joined is told of each sum of a number and a text that starts with a digit.
+func (m watcher) Joined(side tree.Node, text string) {
+	if len(m.notes.origins) == 0 || wholeDigits(text) == 0 {
+		return
+	}
+	if field := m.firstLook(alternatives(side)[0]); field != nil && !m.links().Sets(field.Name) {
+		m.noteOdd(field, "Line %d added a number and `%s`, which was a text of digits, so + joined the two as text. If it is an amount, use Number(…) of it, wherever the script uses it.", side.Position().Line, field.Name)
+	}
+}
+
+// Ordered is told of each comparison n such as a < b, unless it is one of numbers or of words.
+func (m watcher) Ordered(n *tree.Binary, a, b js.Value, holds bool) {
+	if len(m.notes.origins) == 0 {
+		return
+	}
+	x, isText := a.(string)
+	y, areTexts := b.(string)
+	if !isText || !areTexts {
+		m.orderedSide(n, n.Left, n.Right, a, b, holds)
+		m.orderedSide(n, n.Right, n.Left, b, a, holds)
+	} else if !isOutOfOrder(x, y) {
+		return
+	} else if field := cmp.Or(m.firstLook(n.Left), m.firstLook(n.Right)); field != nil {
+		m.noteOdd(field, `Line %d compared `+"`%s`"+` as a text, character by character, so that "9" comes after "10". If it is an amount, compare Number(…) of each side, or BigInt(…) for a long id.`, n.Line, field.Name)
+	}
+}
+
+// orderedSide looks at one side of the comparison n, and at its value.
+func (m *Machine) orderedSide(n *tree.Binary, side, otherSide tree.Node, value, other js.Value, holds bool) {
+	text, isText := value.(string)
+	if _, isNumber := other.(float64); isText && isNumber {
+		m.noteOrderedText(n, side, text)
+	} else if value == nil && other != nil && holds {
+		m.noteOrderedNull(n, side, otherSide)
+	}
+}
+
+// noteOrderedText notes that the comparison n has a text beside a number, unless that is or ever was a number there.
+func (m *Machine) noteOrderedText(n *tree.Binary, side tree.Node, text string) {
+	const longest = 64
+	field := m.firstLook(side)
+	switch {
+	case field == nil && m.notes.neverNumber != n:
+	case len(text) > longest || !math.IsNaN(js.ParseNumber(text)):
+		if m.notes.neverNumber == n {
+			m.notes.neverNumber, m.notes.misses = nil, slices.DeleteFunc(m.notes.misses, func(x miss) bool { return x.order == n })
+		}
+	case field != nil && m.notes.neverNumber == nil && !m.links().TestsForNaN():
+		m.noteOdd(field, "Line %d compared `%s` with a number, but it was a text that is no number, so the comparison never held. Look at that text, to see what form it has.", n.Line, field.Name)
+		m.notes.neverNumber, m.notes.misses[len(m.notes.misses)-1].order = n, n
+	}
+}
+
+// noteOrderedNull notes that the comparison n held, with a side that was null.
+func (m *Machine) noteOrderedNull(n *tree.Binary, side, other tree.Node) {
+	field := m.firstLook(side)
+	if field == nil || m.links().AllowsFor(field) || m.links().Sets(field.Name) || m.links().TestsForNaN() || m.links().LeavesIf(n) {
+		return
+	}
+	if like, ok := tree.Unchained(other).(*tree.Member); !ok || like.Name != field.Name { // or else it sorts
+		m.noteOdd(field, "Line %d compared `%s`, which was null. That counts as 0, so the comparison held. If it should not for such items, test the field for null first.", n.Line, field.Name)
+	}
+}
+
+// isOutOfOrder reports whether two texts are numbers with no sign, whose order as texts is not the one that they have as numbers.
+func isOutOfOrder(a, b string) bool {
+	x, y := wholeDigits(a), wholeDigits(b)
+	return x != y && x > 0 && y > 0 && (x < y) != (a < b)
+}
+
+// wholeDigits counts those before the point of a number that is written with no sign and no leading zero. It gives 0 for any other text.
+func wholeDigits(text string) int {
+	point := len(text)
+	for i := range len(text) {
+		if text[i] == '.' && point == len(text) {
+			point = i
+		} else if text[i] < '0' || text[i] > '9' {
+			return 0
+		}
+	}
+	if point > 1 && text[0] == '0' {
+		return 0
+	}
+	return point
+}
+
+// noteLostNumber notes a number that is not as it was meant in the JSON of a tool's arguments or, if tool is empty, of the result.
+func (m *Machine) noteLostNumber(tool string, json []byte) {
+	lost, losses := m.realm.Nulled, m.realm.Losses
+	isRounded := losses.Rounded != "" && bytes.Contains(json, []byte(losses.Rounded))
+	if lost == nil && !isRounded || m.config.Trail == nil || m.notes.lostNumber != "" {
+		return
+	}
+	place := "The result has"
+	if tool != "" {
+		place = "The arguments of " + tool + " had"
+	}
+	if isRounded {
+		m.notes.lostNumber = fmt.Sprintf("%s a number that line %d made of a long text of digits, and its last digits are not those of the text. "+
+			"If it is an id, it names something else: keep it as a text, or pass JSON.parse(…) of it.", place, losses.RoundedLine)
+		return
+	}
+	what, cause := "NaN", "arithmetic on a missing field or on a text that is no number, or of 0 / 0"
+	if !math.IsNaN(lost.Number) {
+		what, cause = "Infinity", "a division by 0, or of Math.min or Math.max of nothing, unless the script names it"
+	}
+	if observed.IsName(lost.Key) && m.links().Spells(lost.Key) { // Any other key may be data.
+		what += " in `" + lost.Key + "`"
+	}
+	m.notes.lostNumber = fmt.Sprintf("%s null in place of %s, which JSON cannot hold. That comes of %s.", place, what, cause)
+	if math.IsNaN(lost.Number) && losses.TextLine > 0 {
+		m.notes.lostNumber += fmt.Sprintf(" On line %d, a text that is no number became NaN.", losses.TextLine)
+	}
+	if math.IsNaN(lost.Number) && losses.UndefinedLine > 0 {
+		m.notes.lostNumber += fmt.Sprintf(" On line %d, undefined became NaN.", losses.UndefinedLine)
+	}
+}
