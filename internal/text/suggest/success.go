@@ -115,14 +115,14 @@ var sameWords = [][]string{
 	{"open", "opened"}, {"close", "closed"}, {"error", "errored"}, {"pass", "passed"}, {"warn", "warning"},
 }
 
-var separators = strings.NewReplacer("_", "", "-", "", " ", "")
+var plainSpelling = strings.NewReplacer("_", "", "-", "", " ", "", "ised", "ized")
 
-// IsSameWord reports whether two short texts differ only in case and punctuation, or are words for one state, as failed and failure
-// are. So one tells next to nothing of the data to someone who has written the other.
+// IsSameWord reports whether two short texts differ only in case, punctuation or as authorised and authorized do, or are
+// words for one state, as failed and failure are. So one tells next to nothing of the data to someone who has written the other.
 func IsSameWord(a, b string) bool {
 	if max(len(a), len(b)) > longest || len(a) > len(b)+len("ful") {
 		return false
 	}
-	a, b = strings.ToLower(separators.Replace(a)), strings.ToLower(separators.Replace(b))
+	a, b = plainSpelling.Replace(strings.ToLower(a)), plainSpelling.Replace(strings.ToLower(b))
 	return a == b || slices.ContainsFunc(sameWords, func(words []string) bool { return slices.Contains(words, a) && slices.Contains(words, b) })
 }

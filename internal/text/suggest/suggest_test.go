@@ -100,3 +100,14 @@ func TestVerdicts(t *testing.T) {
 		}
 	}
 }
+
+func TestIsSameWord(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"IN_PROGRESS", "in progress"}: true, {"AUTHORISED", "AUTHORIZED"}: true, {"Failure", "failed"}: true, {"succeeded", "success"}: true,
+		{"shipping", "shipped"}: false, {"failed", "passed"}: false, {"unpaid", "paid"}: false,
+	} {
+		if IsSameWord(pair[0], pair[1]) != want || IsSameWord(pair[1], pair[0]) != want {
+			t.Errorf("%q: want %v", pair, want)
+		}
+	}
+}
