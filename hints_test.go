@@ -595,6 +595,15 @@ func TestAJobAndADryRunTellOfOddArguments(t *testing.T) {
 	equal(t, e.WaitJobs(t.Context()), nil)
 }
 
+func TestAHintShowsNoSpellingOfAnInputOrASecret(t *testing.T) {
+	w, vault := newWorld(), answering("vault.get", `{"word": "Change-Me"}`)
+	vault.Secret = []string{"(answer)"}
+	e := w.engine(t, callplan.Config{Tools: w.tools(t, contacts, vault)})
+	for _, script := range []string{`await crm.list(); return input.password === "changeme"`, `return (await vault.get()).word === "changeme"`} {
+		equal(t, is(t, callplan.Done)(e.Run(t.Context(), script, callplan.Options{Input: []byte(`{"password": "Change-Me"}`)})).Trail, nil)
+	}
+}
+
 func TestTheLimitOfCallsTellsOfRepeatedOnes(t *testing.T) {
 	_, model := hintedModel(t, state.Limits{Calls: 30})
 	const told = "Line 1 called crm.wrapped 30 times with the same arguments"

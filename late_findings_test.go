@@ -177,3 +177,38 @@ func TestALateFindingAndTheRestOfItsRun(t *testing.T) {
 		equal(t, is(t, callplan.Done)(open(t, last).Run(t.Context(), `let cursor; do cursor = (await crm.last({cursor})).next_cursor; while (cursor)`, callplan.Options{})).Warnings, nil)
 	})
 }
+
+func TestAWarningOutlastsTheShapeThatItRestsOn(t *testing.T) {
+	const script = "const c = await crm.get(); await kv.set({key: 'a'});\nawait kv.set({key: 'b', value: 'is ' + c.dueDate + input.Name})"
+	get := answering("crm.get", `{"id": 1, "due_date": "a"}`)
+	changed := get
+	changed.Description = "Now gives other fields."
+	for name, meanwhile := range map[string]func(e *callplan.Engine, w *world, run string) error{
+		"shapes are forgotten": func(e *callplan.Engine, _ *world, _ string) error {
+			return e.ForgetShapes(t.Context(), must(e.Shapes(t.Context()))(t)...)
+		},
+		"the tool changes": func(e *callplan.Engine, w *world, _ string) error { return e.SetTools(w.tools(t, changed)) },
+		"the input is replaced": func(e *callplan.Engine, _ *world, run string) error {
+			return e.SetInput(t.Context(), run, []byte(`{"name": "b"}`))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld()
+			e := w.engine(t, callplan.Config{Tools: w.tools(t, get)})
+			paused := is(t, callplan.Suspended)(e.Run(t.Context(), script, callplan.Options{Input: []byte(`{"name": "a"}`)}))
+			equal(t, linesAndCodes(paused.Warnings), []string{"2 unknown-field", "2 unknown-field"})
+			equal(t, meanwhile(e, w, paused.Run), nil)
+			shapes := must(e.Shapes(t.Context()))(t)
+			equal(t, is(t, callplan.Suspended)(e.Answer(t.Context(), paused.Run, yes)).Warnings, paused.Warnings)
+			equal(t, must(e.Shapes(t.Context()))(t), shapes) // Its old answer is not learned again.
+		})
+	}
+}
+
+func TestAQuestionHasWhatAnotherRunLearnedMeanwhile(t *testing.T) {
+	w := newWorld()
+	e := w.engine(t, callplan.Config{Tools: w.tools(t, contacts)})
+	run := is(t, callplan.Suspended)(e.Run(t.Context(), `await kv.set({key: "a"}); await kv.set({key: "for " + (await crm.list()).contacts[0]})`, callplan.Options{})).Run
+	is(t, callplan.Done)(e.Run(t.Context(), `await crm.list()`, callplan.Options{}))
+	equal(t, linesAndCodes(is(t, callplan.Suspended)(e.Answer(t.Context(), run, yes)).Warnings), []string{"1 object-as-value"})
+}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/internal/engine/learn"
 	"github.com/callplan/callplan/internal/engine/notice"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
@@ -63,8 +64,8 @@ type call struct {
 	declined bool
 	// unanswered is set from a start until its outcome, and doubted once an attempt had none.
 	unanswered, doubted bool
-	// studied is set once the whole shape of its answer has been learned.
-	studied bool
+	// sampledBy is the cache that has had a sample of its answer, until that has had all of it.
+	sampledBy *learn.Cache
 	// repeated is set for an attempt that follows one with no outcome, with no person's word in between.
 	repeated bool
 	// due is when a timer fires on a stopped clock.

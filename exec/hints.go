@@ -41,7 +41,7 @@ func (r *run) hints() (texts []string) {
 		if hint.Read == "" && slices.ContainsFunc(warnings, func(w plan.Problem) bool { return w.Line == hint.Line }) {
 			continue // It knows only its line, and the warning says more.
 		}
-		texts = append(texts, r.scrubAll(hint.Text+r.mayBeNull(hint))) // a field may be named after a secret
+		texts = append(texts, r.scrubEarlier(hint.Text+r.mayBeNull(hint))) // a field may be named after a secret
 	}
 	return append(r.hintsOfCalls(texts == nil), texts...)
 }
@@ -59,8 +59,15 @@ func (r *run) machineHints() []sched.Hint {
 	return slices.DeleteFunc(r.machine.Hints(), func(hint sched.Hint) bool {
 		t, mounted := r.runner.Tools().Lookup(hint.IfWrites)
 		return hint.IfWrites != "" && (!mounted || t.EffectiveHints().ReadOnly) || hint.Field != "" && r.isOptional(hint) ||
-			hint.Sought != "" && r.wasGivenAs(hint.Read, jsontree.Literal(hint.Sought))
+			hint.Sought != "" && (r.wasGivenAs(hint.Read, jsontree.Literal(hint.Sought)) || !r.mayShow(hint.Read))
 	})
+}
+
+// mayShow reports whether a hint may show the value of a field: it came with answers, and none of those is secret.
+func (r *run) mayShow(field string) bool {
+	key := []byte(jsontree.Literal(field))
+	has := lists.Filter(r.ledger.Calls, func(c *state.Call) bool { return bytes.Contains(c.Value, key) })
+	return len(has) > 0 && !bytes.Contains(r.origin.Input, key) && !slices.ContainsFunc(has, func(c *state.Call) bool { return len(c.Secret) > 0 })
 }
 
 // A write is one of this run's, or of the run that it mends.

@@ -1,13 +1,14 @@
 package exec
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/shape"
 	"github.com/callplan/callplan/internal/lists"
+	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
@@ -18,14 +19,15 @@ import (
 func (d *driver) updateWarnings() {
 	grew, told := d.shapes.save(d.lease), warningsOf(d.origin, &d.ledger)
 	hasScript := d.machine != nil && d.origin.Parent == "" && d.origin.Undoes == ""
-	if !hasScript || !d.runner.learning.Load() || !grew && !slices.ContainsFunc(told, isRefutable) {
+	// Another run may have taught the shapes while this one waited. That is worth a look if a person is to be asked.
+	if !hasScript || !d.runner.learning.Load() || !grew && d.ledger.Waiting() == 0 && !slices.ContainsFunc(told, isOfField) {
 		return
 	}
-	warnings := d.findAgain()
-	if slices.ContainsFunc(warnings, isRefutable) { // Shapes come from samples, which may have missed a rare field.
-		d.shapes.study(d.run)
-		if d.shapes.save(d.lease) {
-			warnings = d.findAgain()
+	warnings := d.findAgain(told)
+	// Shapes come from samples, which may have missed a rare field or type.
+	if slices.ContainsFunc(warnings, func(f plan.Problem) bool { return isOfField(f) || !slices.Contains(told, f) }) {
+		if d.shapes.study(d.run); d.shapes.save(d.lease) {
+			warnings = d.findAgain(told)
 		}
 	}
 	if !slices.Equal(warnings, told) {
@@ -33,11 +35,11 @@ func (d *driver) updateWarnings() {
 	}
 }
 
-// isRefutable reports whether a further answer may show a finding to be false.
-func isRefutable(f plan.Problem) bool { return !f.Sure && shape.IsMisuse(f.Code) }
+// isOfField reports whether a finding is about a field that a further answer may turn out to have.
+func isOfField(f plan.Problem) bool { return !f.Sure && shape.LackedField(f.Message) != "" }
 
-// findAgain gives the warnings of the run's start that still stand, and those that are new.
-func (d *driver) findAgain() []plan.Problem {
+// findAgain gives those of the warnings told so far that still stand, and the new ones.
+func (d *driver) findAgain(told []plan.Problem) []plan.Problem {
 	origin, input := d.origin, json.RawMessage(nil)
 	if !d.hasNewInput { // or else each step may have read either
 		input = origin.Input
@@ -48,18 +50,25 @@ func (d *driver) findAgain() []plan.Problem {
 	areAlike := func(a, b plan.Problem) bool {
 		return a.Code == b.Code && a.Line == b.Line && (a.Column == b.Column || origin.Script == "")
 	}
-	warnings := plan.Problems(lists.Filter(origin.Warnings, func(old plan.Problem) bool {
-		// One in a helper was moved to the line that uses it.
-		return !isRefutable(old) || slices.ContainsFunc(found, func(f plan.Problem) bool { return areAlike(old, f) || old.Code == f.Code && inHelper(f) })
+	// That a finding is gone does not refute it: its shape may have been forgotten. One in a helper was moved to the line that uses that.
+	warnings := plan.Problems(lists.Filter(told, func(old plan.Problem) bool {
+		isFound := func(f plan.Problem) bool { return areAlike(old, f) || old.Code == f.Code && inHelper(f) }
+		return !isOfField(old) || slices.ContainsFunc(found, isFound) || !d.wasAnswered(shape.LackedField(old.Message))
 	}))
-	hints := d.machineHints()
-	for _, f := range found {
-		if !slices.ContainsFunc(origin.Warnings, func(old plan.Problem) bool { return areAlike(old, f) }) && !inHelper(f) && !d.explains(hints, f) {
-			f.Message, f.Hint = d.scrubEarlier(f.Message), d.scrubEarlier(f.Hint) // a field may be named after a secret
-			warnings = append(warnings, f)
-		}
+	found = slices.DeleteFunc(found, func(f plan.Problem) bool {
+		return inHelper(f) || slices.ContainsFunc(told, func(old plan.Problem) bool { return areAlike(old, f) })
+	})
+	for _, f := range d.unexplained(found) {
+		f.Message, f.Hint = d.scrubEarlier(f.Message), d.scrubEarlier(f.Hint) // a field may be named after a secret
+		warnings = append(warnings, f)
 	}
 	return warnings.Sorted()
+}
+
+// wasAnswered reports whether the answer of some call may have a field of that name.
+func (r *run) wasAnswered(field string) bool {
+	key := []byte(jsontree.Literal(field))
+	return slices.ContainsFunc(r.ledger.Calls, func(c *state.Call) bool { return bytes.Contains(c.Value, key) })
 }
 
 // warningsOf gives those of a run as it stands.
@@ -72,15 +81,16 @@ func warningsOf(origin *state.Origin, ledger *state.Ledger) []plan.Problem {
 	return ledger.Warnings
 }
 
-// explains reports whether the end of a run tells of a finding already, by its error or by a hint about the same field.
-func (r *run) explains(hints []sched.Hint, f plan.Problem) bool {
-	if r.ledger.Result == nil {
-		return false
+// unexplained drops the findings that the end of a run tells of already, by its error or by a hint about the same field.
+func (r *run) unexplained(found []plan.Problem) []plan.Problem {
+	if r.ledger.Result == nil || len(found) == 0 {
+		return found
 	}
-	if failure := r.ledger.Result.Error; failure != nil && failure.Line == f.Line && shape.IsMisuse(f.Code) && (failure.Code == sched.CodeScript || r.misfit() != "") {
-		return true
-	}
-	return slices.ContainsFunc(hints, func(h sched.Hint) bool {
-		return h.Line == f.Line && h.Read != "" && (strings.Contains(f.Message, strconv.Quote(h.Read)) || strings.Contains(f.Message, "."+h.Read+"`"))
+	failure, hints := r.ledger.Result.Error, r.machineHints()
+	isExplained := failure != nil && (failure.Code == sched.CodeScript || r.misfit() != "")
+	return slices.DeleteFunc(found, func(f plan.Problem) bool {
+		return isExplained && failure.Line == f.Line && shape.IsMisuse(f.Code) || slices.ContainsFunc(hints, func(h sched.Hint) bool {
+			return h.Line == f.Line && h.Read != "" && (shape.LackedField(f.Message) == h.Read || strings.Contains(f.Message, "."+h.Read+"`"))
+		})
 	})
 }

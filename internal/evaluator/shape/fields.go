@@ -186,7 +186,14 @@ func (c *checker) onlyRulesOut(n *tree.Member) bool {
 	return op == tree.NotEqual && js.TypeOf(value) == "string"
 }
 
-// lacks says that base has no field n.
+// LackedField gives the field that a finding's message says a value does not have, or "".
+func LackedField(message string) string {
+	_, rest, _ := strings.Cut(message, ` no field "`)
+	field, _, _ := strings.Cut(rest, `"`)
+	return field
+}
+
+// lacks says that base has no field n, in a way that [LackedField] can read.
 func (c *checker) lacks(n *tree.Member, base shape) string {
 	switch base.noteRead(); {
 	case base.from == nil || base.from.seen:
