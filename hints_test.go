@@ -173,6 +173,8 @@ func TestHints(t *testing.T) {
 		`for (const n of [1, 2, 3]) { await kv.set({key: "a"}); await new Promise(r => setTimeout(r, 1)) }`:                                 "Line 1 called kv.set 3 times with the same arguments, and none of those calls failed.",
 		`const c = await crm.person(); await kv.set({key: "left " + c.left_at})`:                                                            `sent kv.set a text with "null" in it`,
 		`const c = await crm.person(); await kv.set({key: "annulled", value: "is " + JSON.stringify(c)})`:                                   "",
+		`const c = await crm.person(); await kv.set({key: "UPDATE t SET at = " + c.left_at})`:                                               "",
+		`const c = await crm.person(); await kv.set({key: "at: " + JSON.stringify(c.left_at)})`:                                             "",
 		`for (const key of "aba") await kv.set({key})`:                                                                                      "",
 
 		// A null is taken for a date.
@@ -196,6 +198,7 @@ func TestHints(t *testing.T) {
 		bills + `for (const x of bills) { if (x.score <= 0) continue; await kv.get({key: "a"}) }`:    "",
 		bills + `let n = 0; for (const x of bills) { if (x.score <= 0 || !x.sum) continue; n++ }`:    "",
 		bills + `return bills.filter(x => x.score < 2 && Number.isFinite(x.score))`:                  "",
+		bills + `return bills.filter(x => x.score < 5 && x.score > 0)`:                               "",
 		bills + `return a.sum > b.sum`:                                                               "Line 2 compared `sum` as a text",
 		bills + `return "9" <= b.sum`:                                                                "Line 2 compared `sum` as a text",
 		bills + `return [a.day < b.day, a.zip < b.zip, b.sum > "1", a.sum > 9, "9" > "10"]`:          "",
@@ -218,12 +221,15 @@ func TestHints(t *testing.T) {
 		bills + `return [Number(a.id) / 1e6, Number(b.id), JSON.parse(a.id)]`:                                       "",
 
 		// It compares with another word for the same, or takes seconds for milliseconds.
-		builds + `return builds.filter(b => b.end === "failed")`:                         `Line 2 compared ` + "`end`" + ` with "failed", which no answer had there. One had "failure"`,
-		builds + `return builds.filter(b => b.end !== "timed_out")`:                      `One had "TimedOut"`,
-		builds + `return builds.filter(b => b.end === "failed" || b.end === "failure")`:  "",
-		builds + `return builds.filter(b => b.end === "Success" || b.end === "failing")`: "",
-		builds + `return new Date(builds[0].at)`:                                         "Line 2 made a Date of a number in `at`, and got one early in 1970",
-		builds + `return [new Date(builds[0].at * 1000), new Date(2e9)]`:                 "",
+		builds + `return builds.filter(b => b.end === "failed")`:                                                     `Line 2 compared ` + "`end`" + ` with "failed", which no answer had there. One had "failure"`,
+		builds + `return builds.filter(b => b.end !== "timed_out")`:                                                  `One had "TimedOut"`,
+		builds + `return builds.filter(b => b.end === "failed" || b.end === "failure")`:                              "",
+		builds + `return builds.filter(b => b.end === "Success" || b.end === "failing")`:                             "",
+		builds + `return builds.filter(b => b.end === "failed" || b.end.startsWith("fail"))`:                         "",
+		builds + `return builds.map(b => ({end: b.end.toUpperCase()})).filter(b => b.end === "timedout")`:            "",
+		builds + `const [b] = builds, d = new Date(b.at); return d.getFullYear() < 1980 ? new Date(b.at * 1000) : d`: "",
+		builds + `return new Date(builds[0].at)`:                                                                     "Line 2 made a Date of a number in `at`, and got one early in 1970",
+		builds + `return [new Date(builds[0].at * 1000), new Date(2e9)]`:                                             "",
 
 		// What is meant may be in another place.
 		`const p = await crm.pull(); return [p.sha + "x"]`:                   "It has `head.sha`, which may be about something else. The object is",

@@ -212,3 +212,13 @@ func TestAQuestionHasWhatAnotherRunLearnedMeanwhile(t *testing.T) {
 	is(t, callplan.Done)(e.Run(t.Context(), `await crm.list()`, callplan.Options{}))
 	equal(t, linesAndCodes(is(t, callplan.Suspended)(e.Answer(t.Context(), run, yes)).Warnings), []string{"1 object-as-value"})
 }
+
+func TestAnOwnersFirstAnswerAddsToTheSharedShape(t *testing.T) {
+	w, store := newWorld(), state.NewMemory()
+	giving := func(answer string) *callplan.Engine {
+		return w.engine(t, callplan.Config{Store: store, Tools: w.tools(t, answering("crm.get", answer))})
+	}
+	const script = `const c = await crm.get(); await kv.set({key: "due " + c.due_date})`
+	is(t, callplan.Suspended)(giving(`{"id": 1, "name": "a", "due_date": "b"}`).Run(t.Context(), script, callplan.Options{}))
+	equal(t, is(t, callplan.Suspended)(giving(`{"id": 1, "name": "a"}`).Run(t.Context(), script, callplan.Options{Owner: "ann"})).Warnings, nil)
+}

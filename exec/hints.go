@@ -48,7 +48,7 @@ func (r *run) hints() (texts []string) {
 
 // mayBeNull gives the sentence to add to a hint that offers a path, if some answer has null in place of its first step.
 func (r *run) mayBeNull(hint sched.Hint) string {
-	if hint.Beside == "" || !strings.Contains(hint.Text, "`"+hint.Beside+".") || !r.wasGivenAs(hint.Beside, "null") {
+	if hint.Beside == "" || !strings.Contains(hint.Text, "`"+hint.Beside+".") || !r.wasGiven(func(data []byte) bool { return hasField(data, hint.Beside, "null") }) {
 		return ""
 	}
 	return " Some have null for `" + hint.Beside + "`, so allow for that."
@@ -59,15 +59,20 @@ func (r *run) machineHints() []sched.Hint {
 	return slices.DeleteFunc(r.machine.Hints(), func(hint sched.Hint) bool {
 		t, mounted := r.runner.Tools().Lookup(hint.IfWrites)
 		return hint.IfWrites != "" && (!mounted || t.EffectiveHints().ReadOnly) || hint.Field != "" && r.isOptional(hint) ||
-			hint.Sought != "" && (r.wasGivenAs(hint.Read, jsontree.Literal(hint.Sought)) || !r.mayShow(hint.Read))
+			hint.Sought != "" && !r.bearsOut(hint)
 	})
 }
 
-// mayShow reports whether a hint may show the value of a field: it came with answers, and none of those is secret.
-func (r *run) mayShow(field string) bool {
-	key := []byte(jsontree.Literal(field))
-	has := lists.Filter(r.ledger.Calls, func(c *state.Call) bool { return bytes.Contains(c.Value, key) })
-	return len(has) > 0 && !bytes.Contains(r.origin.Input, key) && !slices.ContainsFunc(has, func(c *state.Call) bool { return len(c.Secret) > 0 })
+// bearsOut reports whether the text that a hint has found came with an answer that has no secrets, and the one that was sought is
+// neither declared nor given anywhere in that field.
+func (r *run) bearsOut(hint sched.Hint) bool {
+	sought := jsontree.Literal(hint.Sought)
+	i := slices.IndexFunc(r.ledger.Calls, func(c *state.Call) bool { return hasField(c.Value, hint.Read, jsontree.Literal(hint.Found)) })
+	if i < 0 || len(r.ledger.Calls[i].Secret) > 0 || r.wasGiven(func(data []byte) bool { return hasField(data, hint.Read, sought) }) {
+		return false
+	}
+	t, mounted := r.runner.Tools().Lookup(r.ledger.Calls[i].Tool)
+	return !mounted || !bytes.Contains(t.OutputSchema, []byte(sought))
 }
 
 // A write is one of this run's, or of the run that it mends.
@@ -118,17 +123,15 @@ func (r *run) wasGiven(test func([]byte) bool) bool {
 	return test(r.origin.Input) || slices.ContainsFunc(r.ledger.Calls, func(c *state.Call) bool { return test(c.Value) })
 }
 
-// wasGivenAs reports whether some field of that name has a value, which is given as JSON, in what [run.wasGiven] looks at.
-func (r *run) wasGivenAs(field, value string) bool {
+// hasField reports whether some field of that name in a JSON text has a value, which is JSON too.
+func hasField(data []byte, field, value string) bool {
 	key := []byte(jsontree.Literal(field))
-	return r.wasGiven(func(data []byte) bool {
-		for _, rest, found := bytes.Cut(data, key); found; _, rest, found = bytes.Cut(rest, key) {
-			if bytes.HasPrefix(bytes.TrimLeft(rest, ": \t\r\n"), []byte(value)) {
-				return true
-			}
+	for _, rest, found := bytes.Cut(data, key); found; _, rest, found = bytes.Cut(rest, key) {
+		if bytes.HasPrefix(bytes.TrimLeft(rest, ": \t\r\n"), []byte(value)) {
+			return true
 		}
-		return false
-	})
+	}
+	return false
 }
 
 // holdsBoth reports whether some object in a JSON text, down to a depth, has two keys.

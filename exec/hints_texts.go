@@ -27,7 +27,7 @@ func (r *run) strayText() string {
 		i := slices.IndexFunc(r.ledger.Calls, func(c *state.Call) bool {
 			return !c.ReadOnly && isOfTool(c) && len(c.Secret) == 0 && (c.Status == state.CallDone || c.Status == state.CallPlanned || c.Job != "") && has(c.Args)
 		})
-		if i < 0 || r.wasGiven(has) || r.spells(stray.text) {
+		if i < 0 || r.wasGiven(has) || r.spells(stray.text) || stray.text == "null" && strings.Contains(r.origin.Script, "JSON.stringify") {
 			continue
 		}
 		c, verb := r.ledger.Calls[i], "passed"
@@ -41,16 +41,17 @@ func (r *run) strayText() string {
 
 var (
 	wordNull = lazy.Regexp(`\bnull\b`)
-	jsonNull = lazy.Regexp(`(":|[\[,])\s*null\s*[,}\]]`)
+	// meantNull matches JSON and SQL, which have such a word.
+	meantNull = lazy.Regexp(`(":|[\[,])\s*null\s*[,}\]]|(?i:^\s*(insert|update|select|delete|with)\s.*\b(set|values|where)\b)`)
 )
 
-// hasStray reports whether some JSON has a text with a stray in it. Null counts only as a word, in a text that has no JSON with one.
+// hasStray reports whether some JSON has a text with a stray in it. Null counts only as a word, in a text that is no code.
 func hasStray(data []byte, stray string) bool {
 	if found := bytes.Contains(data, []byte(stray)); !found || stray != "null" {
 		return found
 	}
 	for value := range jsontree.Read(data).All() {
-		if text := value.Str(); strings.Contains(text, stray) && wordNull().MatchString(text) && !jsonNull().MatchString(text) {
+		if text := value.Str(); strings.Contains(text, stray) && wordNull().MatchString(text) && !meantNull().MatchString(text) {
 			return true
 		}
 	}

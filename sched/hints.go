@@ -22,8 +22,8 @@ type Hint struct {
 	// Line is set if the script went on after a mistake there, and Read if that was in reading a field.
 	Line int
 	Read string
-	// Sought is set if the hint is about a text that the script compared in vain. Other answers may have it.
-	Sought string
+	// Sought is set if the script compared the text Found with it in vain. The hint shows both, and other answers may have Sought.
+	Sought, Found string
 	// Field is set if the hint is about a field that an object lacked, and Beside if it had a similar one, or is a page. Other
 	// answers of Tool may have both. Tool is empty for an object of the input, of a session variable, or of the script's own.
 	Field, Beside, Tool string

@@ -70,7 +70,7 @@ func (m *Machine) noteOrderedText(n *tree.Binary, side tree.Node, text string) {
 // noteOrderedNull notes that the comparison n held, with a side that was null.
 func (m *Machine) noteOrderedNull(n *tree.Binary, side, other tree.Node) {
 	field := m.firstLook(side)
-	if field == nil || m.links().AllowsFor(field) || m.links().Sets(field.Name) || m.links().TestsForNaN() || m.links().LeavesIf(n) {
+	if field == nil || m.links().AllowsFor(field) || m.links().Sets(field.Name) || m.links().TestsForNaN() || m.links().LeavesIf(n) || m.links().IsComparedAgain(n, field) {
 		return
 	}
 	if like, ok := tree.Unchained(other).(*tree.Member); !ok || like.Name != field.Name { // or else it sorts

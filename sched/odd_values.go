@@ -58,7 +58,7 @@ func (m *Machine) noteSeconds(n *tree.Call) {
 	if element, ok := given.(*tree.Member); ok && element.Computed != nil { // as in sample.value[0]
 		given = element.Object
 	}
-	if field := m.firstLook(given); field != nil && len(m.notes.origins) > 0 && !m.links().Sets(field.Name) {
+	if field := m.firstLook(given); field != nil && len(m.notes.origins) > 0 && !m.links().Sets(field.Name) && !m.links().Multiplies(field) {
 		m.noteOdd(field, "Line %d made a Date of a number in `%s`, and got one early in 1970. If that number counts seconds, as a Unix time does, multiply it by 1000.", n.Line, field.Name)
 	}
 }
@@ -68,9 +68,10 @@ func (m watcher) Alike(n *tree.Binary, text, written string) {
 	if m.notes.alike++; m.notes.alike > maxIndirect || len(m.notes.origins) == 0 || !suggest.IsSameWord(text, written) {
 		return
 	}
-	if field := m.firstLook(n.Left); field != nil && !m.links().Spells(text) {
+	if field := m.firstLook(n.Left); field != nil && !m.links().Spells(text) && !m.links().LooksInto(field) {
 		m.noteOdd(field, "Line %d compared `%s` with %q, which no answer had there. One had %q; if that is what you mean, compare with it.", n.Line, field.Name, written, text)
-		m.notes.misses[len(m.notes.misses)-1].Sought = written
+		noted := &m.notes.misses[len(m.notes.misses)-1]
+		noted.Sought, noted.Found = written, text
 	}
 }
 

@@ -62,8 +62,8 @@ type Tool struct {
 	checked        time.Time
 	// quiet counts the answers since the last that showed something new.
 	quiet int
-	// lastSchema is what [Cache.Schema] made of lastStored.
-	lastStored, lastSchema json.RawMessage
+	// lastSchema is what [Cache.Schema] made of lastStored and lastShared.
+	lastStored, lastShared, lastSchema json.RawMessage
 }
 
 func (c *Cache) tool(owner, name string) *Tool {
@@ -204,16 +204,21 @@ func (c *Cache) Shape(ctx context.Context, owner, name string) *observed.Shape {
 }
 
 // Schema is [Cache.Shape] as a JSON Schema, which the caller must not change. A tool that declares its fields has
-// one too. Every run asks for it, so it is worked out only when the store has something new.
+// one too, and an owner's covers what runs without one have learned. Every run asks for it, so it is worked out
+// only when the store has something new.
 func (c *Cache) Schema(ctx context.Context, owner, name string) json.RawMessage {
 	t, stored := c.stored(ctx, owner, name)
 	if stored == nil {
 		return nil
 	}
+	var shared json.RawMessage
+	if t.id.Owner != "" {
+		_, shared = c.stored(ctx, "", name)
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !bytes.Equal(stored, t.lastStored) {
-		t.lastStored, t.lastSchema = stored, observed.FromSchema(stored).Schema()
+	if !bytes.Equal(stored, t.lastStored) || !bytes.Equal(shared, t.lastShared) {
+		t.lastStored, t.lastShared, t.lastSchema = stored, shared, observed.Merge(observed.FromSchema(stored), observed.FromSchema(shared)).Schema()
 	}
 	return t.lastSchema
 }

@@ -86,3 +86,17 @@ func (s *Script) isSide(n tree.Node, greater bool) bool {
 	order, ok := s.parents[n].(*tree.Binary)
 	return ok && order.Op.IsOrder() && (order.Left == n) == (order.Op >= tree.Greater) == greater
 }
+
+// IsComparedAgain reports whether the comparison n of a field is one side of an &&, whose other side reads that field too.
+func (s *Script) IsComparedAgain(n *tree.Binary, field *tree.Member) bool {
+	both, ok := s.parents[n].(*tree.Binary)
+	return ok && both.Op == tree.And && tree.Contains(both, func(other tree.Node) bool { return other != field && tree.SamePath(other, field) })
+}
+
+// Multiplies reports whether the script multiplies a field with the name of n, in some other place.
+func (s *Script) Multiplies(n *tree.Member) bool {
+	return s.anyRead(n, func(other *tree.Member) bool {
+		product, ok := s.parents[other].(*tree.Binary)
+		return ok && product.Op == tree.Multiply
+	})
+}

@@ -78,10 +78,8 @@ func keysVary(a, b, both []Field) bool {
 		return true // nothing has been constant so far, and here is something new again
 	}
 	optional := len(slices.DeleteFunc(slices.Clone(both), func(f Field) bool { return !f.optional }))
-	return alike(both) && (shared == 0 && slices.ContainsFunc(both, isUnusual) || optional > 8 && optional > 3*(len(both)-optional))
+	return alike(both) && (shared == 0 && slices.ContainsFunc(both, hasRareWord) || optional > 8 && optional > 3*(len(both)-optional))
 }
-
-func isUnusual(f Field) bool { return !soundsLikeField(f.Name, nil) }
 
 // alike reports whether the values have one type, and if they are records, mostly the same fields.
 func alike(fields []Field) bool {

@@ -31,6 +31,7 @@ func TestShapes(t *testing.T) {
 		{`{"u1":"a","u2":"b"}`, "{ [key: string]: string }"},
 		{`{"ann":{"age":1},"bob":{"age":2},"cy":{"age":3}}`, "{ [key: string]: { age: number } }"},
 		{`{"ann":{"login":"ann"}}`, "{ [key: string]: { login: string } }"},
+		{`[{"acme_project":3},{"jane_doe_account":4}]`, "{ [key: string]: number }[]"},
 		{`[{"ann":1,"bob":2},{"cy":3}]`, "{ [key: string]: number }[]"},
 		// Keys that may be data are withheld, until the rows of a list have them in common.
 		{`{"ann":1,"bob":2} {"ann":1,"bob":2} {"cy":3}`, "object"},

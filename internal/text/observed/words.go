@@ -34,20 +34,34 @@ var fieldWords = sync.OnceValue(func() []string {
 
 // soundsLikeField reports whether a name has one of the fieldWords or of the known words in it, or the plural of one.
 func soundsLikeField(name string, known []string) bool {
+	common, _ := countWords(name, known)
+	return common > 0
+}
+
+// hasRareWord reports whether any word in the name of a field is not common among fields.
+func hasRareWord(f Field) bool {
+	common, all := countWords(f.Name, nil)
+	return common < all
+}
+
+// countWords counts those of a name, and how many of them are common among fields or known.
+func countWords(name string, known []string) (common, all int) {
+	isCommon := func(stem string) bool {
+		_, found := slices.BinarySearch(fieldWords(), stem)
+		return found || slices.Contains(known, stem)
+	}
 	start := 0
 	for i := 1; i <= len(name); i++ {
 		if i < len(name) && (isLower(name[i]) || 'A' <= name[i] && name[i] <= 'Z' && !isLower(name[i-1])) {
 			continue
 		}
 		word := strings.ToLower(strings.TrimLeft(name[start:i], "_$"))
-		for _, stem := range [...]string{word, strings.TrimSuffix(word, "s"), strings.TrimSuffix(word, "es"), strings.TrimSuffix(word, "ies") + "y"} {
-			if _, found := slices.BinarySearch(fieldWords(), stem); found || slices.Contains(known, stem) {
-				return true
-			}
+		if all++; isCommon(word) || isCommon(strings.TrimSuffix(word, "s")) || isCommon(strings.TrimSuffix(word, "es")) || isCommon(strings.TrimSuffix(word, "ies")+"y") {
+			common++
 		}
 		start = i
 	}
-	return false
+	return common, all
 }
 
 // keysMayBeData reports whether a record could as well be a small dictionary: its values have one type, and most
