@@ -222,3 +222,26 @@ func TestAnOwnersFirstAnswerAddsToTheSharedShape(t *testing.T) {
 	is(t, callplan.Suspended)(giving(`{"id": 1, "name": "a", "due_date": "b"}`).Run(t.Context(), script, callplan.Options{}))
 	equal(t, is(t, callplan.Suspended)(giving(`{"id": 1, "name": "a"}`).Run(t.Context(), script, callplan.Options{Owner: "ann"})).Warnings, nil)
 }
+
+func TestAnAnswerOfAnotherFormWithdrawsAWarning(t *testing.T) {
+	for name, c := range map[string]struct{ first, then, script string }{
+		"a list":         {`{"data": {"id": 1}}`, `{"data": [{"id": 1}]}`, `return (await crm.get()).data.map(x => x.id)`},
+		"a rare absence": {`[{"id": 1, "tags": []}]`, "[" + strings.Repeat(`{"id": 1, "tags": []},`, 150) + `{"id": 2}]`, `return (await crm.get()).filter(x => !x.tags)`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, store := newWorld(), state.NewMemory()
+			giving := func(answer string) *callplan.Engine {
+				return w.engine(t, callplan.Config{Store: store, Tools: w.tools(t, answering("crm.get", answer))})
+			}
+			is(t, callplan.Done)(giving(c.first).Run(t.Context(), `await crm.get()`, callplan.Options{}))
+			equal(t, len(is(t, callplan.Valid)(giving(c.then).Check(t.Context(), c.script, callplan.Options{})).Warnings), 1)
+			equal(t, is(t, callplan.Done)(giving(c.then).Run(t.Context(), c.script, callplan.Options{})).Warnings, nil)
+		})
+	}
+}
+
+func TestARecordMayJoinItsOwnList(t *testing.T) {
+	w := newWorld()
+	e := w.engine(t, callplan.Config{Tools: w.tools(t, answering("chat.get", `{"id": 1, "text": "a", "replies": [{"id": 2, "text": "b"}]}`))})
+	equal(t, is(t, callplan.Done)(e.Run(t.Context(), `const r = await chat.get(); return r.replies.concat(r).length`, callplan.Options{})).Warnings, nil)
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/engine/learn"
 	"github.com/callplan/callplan/internal/evaluator/shape"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
@@ -17,17 +18,18 @@ import (
 // updateWarnings stores the shapes that the run has learned, checks its plan with them, and journals its warnings if they have
 // changed. So the first script to use a tool is held to its answers too, before a person is asked about its writes.
 func (d *driver) updateWarnings() {
-	grew, told := d.shapes.save(d.lease), warningsOf(d.origin, &d.ledger)
+	growth, told := d.shapes.save(d.lease), warningsOf(d.origin, &d.ledger)
 	hasScript := d.machine != nil && d.origin.Parent == "" && d.origin.Undoes == ""
 	// Another run may have taught the shapes while this one waited. That is worth a look if a person is to be asked.
-	if !hasScript || !d.runner.learning.Load() || !grew && d.ledger.Waiting() == 0 && !slices.ContainsFunc(told, isOfField) {
+	if !hasScript || !d.runner.learning.Load() || growth == learn.Unchanged && d.ledger.Waiting() == 0 && !slices.ContainsFunc(told, isRefutable) {
 		return
 	}
-	warnings := d.findAgain(told)
+	warnings := d.findAgain(told, growth)
 	// Shapes come from samples, which may have missed a rare field or type.
-	if slices.ContainsFunc(warnings, func(f plan.Problem) bool { return isOfField(f) || !slices.Contains(told, f) }) {
-		if d.shapes.study(d.run); d.shapes.save(d.lease) {
-			warnings = d.findAgain(told)
+	if slices.ContainsFunc(warnings, isRefutable) {
+		d.shapes.study(d.run)
+		if more := d.shapes.save(d.lease); more != learn.Unchanged {
+			warnings = d.findAgain(told, max(growth, more))
 		}
 	}
 	if !slices.Equal(warnings, told) {
@@ -35,11 +37,11 @@ func (d *driver) updateWarnings() {
 	}
 }
 
-// isOfField reports whether a finding is about a field that a further answer may turn out to have.
-func isOfField(f plan.Problem) bool { return !f.Sure && shape.LackedField(f.Message) != "" }
+// isRefutable reports whether a further answer may show a finding to be false.
+func isRefutable(f plan.Problem) bool { return !f.Sure && shape.TurnsOnAnswers(f.Code) }
 
 // findAgain gives those of the warnings told so far that still stand, and the new ones.
-func (d *driver) findAgain(told []plan.Problem) []plan.Problem {
+func (d *driver) findAgain(told []plan.Problem, growth learn.Growth) []plan.Problem {
 	origin, input := d.origin, json.RawMessage(nil)
 	if !d.hasNewInput { // or else each step may have read either
 		input = origin.Input
@@ -50,10 +52,16 @@ func (d *driver) findAgain(told []plan.Problem) []plan.Problem {
 	areAlike := func(a, b plan.Problem) bool {
 		return a.Code == b.Code && a.Line == b.Line && (a.Column == b.Column || origin.Script == "")
 	}
-	// That a finding is gone does not refute it: its shape may have been forgotten. One in a helper was moved to the line that uses that.
 	warnings := plan.Problems(lists.Filter(told, func(old plan.Problem) bool {
-		isFound := func(f plan.Problem) bool { return areAlike(old, f) || old.Code == f.Code && inHelper(f) }
-		return !isOfField(old) || slices.ContainsFunc(found, isFound) || !d.wasAnswered(shape.LackedField(old.Message))
+		// One in a helper was moved to the line that uses that.
+		if !isRefutable(old) || slices.ContainsFunc(found, func(f plan.Problem) bool { return areAlike(old, f) || old.Code == f.Code && inHelper(f) }) {
+			return true
+		}
+		// That it is gone does not refute it, since its shape may have been forgotten. An answer must have done that.
+		if field := shape.LackedField(old.Message); field != "" && d.wasAnswered(field) {
+			return false
+		}
+		return growth != learn.Widened || d.hasNewInput
 	}))
 	found = slices.DeleteFunc(found, func(f plan.Problem) bool {
 		return inHelper(f) || slices.ContainsFunc(told, func(old plan.Problem) bool { return areAlike(old, f) })

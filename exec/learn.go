@@ -42,15 +42,15 @@ func (s *unsavedShapes) add(t *learn.Tool) {
 	}
 }
 
-// save stores what has been learned, and reports whether any of it was new to the store. The run does not depend on that.
-func (s *unsavedShapes) save(l *lease) (anyNew bool) {
+// save stores what has been learned, and gives the most that this did to any shape. The run does not depend on that.
+func (s *unsavedShapes) save(l *lease) (most learn.Growth) {
 	for _, t := range *s {
-		grew, err := t.Save(l.detached)
-		if anyNew = anyNew || grew; err != nil {
+		growth, err := t.Save(l.detached)
+		if most = max(most, growth); err != nil {
 			l.log(slog.LevelWarn, "shape not stored", slog.String("cause", err.Error()))
 			break
 		}
 	}
 	*s = nil
-	return anyNew
+	return most
 }

@@ -48,7 +48,7 @@ func (m *Machine) Hints() []Hint {
 	}
 	if m.notes.lostNumber != "" {
 		hints = append(hints, Hint{Text: m.notes.lostNumber})
-	} else if line := m.realm.Losses.OperandLine; line > 0 && len(m.notes.origins) > 0 && !m.links().TestsForNaN() {
+	} else if line := m.realm.Losses.OperandLine; line > 0 && len(m.notes.origins) > 0 && !m.links().TestsForNaN() && !m.links().HasDefaultForNaN() {
 		hints = append(hints, Hint{Line: line, Text: fmt.Sprintf("Line %d did arithmetic on a text that is no number, which gave NaN. If it is a date, use Date.parse(…) of it.", line)})
 	}
 	return hints

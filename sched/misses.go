@@ -34,8 +34,6 @@ type notes struct {
 	scene      scene
 	// lostNumber tells of the first number that was null or rounded as JSON.
 	lostNumber string
-	// neverNumber is the comparison of a number with a text that has a hint, until the text is a number too.
-	neverNumber *tree.Binary
 	// links is nil until a miss needs it.
 	links *missing.Script
 	// failure explains the script's error, which may already name the field explained.
@@ -76,8 +74,6 @@ func (o *origin) String() string {
 type miss struct {
 	Hint
 	read *tree.Member
-	// order is set for the hint about [notes.neverNumber].
-	order *tree.Binary
 	// near has the paths that the hint offers.
 	near [][]string
 	// otherForm is set if what is offered is no mere respelling, so that a script which reads it too needs no hint.

@@ -1,14 +1,13 @@
 package sched
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/observed"
 )
 
@@ -24,46 +23,20 @@ func (m watcher) Joined(side tree.Node, text string) {
 	}
 }
 
-// Ordered is told of each comparison n such as a < b, unless it is one of numbers or of words.
+// Ordered is told of each comparison n of a null, or of two texts that start with a digit.
 func (m watcher) Ordered(n *tree.Binary, a, b js.Value, holds bool) {
-	if len(m.notes.origins) == 0 {
-		return
-	}
-	x, isText := a.(string)
-	y, areTexts := b.(string)
-	if !isText || !areTexts {
-		m.orderedSide(n, n.Left, n.Right, a, b, holds)
-		m.orderedSide(n, n.Right, n.Left, b, a, holds)
-	} else if !isOutOfOrder(x, y) {
-		return
-	} else if field := cmp.Or(m.firstLook(n.Left), m.firstLook(n.Right)); field != nil {
-		m.noteOdd(field, `Line %d compared `+"`%s`"+` as a text, character by character, so that "9" comes after "10". If it is an amount, compare Number(…) of each side, or BigInt(…) for a long id.`, n.Line, field.Name)
-	}
-}
-
-// orderedSide looks at one side of the comparison n, and at its value.
-func (m *Machine) orderedSide(n *tree.Binary, side, otherSide tree.Node, value, other js.Value, holds bool) {
-	text, isText := value.(string)
-	if _, isNumber := other.(float64); isText && isNumber {
-		m.noteOrderedText(n, side, text)
-	} else if value == nil && other != nil && holds {
-		m.noteOrderedNull(n, side, otherSide)
-	}
-}
-
-// noteOrderedText notes that the comparison n has a text beside a number, unless that is or ever was a number there.
-func (m *Machine) noteOrderedText(n *tree.Binary, side tree.Node, text string) {
-	const longest = 64
-	field := m.firstLook(side)
+	x, _ := a.(string)
+	y, _ := b.(string)
 	switch {
-	case field == nil && m.notes.neverNumber != n:
-	case len(text) > longest || !math.IsNaN(js.ParseNumber(text)):
-		if m.notes.neverNumber == n {
-			m.notes.neverNumber, m.notes.misses = nil, slices.DeleteFunc(m.notes.misses, func(x miss) bool { return x.order == n })
+	case len(m.notes.origins) == 0:
+	case isOutOfOrder(x, y):
+		if field := cmp.Or(m.firstLook(n.Left), m.firstLook(n.Right)); field != nil {
+			m.noteOdd(field, `Line %d compared `+"`%s`"+` as a text, character by character, so that "9" comes after "10". If it is an amount, compare Number(…) of each side, or BigInt(…) for a long id.`, n.Line, field.Name)
 		}
-	case field != nil && m.notes.neverNumber == nil && !m.links().TestsForNaN():
-		m.noteOdd(field, "Line %d compared `%s` with a number, but it was a text that is no number, so the comparison never held. Look at that text, to see what form it has.", n.Line, field.Name)
-		m.notes.neverNumber, m.notes.misses[len(m.notes.misses)-1].order = n, n
+	case holds && a == nil && b != nil:
+		m.noteOrderedNull(n, n.Left, n.Right)
+	case holds && b == nil && a != nil:
+		m.noteOrderedNull(n, n.Right, n.Left)
 	}
 }
 
@@ -86,7 +59,11 @@ func isOutOfOrder(a, b string) bool {
 
 // wholeDigits counts those before the point of a number that is written with no sign and no leading zero. It gives 0 for any other text.
 func wholeDigits(text string) int {
+	const longest = 40
 	point := len(text)
+	if point > longest {
+		return 0
+	}
 	for i := range len(text) {
 		if text[i] == '.' && point == len(text) {
 			point = i
@@ -103,17 +80,17 @@ func wholeDigits(text string) int {
 // noteLostNumber notes a number that is not as it was meant in the JSON of a tool's arguments or, if tool is empty, of the result.
 func (m *Machine) noteLostNumber(tool string, json []byte) {
 	lost, losses := m.realm.Nulled, m.realm.Losses
-	isRounded := losses.Rounded != "" && bytes.Contains(json, []byte(losses.Rounded))
-	if lost == nil && !isRounded || m.config.Trail == nil || m.notes.lostNumber != "" {
+	rounded := roundedIn(json, losses.Rounded)
+	if lost == nil && rounded == 0 || m.config.Trail == nil || m.notes.lostNumber != "" {
 		return
 	}
 	place := "The result has"
 	if tool != "" {
 		place = "The arguments of " + tool + " had"
 	}
-	if isRounded {
+	if rounded > 0 {
 		m.notes.lostNumber = fmt.Sprintf("%s a number that line %d made of a long text of digits, and its last digits are not those of the text. "+
-			"If it is an id, it names something else: keep it as a text, or pass JSON.parse(…) of it.", place, losses.RoundedLine)
+			"If it is an id, it names something else: keep it as a text, or pass JSON.parse(…) of it.", place, rounded)
 		return
 	}
 	what, cause := "NaN", "arithmetic on a missing field or on a text that is no number, or of 0 / 0"
@@ -125,9 +102,22 @@ func (m *Machine) noteLostNumber(tool string, json []byte) {
 	}
 	m.notes.lostNumber = fmt.Sprintf("%s null in place of %s, which JSON cannot hold. That comes of %s.", place, what, cause)
 	if math.IsNaN(lost.Number) && losses.TextLine > 0 {
-		m.notes.lostNumber += fmt.Sprintf(" On line %d, a text that is no number became NaN.", losses.TextLine)
+		m.notes.lostNumber += fmt.Sprintf(" A text that is no number last became NaN on line %d.", losses.TextLine)
 	}
 	if math.IsNaN(lost.Number) && losses.UndefinedLine > 0 {
-		m.notes.lostNumber += fmt.Sprintf(" On line %d, undefined became NaN.", losses.UndefinedLine)
+		m.notes.lostNumber += fmt.Sprintf(" A missing value last became NaN on line %d.", losses.UndefinedLine)
 	}
+}
+
+// roundedIn gives the line that made one of the rounded numbers in some JSON, or 0.
+func roundedIn(json []byte, lines map[string]int) int {
+	if len(lines) == 0 {
+		return 0
+	}
+	for value := range jsontree.Read(json).All() {
+		if value.Kind() == jsontree.Number && lines[value.Text] > 0 {
+			return lines[value.Text]
+		}
+	}
+	return 0
 }

@@ -58,7 +58,7 @@ func (m *Machine) noteSeconds(n *tree.Call) {
 	if element, ok := given.(*tree.Member); ok && element.Computed != nil { // as in sample.value[0]
 		given = element.Object
 	}
-	if field := m.firstLook(given); field != nil && len(m.notes.origins) > 0 && !m.links().Sets(field.Name) && !m.links().Multiplies(field) {
+	if field := m.firstLook(given); field != nil && len(m.notes.origins) > 0 && !m.links().Sets(field.Name) && !m.links().Multiplies(field) && !m.links().SortsBy(n, field) {
 		m.noteOdd(field, "Line %d made a Date of a number in `%s`, and got one early in 1970. If that number counts seconds, as a Unix time does, multiply it by 1000.", n.Line, field.Name)
 	}
 }
@@ -66,6 +66,9 @@ func (m *Machine) noteSeconds(n *tree.Call) {
 // Alike is told of each strict comparison n of a text with another that is written out, and starts as it does.
 func (m watcher) Alike(n *tree.Binary, text, written string) {
 	if m.notes.alike++; m.notes.alike > maxIndirect || len(m.notes.origins) == 0 || !suggest.IsSameWord(text, written) {
+		return
+	}
+	if n.Op == tree.NotEqual && strings.Count(m.plan.Script, written) > 1 { // It may be putting the spelling right.
 		return
 	}
 	if field := m.firstLook(n.Left); field != nil && !m.links().Spells(text) && !m.links().LooksInto(field) {

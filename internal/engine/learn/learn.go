@@ -154,20 +154,30 @@ func widen(old, shape *observed.Shape) json.RawMessage {
 	return nil
 }
 
-// Save merges what was observed into the store. It writes only if that changes the stored shape, and says whether it did.
-func (t *Tool) Save(ctx context.Context) (grew bool, err error) {
+// A Growth is what saving does to a stored shape.
+type Growth uint8
+
+// The growths, from the least to the most telling.
+const (
+	Unchanged Growth = iota
+	Created
+	Widened
+)
+
+// Save merges what was observed into the store. It writes only if that changes the stored shape.
+func (t *Tool) Save(ctx context.Context) (Growth, error) {
 	t.mu.Lock()
 	shape := t.unsaved
 	t.unsaved = nil
 	t.mu.Unlock()
 	if shape == nil {
-		return false, nil
+		return Unchanged, nil
 	}
 	ctx, stop := context.WithTimeout(ctx, timeout)
 	defer stop()
 	var stored *observed.Shape
 	var wider json.RawMessage
-	err = t.store.WidenShape(ctx, t.id, func(schema json.RawMessage) json.RawMessage {
+	err := t.store.WidenShape(ctx, t.id, func(schema json.RawMessage) json.RawMessage {
 		stored = observed.FromSchema(schema)
 		wider = widen(stored, shape)
 		return wider
@@ -177,7 +187,12 @@ func (t *Tool) Save(ctx context.Context) (grew bool, err error) {
 	if t.known = observed.Merge(stored, t.known); wider != nil {
 		t.quiet = 0
 	}
-	return wider != nil && err == nil, err
+	if wider == nil || err != nil {
+		return Unchanged, err
+	} else if stored == nil {
+		return Created, nil
+	}
+	return Widened, nil
 }
 
 // stored gives the schema that an owner's runs have learned of a tool's answers, or else the runs that have no owner.

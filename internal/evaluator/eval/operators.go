@@ -106,9 +106,7 @@ func truthy(v js.Value) bool {
 
 // watchOrder tells the watcher of a comparison whose sides are not both numbers.
 func (f *frame) watchOrder(n *tree.Binary, x, y, holds js.Value) {
-	_, isText := x.(string)
-	_, areTexts := y.(string)
-	if f.evaluator.Watcher != nil && (!isText || !areTexts || startsWithDigit(x) && startsWithDigit(y)) {
+	if f.evaluator.Watcher != nil && (x == nil || y == nil || startsWithDigit(x) && startsWithDigit(y)) {
 		f.evaluator.Watcher.Ordered(n, x, y, truthy(holds))
 	}
 }

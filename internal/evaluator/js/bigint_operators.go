@@ -39,21 +39,14 @@ func (r *Realm) ToNumeric(v Value) Value {
 	return v
 }
 
-// toOperand is [Realm.ToNumeric], and notes a text that is no number.
-func (r *Realm) toOperand(v Value) Value {
-	numeric := r.ToNumeric(v)
-	if _, isText := v.(string); isText && math.IsNaN(numeric.(float64)) {
-		r.Losses.OperandLine = r.Line
-	}
-	return numeric
-}
-
 // Arithmetic applies an operator to two numbers or to two BigInts, after converting a and b.
 func (r *Realm) Arithmetic(a, b Value, onNumbers func(x, y float64) float64, onBigInts BigOperator) Value {
 	mark := r.Hold(b)
-	a = r.toOperand(a)
+	_, leftText := a.(string)
+	_, rightText := b.(string)
+	a = r.ToNumeric(a)
 	r.Hold(a)
-	b = r.toOperand(b)
+	b = r.ToNumeric(b)
 	r.Hold(b)
 	x, leftBig := a.(*BigInt)
 	y, rightBig := b.(*BigInt)
@@ -64,7 +57,11 @@ func (r *Realm) Arithmetic(a, b Value, onNumbers func(x, y float64) float64, onB
 	case leftBig:
 		result = onBigInts(r, &x.n, &y.n)
 	default:
-		result = Number(onNumbers(r.ToNumber(a), r.ToNumber(b)))
+		left, right := r.ToNumber(a), r.ToNumber(b)
+		number := onNumbers(left, right)
+		if result = Number(number); math.IsNaN(number) && (leftText && math.IsNaN(left) || rightText && math.IsNaN(right)) {
+			r.Losses.OperandLine = r.Line
+		}
 	}
 	r.Release(mark)
 	return result

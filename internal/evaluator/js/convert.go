@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/callplan/callplan/internal/lists"
 )
 
 // Truthy is JavaScript's ToBoolean.
@@ -129,18 +131,19 @@ func (r *Realm) convertToNumber(v Value) float64 {
 type Losses struct {
 	// UndefinedLine is where undefined became NaN, TextLine where a text did, and OperandLine where one did in arithmetic.
 	UndefinedLine, TextLine, OperandLine int
-	// RoundedLine is where a text of digits became Rounded, which has others.
-	RoundedLine int
-	Rounded     string
+	// Rounded has the digits of the first numbers that were made of texts with other digits, and the line of each.
+	Rounded map[string]int
 }
+
+const mostRounded = 1000
 
 // noteLoss gives the number that was read from a text, and notes it if it is NaN or has lost digits.
 func (r *Realm) noteLoss(text string, number float64) float64 {
 	if math.IsNaN(number) {
 		r.Losses.TextLine = r.Line
-	} else if number >= 1<<53 && number < 1e21 && digitsEnd(text, 0, 10) == len(text) {
+	} else if number >= 1<<53 && number < 1e21 && len(r.Losses.Rounded) < mostRounded && digitsEnd(text, 0, 10) == len(text) {
 		if digits := strconv.FormatFloat(number, 'f', -1, 64); digits != strings.TrimLeft(text, "0") {
-			r.Losses.RoundedLine, r.Losses.Rounded = r.Line, digits
+			lists.Put(&r.Losses.Rounded, digits, r.Line)
 		}
 	}
 	return number

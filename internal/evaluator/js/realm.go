@@ -31,7 +31,7 @@ type Realm struct {
 	Blamed func(*Fault)
 	// Nulled is the first number that the last [Realm.AppendJSON] or [Realm.AppendResult] wrote as null, or nil.
 	Nulled *Nulled
-	// Losses has the last conversions to a number that lost something.
+	// Losses has the conversions to a number that lost something.
 	Losses Losses
 
 	meter

@@ -52,10 +52,23 @@ func (s *Script) LooksInto(n *tree.Member) bool {
 	})
 }
 
-// TestsForNaN reports whether the script names isNaN or isFinite.
+// TestsForNaN reports whether the script names isNaN, isFinite or isInteger.
 func (s *Script) TestsForNaN() bool { return s.testsForNaN }
 
-func isTestForNaN(name string) bool { return name == "isNaN" || name == "isFinite" }
+func isTestForNaN(name string) bool {
+	return name == "isNaN" || name == "isFinite" || name == "isInteger"
+}
+
+// HasDefaultForNaN reports whether some arithmetic in the script is the left side of an ||.
+func (s *Script) HasDefaultForNaN() bool {
+	for n, parent := range s.parents {
+		sum, isSum := n.(*tree.Binary)
+		if or, ok := parent.(*tree.Binary); ok && isSum && or.Op == tree.Or && or.Left == n && slices.Contains([]tree.Operator{tree.Subtract, tree.Multiply, tree.Divide}, sum.Op) {
+			return true
+		}
+	}
+	return false
+}
 
 // AllowsForNullDate reports whether it does no harm that the Date which made gives is that of 1970, because field is null.
 // It does none if the script tests that field too, sorts by it, or asks whether it is recent.
@@ -76,8 +89,21 @@ func (s *Script) AllowsForNullDate(made *tree.Call, field *tree.Member) bool {
 		if !ok || gap.Op != tree.Subtract {
 			return s.isSide(use, true)
 		}
-		sorts := tree.Contains(gap, func(n tree.Node) bool { m, ok := n.(*tree.Member); return ok && m != field && m.Name == field.Name })
-		return sorts || s.isSide(gap, gap.Left == use)
+		return hasAnother(gap, field) || s.isSide(gap, gap.Left == use)
+	})
+}
+
+// SortsBy reports whether the Date which made gives is only held against another that is made of the same field.
+func (s *Script) SortsBy(made *tree.Call, field *tree.Member) bool {
+	gap, ok := s.parents[made].(*tree.Binary)
+	return ok && hasAnother(gap, field)
+}
+
+// hasAnother reports whether n has another read of a field with that name.
+func hasAnother(n tree.Node, field *tree.Member) bool {
+	return tree.Contains(n, func(part tree.Node) bool {
+		m, ok := part.(*tree.Member)
+		return ok && m != field && m.Name == field.Name
 	})
 }
 

@@ -53,6 +53,11 @@ const (
 	codeNotChecked = "not-checked"
 )
 
+// TurnsOnAnswers reports whether a finding of that code may rest on what a tool was seen to give.
+func TurnsOnAnswers(code string) bool {
+	return IsMisuse(code) || slices.Contains([]string{codeNeverEqual, codeObject, codeSum, codeFixed, codeCallback, codeStart, codeNull, codeWhole}, code)
+}
+
 // IsMisuse reports whether a finding of that code is about a field or a method that a value lacks, or a type that it is not.
 func IsMisuse(code string) bool {
 	return slices.Contains([]string{codeField, codeList, codeMethod, codeArgument, CodePaging, CodeSuccess}, code)

@@ -115,9 +115,15 @@ func (c *checker) judgeTotal(b *call, callee shape) {
 		return
 	}
 	isTotal := func(n tree.Node) bool { local, ok := n.(*tree.Local); return ok && local.Binding == f.code.Params[0] }
+	// merges tells a callback that means to write into the first record, as with total[key] += item[key].
+	merges := func(n tree.Node) bool {
+		entry, ok := n.(*tree.Member)
+		_, isWhole := n.(*tree.Global) // as in Object.entries(item)
+		return isWhole && tree.Describe(n) == "Object" || ok && entry.Computed != nil && !isTotal(entry.Object)
+	}
 	adds := func(n tree.Node) bool {
-		if entry, ok := missing.TargetOf(n).(*tree.Member); ok { // It writes into that record, unless it merges them all.
-			return isRecord && entry.Computed != nil && isTotal(entry.Object) && !c.mentions("keys", "entries", "in")
+		if entry, ok := missing.TargetOf(n).(*tree.Member); ok {
+			return isRecord && entry.Computed != nil && isTotal(entry.Object) && !c.search(body{node: f.code.Body}, merges)
 		}
 		sum, ok := n.(*tree.Binary)
 		return ok && isNoNumber && isArithmetic(sum.Op) && isTotal(sum.Left)

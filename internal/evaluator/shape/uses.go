@@ -307,7 +307,7 @@ func (c *checker) judgeBuiltin(b *call, gives *js.Result) {
 			c.takenForMilliseconds(operand{node, first}, "a Date")
 		}
 	case "concat":
-		if isListShape(b.subject) && b.subject.from != nil && isWholeAnswer(first) && first.from.tool == b.subject.from.tool && first.onlyObjects((*object).isPlain) {
+		if isListShape(b.subject) && b.subject.from != nil && isWholeAnswer(first) && first.from.tool == b.subject.from.tool && first.onlyObjects((*object).isPlain) && !c.isLike(first, c.elements(b.subject)) {
 			c.report(c.at(node), codeList, false, "pass its list, as is done for the other", "%s, which concat adds as one element", c.is(node, first))
 		}
 	case "join":
@@ -332,6 +332,12 @@ func (c *checker) judgeBuiltin(b *call, gives *js.Result) {
 			c.judgeCase(b.receiver(), node)
 		}
 	}
+}
+
+// isLike reports whether a value has at least half of the fields of another.
+func (c *checker) isLike(value, other shape) bool {
+	has, wanted := c.fieldsOf(value), c.fieldsOf(other)
+	return wanted != nil && 2*len(lists.Filter(wanted, func(name string) bool { return slices.Contains(has, name) })) >= len(wanted)
 }
 
 // judgeEntries checks that the elements from which a built-in makes a Map or an object are pairs.

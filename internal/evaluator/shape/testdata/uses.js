@@ -161,3 +161,6 @@ const { contacts } = await crm.list({});
 console.log(contacts.reduce((by, c) => { by[c.state] = 1; return by; }));
 //                   ^ no-first-value {} for groups
 console.log(contacts.reduce((best, c) => (c.id > best.id ? c : best)));
+
+const { contacts } = await crm.list({});
+console.log(contacts.reduce((all, c) => { for (const key of ["id"]) all[key] += c[key]; return all; }));
