@@ -38,6 +38,7 @@ func hintedModel(t *testing.T, limits state.Limits) (*world, *callplan.Model) {
 		answering("crm.builds", `[{"end": "failure", "at": 1796112000}, {"end": "TimedOut", "step": "failed"}, {"end": "success"}, {"end": "Success"}]`),
 		answering("crm.track", `{"eta": null, "id": 1, "tracking_status": {"status": "a"}, "tracking_history": [{"status": "b"}]}`),
 		answering("crm.view", `"`+strings.Repeat("button ", 20)+`"`),
+		answering("crm.rain", `{"mm": [2, null], "ts": "1", "note": {"text": "t"}}`),
 		answering("crm.odata", `{"value": [1], "@odata.nextLink": "https://a.test"}`),
 		answering("crm.sql", `{"Status": "OK", "rowCount": 1, "rows": [{"count": "42"}]}`), answering("crm.nothing", `null`),
 		answering("crm.table", `{"records": [], "offset": "itr1/rec1"}`), answering("crm.tasks", `{"data": [], "next_page": {"offset": "eyJ0", "uri": "https://a.test/t"}}`),
@@ -232,6 +233,10 @@ func TestHints(t *testing.T) {
 		builds + `const [b] = builds, d = new Date(b.at); return d.getFullYear() < 1980 ? new Date(b.at * 1000) : d`: "",
 		builds + `return [builds[0], builds[0]].sort((a, b) => new Date(a.at) - new Date(b.at)).length`:              "",
 		builds + `if (builds[1].end !== "timedout") await kv.set({key: "timedout"})`:                                 "",
+		builds + `return new Date(Number(builds[0].at))`:                                                             "a Date of a number in `at`",
+		`const day = await crm.rain(); return day.mm.filter((_, i) => day.mm[i] < 1)`:                                "compared `mm`, which was null",
+		`const day = await crm.rain(); await kv.set({key: "a", value: day.note.ts})`:                                 "So the call to kv.set has no argument `value`",
+		`return [Math.max((await crm.rain()).mm)]`:                                                                   "or of 0 / 0.\n",
 		builds + `return new Date(builds[0].at)`:                                                                     "Line 2 made a Date of a number in `at`, and got one early in 1970",
 		builds + `return [new Date(builds[0].at * 1000), new Date(2e9)]`:                                             "",
 
@@ -278,7 +283,9 @@ func TestHints(t *testing.T) {
 		`return (await crm.pull()).type === "file"`:                 "The object is { number: number;",
 		`await kv.get({key: (await crm.row()).user_id})`:            "The argument `key` of kv.get on line 1 is number. Pass string.",
 
-		`try { await kv.set({key: "locked"}) } catch (e) { return e.status === 403 }`: "",
+		`try { await kv.set({key: "locked"}) } catch (e) { return e.status === 403 }`:                             "Line 1 read `status` of a call's error, which is undefined",
+		`try { await kv.set({key: "locked"}) } catch (e) { return e.status === 403 || /locked/.test(e.message) }`: "",
+		`try { throw Error("own") } catch (e) { return e.status === 403 }`:                                        "",
 
 		page + `await crm.tag({tags: page.contacts.map(c => c.due_date)})`: "",
 

@@ -126,6 +126,9 @@ func (m watcher) Missed(n *tree.Member, holder js.Value) {
 	if notes.lastMiss, notes.lastHolder = n, holder; notes.judged[n] || notes.isFull() {
 		return
 	}
+	if m.missedInError(n, holder) {
+		return
+	}
 	from := m.originOf(holder, n.Object)
 	inText := js.TypeOf(holder) == "string" && tree.BlocksOf(n) != nil
 	if from == nil && !inText {

@@ -10,7 +10,7 @@ import (
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
-// This file notices the misses that are no plain read of an answer's field: one by a computed key, and one in a copy.
+// This file notices the misses that are no plain read of an answer's field: one by a computed key, one in a copy, and one in an error.
 
 // maxIndirect bounds the reads by a computed key and in a copy that are looked at, and also the texts.
 const maxIndirect = 2000
@@ -58,4 +58,17 @@ func (m *Machine) nearInData(o *js.Object, key string) string {
 func (m *Machine) noteSlip(n *tree.Member, key, near, tool, place string) {
 	guess := suggest.Offer(near, "")
 	m.notes.addMiss(miss{Hint: Hint{Text: tell(guess, ""), Field: key, Beside: near, Tool: tool}, read: n, near: guess.Paths}, place)
+}
+
+// missedInError notes the read n of an HTTP status from the error of a call, if the script goes by nothing else. It says whether n is one.
+func (m *Machine) missedInError(n *tree.Member, holder js.Value) bool {
+	if n.Name != "status" && n.Name != "statusCode" && n.Name != "response" {
+		return false
+	} else if _, call := js.Origin(holder); call == "" {
+		return false
+	}
+	if lists.Put(&m.notes.judged, n, true); !m.links().Reads("message") && !m.links().Reads("detail") && !m.links().AllowsFor(n) {
+		m.noteOdd(n, "Line %d read `%s` of a call's error, which is undefined. Such an error has `message`, and may have `code` and `detail`, so test one of those.", n.Line, n.Name)
+	}
+	return true
 }

@@ -23,10 +23,14 @@ func (m *Machine) firstLook(n tree.Node) *tree.Member {
 	case *tree.Variable, *tree.Local:
 		n = m.links().DeclaredAs(n)
 	}
-	if field, ok := tree.Unchained(n).(*tree.Member); ok && field.Computed == nil {
-		return field
+	field, _ := tree.Unchained(n).(*tree.Member)
+	if field != nil && field.Computed != nil { // An element goes by its list's name, as in day.rain[i].
+		field, _ = field.Object.(*tree.Member)
 	}
-	return nil
+	if field == nil || field.Computed != nil {
+		return nil
+	}
+	return field
 }
 
 func (m *Machine) noteOdd(field *tree.Member, format string, args ...any) {
@@ -55,8 +59,8 @@ func (m watcher) BadDate(n *tree.Call, given js.Value) {
 // noteSeconds notes that n made a Date of a number that is likely a time in seconds.
 func (m *Machine) noteSeconds(n *tree.Call) {
 	given := n.Args[0]
-	if element, ok := given.(*tree.Member); ok && element.Computed != nil { // as in sample.value[0]
-		given = element.Object
+	if conversion, ok := given.(*tree.Call); ok && len(conversion.Args) > 0 && m.links().PassedTo(conversion.Args[0]) != "" { // as in Number(message.ts)
+		given = conversion.Args[0]
 	}
 	if field := m.firstLook(given); field != nil && len(m.notes.origins) > 0 && !m.links().Sets(field.Name) && !m.links().Multiplies(field) && !m.links().SortsBy(n, field) {
 		m.noteOdd(field, "Line %d made a Date of a number in `%s`, and got one early in 1970. If that number counts seconds, as a Unix time does, multiply it by 1000.", n.Line, field.Name)

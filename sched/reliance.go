@@ -21,6 +21,8 @@ func (m *Machine) reliesOn(found *miss, object *js.Object) bool {
 	holder := slices.IndexFunc(fields, func(field string) bool { return slices.Contains(innerFields(object)(field), n.Name) })
 	if holder >= 0 {
 		found.Beside = fields[holder] // That the part has the field does not show that this object may.
+	} else if len(fields) > 0 {
+		found.Beside = fields[0] // Nor does it that some other kind of object has it.
 	}
 	isSure := holder >= 0 || n.Name == "id" || suggest.IsNeverOptional(n.Name) && m.links().IsOperand(n) || m.isKey(n)
 	if call == nil && (!isSure && (!suggest.IsLikelyMeant(n.Name, fields) || m.links().IsOnlyCopied(n)) || m.links().AllowsFor(n) || m.links().Sets(n.Name)) {

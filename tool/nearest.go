@@ -48,9 +48,6 @@ func (s *Set) Hint(name string) string {
 	if s.Len() == 0 {
 		return "no tools are mounted"
 	}
-	if nearest := s.nearest(name); nearest != nil {
-		return s.offer(name, nearest)
-	}
 	root, _, _ := strings.Cut(name, ".")
 	var siblings []string
 	for _, e := range s.entries {
@@ -58,7 +55,12 @@ func (s *Set) Hint(name string) string {
 			siblings = append(siblings, e.written)
 		}
 	}
-	if len(siblings) > 0 {
+	switch nearest := s.nearest(name); {
+	case nearest != nil && len(siblings) > 0 && !slices.Contains(siblings, nearest.written):
+		return root + " has " + phrase.Few(siblings, mostListed) + "; " + s.offer(name, nearest)
+	case nearest != nil:
+		return s.offer(name, nearest)
+	case len(siblings) > 0:
 		return root + " has " + phrase.Few(siblings, mostListed)
 	}
 	return "tools are under " + phrase.Few(slices.Sorted(maps.Keys(s.globals)), mostListed)

@@ -114,6 +114,7 @@ func TestHint(t *testing.T) {
 		"mail.json_to_csv":  "there is mail.csv_to_json, which may mean something else",
 		"staging.add_note":  "there is crm.add_note, which may mean something else",
 		"crm.explode":       "crm has crm.add_note, crm.list_deals",
+		"github.send":       "github has github.listIssues; there is mail.send, which may mean something else",
 		"weather.forecast":  "tools are under crm, github, mail, t",
 	} {
 		if got := set.Hint(name); got != want {

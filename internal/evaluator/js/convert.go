@@ -122,7 +122,10 @@ func (r *Realm) convertToNumber(v Value) float64 {
 		panic(r.TypeError("Cannot convert a Symbol value to a number"))
 	}
 	mark := r.Mark()
-	f := r.ToNumber(r.ToPrimitive(v, HintNumber))
+	primitive := r.ToPrimitive(v, HintNumber)
+	textLine := r.Losses.TextLine // An object's text is none that the script knows of.
+	f := r.ToNumber(primitive)
+	r.Losses.TextLine = textLine
 	r.Release(mark)
 	return f
 }

@@ -91,3 +91,9 @@ func (s *Script) LeavesIf(test tree.Node) bool {
 	}
 	return false
 }
+
+// IsUnread reports whether n is a variable that is only ever changed, and by no expression whose value is used.
+func (s *Script) IsUnread(n tree.Node) bool {
+	h, ok := holderOf(n)
+	return ok && s.variable(h).reads == nil && !slices.ContainsFunc(s.variable(h).changes, func(change tree.Node) bool { return s.parents[change] != nil })
+}

@@ -220,6 +220,8 @@ func (c *checker) operate(n tree.Node, op tree.Operator, leftNode tree.Node, lef
 		c.pending(rightNode, right, false, "looks for a key in it")
 		if isListShape(right) && left.only(isString) && c.elements(right).only(isString) && !c.loopsOverIndexes && !slices.ContainsFunc(left.texts.all(), isProbeOfList) {
 			c.report(c.at(rightNode), codeMethod, false, "use includes", "%s, in which `in` looks for an index and not an element", c.is(rightNode, right))
+		} else if right.onlyObjects((*object).isCollection) && !left.listed() && !c.here.helper {
+			c.report(c.at(rightNode), codeMethod, false, "use has", "%s, in which `in` looks for a property and not an entry", c.is(rightNode, right))
 		}
 		return aBoolean
 	case tree.InstanceOf:

@@ -73,7 +73,7 @@ func (c *checker) readLoop(step *graph.Step) *pageLoop {
 func (c *checker) judgeStanding(loop *pageLoop, from *source, takes []string) {
 	end := c.pagingThatEnds(loop.Step, from)
 	// A loop that always leaves is one that tries again after an error.
-	if end == nil || slices.ContainsFunc(missing.Exits(loop.Step), func(tests []missing.Test) bool { return len(tests) == 0 }) {
+	if end == nil && !c.countsInVain(loop.Step) || slices.ContainsFunc(missing.Exits(loop.Step), func(tests []missing.Test) bool { return len(tests) == 0 }) {
 		return
 	}
 	meansToMove := false // It sends a cursor or a count that it never sets again.
@@ -88,7 +88,7 @@ func (c *checker) judgeStanding(loop *pageLoop, from *source, takes []string) {
 		}
 	}
 	// One that takes the first page until none is left, or that waits for a total, has no use for a cursor or a counter.
-	if !loop.mayChangeList && suggest.PagingOf(end.Name) <= suggest.LastFlag || meansToMove || c.keepsPlace(loop.Step) {
+	if end == nil || !loop.mayChangeList && suggest.PagingOf(end.Name) <= suggest.LastFlag || meansToMove || c.keepsPlace(loop.Step) {
 		hint := c.askForNext(from, takes)
 		if loop.mayChangeList {
 			hint += "; but if each turn takes its items off the list, it is right as it is"
@@ -187,6 +187,14 @@ func (c *checker) keepsPlace(loop *graph.Step) bool {
 		target := missing.TargetOf(n)
 		held := c.cellOf(target)
 		return held != nil && (held.ends&isString != 0 || held.shape.only(isString|isNumber) && asksForPage(c.spell(target)))
+	})
+}
+
+// countsInVain reports whether a loop changes a variable that is named as an argument for a page is, and that nothing reads.
+func (c *checker) countsInVain(loop *graph.Step) bool {
+	return c.inLoop(loop, func(n tree.Node) bool {
+		target := missing.TargetOf(n)
+		return c.cellOf(target) != nil && asksForPage(c.spell(target)) && c.links().IsUnread(target)
 	})
 }
 

@@ -171,6 +171,13 @@ while (more) {
   more = Boolean(next_page);
 }
 
+for (let page = 1; ; page++) {
+  const { rows } = await desk.pages({});
+//                       ^ bad-paging count `page` up
+  for (const row of rows) await crm.log({ text: row.id });
+  if (rows.length < 50) break;
+}
+
 // These move on in some other way, or take the first page until the writes have emptied it.
 let more = true;
 while (more) {
@@ -199,6 +206,12 @@ for (let more = true; more; ) {
   const { rows, next_page } = await desk.pages({ page });
   for (const row of rows) await crm.log({ text: row.id });
   more = Boolean(next_page);
+}
+
+for (let page = 1; page < 9; page++) {
+  const { rows } = await desk.pages({});
+  if (!rows.length) break;
+  for (const row of rows) await crm.log({ text: row.id });
 }
 
 // The same goes for a drain that tests a cursor, a loop that tries again, one that waits, and a list that grows.

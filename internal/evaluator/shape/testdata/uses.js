@@ -164,3 +164,7 @@ console.log(contacts.reduce((best, c) => (c.id > best.id ? c : best)));
 
 const { contacts } = await crm.list({});
 console.log(contacts.reduce((all, c) => { for (const key of ["id"]) all[key] += c[key]; return all; }));
+
+const { contacts } = await crm.list({}), names = new Set(input.names);
+console.log(contacts.filter(c => c.name in names), "size" in names);
+//                                         ^ wrong-method use has
