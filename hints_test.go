@@ -621,6 +621,14 @@ func TestAHintShowsNoSpellingOfAnInputOrASecret(t *testing.T) {
 	}
 }
 
+func TestARoundedIDInJSONThatIsTooLongIsOnlyTooLong(t *testing.T) {
+	_, model := hintedModel(t, state.Limits{Memory: 8 << 20})
+	const id = `const id = Number((await crm.bills()).bills[0].id), long = "x".repeat(2e6);`
+	for _, script := range []string{`return [id, long]`, `await crm.row({id, long})`} {
+		contains(t, execute(t, model, id+script).Text, "failed", "limit-")
+	}
+}
+
 func TestTheLimitOfCallsTellsOfRepeatedOnes(t *testing.T) {
 	_, model := hintedModel(t, state.Limits{Calls: 30})
 	const told = "Line 1 called crm.wrapped 30 times with the same arguments"

@@ -38,7 +38,7 @@ func (r *run) hints() (texts []string) {
 	}
 	warnings := warningsOf(r.origin, &r.ledger)
 	for _, hint := range r.machineHints() {
-		if hint.Read == "" && slices.ContainsFunc(warnings, func(w plan.Problem) bool { return w.Line == hint.Line }) {
+		if hint.Line > 0 && hint.Read == "" && slices.ContainsFunc(warnings, func(w plan.Problem) bool { return w.Line == hint.Line }) {
 			continue // It knows only its line, and the warning says more.
 		}
 		texts = append(texts, r.scrubEarlier(hint.Text+r.mayBeNull(hint))) // a field may be named after a secret
