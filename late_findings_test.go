@@ -18,6 +18,19 @@ func linesAndCodes(warnings []plan.Problem) []string {
 	return append([]string(nil), lists.Map(warnings, func(w plan.Problem) string { return fmt.Sprint(w.Line, " ", w.Code) })...)
 }
 
+// differingAt gives crm.get, which has a rare answer for one id, and the usual one for any other.
+func differingAt(id int, rare, usual string) tool.Tool {
+	get := answering("crm.get", "")
+	get.InputSchema = json.RawMessage(`{"type": "object", "properties": {"id": {"type": "number"}}}`)
+	get.Handler = func(_ context.Context, call tool.Call) (json.RawMessage, error) {
+		if string(call.Args) == fmt.Sprintf(`{"id":%d}`, id) {
+			return json.RawMessage(rare), nil
+		}
+		return json.RawMessage(usual), nil
+	}
+	return get
+}
+
 func TestTheFirstScriptIsHeldToTheAnswersThatItGot(t *testing.T) {
 	const page = "const page = await crm.list();\n"
 	const neverEqual = `page.contacts.filter(c => c.id === "1")`
@@ -59,14 +72,7 @@ func TestTheFirstScriptIsHeldToTheAnswersThatItGot(t *testing.T) {
 
 func TestALateFindingStandsBesideTheQuestionUntilAnAnswerRefutesIt(t *testing.T) {
 	w, store := newWorld(), state.NewMemory()
-	get := answering("crm.get", "")
-	get.InputSchema = json.RawMessage(`{"type": "object", "properties": {"id": {"type": "number"}}}`)
-	get.Handler = func(_ context.Context, call tool.Call) (json.RawMessage, error) {
-		if string(call.Args) == `{"id":2}` {
-			return json.RawMessage(`{"id": 2, "name": "Bob", "nights": 2}`), nil
-		}
-		return json.RawMessage(`{"id": 1, "name": "Ann"}`), nil
-	}
+	get := differingAt(2, `{"id": 2, "name": "Bob", "nights": 2}`, `{"id": 1, "name": "Ann"}`)
 	restarted := func() *callplan.Engine { return w.engine(t, callplan.Config{Store: store, Tools: w.tools(t, get)}) }
 	paused := is(t, callplan.Suspended)(restarted().Run(t.Context(), `for (const id of [1, 2]) {
 		const guest = await crm.get({id});
@@ -122,14 +128,7 @@ func TestAFindingIsTheSameAfterARestart(t *testing.T) {
 
 func TestALateFindingIsNotMadeOfASample(t *testing.T) {
 	rows := strings.Repeat(`{"id": 1, "name": "a"},`, 500) + `{"id": 2, "name": "b", "nights": 2}`
-	get := answering("crm.get", "")
-	get.InputSchema = json.RawMessage(`{"type": "object", "properties": {"id": {"type": "number"}}}`)
-	get.Handler = func(_ context.Context, call tool.Call) (json.RawMessage, error) {
-		if string(call.Args) == `{"id":20}` {
-			return json.RawMessage(`{"id": 2, "name": "b", "nights": 2}`), nil
-		}
-		return json.RawMessage(`{"id": 1, "name": "a"}`), nil
-	}
+	get := differingAt(20, `{"id": 2, "name": "b", "nights": 2}`, `{"id": 1, "name": "a"}`)
 	for _, script := range []string{
 		`return (await crm.rows()).map(row => [row.name, row.nights]).length`,
 		`for (let id = 1; id <= 20; id++) console.log((await crm.get({id})).nights)`,

@@ -48,7 +48,7 @@ func (r *run) hints() (texts []string) {
 
 // mayBeNull gives the sentence to add to a hint that offers a path, if some answer has null in place of its first step.
 func (r *run) mayBeNull(hint sched.Hint) string {
-	if hint.Beside == "" || !strings.Contains(hint.Text, "`"+hint.Beside+".") || !r.wasGiven(func(data []byte) bool { return hasField(data, hint.Beside, "null") }) {
+	if hint.Beside == "" || !strings.Contains(hint.Text, "`"+hint.Beside+".") || !r.wasGiven(withField(hint.Beside, "null")) {
 		return ""
 	}
 	return " Some have null for `" + hint.Beside + "`, so allow for that."
@@ -67,11 +67,11 @@ func (r *run) machineHints() []sched.Hint {
 // neither declared nor given anywhere in that field.
 func (r *run) bearsOut(hint sched.Hint) bool {
 	sought := jsontree.Literal(hint.Sought)
-	i := slices.IndexFunc(r.ledger.Calls, func(c *state.Call) bool { return hasField(c.Value, hint.Read, jsontree.Literal(hint.Found)) })
-	if i < 0 || len(r.ledger.Calls[i].Secret) > 0 || r.wasGiven(func(data []byte) bool { return hasField(data, hint.Read, sought) }) {
+	c := r.firstAnswer(withField(hint.Read, jsontree.Literal(hint.Found)))
+	if c == nil || len(c.Secret) > 0 || r.wasGiven(withField(hint.Read, sought)) {
 		return false
 	}
-	t, mounted := r.runner.Tools().Lookup(r.ledger.Calls[i].Tool)
+	t, mounted := r.runner.Tools().Lookup(c.Tool)
 	return !mounted || !bytes.Contains(t.OutputSchema, []byte(sought))
 }
 
@@ -120,18 +120,28 @@ func (r *run) wasGiven(test func([]byte) bool) bool {
 			return true
 		}
 	}
-	return test(r.origin.Input) || slices.ContainsFunc(r.ledger.Calls, func(c *state.Call) bool { return test(c.Value) })
+	return test(r.origin.Input) || r.firstAnswer(test) != nil
 }
 
-// hasField reports whether some field of that name in a JSON text has a value, which is JSON too.
-func hasField(data []byte, field, value string) bool {
+// withField gives a test of whether some field of that name in a JSON text has a value that starts so, as JSON.
+func withField(field, value string) func(data []byte) bool {
 	key := []byte(jsontree.Literal(field))
-	for _, rest, found := bytes.Cut(data, key); found; _, rest, found = bytes.Cut(rest, key) {
-		if bytes.HasPrefix(bytes.TrimLeft(rest, ": \t\r\n"), []byte(value)) {
-			return true
+	return func(data []byte) bool {
+		for _, rest, found := bytes.Cut(data, key); found; _, rest, found = bytes.Cut(rest, key) {
+			if bytes.HasPrefix(bytes.TrimLeft(rest, ": \t\r\n"), []byte(value)) {
+				return true
+			}
 		}
+		return false
 	}
-	return false
+}
+
+// firstAnswer gives the first call whose answer passes test, or nil.
+func (r *run) firstAnswer(test func([]byte) bool) *state.Call {
+	if i := slices.IndexFunc(r.ledger.Calls, func(c *state.Call) bool { return test(c.Value) }); i >= 0 {
+		return r.ledger.Calls[i]
+	}
+	return nil
 }
 
 // holdsBoth reports whether some object in a JSON text, down to a depth, has two keys.

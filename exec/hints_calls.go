@@ -50,6 +50,11 @@ type doneWrite struct {
 	field, value string
 }
 
+// showsFailure reports whether its answer says that it failed, and is no secret.
+func (w doneWrite) showsFailure() bool {
+	return w.field != "" && !slices.Contains(w.Secret, secret.Answer)
+}
+
 func doneWrites(calls []*state.Call) (writes []doneWrite) {
 	for _, c := range calls {
 		if isOfTool(c) && !c.ReadOnly && c.Status == state.CallDone {
@@ -116,7 +121,7 @@ func (r *run) unheededFailures(writes []doneWrite) string {
 	var first string
 	reads := map[string]bool{}
 	for _, c := range writes {
-		if c.field == "" || slices.Contains(c.Secret, secret.Answer) {
+		if !c.showsFailure() {
 			continue
 		}
 		if _, known := reads[c.field]; !known {
@@ -135,7 +140,7 @@ func (r *run) unheededFailures(writes []doneWrite) string {
 
 // failureOfJob tells of a job's write, if its answer says that it failed. No script may ever look there.
 func failureOfJob(writes []doneWrite) string {
-	if len(writes) == 0 || writes[0].field == "" || slices.Contains(writes[0].Secret, secret.Answer) {
+	if len(writes) == 0 || !writes[0].showsFailure() {
 		return ""
 	}
 	return fmt.Sprintf("It may have failed, by the `%s` in its answer. Such a call counts as done, so look at that answer before you make it again.", writes[0].field)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/lazy"
 	"github.com/callplan/callplan/state"
@@ -22,15 +23,16 @@ var strays = [...]struct{ text, cause string }{
 
 // strayText tells of a write whose arguments have one of the strays, unless the script was given that.
 func (r *run) strayText() string {
+	writes := lists.Filter(r.ledger.Calls, func(c *state.Call) bool {
+		return !c.ReadOnly && isOfTool(c) && len(c.Secret) == 0 && (c.Status == state.CallDone || c.Status == state.CallPlanned || c.Job != "")
+	})
 	for _, stray := range strays {
 		has := func(data []byte) bool { return hasStray(data, stray.text) }
-		i := slices.IndexFunc(r.ledger.Calls, func(c *state.Call) bool {
-			return !c.ReadOnly && isOfTool(c) && len(c.Secret) == 0 && (c.Status == state.CallDone || c.Status == state.CallPlanned || c.Job != "") && has(c.Args)
-		})
+		i := slices.IndexFunc(writes, func(c *state.Call) bool { return has(c.Args) })
 		if i < 0 || r.wasGiven(has) || r.spells(stray.text) || stray.text == "null" && strings.Contains(r.origin.Script, "JSON.stringify") {
 			continue
 		}
-		c, verb := r.ledger.Calls[i], "passed"
+		c, verb := writes[i], "passed"
 		if c.Status == state.CallDone && c.Job == "" {
 			verb = "sent"
 		}

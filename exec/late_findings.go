@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -9,7 +8,6 @@ import (
 	"github.com/callplan/callplan/internal/engine/learn"
 	"github.com/callplan/callplan/internal/evaluator/shape"
 	"github.com/callplan/callplan/internal/lists"
-	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
@@ -58,7 +56,7 @@ func (d *driver) findAgain(told []plan.Problem, growth learn.Growth) []plan.Prob
 			return true
 		}
 		// That it is gone does not refute it, since its shape may have been forgotten. An answer must have done that.
-		if field := shape.LackedField(old.Message); field != "" && d.wasAnswered(field) {
+		if field := shape.LackedField(old.Message); field != "" && d.firstAnswer(withField(field, "")) != nil {
 			return false
 		}
 		return growth != learn.Widened || d.hasNewInput
@@ -71,12 +69,6 @@ func (d *driver) findAgain(told []plan.Problem, growth learn.Growth) []plan.Prob
 		warnings = append(warnings, f)
 	}
 	return warnings.Sorted()
-}
-
-// wasAnswered reports whether the answer of some call may have a field of that name.
-func (r *run) wasAnswered(field string) bool {
-	key := []byte(jsontree.Literal(field))
-	return slices.ContainsFunc(r.ledger.Calls, func(c *state.Call) bool { return bytes.Contains(c.Value, key) })
 }
 
 // warningsOf gives those of a run as it stands.

@@ -79,9 +79,12 @@ func wholeDigits(text string) int {
 
 // noteLostNumber notes a number that is not as it was meant in the JSON of a tool's arguments or, if tool is empty, of the result.
 func (m *Machine) noteLostNumber(tool string, json []byte) {
+	if m.config.Trail == nil || m.notes.lostNumber != "" {
+		return
+	}
 	lost, losses := m.realm.Nulled, m.realm.Losses
 	rounded := roundedIn(json, losses.Rounded)
-	if lost == nil && rounded == 0 || m.config.Trail == nil || m.notes.lostNumber != "" {
+	if lost == nil && rounded == 0 {
 		return
 	}
 	place := "The result has"

@@ -6,11 +6,11 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/clip"
 	"github.com/callplan/callplan/internal/text/observed"
 	"github.com/callplan/callplan/internal/text/schemas"
@@ -93,9 +93,7 @@ func (c *Cache) tool(owner, name string) *Tool {
 // wordsOf gives those of a tool's name, and of the start of its description and of its input schema.
 func wordsOf(t *tool.Tool) []string {
 	const mostBytes = 2000
-	words := suggest.Words(t.Name + " " + clip.Text(t.Description, mostBytes) + " " + clip.Text(string(t.InputSchema), mostBytes))
-	slices.Sort(words)
-	return slices.Compact(words)
+	return lists.Union(suggest.Words(t.Name + " " + clip.Text(t.Description, mostBytes) + " " + clip.Text(string(t.InputSchema), mostBytes)))
 }
 
 // Observe takes in an answer, which must be valid JSON. It does no I/O. If the store may lack something, it

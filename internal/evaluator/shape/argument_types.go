@@ -135,7 +135,7 @@ func (c *checker) conversion(a argument, given, want shape) string {
 		return "pass one of its parts that is " + c.describe(want)
 	case want.has(isString):
 		return "if it is the value that the tool means, pass it as text: String(…) of an id, toFixed(2) of an amount, toISOString() of a time"
-	case given.only(isString) && want.has(isNumber) && c.isMadeBy(a.node, "toFixed"):
+	case given.only(isString) && want.has(isNumber) && c.methodOf(a.node).Name == "toFixed":
 		return "toFixed gives a text, so pass Number(…) of that" + c.asDescribed(a)
 	case given.only(isString) && want.has(isNumber):
 		return c.toNumber(operand{a.node, given}, key) + c.asDescribed(a)
@@ -215,10 +215,4 @@ func (c *checker) toList(n tree.Node, given, element shape) string {
 func isJoin(n tree.Node) bool {
 	call, ok := n.(*tree.MethodCall)
 	return ok && (call.Method.Name == "join" || call.Method.Name == "stringify")
-}
-
-// isMadeBy reports whether n is the call of a method of that name, or a variable that holds nothing else.
-func (c *checker) isMadeBy(n tree.Node, method string) bool {
-	call, ok := tree.Unchained(c.onlyValue(n)).(*tree.MethodCall)
-	return ok && call.Method.Name == method
 }

@@ -233,20 +233,20 @@ func isNaN(n tree.Node) bool {
 // judgeCase checks a literal that is looked for in the string n, which may have been put in one case.
 func (c *checker) judgeCase(n, sought tree.Node) {
 	text, isText := textOf(sought)
-	call, ok := tree.Unchained(c.onlyValue(n)).(*tree.MethodCall)
-	if !ok || !isText {
+	method := c.methodOf(n)
+	if method.Name == "" || !isText {
 		return
 	}
 	cased := text
-	switch call.Method.Name {
+	switch method.Name {
 	case "toLowerCase":
 		cased = strings.ToLower(text)
 	case "toUpperCase":
 		cased = strings.ToUpper(text)
 	case "trim":
-		c.judgeCase(call.Method.Object, sought)
+		c.judgeCase(method.Object, sought)
 	}
 	if cased != text {
-		c.report(c.at(sought), codeNeverEqual, false, "write "+quote(cased), "after %s, a string never has %s", call.Method.Name, quote(text))
+		c.report(c.at(sought), codeNeverEqual, false, "write "+quote(cased), "after %s, a string never has %s", method.Name, quote(text))
 	}
 }

@@ -115,13 +115,12 @@ func (c *checker) fitDay(a argument, given shape) {
 
 // judgeDatePart checks a literal with which n is compared, if n is the month or the weekday of a Date. Those count from 0.
 func (c *checker) judgeDatePart(n, sought tree.Node) {
-	call, isCall := tree.Unchained(c.onlyValue(n)).(*tree.MethodCall)
-	literal, isLiteral := sought.(*tree.Literal)
-	if !isCall || !isLiteral {
+	literal, ok := sought.(*tree.Literal)
+	if !ok {
 		return
 	}
 	number, _ := literal.Value.(float64)
-	switch name := call.Method.Name; {
+	switch name := c.methodOf(n).Name; {
 	case (name == "getMonth" || name == "getUTCMonth") && number > 11:
 		c.report(c.at(sought), codeNeverEqual, false, "January is 0 and December 11, here and wherever else the script has a month", "%s never gives %v", name, number)
 	case (name == "getDay" || name == "getUTCDay") && number > 6:

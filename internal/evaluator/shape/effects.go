@@ -121,15 +121,17 @@ func (c *checker) judgeTotal(b *call, callee shape) {
 		_, isWhole := n.(*tree.Global) // as in Object.entries(item)
 		return isWhole && tree.Describe(n) == "Object" || ok && entry.Computed != nil && !isTotal(entry.Object)
 	}
+	groups := func(n tree.Node) bool {
+		entry, ok := missing.TargetOf(n).(*tree.Member)
+		return ok && entry.Computed != nil && isTotal(entry.Object)
+	}
 	adds := func(n tree.Node) bool {
-		if entry, ok := missing.TargetOf(n).(*tree.Member); ok {
-			return isRecord && entry.Computed != nil && isTotal(entry.Object) && !c.search(body{node: f.code.Body}, merges)
-		}
 		sum, ok := n.(*tree.Binary)
-		return ok && isNoNumber && isArithmetic(sum.Op) && isTotal(sum.Left)
+		return ok && isArithmetic(sum.Op) && isTotal(sum.Left)
 	}
 	inspects := func(n tree.Node) bool { unary, ok := n.(*tree.Unary); return ok && unary.Op == tree.TypeOf }
-	if code := (body{node: f.code.Body}); c.search(code, adds) && !c.search(code, inspects) {
+	code := body{node: f.code.Body}
+	if (isNoNumber && c.search(code, adds) || isRecord && c.search(code, groups) && !c.search(code, merges)) && !c.search(code, inspects) {
 		c.report(c.at(b.site), codeStart, false, "give it a first value after the callback, such as 0 for a sum or {} for groups", "%s has no first value, so its total starts as the first element, which is an object", b.name)
 	}
 }

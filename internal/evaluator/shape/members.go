@@ -252,6 +252,14 @@ func (c *checker) onlyValue(n tree.Node) tree.Node {
 	return c.firstValue(n)
 }
 
+// methodOf gives the method whose call is n, or is all that the variable n ever holds. It has no name if there is none.
+func (c *checker) methodOf(n tree.Node) tree.Member {
+	if call, ok := tree.Unchained(c.onlyValue(n)).(*tree.MethodCall); ok {
+		return *call.Method
+	}
+	return tree.Member{}
+}
+
 // assign stores in a target what compute gives. If reads is set, that is given the old value.
 func (c *checker) assign(target tree.Node, compute func(old shape) shape, reads bool, node tree.Node) (value shape) {
 	c.stores++

@@ -251,7 +251,7 @@ func (c *checker) repairOther(n *tree.Member, base shape) string {
 		if i := slices.IndexFunc(c.positions(base.objects.all()[0]), func(item *cell) bool { return c.holds(n.Name)(c.load(item)) }); i > 0 {
 			return c.meant(n.Object, fmt.Sprintf("[%d]%s", i, access(n.Name)))
 		}
-		if c.isMadeBy(n.Object, "filter") {
+		if c.methodOf(n.Object).Name == "filter" {
 			return "filter gives a list; loop over it, or if only the first counts, use find, which gives undefined if there is none"
 		}
 		// To offer only the first would lose the others without a word.
