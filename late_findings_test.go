@@ -87,6 +87,28 @@ func TestALateFindingStandsBesideTheQuestionUntilAnAnswerRefutesIt(t *testing.T)
 	equal(t, done.Trail[:2], []state.Remark{{Kind: "log", Text: "1"}, {Kind: "log", Text: "2"}})
 }
 
+func TestAForeseenWriteIsHeldToTheAnswersThatTheLookGot(t *testing.T) {
+	const script = "await kv.set({key: 'a'}); const c = await crm.get({pin: 'ab' + 'cd'});\nawait kv.set({key: 'b', value: 'due ' + c.dueDate})"
+	for answer, want := range map[string][]string{
+		`{"id": 1, "due_date": "a"}`:            {"2 unknown-field"},
+		`{"id": 1, "dueDate": "a"}`:             nil,
+		`{"id": 1, "due_date": "a", "abcd": 1}`: nil, // It has a secret.
+		// These may be for want of the first write.
+		`{"found": false}`:               nil,
+		`{"status": 404, "title": "no"}`: nil,
+		`"There is no such contact."`:    nil,
+		`{}`:                             nil,
+	} {
+		t.Run(answer, func(t *testing.T) {
+			w, get := newWorld(), answering("crm.get", answer)
+			get.Secret = []string{"pin"}
+			e := w.engine(t, callplan.Config{Tools: w.tools(t, get), Foresight: true})
+			paused := is(t, callplan.Suspended)(e.Run(t.Context(), script, callplan.Options{}))
+			equal(t, []any{linesAndCodes(paused.Warnings), len(paused.Foreseen), len(w.writes())}, []any{want, 1, 0})
+		})
+	}
+}
+
 func TestALateFindingLeadsToAMend(t *testing.T) {
 	w := newWorld()
 	model := w.engine(t, callplan.Config{Tools: w.tools(t, contacts), Policy: allow("*")}).Model("")

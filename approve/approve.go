@@ -48,6 +48,9 @@ type Call struct {
 	Labels          map[string]string
 	// Corrected is set if a person gave Args in place of the script's.
 	Corrected bool
+	// Misread is set if the run has made this very write, it went well, and the script has misread an answer of the tool.
+	// It says how. [Patterns.Repeat] then asks at once.
+	Misread string
 }
 
 // A Decision is a verdict with its reason. The zero Decision refuses.
@@ -124,7 +127,7 @@ type Patterns struct {
 	Destructive int `json:"destructive,omitempty"`
 	// OpenWorld asks at every so many open-world writes. The default is 20.
 	OpenWorld int `json:"openWorld,omitempty"`
-	// Repeat asks at every so many writes with the same tool and arguments. The default is 5.
+	// Repeat asks at every so many writes with the same tool and arguments, and at each that has a [Call.Misread]. The default is 5.
 	Repeat int `json:"repeat,omitempty"`
 	// Exempt lists tools, written as in [Rule.Tool], that are neither counted nor asked about.
 	Exempt []string `json:"exempt,omitempty"`

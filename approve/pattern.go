@@ -1,6 +1,9 @@
 package approve
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // A pattern is one count that a call adds to.
 type pattern struct {
@@ -41,7 +44,9 @@ func (g *Gate) patternsOf(f *facts, all []pattern) []pattern {
 func (g *Gate) byPatterns(f *facts, d Decision) Decision {
 	for _, p := range g.patternsOf(f, make([]pattern, 0, 3)) {
 		count := f.history.Counts[p.key]
-		if count.Open > 0 || count.Calls+1 >= p.threshold {
+		if f.Misread != "" && strings.HasPrefix(p.key, countRepeat) {
+			d = d.asking(CodePattern, "this repeats a write that did not fail, and "+f.Misread, groundPattern+p.key)
+		} else if count.Open > 0 || count.Calls+1 >= p.threshold {
 			reason := fmt.Sprintf("this session has reached %d %s", count.Earlier+count.Calls+1, p.what)
 			d = d.asking(CodePattern, reason, groundPattern+p.key)
 		}

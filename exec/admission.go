@@ -72,9 +72,12 @@ type admission struct {
 }
 
 // decide admits a call that the machine has made, and counts it unless it is only planned. row is the
-// foreseen call that it takes, or nil.
-func (a *admission) decide(m *mount, request sched.Call, row *state.Foreseen) ruling {
-	return a.first(m, request, row, func(call approve.Call) approve.Decision { return a.history.decide(m, call, !a.onlyPlans(m, request)) })
+// foreseen call that it takes, or nil, and misread is [approve.Call.Misread].
+func (a *admission) decide(m *mount, request sched.Call, row *state.Foreseen, misread string) ruling {
+	return a.first(m, request, row, func(call approve.Call) approve.Decision {
+		call.Misread = misread
+		return a.history.decide(m, call, !a.onlyPlans(m, request))
+	})
 }
 
 // onlyPlans reports whether the run is a dry run, and would list the call and not make it.

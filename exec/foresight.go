@@ -48,6 +48,7 @@ func (d *driver) foresee() {
 		look.run(ctx)
 	}
 	untrusted := reads.close()
+	d.shapes.learnAhead(look)
 	if look.concurrent || len(look.gaps) > 0 || !d.origin.ClockStopped {
 		look.blankWhatVaries(ctx)
 	}
@@ -74,8 +75,8 @@ type look struct {
 	// calls holds each call that the machine has made, and outcomes what it was told of them.
 	calls    map[string]sched.Call
 	outcomes map[string]sched.Outcome
-	// order lists the keys of calls in the order of issue.
-	order []string
+	// order lists the keys of calls in the order of issue, and readKeys those of the reads that the look made.
+	order, readKeys []string
 	// readAt holds, for each read by hashOf, how many timers had fired when it was first made.
 	readAt map[string]int
 	timers int
@@ -238,7 +239,7 @@ func (l *look) admit(call sched.Call) futureOutcome {
 	free := func(row *state.Foreseen) bool { return !l.taken[row] && l.real.ledger.Row(row.Binding) != nil }
 	row := l.real.rows.find(call, free)
 	l.taken[row] = true
-	r := l.admission.decide(l.mount, call, row)
+	r := l.admission.decide(l.mount, call, row, "")
 	l.real.askIfDeclinedEarlier(call, row, &r, free)
 	if r.refusal == nil && choiceOf(row) == state.Deny {
 		r.refusal = new(failed(call.Key, state.CallDeclined, CodeDeclined, declinedText(call.Tool, row.Answer.Message)))
@@ -256,7 +257,7 @@ func (l *look) admit(call sched.Call) futureOutcome {
 		// After a timer, the same read again is a poll, which waits for what has not happened yet.
 		hash := hashOf(call.Tool, call.Args)
 		if at, made := l.readAt[hash]; !made || at == l.timers {
-			l.readAt[hash] = l.timers
+			l.readAt[hash], l.readKeys = l.timers, append(l.readKeys, call.Key)
 			return l.reads.read(l.mount, r.tool, call, hash)
 		}
 	}

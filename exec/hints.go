@@ -56,11 +56,13 @@ func (r *run) mayBeNull(hint sched.Hint) string {
 
 // machineHints gives those of the machine's hints that the tools and their other answers bear out.
 func (r *run) machineHints() []sched.Hint {
-	return slices.DeleteFunc(r.machine.Hints(), func(hint sched.Hint) bool {
-		t, mounted := r.runner.Tools().Lookup(hint.IfWrites)
-		return hint.IfWrites != "" && (!mounted || t.EffectiveHints().ReadOnly) || hint.Field != "" && r.isOptional(hint) ||
-			hint.Sought != "" && !r.bearsOut(hint)
-	})
+	return slices.DeleteFunc(r.machine.Hints(), r.refutes)
+}
+
+func (r *run) refutes(hint sched.Hint) bool {
+	t, mounted := r.runner.Tools().Lookup(hint.IfWrites)
+	return hint.IfWrites != "" && (!mounted || t.EffectiveHints().ReadOnly) || hint.Field != "" && r.isOptional(hint) ||
+		hint.Sought != "" && !r.bearsOut(hint)
 }
 
 // bearsOut reports whether the text that a hint has found came with an answer that has no secrets, and the one that was sought is

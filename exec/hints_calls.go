@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -58,7 +60,7 @@ func (w doneWrite) showsFailure() bool {
 func doneWrites(calls []*state.Call) (writes []doneWrite) {
 	for _, c := range calls {
 		if isOfTool(c) && !c.ReadOnly && c.Status == state.CallDone {
-			field, value := failureIn(c)
+			field, value := failureIn(c.Args, c.Value)
 			writes = append(writes, doneWrite{c, field, value})
 		}
 	}
@@ -90,10 +92,15 @@ func (r *run) repeatedWrite(writes []doneWrite) string {
 		}
 	}
 	c := longest.call
-	if longest.times < 2 || suggest.GoesOn(c.Tool) || suggest.GoesOn(jsontree.Read(c.Args).Member("action").Str()) {
+	if longest.times < 2 || isMeantToRepeat(c) {
 		return ""
 	}
 	return fmt.Sprintf("Line %d called %s %d times with the same arguments, and none of those calls failed. If that was not meant, tell the user.", c.Line, c.Tool, longest.times)
+}
+
+// isMeantToRepeat reports whether a call is named as one that polls or moves on, and so is made again with the same arguments.
+func isMeantToRepeat(c *state.Call) bool {
+	return suggest.GoesOn(c.Tool) || suggest.GoesOn(jsontree.Read(c.Args).Member("action").Str())
 }
 
 func isOfTool(c *state.Call) bool { return !builtIn(c.Tool) }
@@ -147,13 +154,13 @@ func failureOfJob(writes []doneWrite) string {
 }
 
 // failureIn gives the field by which a call's answer says that it failed, with its JSON, or "". One that the call sent does not count.
-func failureIn(c *state.Call) (field, value string) {
-	if !bytes.HasPrefix(c.Value, []byte("{")) || !bytes.Contains(c.Value, []byte("false")) && !bytes.Contains(c.Value, []byte("rror")) {
+func failureIn(args, answer []byte) (field, value string) {
+	if !bytes.HasPrefix(answer, []byte("{")) || !bytes.Contains(answer, []byte("false")) && !bytes.Contains(answer, []byte("rror")) {
 		return "", ""
 	}
-	for key, part := range jsontree.Parts(string(c.Value)) {
+	for key, part := range jsontree.Parts(string(answer)) {
 		switch isFlag := suggest.IsSuccessFlag(key, ""); {
-		case !isFlag && !suggest.IsError(key) || jsontree.Read(c.Args).Member(key) != nil:
+		case !isFlag && !suggest.IsError(key) || jsontree.Read(args).Member(key) != nil:
 		case isFlag && part == "false":
 			return key, part
 		case isFlag && part == "true":
@@ -163,6 +170,22 @@ func failureIn(c *state.Call) (field, value string) {
 		}
 	}
 	return field, value
+}
+
+// mayHaveFailed reports whether a call's answer says that it failed, by such a field or by its status.
+func mayHaveFailed(args, answer []byte) bool {
+	if field, _ := failureIn(args, answer); field != "" || !bytes.HasPrefix(answer, []byte("{")) {
+		return field != ""
+	}
+	for key, part := range jsontree.Parts(string(answer)) {
+		if !suggest.IsStatus(key) {
+			continue
+		}
+		if code, _ := strconv.Atoi(part); code >= 400 && code < 600 || suggest.IsFailureWord(strings.Trim(part, `"`)) {
+			return true
+		}
+	}
+	return false
 }
 
 // readsVerdict reports whether the script reads that field, or one such as error.

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"bytes"
 	"encoding/json"
 	"log/slog"
 	"slices"
@@ -8,21 +9,50 @@ import (
 
 	"github.com/callplan/callplan/internal/engine/learn"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/text/jsontree"
 )
 
 // unsavedShapes lists the tools whose shape a drive has widened, and has yet to store.
 type unsavedShapes []*learn.Tool
 
-// learn takes in a sample of the shape of an answer. The call that opens a script tool answers with its own arguments.
+// mayLearn reports whether anything is to be learned from the answer of a step's call, which has those secrets.
+// The call that opens a script tool answers with its own arguments, and a field may be named after a secret.
+func (r *run) mayLearn(step string, hidden secrets, answer json.RawMessage) bool {
+	return r.runner.learning.Load() && !tree.IsEntryName(step[strings.LastIndexByte(step, '.')+1:]) &&
+		(len(hidden.paths) == 0 || hidden.scrub(string(answer)) == string(answer))
+}
+
+// learn takes in a sample of the shape of an answer.
 func (s *unsavedShapes) learn(r *run, c *call, answer json.RawMessage) {
-	if step := c.request.Step; !r.runner.learning.Load() || tree.IsEntryName(step[strings.LastIndexByte(step, '.')+1:]) {
-		return
+	if r.mayLearn(c.request.Step, c.secrets(), answer) {
+		c.sampledBy = r.runner.mount.Load().shapes
+		s.add(c.sampledBy.Observe(r.origin.Owner, c.Tool, answer))
 	}
-	if len(c.Secret) > 0 && c.secrets().scrub(string(answer)) != string(answer) { // a field may be named after one
-		return
+}
+
+// learnAhead takes in the shapes of the answers that a look got for its own reads.
+func (s *unsavedShapes) learnAhead(l *look) {
+	for _, key := range l.readKeys {
+		call, answer := l.calls[key], l.outcomes[key].Value
+		if isSubstantial(answer) && l.real.mayLearn(call.Step, secrets{call.Args, l.real.secretOf(call)}, answer) {
+			s.add(l.mount.shapes.Study(l.real.origin.Owner, call.Tool, answer))
+		}
 	}
-	c.sampledBy = r.runner.mount.Load().shapes
-	s.add(c.sampledBy.Observe(r.origin.Owner, c.Tool, answer))
+}
+
+// isSubstantial reports whether an answer is a list or a record. Any other may only say that something is not there, as
+// { found: false } does, because the write that makes it has yet to be made.
+func isSubstantial(answer json.RawMessage) bool {
+	const few = 3
+	if !bytes.HasPrefix(answer, []byte("{")) {
+		return bytes.HasPrefix(answer, []byte("["))
+	}
+	var count int
+	var denies, holds bool
+	for _, part := range jsontree.Parts(string(answer)) {
+		count, denies, holds = count+1, denies || part == "false" || part == "null", holds || part[0] == '[' || part[0] == '{'
+	}
+	return count > 0 && (count > few || holds || !denies) && !mayHaveFailed(nil, answer)
 }
 
 // study takes in the whole shape of each answer that has been sampled. One from before the tools changed is no longer of use.

@@ -31,6 +31,7 @@ type run struct {
 	trail     trail
 	mend      mend
 	undo      *undoplan.Run // nil unless the run is an undo
+	made      madeWrites
 
 	// rows indexes the foreseen calls, and waivers holds each tool's answers for the rest of the run.
 	rows    rowIndex
@@ -183,6 +184,7 @@ func (r *run) applySettled(c *call, e *state.Entry) {
 	if r.mend.settle(c, e); !c.ReadOnly {
 		r.openWrites--
 		r.foresightStale = r.foresightStale || e.Status != state.CallDone
+		r.made.add(c)
 	}
 	if e.Process != "" {
 		r.noteProcess(r.runner.mount.Load().serverOf(c.Tool), e.Process)

@@ -9,7 +9,6 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/eval"
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
-	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/limits"
 	"github.com/callplan/callplan/plan"
 )
@@ -26,8 +25,8 @@ type pendingCall struct {
 	number int
 	asks   bool
 	raw    bool
-	// entry marks the call with which the copy of a script tool begins.
-	entry bool
+	// step is nil for a timer or a join.
+	step *graph.Step
 	// passive marks a timer or an event, which alone does not keep a run from ending.
 	passive bool
 }
@@ -52,8 +51,7 @@ func (m *Machine) issue(s *graph.Step, call Call, holds any, settle func(js.Sett
 	}
 	m.calls++
 	m.pending[call.Key] = &pendingCall{
-		settle: settle, holds: holds, tool: call.Tool, line: call.Line, pass: m.at.pass, number: m.calls, asks: call.Suspend, raw: call.Raw, passive: passive,
-		entry: s != nil && tree.IsEntryName(s.ID),
+		settle: settle, holds: holds, tool: call.Tool, line: call.Line, pass: m.at.pass, number: m.calls, asks: call.Suspend, raw: call.Raw, passive: passive, step: s,
 	}
 	if !passive {
 		m.awaited++

@@ -29,6 +29,9 @@ type Hint struct {
 	Field, Beside, Tool string
 	// IfWrites names a tool if the hint is of use only when that is not read-only.
 	IfWrites string
+	// Steered is set if the script may have taken another course for the mistake: a test went by it, or it threw and was caught.
+	// Tool, or else Found, then tells in which answer it was.
+	Steered bool
 }
 
 const shapeBytes = observed.HintBytes
@@ -38,12 +41,18 @@ const shapeBytes = observed.HintBytes
 func (m *Machine) Hints() []Hint {
 	hints, caught := slices.Clone(m.notes.failure), m.notes.caught
 	if caught.text != "" {
-		hints = append(hints, Hint{Text: caught.text})
+		hints = append(hints, Hint{Text: caught.text, Tool: caught.tool, Steered: true})
 	}
 	for _, miss := range m.notes.misses {
 		if (miss.Field == "" || miss.Field != m.notes.explained && miss.Field != caught.field) && m.isOfUse(miss) {
 			miss.Text, miss.Read, miss.Line = miss.Text+m.whose(miss.read), miss.read.Name, miss.read.Line
+			miss.Steered = m.links().IsTested(miss.read) || suggest.IsSuccessFlag(miss.Read, miss.Tool) && !m.links().IsOnlyCopied(miss.read)
 			hints = append(hints, miss.Hint)
+		}
+	}
+	for _, s := range m.notes.empty {
+		if hint := m.misjudgedEmpty(s); hint != nil && m.notes.blamed == 0 { // or else a read may have thrown, which has its own hint
+			hints = append(hints, *hint)
 		}
 	}
 	if m.notes.lostNumber != "" {
@@ -86,7 +95,7 @@ func (m *Machine) explain(thrown js.Value, failure *Failure) *eval.Culprit {
 		m.notes.caught.text, m.notes.caught.field = "", ""
 	}
 	cause := m.describeCulprit(culprit)
-	if !m.isFromAnswer(culprit) {
+	if m.originOfCulprit(culprit) == nil {
 		search, source := m.describeSearch(culprit)
 		if source == "" {
 			source = m.describeSuspects(thrown, failure)
@@ -108,26 +117,26 @@ func (m *Machine) blamed(fault *js.Fault) {
 		return
 	}
 	// What a script tool catches is its own affair.
-	if m.isFromAnswer(c) && m.scriptTool(c.Node) == "" {
+	if from := m.originOfCulprit(c); from != nil && m.scriptTool(c.Node) == "" {
 		use := "going through a value"
 		if c.Key != "" {
 			use = "`." + c.Key + "`"
 		} else if js.IsNullish(c.Value) {
 			use = "reading from " + js.ShapeOf(c.Value).Text(shapeBytes)
 		}
-		m.notes.caught.node = c.Node
+		m.notes.caught.node, m.notes.caught.tool = c.Node, from.tool
 		m.notes.caught.text = fmt.Sprintf("On line %d, %s threw a TypeError, which was caught. %s", m.realm.Line, use, m.describeCulprit(c))
 		m.notes.caught.field, m.notes.explained = m.notes.explained, ""
 	}
 }
 
-// isFromAnswer reports whether a culprit, which may be nil, or what it was read from, came with an answer or from outside the script.
-func (m *Machine) isFromAnswer(c *eval.Culprit) bool {
+// originOfCulprit gives where a culprit, which may be nil, or what it was read from, came from. It is nil if the script made both.
+func (m *Machine) originOfCulprit(c *eval.Culprit) *origin {
 	if c == nil {
-		return false
+		return nil
 	}
 	holder := cmp.Or(c.Holder, m.holderOf(c), c)
-	return m.originOf(c.Value, c.Node) != nil || m.originOf(holder.Value, holder.Node) != nil
+	return cmp.Or(m.originOf(c.Value, c.Node), m.originOf(holder.Value, holder.Node))
 }
 
 // withoutMadeUpName words an error as V8 does, if the value at fault has a name only in the plan. The text

@@ -119,6 +119,8 @@ func (m *Machine) Deliver(ctx context.Context, outcome Outcome) []Call {
 		end := m.settlementOf(outcome, call.raw)
 		if end.Rejected {
 			m.locate(end.Value, call.pass)
+		} else if js.IsNullish(end.Value) {
+			m.noteEmptyAnswer(call)
 		}
 		m.forget(outcome.Key)
 		call.settle(end)

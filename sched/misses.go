@@ -32,6 +32,8 @@ type notes struct {
 	lastMiss   *tree.Member
 	lastHolder js.Value
 	scene      scene
+	// empty lists the first few steps whose call gave null.
+	empty []*graph.Step
 	// lostNumber tells of the first number that was null or rounded as JSON.
 	lostNumber string
 	// links is nil until a miss needs it.
@@ -39,11 +41,11 @@ type notes struct {
 	// failure explains the script's error, which may already name the field explained.
 	failure   []Hint
 	explained string
-	// blamed counts the TypeErrors. caught explains the first about an answer, which arose at node and may name field too.
+	// blamed counts the TypeErrors. caught explains the first about an answer, which tool gave. It arose at node, and may name field too.
 	blamed int
 	caught struct {
-		node        tree.Node
-		text, field string
+		node              tree.Node
+		text, field, tool string
 	}
 }
 
@@ -94,7 +96,7 @@ func (m *Machine) arrive(call *pendingCall) {
 			m.notes.origins = append(m.notes.origins, origin{epoch: m.realm.Epoch()})
 		}
 	case !call.passive:
-		m.notes.origins = append(m.notes.origins, origin{m.realm.Epoch(), call.raw, call.tool, call.line, call.entry})
+		m.notes.origins = append(m.notes.origins, origin{m.realm.Epoch(), call.raw, call.tool, call.line, call.step != nil && tree.IsEntryName(call.step.ID)})
 	}
 }
 

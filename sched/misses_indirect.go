@@ -1,16 +1,19 @@
 package sched
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/missing"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
-// This file notices the misses that are no plain read of an answer's field: one by a computed key, one in a copy, and one in an error.
+// This file notices the misses that are no plain read of an answer's field: one by a computed key, one in a copy, one in an error, and one in null.
 
 // maxIndirect bounds the reads by a computed key and in a copy that are looked at, and also the texts.
 const maxIndirect = 2000
@@ -71,4 +74,22 @@ func (m *Machine) missedInError(n *tree.Member, holder js.Value) bool {
 		m.noteOdd(n, "Line %d read `%s` of a call's error, which is undefined. Such an error has `message`, and may have `code` and `detail`, so test one of those.", n.Line, n.Name)
 	}
 	return true
+}
+
+// noteEmptyAnswer notes a call that gave null, as one does whose tool answers nothing.
+func (m *Machine) noteEmptyAnswer(call *pendingCall) {
+	if empty := &m.notes.empty; m.config.Trail != nil && call.step != nil && !call.passive && len(*empty) < maxMisses && !slices.Contains(*empty, call.step) {
+		*empty = append(*empty, call.step)
+	}
+}
+
+// misjudgedEmpty gives the hint, or nil, for a step whose call gave null, if the script takes that for a failure, as r?.ok does.
+func (m *Machine) misjudgedEmpty(s *graph.Step) *Hint {
+	for _, n := range m.links().FieldsOf(s.Var) {
+		if script, read := m.readOf(n, nil); script.Judge(read, s.Tool) == missing.Failure {
+			text := fmt.Sprintf("Line %d tests `%s`, but the answer of %s on line %d was null. %s", n.Line, n.Name, s.Tool, s.Line, wentWell)
+			return &Hint{Text: text, Line: n.Line, Read: n.Name, Field: n.Name, Tool: s.Tool, IfWrites: s.Tool, Steered: true}
+		}
+	}
+	return nil
 }

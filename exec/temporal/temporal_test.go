@@ -8,6 +8,7 @@ import (
 	"flag"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -30,17 +31,18 @@ func TestFleet(t *testing.T) {
 	t.Parallel()
 	server := testenv.Temporal(t)
 	for name, test := range map[string]func(*site){
-		"an answer waits for a worker":          answerWaitsForAWorker,
-		"a write that is cut off is uncertain":  cutOffWrite,
-		"SIGTERM drains":                        drains,
-		"timers wake sleeps, polls and expiry":  timers,
-		"a job is a workflow of its own":        job,
-		"signals answer, and history is small":  signals,
-		"a cancellation reaches a call":         cancellation,
-		"a damaged run fails and is left alone": damagedRun,
-		"namespaces have their own workers":     namespaces,
-		"deadlines, approvers and corrections":  terms,
-		"a cap holds between workers":           caps,
+		"an answer waits for a worker":           answerWaitsForAWorker,
+		"a write that is cut off is uncertain":   cutOffWrite,
+		"SIGTERM drains":                         drains,
+		"timers wake sleeps, polls and expiry":   timers,
+		"a job is a workflow of its own":         job,
+		"signals answer, and history is small":   signals,
+		"a cancellation reaches a call":          cancellation,
+		"a damaged run fails and is left alone":  damagedRun,
+		"namespaces have their own workers":      namespaces,
+		"deadlines, approvers and corrections":   terms,
+		"a cap holds between workers":            caps,
+		"a misread answer is not paid for twice": misreadAnswer,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -59,6 +61,22 @@ func answerWaitsForAWorker(s *site) {
 	s.startWorker()
 	s.await(run, state.Done)
 	s.expectWrites("before", "asked")
+}
+
+func misreadAnswer(s *site) {
+	worker := s.startWorker()
+	run := s.submit(`for (const attempt of [1, 2]) { const r = await t.write({ name: "once" }); if (r.success) break }`)
+	paused := s.await(run, state.Suspended)
+	if len(paused.Warnings) != 1 || !strings.Contains(paused.Questions[0].Reason, "goes by `success`") {
+		s.Errorf("got the warnings %v and the questions %+v", paused.Warnings, paused.Questions)
+	}
+	kill(worker)
+	s.answer(run, state.Answer{Choice: state.Deny})
+	s.startWorker()
+	if ended := s.await(run, state.Failed); !slices.Equal(ended.Warnings, paused.Warnings) {
+		s.Errorf("another worker has the warnings %v", ended.Warnings)
+	}
+	s.expectWrites("once")
 }
 
 func namespaces(s *site) {

@@ -1,7 +1,9 @@
 package missing
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -46,9 +48,13 @@ type folder struct {
 	*Script
 	read  Read
 	value js.Value
+	// uncounted leaves the test of a counter out of an && or an ||, as in !r.ok && tries < 3.
+	uncounted bool
 }
 
-func (s *Script) with(read Read, value js.Value) *folder { return &folder{s, read, value} }
+func (s *Script) with(read Read, value js.Value) *folder {
+	return &folder{Script: s, read: read, value: value}
+}
 
 // all works out whether every one of the tests holds.
 func (f *folder) all(tests []Test, depth int) result {
@@ -94,9 +100,28 @@ func (f *folder) fold(n tree.Node, depth int) result {
 			return f.fold(n.Else, depth).after(test)
 		}
 	case *tree.Binary:
+		if f.uncounted && (n.Op == tree.And || n.Op == tree.Or) {
+			if f.testsCounter(n.Right) {
+				return f.fold(n.Left, depth)
+			} else if f.testsCounter(n.Left) {
+				return f.fold(n.Right, depth)
+			}
+		}
 		return operate(n.Op, f.fold(n.Left, depth), f.fold(n.Right, depth))
 	}
 	return result{}
+}
+
+// testsCounter reports whether n compares a variable that the script counts up or down.
+func (s *Script) testsCounter(n tree.Node) bool {
+	test, ok := n.(*tree.Binary)
+	return ok && (test.Op.IsOrder() || test.Op == tree.Equal) && slices.ContainsFunc([]tree.Node{test.Left, test.Right}, func(side tree.Node) bool {
+		h, named := holderOf(cmp.Or(TargetOf(side), side))
+		return named && slices.ContainsFunc(few(s.variable(h).changes), func(change tree.Node) bool {
+			assign, assigns := change.(*tree.Assign)
+			return !assigns || assign.Op == tree.Add || assign.Op == tree.Subtract
+		})
+	})
 }
 
 // after gives r as what a test led to.

@@ -29,15 +29,18 @@ func (s *Script) Judge(read Read, tool string) (worst Judgement) {
 		return Unmoved
 	}
 	f := s.with(read, js.Undefined)
+	f.uncounted = true
 	for _, site := range s.sites(read.Member) {
 		success := js.Value(true)
 		if isStatus && !tree.Contains(site, func(n tree.Node) (found bool) { success, found = successIn(n); return found }) {
 			continue
 		}
+		fine := *f
+		fine.value = success
 		without := f.fold(site, 0)
 		_, isFlag := without.value.(bool)
 		switch {
-		case !without.differsFrom(s.with(read, success).fold(site, 0)) || s.fallsBackOnWhole(site, read):
+		case !without.differsFrom(fine.fold(site, 0)) || s.fallsBackOnWhole(site, read):
 		case s.triesOtherForms(site, read, tool, without.truth), f.all(s.guards(site), 0).isFalse():
 		case isFlag || s.isTest(site):
 			return Failure

@@ -6,6 +6,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
+	"github.com/callplan/callplan/internal/lists"
 )
 
 // These tell what a script does with a name or a value.
@@ -15,6 +16,11 @@ func (s *Script) Spells(name string) bool { return s.texts[name] }
 
 // Reads reports whether the script reads a field of that name from anything.
 func (s *Script) Reads(name string) bool { return s.members[name] != nil }
+
+// FieldsOf lists the first few reads of a field straight from a variable.
+func (s *Script) FieldsOf(v *tree.Var) []*tree.Member {
+	return lists.Filter(few(s.variable(holder{variable: v}).fields), func(n *tree.Member) bool { _, isFirst := holderOf(n.Object); return isFirst })
+}
 
 // Sets reports whether the script assigns a field of that name.
 func (s *Script) Sets(name string) bool {
@@ -26,6 +32,9 @@ func (s *Script) IsOnlyCopied(n *tree.Member) bool {
 	_, ok := s.parents[n].(*tree.Object)
 	return ok
 }
+
+// IsTested reports whether some test goes by n, itself or by way of variables.
+func (s *Script) IsTested(n tree.Node) bool { return slices.ContainsFunc(s.sites(n), s.isTest) }
 
 // IsOperand reports whether n is a side of an operator, as of a comparison.
 func (s *Script) IsOperand(n tree.Node) bool {

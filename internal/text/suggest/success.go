@@ -37,9 +37,14 @@ func IsStatus(field string) bool { return slices.Contains(statusFields, Fold(fie
 // IsSuccessWord reports whether a status of that text says that a call went well.
 func IsSuccessWord(text string) bool { return slices.Contains(successWords, Fold(text)) }
 
-// IsSetback reports whether a status of that text says that a call has failed, or is yet to end.
+// IsFailureWord reports whether a status of that text says that a call has failed.
+func IsFailureWord(text string) bool {
+	return slices.Contains([]string{"failed", "failure", "error", "canceled", "cancelled"}, Fold(text))
+}
+
+// IsSetback is [IsFailureWord], and also holds for a call that is yet to end.
 func IsSetback(text string) bool {
-	return slices.Contains([]string{"failed", "failure", "error", "canceled", "cancelled", "pending", "queued", "running"}, Fold(text))
+	return IsFailureWord(text) || slices.Contains([]string{"pending", "queued", "running"}, Fold(text))
 }
 
 // IsError reports whether a field of that name, at the top of an answer, has something in it only if the call failed.

@@ -19,6 +19,18 @@ console.log(all.filter(r => !r.ok || !r.refund));
 return all.map(r => r.ok ? "done" : r.order_id);
 //                    ^ no-success-flag
 
+// A limit on the tries is nothing else to go by.
+let tries = 0, r;
+do r = await shop.refund_order({ amount_cents: 1 });
+while (!r.success && ++tries < 3);
+//        ^ no-success-flag taken for a failure
+
+for (let attempt = 1; ; attempt += 1) {
+  const r = await shop.refund_order({ amount_cents: 1 });
+  if (attempt === 3 || r.ok) break;
+//                       ^ no-success-flag
+}
+
 // A learned shape only warns.
 const r = await files.read({});
 if (!r.ok) return;

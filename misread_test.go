@@ -1,0 +1,99 @@
+package callplan_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync/atomic"
+	"testing"
+
+	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/state"
+	"github.com/callplan/callplan/tool"
+)
+
+// paying gives the write bank.pay, which counts its calls.
+func paying(answer string, made *atomic.Int32) tool.Tool {
+	return tool.Tool{Name: "bank.pay", Hints: &tool.Hints{}, Handler: func(context.Context, tool.Call) (json.RawMessage, error) {
+		made.Add(1)
+		return json.RawMessage(answer), nil
+	}}
+}
+
+func retryingUntil(test string) string {
+	return `for (let i = 0; i < 3; i++) { const r = await bank.pay({to: "a"}); if (` + test + `) return "paid" } return "failed"`
+}
+
+const receipt = `{"payment_id": "p", "status": "succeeded"}`
+
+func TestARetryThatComesOfAMisreadAnswerAsks(t *testing.T) {
+	const lacks = "line 1 goes by `%s`, which its answer lacks"
+	for _, c := range []struct{ answer, script, why string }{
+		{receipt, retryingUntil(`r.ok`), fmt.Sprintf(lacks, "ok")},
+		{receipt, retryingUntil(`r.paymentId`), fmt.Sprintf(lacks, "paymentId")},
+		{receipt, retryingUntil(`r.ok || i === 2`), fmt.Sprintf(lacks, "ok")},
+		{`"Paid."`, retryingUntil(`r.success`), fmt.Sprintf(lacks, "success")},
+		{`null`, retryingUntil(`r?.ok`), fmt.Sprintf(lacks, "ok")},
+		{`null`, retryingUntil(`r && r.ok`), fmt.Sprintf(lacks, "ok")},
+		{receipt, retryingUntil(`r.status === "success"`), "line 1 compares its `status` with \"success\", where it has \"succeeded\""},
+		{receipt, `for (const n of [1, 2]) try { return (await bank.pay({to: "a"})).data.id } catch {}`, "the script caught a TypeError that came of reading its answer"},
+		{receipt, `let n = 0, r; do r = await bank.pay({to: "a"}); while (!r.ok && ++n < 3)`, fmt.Sprintf(lacks, "ok")},
+		{receipt, `const fine = r => r.ok; if (!fine(await bank.pay({to: "a"}))) await bank.pay({to: "a"})`, fmt.Sprintf(lacks, "ok")},
+		{receipt, `await Promise.all([1].map(async () => {` + retryingUntil(`r.ok`) + `}))`, fmt.Sprintf(lacks, "ok")},
+	} {
+		t.Run(c.script, func(t *testing.T) {
+			w, made := newWorld(), new(atomic.Int32)
+			e := w.engine(t, callplan.Config{Tools: w.tools(t, paying(c.answer, made)), Policy: allow("*")})
+			paused := is(t, callplan.Suspended)(e.Run(t.Context(), c.script, callplan.Options{}))
+			equal(t, []any{made.Load(), paused.Questions[0].Reason}, []any{int32(1), "this repeats a write that did not fail, and " + c.why})
+		})
+	}
+}
+
+func TestOtherRepeatsGoOn(t *testing.T) {
+	for name, c := range map[string]struct {
+		answer, script string
+		hints          tool.Hints
+		patterns       approve.Patterns
+		options        callplan.Options
+	}{
+		"a flag that is false":         {answer: `{"ok": false}`, script: retryingUntil(`r.ok`)},
+		"an error in the answer":       {answer: `{"error": "busy"}`, script: retryingUntil(`r.ok`)},
+		"the status of a failure":      {answer: `{"status": 429}`, script: retryingUntil(`r.ok`)},
+		"a test of what is not there":  {answer: receipt, script: retryingUntil(`r.error`)},
+		"a slip that steers nothing":   {answer: receipt, script: `for (const n of [1, 2, 3]) console.log((await bank.pay({to: "a"})).paymentId)`},
+		"a slip in another's answer":   {answer: receipt, script: `if ((await crm.list()).totl) return; ` + retryingUntil(`false`)},
+		"other arguments":              {answer: receipt, script: `for (const n of [1, 2, 3]) if ((await bank.pay({n})).ok) break`},
+		"a tool that is safe to retry": {answer: receipt, script: retryingUntil(`r.ok`), hints: tool.Hints{Idempotent: true}},
+		"the pattern is off":           {answer: receipt, script: retryingUntil(`r.ok`), patterns: approve.Patterns{Repeat: approve.Off}},
+		"the tool is exempt":           {answer: receipt, script: retryingUntil(`r.ok`), patterns: approve.Patterns{Exempt: []string{"bank.*"}}},
+		"a yes to all":                 {answer: receipt, script: retryingUntil(`r.ok`), options: callplan.Options{Yes: true}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, made, policy := newWorld(), new(atomic.Int32), allow("*")
+			pay := paying(c.answer, made)
+			pay.Hints, policy.Patterns = &c.hints, c.patterns
+			is(t, callplan.Done)(w.engine(t, callplan.Config{Tools: w.tools(t, pay, contacts), Policy: policy}).Run(t.Context(), c.script, c.options))
+			equal(t, made.Load(), 3)
+		})
+	}
+}
+
+func TestAMisreadAnswerOutlastsARestartAndIsMended(t *testing.T) {
+	w, made, store := newWorld(), new(atomic.Int32), state.NewMemory()
+	restarted := func() *callplan.Engine {
+		return w.engine(t, callplan.Config{Store: store, Tools: w.tools(t, paying(receipt, made)), Foresight: true})
+	}
+	run := is(t, callplan.Suspended)(restarted().Run(t.Context(), retryingUntil(`r.ok`), callplan.Options{})).Run
+	second := is(t, callplan.Suspended)(restarted().Answer(t.Context(), run, state.Answer{Choice: state.ForRun}))
+	contains(t, second.Questions[0].Reason, "this repeats a write")
+	declined := is(t, callplan.Failed)(restarted().Answer(t.Context(), run, state.Answer{Choice: state.Deny}))
+	contains(t, fmt.Sprint(declined.Trail), "Line 1 read `ok`, which is undefined")
+
+	unchanged := is(t, callplan.Suspended)(restarted().Run(t.Context(), retryingUntil(`r.ok`), callplan.Options{Mend: run}))
+	contains(t, unchanged.Questions[0].Reason, "this repeats a write")
+	is(t, callplan.Failed)(restarted().Answer(t.Context(), unchanged.Run, state.Answer{Choice: state.Deny}))
+	mended := is(t, callplan.Done)(restarted().Run(t.Context(), retryingUntil(`r.payment_id`), callplan.Options{Mend: unchanged.Run}))
+	equal(t, []any{string(mended.Output), made.Load()}, []any{`"paid"`, int32(1)})
+}
