@@ -65,7 +65,7 @@ func answerWaitsForAWorker(s *site) {
 
 func misreadAnswer(s *site) {
 	worker := s.startWorker()
-	run := s.submit(`for (const attempt of [1, 2]) { const r = await t.write({ name: "once" }); if (r.success) break }`)
+	run := s.submit(`for (const attempt of [1, 2]) { const r = await t.write({ name: "once" }); if (r.success) break; note(String(r === 1)) }`)
 	paused := s.await(run, state.Suspended)
 	if len(paused.Warnings) != 1 || !strings.Contains(paused.Questions[0].Reason, "goes by `success`") {
 		s.Errorf("got the warnings %v and the questions %+v", paused.Warnings, paused.Questions)
