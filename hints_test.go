@@ -264,7 +264,7 @@ func TestHints(t *testing.T) {
 
 		// A built-in throws.
 		page + `Object.keys(page.data)`:                                                              "That line read `data`, which is undefined. `page` is " + contactsShape + fromList,
-		page + `page.contacts.map(c => new Date(c.dueDate).toISOString())`:                           fromList + " Did you mean `item.due_date`?",
+		page + `page.contacts.map(c => new Date(c.dueDate).toISOString())`:                           fromList + " Did you mean `c.due_date`?",
 		page + `page.contacts.map(({manager: {id}}) => id)`:                                          "That line read `manager`, which is undefined. The value is { id: number;",
 		page + `await Promise.all(page)`:                                                             "Of what that line uses: `page` is " + contactsShape + fromList + " Did you mean `page.contacts`?",
 		page + `const [first] = page`:                                                                "Did you mean `page.contacts`?",
@@ -301,7 +301,7 @@ func TestHints(t *testing.T) {
 		page + `for (const c of page) await kv.set({key: "a"})`:                                                           "Did you mean `page.contacts`?",
 		page + `await Promise.all(page.map(c => kv.get({key: c})))`:                                                       "Did you mean `page.contacts`?",
 		page + `const rows = page.contact;` + "\nrows.length":                                                             "`rows` is undefined. `page` is " + contactsShape + fromList + " Did you mean `page.contacts`?",
-		page + `page.contacts.map(c => c.owner.login)`:                                                                    "`item.owner` is null. `item` is " + contact + fromList + "\nIt happened at item 2 of 2 (index 1) in the loop on line 2.",
+		page + `page.contacts.map(c => c.owner.login)`:                                                                    "`c.owner` is null. `c` is " + contact + fromList + " Where it is null, pass over the item or use a default that makes sense; ?. alone gives undefined.\nIt happened at item 2 of 2 (index 1) in the loop on line 2.",
 		page + `for (const c of page.contacts) c.owner.login`:                                                             "item 2 of 2 (index 1) in the loop on line 2",
 		page + `for (let i = 0; ; i++) page.contacts[i].id`:                                                               "pass 3 in the loop on line 2",
 		page + "for (const c of page.contacts)\n await kv.set({key: c.owner.login})":                                      "item 2 of 2 (`page.contacts[1]`) in the loop on line 2.",
@@ -317,7 +317,7 @@ func TestHints(t *testing.T) {
 		`const r = await crm.page(); r.slice(0, 4)`:                                                                       "Did you mean `r.content`?",
 		`const r = await crm.page(); for (const x of r) {}`:                                                               "from the answer of crm.page on line 1.\n",
 		`return (await crm.order()).price`:                                                                                "It has `total_price`, which may be about something else.",
-		`return (await crm.order()).error`:                                                                                "Did you mean `errors`? It is a list, which may be empty.",
+		`return (await crm.order()).error`:                                                                                "Did you mean `errors`? It is a list, which may be empty or have several.",
 		`return (await crm.order()).id`:                                                                                   "The object is { ppid: number;",
 		`return (await crm.order()).pid`:                                                                                  "",
 		`const r = await crm.file(); r.replace("a", "b")`:                                                                 "Did you mean `r.content`?",
@@ -329,16 +329,22 @@ func TestHints(t *testing.T) {
 		`const f = async () => [1]; f().map(x => x)`:                                                                      "is Promise. Put await",
 	} {
 		_, model := hintedModel(t, state.Limits{})
-		reply := execute(t, model, script)
-		var hints []string
-		for line := range strings.Lines(reply.Text) {
-			if hint, ok := strings.CutPrefix(line, "Hint: "); ok {
-				hints = append(hints, hint)
-			}
+		expectHint(t, model, script, want)
+	}
+}
+
+// expectHint runs a script, whose hints must have want in them. If that is empty, it must draw none.
+func expectHint(t *testing.T, model *callplan.Model, script, want string) {
+	t.Helper()
+	reply := execute(t, model, script)
+	var hints []string
+	for line := range strings.Lines(reply.Text) {
+		if hint, ok := strings.CutPrefix(line, "Hint: "); ok {
+			hints = append(hints, hint)
 		}
-		if got := strings.Join(hints, ""); !strings.Contains(got, want) || want == "" && got != "" || strings.Contains(got, "SECRET") || reply.Result.Status == callplan.Invalid {
-			t.Errorf("%s\nwant %q in:\n%s", script, want, reply.Text)
-		}
+	}
+	if got := strings.Join(hints, ""); !strings.Contains(got, want) || want == "" && got != "" || strings.Contains(got, "SECRET") || reply.Result.Status == callplan.Invalid {
+		t.Errorf("%s\nwant %q in:\n%s", script, want, reply.Text)
 	}
 }
 

@@ -69,8 +69,8 @@ func (r *run) refutes(hint sched.Hint) bool {
 // neither declared nor given anywhere in that field.
 func (r *run) bearsOut(hint sched.Hint) bool {
 	sought := jsontree.Literal(hint.Sought)
-	c := r.firstAnswer(withField(hint.Read, jsontree.Literal(hint.Found)))
-	if c == nil || len(c.Secret) > 0 || r.wasGiven(withField(hint.Read, sought)) {
+	c := r.firstAnswer(withText(hint.Read, hint.Found))
+	if c == nil || len(c.Secret) > 0 || r.wasGiven(withText(hint.Read, hint.Sought)) {
 		return false
 	}
 	t, mounted := r.runner.Tools().Lookup(c.Tool)
@@ -127,7 +127,18 @@ func (r *run) wasGiven(test func([]byte) bool) bool {
 
 // withField gives a test of whether some field of that name in a JSON text has a value that starts so, as JSON.
 func withField(field, value string) func(data []byte) bool {
-	key := []byte(jsontree.Literal(field))
+	return withKey(jsontree.Literal(field), value)
+}
+
+// withText gives a test of whether some field of that name has that text, in a JSON text or in one that is a string in it.
+func withText(field, text string) func(data []byte) bool {
+	quoted := func(s string) string { return strings.ReplaceAll(jsontree.Literal(s), `"`, `\"`) }
+	plain, nested := withField(field, jsontree.Literal(text)), withKey(quoted(field), quoted(text))
+	return func(data []byte) bool { return plain(data) || nested(data) }
+}
+
+func withKey(literal, value string) func(data []byte) bool {
+	key := []byte(literal)
 	return func(data []byte) bool {
 		for _, rest, found := bytes.Cut(data, key); found; _, rest, found = bytes.Cut(rest, key) {
 			if bytes.HasPrefix(bytes.TrimLeft(rest, ": \t\r\n"), []byte(value)) {

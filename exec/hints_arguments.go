@@ -10,6 +10,7 @@ import (
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/observed"
 	"github.com/callplan/callplan/internal/text/phrase"
+	"github.com/callplan/callplan/internal/text/suggest"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
 )
@@ -54,6 +55,10 @@ func remedyFor(value *jsontree.Value, m tool.Mismatch) string {
 		return "Pass the part of it that the tool means. Its own id may not be that of the thing which the tool asks for."
 	case strings.HasSuffix(m.Message, ", not an array") && jsontree.LastStep(m.Path).IsIndex:
 		return "If its elements were meant, flatten the list that holds it."
+	case strings.HasSuffix(m.Message, "must be a string, not an array"):
+		return phrase.Sentence(suggest.ListForText(jsontree.LastStep(m.Path).Key))
+	case value.Kind() == jsontree.Null && strings.HasSuffix(m.Message, ", not null"):
+		return phrase.Sentence(suggest.NoNull)
 	case strings.HasSuffix(m.Message, ", not an array"):
 		return "If the tool takes one at a time, call it for each element, with the part that it means."
 	case value.Kind() != jsontree.Object && value.Kind() != jsontree.List && m.Hint != "" && strings.Contains(m.Message, ", not "):

@@ -6,7 +6,6 @@ import (
 	"hash/maphash"
 
 	"github.com/callplan/callplan/internal/lists"
-	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 )
@@ -52,7 +51,7 @@ func (r *run) misreadBefore(m *mount, request sched.Call) string {
 		return ""
 	}
 	for _, hint := range r.machine.Hints() {
-		isInAnswer := hint.Tool == earlier.Tool || hint.Found != "" && withField(hint.Read, jsontree.Literal(hint.Found))(earlier.Value)
+		isInAnswer := hint.Tool == earlier.Tool || hint.Found != "" && withText(hint.Read, hint.Found)(earlier.Value)
 		switch {
 		case !hint.Steered || !isInAnswer || r.refutes(hint):
 		case hint.Found != "":

@@ -54,6 +54,9 @@ func guessField(o *js.Object, key string, owners ...string) suggest.Guess {
 	if flag := suggest.Unprefixed(key, fields); kindOf(member(o, flag)) == suggest.Flag {
 		return suggest.Offer(flag, "")
 	}
+	if list := mainList(o, owners...); list != "" && suggest.EndsInWord(list, key) { // as workflow_runs is for runs
+		return suggest.Offer(list, "")
+	}
 	if key == "length" {
 		if guess := guessLength(o, fields, owners); guess.Paths != nil {
 			return guess
@@ -228,10 +231,20 @@ func mainList(o *js.Object, owners ...string) string {
 		inner, _ := member(o, field).(*js.Object)
 		return suggest.HoldsText(field) && slices.ContainsFunc(fieldsOf(inner), func(name string) bool { return js.KindOf(member(inner, name)) == js.ArrayKind })
 	}
-	if list == "" || suggest.IsRecord(fields, owners...) || !suggest.IsAnyList(list, owners...) && (textField(o) != "" || slices.ContainsFunc(fields, further)) || js.ShapeOf(o).IsDictionary() {
+	if list == "" || !suggest.IsEnvelope(fields, owners...) || !suggest.IsAnyList(list, owners...) && (textField(o) != "" || slices.ContainsFunc(fields, further)) || js.ShapeOf(o).IsDictionary() {
 		return ""
 	}
 	return list
+}
+
+// holdsBlocks reports whether o, which may be nil, is the whole of an MCP result, which has its data in blocks of text.
+func holdsBlocks(o *js.Object) bool {
+	content, _ := member(o, "content").(*js.Array)
+	if content == nil || len(content.Items) == 0 {
+		return false
+	}
+	first, _ := content.Items[0].(*js.Object)
+	return suggest.IsTextBlock(fieldsOf(first)) && suggest.IsResult(fieldsOf(o))
 }
 
 // textField gives the field of o that holds the text which it was likely asked for, or "".
@@ -258,6 +271,12 @@ func fieldsOf(o *js.Object) []string {
 func member(o *js.Object, key string) js.Value {
 	value, _ := o.Own(key)
 	return value
+}
+
+// isNullIn reports whether o, which may be nil, has null for a key.
+func isNullIn(o *js.Object, key string) bool {
+	value, present := o.Own(key)
+	return present && value == nil
 }
 
 // only gives the one field that passes test, or "".

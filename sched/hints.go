@@ -11,6 +11,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/lazy"
 	"github.com/callplan/callplan/internal/text/observed"
+	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
@@ -52,6 +53,11 @@ func (m *Machine) Hints() []Hint {
 	}
 	for _, s := range m.notes.empty {
 		if hint := m.misjudgedEmpty(s); hint != nil && m.notes.blamed == 0 { // or else a read may have thrown, which has its own hint
+			hints = append(hints, *hint)
+		}
+	}
+	for _, page := range m.notes.pages {
+		if hint := m.tookForAll(page); hint != nil && m.result != nil && m.result.Failure == nil {
 			hints = append(hints, *hint)
 		}
 	}
@@ -181,7 +187,11 @@ func (m *Machine) describeCulprit(c *eval.Culprit) string {
 		}
 	}
 	m.notes.explained = c.Key
-	return strings.TrimSpace(text+" "+m.describeValue(c)+" "+m.remedy(c, asList)) + whose
+	remedy := m.remedy(c, asList)
+	if holder, _ := c.Value.(*js.Object); text != "" && isNullIn(holder, c.Key) && m.originOf(holder, nil) != nil {
+		remedy = "Where it is null, pass over the item or use a default that makes sense; ?. alone gives undefined."
+	}
+	return strings.TrimSpace(text+" "+m.describeValue(c)+" "+remedy) + whose
 }
 
 // holderOf finds where a variable that is null or undefined was read from, as in const rows = page.rows.
@@ -198,6 +208,21 @@ func (m *Machine) holderOf(c *eval.Culprit) *eval.Culprit {
 
 // nameOf gives an expression as the script has it, or "" if it has a part that the compiler made up.
 func (m *Machine) nameOf(n tree.Node) string {
+	name := m.roughNameOf(n)
+	if root, ok := tree.RootOf(n).(*tree.Local); ok && root.Name == "#" && m.plan.Words != nil && name != "" {
+		if m.notes.words == nil {
+			m.notes.words = m.plan.Words()
+		}
+		name = strings.Replace(name, anyItem, cmp.Or(m.notes.parameters.Of(root.Binding, m.plan, m.notes.words), anyItem), 1)
+	}
+	return name
+}
+
+// anyItem stands for the parameter of a short callback, which has no name in the plan.
+const anyItem = "item"
+
+// roughNameOf is [Machine.nameOf] with [anyItem], which saves reading the script.
+func (m *Machine) roughNameOf(n tree.Node) string {
 	name := tree.Describe(n)
 	if root := tree.Describe(tree.RootOf(n)); strings.HasPrefix(name, root) {
 		rest := name[len(root):]
@@ -209,11 +234,11 @@ func (m *Machine) nameOf(n tree.Node) string {
 		name = root + rest
 	}
 	switch root := tree.RootOf(n).(type) {
-	case *tree.Local: // a short callback's parameter has no name in the plan
+	case *tree.Local:
 		if tree.IsGenerated(tree.Describe(root)) {
 			return ""
 		}
-		name = strings.Replace(name, tree.Unnamed, "item", 1)
+		name = strings.Replace(name, tree.Unnamed, anyItem, 1)
 	case *tree.Variable:
 		if tree.IsGenerated(root.Name) {
 			return ""
@@ -265,6 +290,8 @@ func (m *Machine) remedy(c *eval.Culprit, asList bool) string {
 		return "Put await before the call that gave it."
 	case present:
 		return ""
+	case holdsBlocks(object):
+		return phrase.Sentence(suggest.InBlocks)
 	case c.Key == "content" && asList && meant.Paths == nil && (from == nil && isText || from != nil && from.tool != "" && !from.raw):
 		return unwrapped
 	case asText && textField(object) != "":

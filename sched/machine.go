@@ -121,6 +121,8 @@ func (m *Machine) Deliver(ctx context.Context, outcome Outcome) []Call {
 			m.locate(end.Value, call.pass)
 		} else if js.IsNullish(end.Value) {
 			m.noteEmptyAnswer(call)
+		} else if answer, ok := end.Value.(*js.Object); ok {
+			m.notePage(call, answer)
 		}
 		m.forget(outcome.Key)
 		call.settle(end)

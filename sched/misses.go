@@ -34,10 +34,16 @@ type notes struct {
 	scene      scene
 	// empty lists the first few steps whose call gave null.
 	empty []*graph.Step
+	// paged lists the steps whose first answer was looked at, and pages those answers that had more to follow.
+	paged []*graph.Step
+	pages []firstPage
 	// lostNumber tells of the first number that was null or rounded as JSON.
 	lostNumber string
 	// links is nil until a miss needs it.
 	links *missing.Script
+	// words are the script's, once a hint has needed parameters.
+	words      []graph.Word
+	parameters graph.ParameterNames
 	// failure explains the script's error, which may already name the field explained.
 	failure   []Hint
 	explained string
@@ -147,11 +153,15 @@ func (m watcher) Missed(n *tree.Member, holder js.Value) {
 	if _, present := object.Own(n.Name); present || slices.ContainsFunc(notes.misses, func(x miss) bool { return x.Field == n.Name && x.Tool == from.tool }) {
 		return
 	}
-	guess, isAnswer := guessField(object, n.Name, m.nameOf(n.Object), from.tool), from.tool != "" && !from.entry
+	guess, isAnswer := guessField(object, n.Name, m.roughNameOf(n.Object), from.tool), from.tool != "" && !from.entry
 	if guess.Paths != nil && (m.links().Sets(n.Name) || guess.Doubtful && guess.Note != "" && m.links().AllowsFor(n)) {
 		guess = suggest.Guess{}
 	}
 	switch {
+	case holdsBlocks(object) && !suggest.IsResult([]string{n.Name}) && n.Name != "structuredContent" && !m.links().Reads("text") && !suggest.IsComplaint(n.Name):
+		found.Text = phrase.Sentence(suggest.InBlocks)
+	case isAnswer && suggest.IsTextBlock(fieldsOf(object)) && !m.links().Reads("text") && !m.links().Reads("type") && !m.links().AllowsFor(n):
+		found.Text = "That is a block of text. If its `text` holds JSON, the data is in what JSON.parse makes of that."
 	case isAnswer && (m.misjudges(&found, holder, guess) || m.losesPages(&found, object, from)):
 	case guess.Paths != nil:
 		found.otherForm = guess.Note != "" && suggest.Slip(n.Name, guess.Paths[0]) == ""
@@ -171,6 +181,8 @@ func (m watcher) Missed(n *tree.Member, holder js.Value) {
 		if found.Text = fmt.Sprintf("Did you mean `[%q]`?", found.Beside); m.links().Spells(found.Beside) || m.links().Reads(found.Beside) {
 			return
 		}
+	case n.Name == "length" && object != nil && js.ShapeOf(object).IsDictionary() && !m.links().Reads("keys"):
+		found.Text = phrase.Sentence(suggest.CountKeys)
 	case n.Name == "content" && !from.raw && from.tool != "" && m.takesForBlocks(n):
 		found.Text = unwrapped
 	case isAnswer && isContentOf(n.Name, holder) && !m.links().UsesAsText(n):

@@ -36,7 +36,17 @@ func (m *Machine) missedInCopy(n *tree.Member, holder js.Value) {
 		lists.Put(&m.notes.copies, n, true)
 		if near := m.nearInData(object, n.Name); near != "" && !m.links().Sets(n.Name) {
 			m.noteSlip(n, n.Name, near, "", "that object")
+		} else if n.Name == "length" && object.Class() == nil && !m.notes.isFull() && m.links().IsOperand(n) && !m.links().AllowsFor(n) {
+			m.noteLengthOfEnvelope(n, object)
 		}
+	}
+}
+
+// noteLengthOfEnvelope notes the read n of the length of an object that holds a list, as one may that JSON.parse gave.
+func (m *Machine) noteLengthOfEnvelope(n *tree.Member, o *js.Object) {
+	guess, name := guessLength(o, fieldsOf(o), nil), m.nameOf(n.Object)
+	if guess.Paths != nil && name != "" && !slices.ContainsFunc(m.notes.misses, func(x miss) bool { return x.Field == n.Name }) {
+		m.notes.addMiss(miss{Hint: Hint{Text: tell(guess, name+"."), Field: n.Name}, read: n, near: guess.Paths}, "that object")
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/observed"
+	"github.com/callplan/callplan/internal/text/suggest"
 )
 
 // This file notices the values that a script takes for numbers, and that are none.
@@ -23,12 +24,16 @@ func (m watcher) Joined(side tree.Node, text string) {
 	}
 }
 
-// Ordered is told of each comparison n of a null, or of two texts that start with a digit.
+// Ordered is told of each comparison n of a null, of an object with what is none, or of two texts that start with a digit.
 func (m watcher) Ordered(n *tree.Binary, a, b js.Value, holds bool) {
 	x, _ := a.(string)
 	y, _ := b.(string)
 	switch {
 	case len(m.notes.origins) == 0:
+	case isNoNumber(a):
+		m.noteOrderedObject(n, n.Left, a)
+	case isNoNumber(b):
+		m.noteOrderedObject(n, n.Right, b)
 	case isOutOfOrder(x, y):
 		if field := cmp.Or(m.firstLook(n.Left), m.firstLook(n.Right)); field != nil {
 			m.noteOdd(field, `Line %d compared `+"`%s`"+` as a text, character by character, so that "9" comes after "10". If it is an amount, compare Number(…) of each side, or BigInt(…) for a long id.`, n.Line, field.Name)
@@ -37,6 +42,23 @@ func (m watcher) Ordered(n *tree.Binary, a, b js.Value, holds bool) {
 		m.noteOrderedNull(n, n.Left, n.Right)
 	case holds && b == nil && a != nil:
 		m.noteOrderedNull(n, n.Right, n.Left)
+	}
+}
+
+// isNoNumber reports whether a value is a record, or a list that does not convert to a number.
+func isNoNumber(v js.Value) bool {
+	list, isList := v.(*js.Array)
+	return kindOf(v) == suggest.Object || isList && (len(list.Items) > 1 || len(list.Items) == 1 && js.IsObject(list.Items[0]))
+}
+
+// noteOrderedObject notes that a side of the comparison n was such a value, if that is from an answer.
+func (m *Machine) noteOrderedObject(n *tree.Binary, side tree.Node, value js.Value) {
+	from := m.originOf(value, nil)
+	if from == nil {
+		return
+	}
+	if field := m.firstLook(side); field != nil && !m.links().LooksInto(field) {
+		m.noteOdd(field, "Line %d compared `%s` by size, but it is %s, from %s. That is no number, so compare the part of it that is meant.", n.Line, field.Name, js.ShapeOf(value).Text(shapeBytes), from)
 	}
 }
 

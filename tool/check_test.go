@@ -136,7 +136,7 @@ func TestAMissingArgumentIsNotSimplyAnotherRenamed(t *testing.T) {
 		`{"amount": 1}`:         "(\"Gross.\"); the tool does not list `amount`, which may be in another unit, so convert it to cents",
 		`{"amount": 1, "x": 2}`: "to cents; nor does it list x, which it may ignore",
 		`{"amount_cents": "2"}`: `pass a number, in cents ("Gross.")`,
-		`{"id": 1}`:             "may be another value, so do not just rename it",
+		`{"id": 1}`:             "may be another value, so do not just rename it unless it means the same, in the same unit",
 		`{"a": 1, "b": 2}`:      "so do not just rename one",
 	} {
 		if found := set.CheckTemplate("pay", json.RawMessage(args), nil); len(found) != 1 || !strings.HasSuffix(found[0].Hint, want) {

@@ -54,7 +54,7 @@ type Watcher interface {
 	Alike(n *tree.Binary, text, written string)
 	// Joined is told when + puts together a number and a text that starts with a digit, which is the value of side.
 	Joined(side tree.Node, text string)
-	// Ordered is told of each comparison such as a < b in which a side is null, or both are texts that start with a digit.
+	// Ordered is told of each comparison such as a < b in which a side is null, only one is an object, or both are texts that start with a digit.
 	Ordered(n *tree.Binary, a, b js.Value, holds bool)
 }
 

@@ -106,7 +106,7 @@ func truthy(v js.Value) bool {
 
 // watchOrder tells the watcher of a comparison whose sides are not both numbers.
 func (f *frame) watchOrder(n *tree.Binary, x, y, holds js.Value) {
-	if f.evaluator.Watcher != nil && (x == nil || y == nil || startsWithDigit(x) && startsWithDigit(y)) {
+	if f.evaluator.Watcher != nil && (x == nil || y == nil || js.IsObject(x) != js.IsObject(y) || startsWithDigit(x) && startsWithDigit(y)) {
 		f.evaluator.Watcher.Ordered(n, x, y, truthy(holds))
 	}
 }

@@ -37,7 +37,12 @@ func init() {
 	traits := Traits{Gives: aString, Makes: instanceOf(dateKind), Reads: ReadsClock}
 	statics := globalConstructor("Date", traits, func(r *Realm, _ Args) Value { return fullDateText(r.Now.In(r.Zone)) }, constructDate)
 	statics.static("now", givesNumber.reading(ReadsClock), func(r *Realm, _ Args) Value { return r.nowMilliseconds() })
-	statics.static("parse", givesNumber, func(r *Realm, args Args) Value { return r.parseDate(r.ToString(args.At(0))) })
+	statics.static("parse", givesNumber, func(r *Realm, args Args) Value {
+		if IsUndefined(args.At(0)) {
+			r.Losses.UndefinedLine = r.Line
+		}
+		return r.parseDate(r.ToString(args.At(0)))
+	})
 	statics.static("UTC", givesNumber, func(r *Realm, args Args) Value { return r.dateFields(args).Join(time.UTC) })
 
 	for _, name := range []string{"getTime", "valueOf"} {

@@ -106,3 +106,45 @@ func (s *Script) IsUnread(n tree.Node) bool {
 	h, ok := holderOf(n)
 	return ok && s.variable(h).reads == nil && !slices.ContainsFunc(s.variable(h).changes, func(change tree.Node) bool { return s.parents[change] != nil })
 }
+
+// GoesThrough gives a use of the list in a variable's field. It is nil if the script may want only the start of that list, or
+// uses the variable as a whole.
+func (s *Script) GoesThrough(v *tree.Var, field string) tree.Node {
+	if reads := s.variable(holder{variable: v}).reads; len(reads) == 0 || s.isUsedWhole(reads[0]) {
+		return nil
+	}
+	var uses []tree.Node
+	for _, n := range s.FieldsOf(v) {
+		if list := s.given(s.whole(n)); n.Name == field && list != nil && !s.isPartRead(n) {
+			uses = append(uses, few(list.reads)...)
+		} else if n.Name == field {
+			uses = append(uses, n)
+		}
+	}
+	if uses == nil || slices.ContainsFunc(uses, s.takesStart) {
+		return nil
+	}
+	return uses[0]
+}
+
+// isPartRead reports whether a member of n is read.
+func (s *Script) isPartRead(n tree.Node) bool {
+	part, ok := s.parents[n].(*tree.Member)
+	return ok && part.Object == n
+}
+
+// takesStart reports whether a use of a list, or of what its methods give, may want only its first elements.
+func (s *Script) takesStart(list tree.Node) bool {
+	for s.isPartRead(list) {
+		part := s.parents[list].(*tree.Member)
+		if _, isFixed := part.Computed.(*tree.Literal); isFixed || slices.Contains([]string{"slice", "at", "find", "findIndex", "shift"}, part.Name) {
+			return true
+		}
+		if test, ok := s.parents[part].(*tree.Binary); part.Name == "length" && (s.isTest(part) || ok && test.Op != tree.Add) {
+			return true
+		}
+		list = s.parents[part]
+	}
+	pattern, ok := s.parents[list].(*tree.Intrinsic)
+	return ok && pattern.Form == tree.Take
+}

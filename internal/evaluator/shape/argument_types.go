@@ -83,7 +83,7 @@ func (c *checker) doubtOwner(a argument, given shape, read string) string {
 		return ""
 	}
 	var others []string
-	for _, name := range likeFirst(c.fieldsOf(given), key) {
+	for _, name := range likeFirst(c.fieldsOf(given), key, mostListed) {
 		if field, _ := c.get(given, name); field.onlyObjects((*object).isPlain) && slices.Contains(c.fieldsOf(field), "id") {
 			others = append(others, "`"+name+".id`")
 		} else if name != read[1:] && (suggest.EndsInWord(name, "id") || suggest.SharesWord(name, key)) {
@@ -123,12 +123,12 @@ func (c *checker) conversion(a argument, given, want shape) string {
 		return suggest.PassCursor
 	case isListShape(given) && isElement && (overlap(c.elements(given), want) || !c.elements(given).known()):
 		return "flatten the list that holds it"
-	case isListShape(given) && overlap(c.elements(given), want) && want.has(isString):
+	case isListShape(given) && overlap(c.elements(given), want) && want.has(isString) && !suggest.TakesProse(key):
 		return "call the tool once for each element, or join them if it takes them as one text"
-	case isListShape(given) && overlap(c.elements(given), want):
+	case isListShape(given) && overlap(c.elements(given), want) && !want.has(isString):
 		return "call the tool once for each element"
 	case isListShape(given) && want.has(isString):
-		return "call the tool once for each element, with the part that it means, or JSON.stringify the list if it is wanted as text"
+		return suggest.ListForText(key)
 	case given.objects != nil && want.has(isString):
 		return "pass one of its fields, or JSON.stringify it"
 	case given.objects != nil:

@@ -130,12 +130,10 @@ type progress struct {
 	// found lists the reads of fields that are there, from the second pass on.
 	found []place
 	// script has the script's words in order, words has them by their text, and indents the column of the first on each line.
-	script  []graph.Word
-	words   map[string][]graph.Word
-	indents map[int]int
-	// shortCallbacks has the call that each callback is passed to, and parameters what [checker.parameterName] has found.
-	shortCallbacks map[*tree.Function]*tree.MethodCall
-	parameters     map[*tree.Binding]string
+	script     []graph.Word
+	words      map[string][]graph.Word
+	indents    map[int]int
+	parameters graph.ParameterNames
 	// linked is nil until [checker.links] is needed.
 	linked *missing.Script
 	// helpers is nil until a finding needs the script's functions.

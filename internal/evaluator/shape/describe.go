@@ -55,6 +55,21 @@ func (c *checker) describeObject(o *object) string {
 	return "`{ " + listOf(o.names(), spellKey) + " }`"
 }
 
+// outline spells a field of a value with the first few names inside it, of which those that are like wanted come first.
+func (c *checker) outline(value shape, field, wanted string) string {
+	const most = 3
+	part, _ := c.get(value, field)
+	inner := c.fieldsOf(part)
+	if len(inner) == 0 {
+		return spellKey(field)
+	}
+	shown := lists.Map(likeFirst(inner, wanted, most)[:min(len(inner), most)], spellKey)
+	if len(inner) > most {
+		shown = append(shown, "…")
+	}
+	return spellKey(field) + " { " + strings.Join(shown, ", ") + " }"
+}
+
 func listOf(items []string, spell func(string) string) string {
 	var spelled []string
 	for _, item := range items[:min(len(items), mostListed)] {
@@ -113,6 +128,12 @@ func (c *checker) spell(n tree.Node) string {
 		}
 	}
 	return ""
+}
+
+// parameterName gives that of a short callback's element, or "".
+func (c *checker) parameterName(b *tree.Binding) string {
+	c.hasScript()
+	return c.parameters.Of(b, c.plan, c.script)
 }
 
 // scriptName gives "" for a name that the compiler made up. It tells names that clash apart by a number.

@@ -31,6 +31,16 @@ func (c *checker) judgeRead(n *tree.Member, base shape, present bool) {
 	}
 }
 
+// lengthOfDictionary reports the read n of the length of a tool's object whose keys are data, and whose values are no numbers. It says whether it did.
+func (c *checker) lengthOfDictionary(n *tree.Member, base, value shape) bool {
+	isDictionary := func(o *object) bool { return c.look(o).isPlain() && o.keyed && len(o.names()) == 0 }
+	if base.from == nil || !value.known() || value.has(isNumber|isUnknown) || !base.onlyObjects(isDictionary) || c.isInspected(n.Object) || c.mentions("keys") {
+		return false
+	}
+	c.report(c.at(n), codeField, false, suggest.CountKeys, "%s", c.lacks(n, base)).absent = true
+	return true
+}
+
 // uncalled reports a method that stands where its result was meant to.
 func (c *checker) uncalled(n *tree.Member, base shape) {
 	used := false
@@ -161,10 +171,10 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	if unseen && base.from != nil && !base.from.seen {
 		message += ", and has never given one"
 	} else if unseen && base.from != nil {
-		lead = "unless only some answers have it, look for the same thing in another field, or inside one, and take none that is only like it; it has "
+		lead = "unless only some answers have it, use the field that holds the same thing, but take none that is only like it; it has "
 	}
 	if fix.hint == "" {
-		fix.hint = lead + listOf(likeFirst(names, n.Name), spellKey)
+		fix.hint = lead + listOf(likeFirst(names, n.Name, mostListed), func(name string) string { return c.outline(base, name, n.Name) })
 	}
 	harmless := allowed || use&(handed|needed) == handed
 	if number, isField := n.Object.(*tree.Member); isField && isCount(n.Name) && base.only(isNumber|isBoolean) && !c.here.helper && use&needed == 0 {

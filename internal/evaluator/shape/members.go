@@ -30,6 +30,9 @@ func (c *checker) member(n *tree.Member, base shape) shape {
 	case present && (value.objects != nil || base.has(scalar) && value.has(isUnknown)) && base.from != nil && !value.has(isNull) && c.isTested(n): // as in if (page.items), or if (id.trim)
 		c.doubt(base)
 	}
+	if n.Name == "length" && present && c.lengthOfDictionary(n, base, value) {
+		return anything
+	}
 	if present && value.has(isUnknown) && base.known() {
 		c.uncalled(n, base)
 	}

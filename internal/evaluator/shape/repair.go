@@ -38,6 +38,9 @@ func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
 		// Code that takes any value may read a field of a number of the script's own.
 		return repair{hint: c.repairOther(n, base), telling: base.from != nil || !base.only(isNumber|isBoolean) || n.Name == "length"}
 	}
+	if c.holdsBlocks(base) && n.Name != "structuredContent" && n.Name != "isError" {
+		return repair{hint: suggest.InBlocks, telling: true}
+	}
 	owners := c.ownersOf(n.Object, base)
 	main := c.mainLists(base, n.Name, owners)
 	inner, _ := c.fieldsThat(base, c.lastName(n.Object), c.holds(n.Name))
@@ -66,7 +69,9 @@ func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
 			return offer(access(flat))
 		case !slices.Contains(fields, next.Name):
 		case suggest.IsWrapper(n.Name, owners...):
-			return offer(access(next.Name))
+			fix := offer(access(next.Name))
+			fix.hint = sentences(fix.hint, "That is, leave out `"+access(n.Name)+"`")
+			return fix
 		case base.objects.all()[0].whole && !base.declared():
 			return doubtful([]string{access(next.Name)})
 		}
@@ -88,6 +93,12 @@ func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
 		return repair{hint: "it is a plain object; Object.keys lists its keys", telling: n.Name == "length"}
 	}
 	return repair{}
+}
+
+// holdsBlocks reports whether a value is the whole of an MCP result, which has its data in blocks of text.
+func (c *checker) holdsBlocks(value shape) bool {
+	content, _ := c.get(value, "content")
+	return value.from != nil && isListShape(content) && suggest.IsTextBlock(c.fieldsOf(c.elements(content))) && suggest.IsResult(c.fieldsOf(value))
 }
 
 // otherForm looks for the field n of an answer under a name that has another ending, or as one field inside another.
@@ -211,7 +222,7 @@ func (c *checker) mainLists(value shape, like string, owners []string) []string 
 	if reads == nil || named {
 		return reads
 	}
-	if reads = slices.DeleteFunc(reads, func(read string) bool { return suggest.IsComplaint(read[1:]) }); len(reads) == 0 || suggest.IsRecord(c.fieldsOf(value), owners...) {
+	if reads = slices.DeleteFunc(reads, func(read string) bool { return suggest.IsComplaint(read[1:]) }); len(reads) == 0 || !suggest.IsEnvelope(c.fieldsOf(value), owners...) {
 		return nil
 	}
 	if value.from != nil && c.textField(value) != "" && !suggest.IsAnyList(reads[0][1:], owners...) { // as are the links of a page
@@ -259,6 +270,8 @@ func (c *checker) repairOther(n *tree.Member, base shape) string {
 			cmp.Or(c.spell(n.Object), "(…)") + "[0]" + access(n.Name) + "`"
 	case isListShape(base) && isItself:
 		return "it is of type array; use it as it is, or for one of its elements give the position, as in [0]"
+	case isListShape(base) && base.from != nil && c.elements(base).only(isString):
+		return "a list has no such field; work it out from its elements or its length, once you have seen what form its strings have"
 	case isListShape(base):
 		return "a list has no such field; work it out from its elements or its length"
 	case base.onlyObjects(func(o *object) bool { return o.kind == mapKind }):

@@ -134,11 +134,11 @@ func (c *checker) noteVariants(n *tree.Member, base shape) {
 	}
 }
 
-// likeFirst puts first the fields that have a word in common with name, if there are too many to list.
-func likeFirst(fields []string, name string) []string {
+// likeFirst puts first the fields that have a word in common with name, if there are more than the most that are listed.
+func likeFirst(fields []string, name string, most int) []string {
 	var like, others []string
 	for _, field := range fields {
-		if len(fields) > mostListed && suggest.SharesWord(field, name) {
+		if len(fields) > most && suggest.SharesWord(field, name) {
 			like = append(like, field)
 		} else {
 			others = append(others, field)

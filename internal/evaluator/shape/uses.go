@@ -42,6 +42,8 @@ func (c *checker) notAList(n tree.Node, at place, value shape, sure bool, method
 	switch main := c.mainLists(value, c.lastName(n), owners); {
 	case value.only(isNumber) && c.isNewLength(n):
 		hint = newLengthHint
+	case c.holdsBlocks(value):
+		hint = suggest.InBlocks
 	case main != nil:
 		hint = c.meantList(n, value, main, method)
 	case value.from != nil && js.StringKind.Methods[method] != nil && c.textField(value) != "":
@@ -142,6 +144,8 @@ func (c *checker) asScalar(n tree.Node, value shape, want flags) {
 	case want == isNumber:
 		hint = "use one of its fields"
 	case fields != nil:
+		// A text is most often for a person to read.
+		fields = slices.Concat(lists.Filter(fields, func(read string) bool { return !suggest.IsHandle(read[1:]) }), lists.Filter(fields, func(read string) bool { return suggest.IsHandle(read[1:]) }))
 		hint = "use one field, or JSON.stringify it if all of it is wanted as text; " + c.meantIn(n, value, fields...)
 	}
 	if want == isNumber {

@@ -11,8 +11,22 @@ import (
 // The hints for an argument of the wrong type, where simply to convert it would change its meaning.
 const (
 	NestList   = "the tool takes a list of lists, such as rows; if these values are one row, put them all in one inner list, [[a, b]], and if each is a row, write [[a], [b]]"
+	NoNull     = "if there is no value, leave out the argument where that is optional, as ?? undefined does, or else pass over the item or use a default that makes sense; do not convert the null"
 	PassCursor = "if the tool means a time or a number there, pass it as text; but it is most often a cursor, which is left out at first, and then is the one that the last answer gave"
 )
+
+// TakesProse reports whether an argument of that name is the content of something, and not what names it.
+func TakesProse(argument string) bool {
+	return HoldsText(argument) || slices.Contains([]string{"body", "content", "text", "message", "description", "comment", "note"}, lastWord(argument))
+}
+
+// ListForText gives the hint for a list that is passed to an argument which takes one text.
+func ListForText(argument string) string {
+	if TakesProse(argument) {
+		return "to send all of it as one text, map and join it, or JSON.stringify it; call the tool for each element only if each is to be sent by itself"
+	}
+	return "if the tool takes one at a time, call it for each element, with the part that it means; or JSON.stringify the list if it is wanted as text"
+}
 
 // InPlaceOf gives the words to add to the hint for a required argument that is missing, if the call has strays, which are
 // arguments that the tool does not list. Simply to rename one may send a value that means something else. It gives "" for none.
@@ -41,7 +55,7 @@ func caution(stray, declared string) string {
 	case IsRespelling(stray, declared):
 		return "looks like a slip for it"
 	case !SharesWord(stray, declared):
-		return "may be another value, so do not just rename it"
+		return "may be another value, so do not just rename it unless it means the same, in the same unit"
 	case unit == UnitOf(stray):
 		return "may mean something else, so rename it only if it is the same value"
 	case unit != "":

@@ -15,7 +15,9 @@ var (
 		"cents": "cents", "pence": "pence", "micros": "millionths", "dollars": "dollars", "usd": "dollars", "eur": "euros", "gbp": "pounds",
 		"ms": "milliseconds", "millis": "milliseconds", "milliseconds": "milliseconds", "sec": "seconds", "secs": "seconds", "seconds": "seconds",
 		"mins": "minutes", "minutes": "minutes", "hours": "hours", "days": "days",
-		"bytes": "bytes", "kb": "kilobytes", "mb": "megabytes", "gb": "gigabytes", "grams": "grams", "kg": "kilograms", "lbs": "pounds",
+		"bytes": "bytes", "kb": "kilobytes", "mb": "megabytes", "gb": "gigabytes", "grams": "grams", "kg": "kilograms", "lbs": "pounds", "lb": "pounds",
+		"oz": "ounces", "ounces": "ounces", "cm": "centimetres", "mm": "millimetres", "inches": "inches", "ft": "feet", "feet": "feet",
+		"ns": "nanoseconds", "nanos": "nanoseconds", "mib": "mebibytes", "gib": "gibibytes", "celsius": "degrees Celsius", "fahrenheit": "degrees Fahrenheit",
 		"meters": "metres", "km": "kilometres", "miles": "miles", "pct": "percent", "percent": "percent", "bps": "basis points",
 	}
 )
@@ -31,6 +33,9 @@ const (
 	ofID
 	// ofSame adds nothing to the meaning, as in email_address.
 	ofSame
+	// ofCode and ofLink each have several words, as tracking_number and tracking_code do.
+	ofCode
+	ofLink
 )
 
 // stem parts a name into what it is about, folded, and its ending.
@@ -41,6 +46,8 @@ func stem(name string) (string, ending) {
 	words, kind := Words(name), plain
 	if last := len(words) - 1; last > 0 {
 		switch first, end := words[0], words[last]; {
+		case end == "time" && last > 1 && words[last-1] == "date":
+			words, kind = words[:last-1], ofTime
 		case slices.Contains(timeWords, end):
 			words, kind = words[:last], ofTime
 		case units[end] != "" && last > 1 && words[last-1] == "in":
@@ -53,6 +60,10 @@ func stem(name string) (string, ending) {
 			words, kind = words[:last], ofID
 		case end == "address" && (words[last-1] == "email" || words[last-1] == "ip") || end == "number" && words[last-1] == "phone":
 			words, kind = words[:last], ofSame
+		case slices.Contains([]string{"number", "code", "no"}, end):
+			words, kind = words[:last], ofCode
+		case end == "url" || end == "link":
+			words, kind = words[:last], ofLink
 		case first == "date":
 			words, kind = words[1:], ofTime
 		case first == "num":
@@ -72,8 +83,10 @@ func UnitOf(name string) string { return units[lastWord(name)] }
 func NamesTime(field string) bool {
 	words := Words(field)
 	last := len(words) - 1
-	return last >= 0 && (strings.HasSuffix(Fold(field), "datetime") || words[last] == "date" && words[0] != "internal" || last > 0 && (words[last] == "at" || words[last] == "on"))
+	return last >= 0 && (isDateTime(field) || words[last] == "date" && words[0] != "internal" || last > 0 && (words[last] == "at" || words[last] == "on"))
 }
+
+func isDateTime(name string) bool { return strings.HasSuffix(Fold(name), "datetime") }
 
 // A Kind is as much of a field's type as a hint needs.
 type Kind int
@@ -104,6 +117,9 @@ func OtherForm(key string, fields []string, kindOf func(field string) Kind) (fou
 		}
 		own, has := stem(field)
 		counts := has == ofCount || wanted == ofCount
+		if has == ofUnit && wanted == plain && strings.HasSuffix(own, about) && slices.Contains(Words(field), about) { // as run_duration_ms is of duration
+			own = about
+		}
 		if own != about && (!counts || !isPlural(own, about) && !isPlural(about, own)) || has == plain && wanted == plain || has != wanted && has != plain && wanted != plain {
 			continue
 		}
@@ -134,7 +150,7 @@ func differs(key, field string, wanted, has ending, kind Kind) (note string, fit
 			return "", false
 		case wanted == plain:
 			return "It is a time, so test that it is set or, if it is a deadline, compare it with now", isScalar
-		case lastWord(key) == "time" && lastWord(field) == "date", lastWord(key) == "date" && lastWord(field) == "time": // Those may be two halves.
+		case lastWord(key) == "time" && lastWord(field) == "date", lastWord(key) == "date" && lastWord(field) == "time" && (!isDateTime(field) || len(Words(field)) == 2): // Those may be two halves.
 			return "", false
 		}
 		if kind == Number {
@@ -153,6 +169,8 @@ func differs(key, field string, wanted, has ending, kind Kind) (note string, fit
 		return "It is only their number", kind == Number
 	case ofSame:
 		return "", kind == Text || kind == Other
+	case ofCode, ofLink:
+		return "Check that it is the one that you mean", wanted == has && isScalar && kind != Flag
 	case ofID:
 		if has == ofID {
 			return "It is only an id; for more, get the record that it names", isScalar && kind != Flag

@@ -33,6 +33,29 @@ func IsRecord(fields []string, owners ...string) bool {
 	return slices.ContainsFunc(fields, func(field string) bool { return isIdentity(field) || Qualifies(field, "id", owners...) })
 }
 
+// IsEnvelope reports whether an object with these fields may be there to hold a list: it is no record, or it tells of further pages.
+func IsEnvelope(fields []string, owners ...string) bool {
+	return !IsRecord(fields, owners...) || slices.ContainsFunc(fields, func(field string) bool { return PagingOf(field) == Cursor || PagingOf(field) == MoreFlag })
+}
+
+// CountKeys is the hint for the length of a dictionary.
+const CountKeys = "an object has no length; Object.keys(…).length counts its keys"
+
+// InBlocks is the hint for a script that looks for its data in the whole of an MCP result.
+const InBlocks = "its `content` is a list of blocks, so the data is likely in content[0].text; JSON.parse that if it holds JSON, or leave out any { raw: true }"
+
+// IsResult reports whether an object with these fields may be an MCP result that has nothing but its blocks.
+func IsResult(fields []string) bool { return hasOnly(fields, "content", "isError", "_meta") }
+
+func hasOnly(fields []string, names ...string) bool {
+	return !slices.ContainsFunc(fields, func(field string) bool { return !slices.Contains(names, field) })
+}
+
+// IsTextBlock reports whether an object with these fields is a block of text, as the content of an MCP result has.
+func IsTextBlock(fields []string) bool {
+	return slices.Contains(fields, "type") && slices.Contains(fields, "text") && hasOnly(fields, "type", "text", "annotations", "_meta")
+}
+
 // IsComplaint reports whether a field of that name tells what went wrong, and so is never an answer's content.
 func IsComplaint(field string) bool { return slices.Contains(complaints, field) }
 

@@ -42,7 +42,7 @@ func (g Guess) Text(spell func(path []string) string) string {
 func Respelt(key, field string, isList bool) string {
 	switch {
 	case isList && isPlural(Fold(field), Fold(key)):
-		return "It is a list, which may be empty"
+		return "It is a list, which may be empty or have several"
 	case !isList && isPlural(Fold(key), Fold(field)):
 		return "It is one value, and not a list"
 	}

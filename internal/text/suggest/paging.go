@@ -71,6 +71,11 @@ func PagingOf(field string) Paging {
 // PagingOfArgument gives the way in which an argument of that name asks for a page.
 func PagingOfArgument(name string) Paging { return wayOf(name, pagingArguments) }
 
+// PicksPart reports whether an argument of that name says which part of a list is wanted: a page, a number of items, or the first in some order.
+func PicksPart(name string) bool {
+	return PagingOfArgument(name) != NotPaging || hasWord(name, []string{"limit", "page", "max", "top", "first", "last", "count", "size", "n", "k", "num", "take", "cursor", "token", "sort", "order"})
+}
+
 // A PagingField is a field of an answer that tells of further pages, and the way in which it does.
 type PagingField struct {
 	Path []string

@@ -49,7 +49,7 @@ await crm.save({ id: ticket.subject.trim() });
 await crm.save({ id: 1, tags: JSON.stringify(ticket.tags) });
 //                      ^ argument-shape pass the list itself
 await crm.save({ id: 1, note: ticket.tags });
-//                      ^ argument-shape! call the tool once for each element
+//                      ^ argument-shape! map and join it
 await inn.rooms({ hotel_id: ticket });
 //                ^ argument-shape! which may not be the hotel_id
 

@@ -1,36 +1,40 @@
-package shape
+package graph
 
 import (
 	"slices"
 
-	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
 )
 
-// A plan writes a short callback as filter(rows, .open), which has no name for its parameter. A finding is
-// clearer with the script's own, which is the word after the method's.
+// ParameterNames finds the script's names for the parameters of short callbacks. A plan writes such a callback
+// as filter(rows, .open), which has none. The name is the word after the method's. The zero value is ready.
+type ParameterNames struct {
+	// calls has the call that each callback is passed to.
+	calls map[*tree.Function]*tree.MethodCall
+	names map[*tree.Binding]string
+}
 
-// parameterName gives that of a short callback's element, or "" if the script's words do not tell.
-func (c *checker) parameterName(b *tree.Binding) string {
-	if !c.hasScript() {
+// Of gives that of a short callback's element in a plan, or "" if the words of its script do not tell.
+func (p *ParameterNames) Of(b *tree.Binding, plan *Plan, script []Word) string {
+	if len(script) == 0 {
 		return ""
 	}
-	if c.shortCallbacks == nil {
-		c.shortCallbacks = map[*tree.Function]*tree.MethodCall{}
-		c.plan.Root.Find(func(n tree.Node) bool {
+	if p.calls == nil {
+		p.calls = map[*tree.Function]*tree.MethodCall{}
+		plan.Root.Find(func(n tree.Node) bool {
 			if call, ok := n.(*tree.MethodCall); ok && len(call.Args) > 0 {
 				if f, ok := call.Args[0].(*tree.Function); ok {
-					c.shortCallbacks[f] = call
+					p.calls[f] = call
 				}
 			}
 			return false
 		})
 	}
-	name, known := c.parameters[b]
-	if call := c.shortCallbacks[b.Owner]; !known && call != nil {
-		name = c.wordAfter(call.Method, firstRead(b))
-		lists.Put(&c.parameters, b, name)
+	name, known := p.names[b]
+	if call := p.calls[b.Owner]; !known && call != nil {
+		name = wordAfter(script, call.Method, firstRead(b))
+		lists.Put(&p.names, b, name)
 	}
 	return name
 }
@@ -49,23 +53,23 @@ func firstRead(b *tree.Binding) (name string) {
 }
 
 // wordAfter gives the parameter that follows a method on its line, and of which the callback reads that field. It is "" if there are several.
-func (c *checker) wordAfter(method *tree.Member, field string) (name string) {
+func wordAfter(script []Word, method *tree.Member, field string) (name string) {
 	const mostOnLine, mostInCallback = 400, 24
-	first, _ := slices.BinarySearchFunc(c.script, method.Line, func(w graph.Word, line int) int { return w.Line - line })
+	first, _ := slices.BinarySearchFunc(script, method.Line, func(w Word, line int) int { return w.Line - line })
 	owner := ""
 	if m, ok := method.Object.(*tree.Member); ok {
 		owner = m.Name
 	}
-	for i := first; i+2 < len(c.script) && c.script[i].Line == method.Line; i++ {
+	for i := first; i+2 < len(script) && script[i].Line == method.Line; i++ {
 		if i-first > mostOnLine {
 			return ""
 		}
-		w, next := c.script[i], c.script[i+1]
+		w, next := script[i], script[i+1]
 		if !w.Dotted || w.Text != method.Name || next.Dotted || owner != "" && w.Owner != owner {
 			continue
 		}
-		body := c.script[i+2 : min(i+2+mostInCallback, len(c.script))]
-		use := slices.IndexFunc(body, func(w graph.Word) bool {
+		body := script[i+2 : min(i+2+mostInCallback, len(script))]
+		use := slices.IndexFunc(body, func(w Word) bool {
 			return field == "" && !w.Dotted && w.Text == next.Text || field != "" && w.Owner == next.Text
 		})
 		switch {

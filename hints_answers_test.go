@@ -1,0 +1,98 @@
+package callplan_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"testing"
+
+	"github.com/callplan/callplan"
+	"github.com/callplan/callplan/tool"
+)
+
+func oddAnswers(t *testing.T, config callplan.Config) *callplan.Engine {
+	w := newWorld()
+	post := tool.Tool{Name: "crm.post", Hints: &tool.Hints{}, InputSchema: json.RawMessage(`{"type": "object", "properties": {"to": {"type": "string"}, "body": {"type": "string"}}}`),
+		Handler: func(context.Context, tool.Call) (json.RawMessage, error) { return json.RawMessage(`null`), nil }}
+	config.Policy, config.Tools = allow("*"), w.tools(t, contacts, post,
+		answering("crm.rows", `{"rows": [{"id": 1}, {"id": 2}], "next_cursor": "SECRET"}`), answering("crm.last", `{"rows": [1], "next_cursor": null}`),
+		answering("crm.cart", `{"items": [1], "total": 120}`), answering("crm.found", `{"issues": [1], "startAt": 0, "total": 120}`),
+		answering("crm.bucket", `{"Name": "b", "IsTruncated": true, "Contents": [1]}`), answering("crm.runs", `{"total_count": 1, "workflow_runs": [1]}`),
+		answering("crm.byID", `{"u1": {"n": 1}, "u2": {"n": 2}}`), answering("crm.series", `[{"value": [1, "0.9"], "one": [2], "none": []}]`),
+		answering("crm.logs", `{"content": [{"type": "text", "text": "{\"hits\": [{\"level\": \"ERROR\"}]}"}], "isError": false}`),
+		answering("crm.label", `{"kind": "a", "sale": {"status": "b", "price": 1, "parcel": "c", "tracking_ref": "d"}}`),
+		answering("crm.staff", `{"id": 1, "boss": {"id": 2, "name": "SECRET"}, "born": null}`))
+	return w.engine(t, config)
+}
+
+func TestHintsAboutAFirstPage(t *testing.T) {
+	const told = "Line 1 got only the first page of crm.rows: its `next_cursor` tells of more"
+	for script, want := range map[string]string{
+		`for (const row of (await crm.rows()).rows) await kv.set({key: "a" + row.id})`: told,
+		`const {rows} = await crm.rows({q: "a"}); return rows.length`:                  told,
+		`const r = await crm.rows(); return (r.rows ?? []).map(row => row.id)`:         told,
+		`return (await crm.found()).issues`:                                            "its `total` tells of more",
+		`return (await crm.bucket()).Contents`:                                         "its `IsTruncated` tells of more",
+		// These want no more, or know of it.
+		`return (await crm.last()).rows`:                                     "",
+		`return (await crm.cart()).items`:                                    "",
+		`return (await crm.rows({limit: 2})).rows`:                           "",
+		`return (await crm.rows({options: {pageSize: 2}})).rows`:             "",
+		`const args = {limit: 2}; return (await crm.rows(args)).rows`:        "",
+		`const r = await crm.rows(); return [r.rows, !!r.next_cursor]`:       "",
+		`const r = await crm.rows(); console.log(r.rows.length); return r`:   "",
+		`const {rows, ...rest} = await crm.rows(); return [rows, rest]`:      "",
+		`const [first] = (await crm.rows()).rows; return first`:              "",
+		`return (await crm.rows()).rows[0]`:                                  "",
+		`return (await crm.rows()).rows.filter(row => row.id).slice(0, 1)`:   "",
+		`const {rows} = await crm.rows(); return rows.find(row => row.id)`:   "",
+		`return (await crm.rows()).rows.length > 0`:                          "",
+		`const {rows} = await crm.rows(); throw new Error("" + rows.length)`: "",
+	} {
+		expectHint(t, oddAnswers(t, callplan.Config{NoLearning: true}).Model(""), script, want)
+	}
+}
+
+func TestHintsAboutOddAnswers(t *testing.T) {
+	const parsed = "const data = JSON.parse((await crm.logs()).content[0].text);\n"
+	for script, want := range map[string]string{
+		`const r = await crm.byID(); if (r.length) return 1`:                         "Object.keys(…).length counts its keys.",
+		`const r = await crm.byID(); return r.length ?? Object.keys(r).length`:       "",
+		`return (await crm.series()).filter(s => s.value > 0.8)`:                     "Line 1 compared `value` by size, but it is (string | number)[], from the answer of crm.series on line 1.",
+		`return (await crm.series()).filter(s => s.one > 1 || s.none > 1)`:           "",
+		`const r = await crm.runs(); return r.runs.length`:                           "Did you mean `r.workflow_runs`?",
+		`const {hits} = await crm.logs(); return hits.length`:                        "the data is likely in content[0].text",
+		`return (await crm.logs()).hits ?? []`:                                       "the data is likely in content[0].text",
+		`return (await crm.logs()).content.filter(line => line.level === "a")`:       "That is a block of text.",
+		`const r = await crm.logs(); return r.hits ?? JSON.parse(r.content[0].text)`: "",
+		parsed + `return data.length > 0`:                                            "Did you mean `data.hits.length`?",
+		parsed + `return data.hits.filter(hit => hit.level === "error")`:             `One had "ERROR"`,
+		parsed + `return data.hits.filter(hit => hit.level === "ERROR")`:             "",
+		"const c = await crm.staff();\nreturn Date.parse(c.hired) / 1000":            "A missing value last became NaN on line 2.",
+		`await crm.post({to: (await crm.staff()).born})`:                             "do not convert the null.",
+		`await crm.post({body: (await crm.list()).contacts})`:                        "To send all of it as one text, map and join it",
+		`const r = await crm.post({}); return r?.ok ? "sent" : "failed"`:             "Line 1 tests `ok`, but the answer of crm.post on line 1 was null. That does not mean that the call failed",
+		`const r = await crm.post({}); return r?.ok === false || r?.error`:           "",
+	} {
+		expectHint(t, oddAnswers(t, callplan.Config{NoLearning: true}).Model(""), script, want)
+	}
+}
+
+func TestFindingsAboutOddAnswers(t *testing.T) {
+	e := oddAnswers(t, callplan.Config{})
+	is(t, callplan.Done)(e.Run(t.Context(), `await crm.byID(); await crm.logs(); await crm.bucket(); await crm.label(); await crm.staff(); await crm.rows()`, callplan.Options{}))
+	for script, want := range map[string]string{
+		`const r = await crm.byID(); for (let i = 0; i < r.length; i++) note("a")`: "Object.keys(…).length counts its keys",
+		`const {hits} = await crm.logs(); return hits.length`:                      "the data is likely in content[0].text",
+		`return (await crm.logs()).map(line => line)`:                              "the data is likely in content[0].text",
+		`const r = await crm.bucket(); return (r.objects || []).map(o => o)`:       "did you mean `r.Contents`?",
+		"return `${(await crm.label()).tracking}`":                                 "it has kind, sale { tracking_ref, status, price, … }",
+		"const c = await crm.staff(); return `${c.boss}`":                          "did you mean `c.boss.name` or `c.boss.id`?",
+		`const r = await crm.rows(); return r.data.rows`:                           "did you mean `r.rows`? That is, leave out `.data`",
+	} {
+		warnings := is(t, callplan.Valid)(e.Check(t.Context(), script, callplan.Options{})).Warnings
+		if equal(t, len(warnings), 1); len(warnings) > 0 {
+			contains(t, fmt.Sprint(script, warnings[0].Hint), want)
+		}
+	}
+}
