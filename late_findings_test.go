@@ -94,6 +94,7 @@ func TestAForeseenWriteIsHeldToTheAnswersThatTheLookGot(t *testing.T) {
 		`{"id": 1, "dueDate": "a"}`:             nil,
 		`{"id": 1, "due_date": "a", "abcd": 1}`: nil, // It has a secret.
 		// These may be for want of the first write.
+		`{"id": 1, "state": "draft"}`:    nil,
 		`{"found": false}`:               nil,
 		`{"status": 404, "title": "no"}`: nil,
 		`"There is no such contact."`:    nil,
@@ -105,8 +106,23 @@ func TestAForeseenWriteIsHeldToTheAnswersThatTheLookGot(t *testing.T) {
 			e := w.engine(t, callplan.Config{Tools: w.tools(t, get), Foresight: true})
 			paused := is(t, callplan.Suspended)(e.Run(t.Context(), script, callplan.Options{}))
 			equal(t, []any{linesAndCodes(paused.Warnings), len(paused.Foreseen), len(w.writes())}, []any{want, 1, 0})
+			equal(t, len(must(e.Shapes(t.Context()))(t)), 0)
 		})
 	}
+}
+
+func TestARealAnswerWithdrawsAFindingThatRestsOnALook(t *testing.T) {
+	w, get := newWorld(), answering("crm.get", "")
+	get.Handler = func(context.Context, tool.Call) (json.RawMessage, error) {
+		if strings.Contains(w.state(), "a=1") {
+			return json.RawMessage(`{"id": 1, "tags": ["a"]}`), nil
+		}
+		return json.RawMessage(`{"id": 1, "tags": "none"}`), nil
+	}
+	e := w.engine(t, callplan.Config{Tools: w.tools(t, get), Foresight: true})
+	paused := is(t, callplan.Suspended)(e.Run(t.Context(), `await kv.set({key: "a", value: "1"}); return (await crm.get()).tags.map(tag => tag)`, callplan.Options{}))
+	equal(t, linesAndCodes(paused.Warnings), []string{"1 not-a-list"})
+	equal(t, is(t, callplan.Done)(e.Answer(t.Context(), paused.Run, yes)).Warnings, nil)
 }
 
 func TestALateFindingLeadsToAMend(t *testing.T) {

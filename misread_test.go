@@ -35,9 +35,10 @@ func TestARetryThatComesOfAMisreadAnswerAsks(t *testing.T) {
 		{receipt, retryingUntil(`r.ok || i === 2`), fmt.Sprintf(lacks, "ok")},
 		{`"Paid."`, retryingUntil(`r.success`), fmt.Sprintf(lacks, "success")},
 		{`null`, retryingUntil(`r?.ok`), fmt.Sprintf(lacks, "ok")},
-		{`null`, retryingUntil(`r && r.ok`), fmt.Sprintf(lacks, "ok")},
-		{receipt, retryingUntil(`r.status === "success"`), "line 1 compares its `status` with \"success\", where it has \"succeeded\""},
-		{receipt, `for (const n of [1, 2]) try { return (await bank.pay({to: "a"})).data.id } catch {}`, "the script caught a TypeError that came of reading its answer"},
+		{receipt, retryingUntil(`r.id`), fmt.Sprintf(lacks, "id")},
+		{receipt, `console.log((await bank.pay({to: "a"})).paymentId); if (!(await bank.pay({to: "a"})).paymentId) return`, fmt.Sprintf(lacks, "paymentId")},
+		{receipt, retryingUntil(`r.status === "success"`), "line 1 compares its `status` with a word that it spells otherwise"},
+		{receipt, `for (const n of [1, 2]) try { return (await bank.pay({to: "a"})).data.id } catch {}`, "the script took a TypeError in reading such an answer for a failure of the call"},
 		{receipt, `let n = 0, r; do r = await bank.pay({to: "a"}); while (!r.ok && ++n < 3)`, fmt.Sprintf(lacks, "ok")},
 		{receipt, `const fine = r => r.ok; if (!fine(await bank.pay({to: "a"}))) await bank.pay({to: "a"})`, fmt.Sprintf(lacks, "ok")},
 		{receipt, `await Promise.all([1].map(async () => {` + retryingUntil(`r.ok`) + `}))`, fmt.Sprintf(lacks, "ok")},
@@ -46,7 +47,7 @@ func TestARetryThatComesOfAMisreadAnswerAsks(t *testing.T) {
 			w, made := newWorld(), new(atomic.Int32)
 			e := w.engine(t, callplan.Config{Tools: w.tools(t, paying(c.answer, made)), Policy: allow("*")})
 			paused := is(t, callplan.Suspended)(e.Run(t.Context(), c.script, callplan.Options{}))
-			equal(t, []any{made.Load(), paused.Questions[0].Reason}, []any{int32(1), "this repeats a write that did not fail, and " + c.why})
+			equal(t, []any{made.Load(), paused.Questions[0].Reason}, []any{int32(1), "this repeats a write that gave no error, and " + c.why})
 		})
 	}
 }
@@ -61,6 +62,14 @@ func TestOtherRepeatsGoOn(t *testing.T) {
 		"a flag that is false":         {answer: `{"ok": false}`, script: retryingUntil(`r.ok`)},
 		"an error in the answer":       {answer: `{"error": "busy"}`, script: retryingUntil(`r.ok`)},
 		"the status of a failure":      {answer: `{"status": 429}`, script: retryingUntil(`r.ok`)},
+		"a word of failure":            {answer: `{"status": "rate_limited"}`, script: retryingUntil(`r.ok`)},
+		"a message of failure":         {answer: `{"message": "Too Many Requests"}`, script: retryingUntil(`r.id`)},
+		"a text of failure":            {answer: `"Error: busy"`, script: retryingUntil(`r.ok`)},
+		"a failure further in":         {answer: `{"data": null, "meta": {"status": 503}}`, script: retryingUntil(`r.ok`)},
+		"a null that is tested":        {answer: `null`, script: retryingUntil(`r && r.ok`)},
+		"a null that throws":           {answer: `null`, script: `for (const n of [1, 2, 3]) try { return (await bank.pay({})).id } catch {}`},
+		"a try that has no call":       {answer: receipt, script: `for (const n of [1, 2, 3]) { const r = await bank.pay({}); try { note(r.card.last4) } catch {} }`},
+		"a word of another's answer":   {answer: receipt, script: `const a = await crm.get(); if (a.status === "success") return; ` + retryingUntil(`false`)},
 		"a test of what is not there":  {answer: receipt, script: retryingUntil(`r.error`)},
 		"a slip that steers nothing":   {answer: receipt, script: `for (const n of [1, 2, 3]) console.log((await bank.pay({to: "a"})).paymentId)`},
 		"a slip in another's answer":   {answer: receipt, script: `if ((await crm.list()).totl) return; ` + retryingUntil(`false`)},
@@ -74,7 +83,7 @@ func TestOtherRepeatsGoOn(t *testing.T) {
 			w, made, policy := newWorld(), new(atomic.Int32), allow("*")
 			pay := paying(c.answer, made)
 			pay.Hints, policy.Patterns = &c.hints, c.patterns
-			is(t, callplan.Done)(w.engine(t, callplan.Config{Tools: w.tools(t, pay, contacts), Policy: policy}).Run(t.Context(), c.script, c.options))
+			is(t, callplan.Done)(w.engine(t, callplan.Config{Tools: w.tools(t, pay, contacts, answering("crm.get", receipt)), Policy: policy}).Run(t.Context(), c.script, c.options))
 			equal(t, made.Load(), 3)
 		})
 	}

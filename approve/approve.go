@@ -48,7 +48,7 @@ type Call struct {
 	Labels          map[string]string
 	// Corrected is set if a person gave Args in place of the script's.
 	Corrected bool
-	// Misread is set if the run has made this very write, it went well, and the script has misread an answer of the tool.
+	// Misread is set if the run has made this very write, it gave no error, and the script has misread an answer of the tool.
 	// It says how. [Patterns.Repeat] then asks at once.
 	Misread string
 }

@@ -48,7 +48,7 @@ func (d *driver) foresee() {
 		look.run(ctx)
 	}
 	untrusted := reads.close()
-	d.shapes.learnAhead(look)
+	d.seeAhead(look)
 	if look.concurrent || len(look.gaps) > 0 || !d.origin.ClockStopped {
 		look.blankWhatVaries(ctx)
 	}

@@ -100,7 +100,7 @@ func (r *run) repeatedWrite(writes []doneWrite) string {
 
 // isMeantToRepeat reports whether a call is named as one that polls or moves on, and so is made again with the same arguments.
 func isMeantToRepeat(c *state.Call) bool {
-	return suggest.GoesOn(c.Tool) || suggest.GoesOn(jsontree.Read(c.Args).Member("action").Str())
+	return suggest.GoesOn(c.Tool[strings.LastIndexByte(c.Tool, '.')+1:]) || suggest.GoesOn(jsontree.Read(c.Args).Member("action").Str())
 }
 
 func isOfTool(c *state.Call) bool { return !builtIn(c.Tool) }
@@ -172,16 +172,17 @@ func failureIn(args, answer []byte) (field, value string) {
 	return field, value
 }
 
-// mayHaveFailed reports whether a call's answer says that it failed, by such a field or by its status.
+// mayHaveFailed reports whether a call's answer says that it failed, or is short and has a word or an HTTP status that suggests so.
 func mayHaveFailed(args, answer []byte) bool {
-	if field, _ := failureIn(args, answer); field != "" || !bytes.HasPrefix(answer, []byte("{")) {
+	const short = 1000
+	if field, _ := failureIn(args, answer); field != "" || len(answer) > short {
 		return field != ""
 	}
-	for key, part := range jsontree.Parts(string(answer)) {
-		if !suggest.IsStatus(key) {
-			continue
-		}
-		if code, _ := strconv.Atoi(part); code >= 400 && code < 600 || suggest.IsFailureWord(strings.Trim(part, `"`)) {
+	for v := range jsontree.Read(answer).All() {
+		code, _ := strconv.Atoi(v.Text)
+		isSet := !jsontree.IsEmpty(v.Text) && v.Text != "false" && v.Text != "0"
+		isOwnText := v.Kind() == jsontree.String && !bytes.Contains(args, []byte(v.Text))
+		if isSet && suggest.SoundsLikeFailure(v.Key) || isOwnText && suggest.SoundsLikeFailure(v.Unquoted) || suggest.IsStatus(v.Key) && code >= 400 && code < 600 {
 			return true
 		}
 	}

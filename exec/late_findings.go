@@ -44,7 +44,13 @@ func (d *driver) findAgain(told []plan.Problem, growth learn.Growth) []plan.Prob
 	if !d.hasNewInput { // or else each step may have read either
 		input = origin.Input
 	}
-	found := d.plan.Findings(d.runner.mount.Load().shapes.Seen(d.detached, origin.Owner, d.plan, input, func(name string) state.Variable { return origin.Variables[name] }))
+	seen := d.runner.mount.Load().shapes.Seen(d.detached, origin.Owner, d.plan, input, func(name string) state.Variable { return origin.Variables[name] })
+	for name, schema := range d.seenAhead {
+		if seen.Answers[name] == nil {
+			seen.Answers[name] = schema
+		}
+	}
+	found := d.plan.Findings(seen)
 	inHelper := func(f plan.Problem) bool { return state.HelperAt(origin.Helpers, f.Line) != "" }
 	// A wider shape may reword a finding, and a record with no script has other columns.
 	areAlike := func(a, b plan.Problem) bool {
@@ -59,7 +65,8 @@ func (d *driver) findAgain(told []plan.Problem, growth learn.Growth) []plan.Prob
 		if field := shape.LackedField(old.Message); field != "" && d.firstAnswer(withField(field, "")) != nil {
 			return false
 		}
-		return growth != learn.Widened || d.hasNewInput
+		// A tool's first real answer stands in place of what a look saw.
+		return growth != learn.Widened && (growth != learn.Created || d.seenAhead == nil) || d.hasNewInput
 	}))
 	found = slices.DeleteFunc(found, func(f plan.Problem) bool {
 		return inHelper(f) || slices.ContainsFunc(told, func(old plan.Problem) bool { return areAlike(old, f) })

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"hash/maphash"
 
@@ -12,8 +13,13 @@ import (
 
 // This file notices a script that tries a write again because it took a success for a failure.
 
-// madeWrites holds the last write that is done for each tool and arguments.
-type madeWrites map[writeHash]*state.Call
+// madeWrites holds what is known of a run's writes that are done.
+type madeWrites struct {
+	// last has the last one for each tool and arguments.
+	last map[writeHash]*state.Call
+	// refuted has [run.refutes] of each hint that was looked at, by its text, since that goes through all answers.
+	refuted map[string]bool
+}
 
 type writeHash struct {
 	tool string
@@ -25,16 +31,16 @@ var writeSeed = maphash.MakeSeed()
 // add takes a settled call that is no read. The script does not see a job's answer.
 func (w *madeWrites) add(c *call) {
 	if c.Status == state.CallDone && c.Job == "" && isOfTool(c.Call) {
-		lists.Put(w, writeHash{c.Tool, maphash.Bytes(writeSeed, scriptArgs(c.Call))}, c.Call)
+		lists.Put(&w.last, writeHash{c.Tool, maphash.Bytes(writeSeed, scriptArgs(c.Call))}, c.Call)
 	}
 }
 
 // equalTo gives the write that a call repeats, or nil.
-func (w madeWrites) equalTo(request sched.Call) *state.Call {
-	if len(w) == 0 {
+func (w *madeWrites) equalTo(request sched.Call) *state.Call {
+	if len(w.last) == 0 {
 		return nil
 	}
-	if c := w[writeHash{request.Tool, maphash.Bytes(writeSeed, request.Args)}]; c != nil && bytes.Equal(scriptArgs(c), request.Args) {
+	if c := w.last[writeHash{request.Tool, maphash.Bytes(writeSeed, request.Args)}]; c != nil && bytes.Equal(scriptArgs(c), request.Args) {
 		return c
 	}
 	return nil
@@ -47,20 +53,33 @@ func (r *run) misreadBefore(m *mount, request sched.Call) string {
 		return ""
 	}
 	t, mounted := m.tools.Lookup(request.Tool)
-	if mayHaveFailed(earlier.Args, earlier.Value) || !mounted || t.EffectiveHints().Idempotent || isMeantToRepeat(earlier) {
+	if !mounted || t.EffectiveHints().Idempotent || isMeantToRepeat(earlier) || mayHaveFailed(earlier.Args, earlier.Value) {
 		return ""
 	}
 	for _, hint := range r.machine.Hints() {
-		isInAnswer := hint.Tool == earlier.Tool || hint.Found != "" && withText(hint.Read, hint.Found)(earlier.Value)
+		if !hint.Misjudged || hint.Tool != earlier.Tool || !showsIn(hint, earlier.Value) {
+			continue
+		}
+		if _, known := r.made.refuted[hint.Text]; !known {
+			lists.Put(&r.made.refuted, hint.Text, r.refutes(hint))
+		}
 		switch {
-		case !hint.Steered || !isInAnswer || r.refutes(hint):
-		case hint.Found != "":
-			return fmt.Sprintf("line %d compares its `%s` with %q, where it has %q", hint.Line, hint.Read, hint.Sought, hint.Found)
+		case r.made.refuted[hint.Text]:
+		case hint.Found != "": // The question does not show that text, which may be a secret of another call's.
+			return fmt.Sprintf("line %d compares its `%s` with a word that it spells otherwise", hint.Line, hint.Read)
 		case hint.Read != "":
 			return fmt.Sprintf("line %d goes by `%s`, which its answer lacks", hint.Line, hint.Read)
 		default:
-			return "the script caught a TypeError that came of reading its answer"
+			return "the script took a TypeError in reading such an answer for a failure of the call"
 		}
 	}
 	return ""
+}
+
+// showsIn reports whether an answer has the text, or lacks the field, that a hint is about.
+func showsIn(hint sched.Hint, answer []byte) bool {
+	if hint.Found != "" {
+		return withText(hint.Read, hint.Found)(answer)
+	}
+	return hint.Read == "" || !holdsBoth(string(answer), hint.Read, cmp.Or(hint.Beside, hint.Read), 16)
 }

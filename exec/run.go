@@ -38,6 +38,8 @@ type run struct {
 	waivers map[string][]waiver
 	// foresightStale is set if the run has gone otherwise than the last look foresaw.
 	foresightStale bool
+	// seenAhead has, by tool, the schema of the answers that looks have got.
+	seenAhead map[string]json.RawMessage
 	// hasNewInput is set once the input has been replaced.
 	hasNewInput bool
 	// lastRow is the binding of the last call that was foreseen, beyond which there may be more to see.

@@ -54,9 +54,6 @@ func guessField(o *js.Object, key string, owners ...string) suggest.Guess {
 	if flag := suggest.Unprefixed(key, fields); kindOf(member(o, flag)) == suggest.Flag {
 		return suggest.Offer(flag, "")
 	}
-	if list := mainList(o, owners...); list != "" && suggest.EndsInWord(list, key) { // as workflow_runs is for runs
-		return suggest.Offer(list, "")
-	}
 	if key == "length" {
 		if guess := guessLength(o, fields, owners); guess.Paths != nil {
 			return guess
@@ -250,6 +247,12 @@ func holdsBlocks(o *js.Object) bool {
 // textField gives the field of o that holds the text which it was likely asked for, or "".
 func textField(o *js.Object) string {
 	return only(fieldsOf(o), func(field string) bool { return suggest.HoldsText(field) && js.TypeOf(member(o, field)) == "string" })
+}
+
+// startsAsJSON reports whether a value is a text that starts as an object or a list does.
+func startsAsJSON(v js.Value) bool {
+	text, _ := v.(string)
+	return strings.IndexAny(strings.TrimSpace(text), "{[") == 0
 }
 
 // isBase64 reports whether a text starts as one does that encodes another.

@@ -30,9 +30,8 @@ type Hint struct {
 	Field, Beside, Tool string
 	// IfWrites names a tool if the hint is of use only when that is not read-only.
 	IfWrites string
-	// Steered is set if the script may have taken another course for the mistake: a test went by it, or it threw and was caught.
-	// Tool, or else Found, then tells in which answer it was.
-	Steered bool
+	// Misjudged is set if the mistake may make the script take an answer of Tool for a failure.
+	Misjudged bool
 }
 
 const shapeBytes = observed.HintBytes
@@ -42,17 +41,17 @@ const shapeBytes = observed.HintBytes
 func (m *Machine) Hints() []Hint {
 	hints, caught := slices.Clone(m.notes.failure), m.notes.caught
 	if caught.text != "" {
-		hints = append(hints, Hint{Text: caught.text, Tool: caught.tool, Steered: true})
+		hints = append(hints, Hint{Text: caught.text, Tool: caught.tool, Misjudged: caught.tool != ""})
 	}
 	for _, miss := range m.notes.misses {
 		if (miss.Field == "" || miss.Field != m.notes.explained && miss.Field != caught.field) && m.isOfUse(miss) {
 			miss.Text, miss.Read, miss.Line = miss.Text+m.whose(miss.read), miss.read.Name, miss.read.Line
-			miss.Steered = m.links().IsTested(miss.read) || suggest.IsSuccessFlag(miss.Read, miss.Tool) && !m.links().IsOnlyCopied(miss.read)
+			miss.Misjudged = miss.Misjudged || miss.isCertain && m.links().TestsName(miss.read)
 			hints = append(hints, miss.Hint)
 		}
 	}
 	for _, s := range m.notes.empty {
-		if hint := m.misjudgedEmpty(s); hint != nil && m.notes.blamed == 0 { // or else a read may have thrown, which has its own hint
+		if hint := m.misjudgedEmpty(s); hint != nil {
 			hints = append(hints, *hint)
 		}
 	}
@@ -130,7 +129,9 @@ func (m *Machine) blamed(fault *js.Fault) {
 		} else if js.IsNullish(c.Value) {
 			use = "reading from " + js.ShapeOf(c.Value).Text(shapeBytes)
 		}
-		m.notes.caught.node, m.notes.caught.tool = c.Node, from.tool
+		if m.notes.caught.node = c.Node; m.callOf(c.Node) == nil && m.links().IsTriedWith(c.Node, from.tool) {
+			m.notes.caught.tool = from.tool
+		}
 		m.notes.caught.text = fmt.Sprintf("On line %d, %s threw a TypeError, which was caught. %s", m.realm.Line, use, m.describeCulprit(c))
 		m.notes.caught.field, m.notes.explained = m.notes.explained, ""
 	}
@@ -164,8 +165,7 @@ func (m *Machine) withFieldToParse(message string, thrown js.Value) string {
 	}
 	object := m.realm.FaultOf(thrown).Unparsed
 	field := only(fieldsOf(object), func(field string) bool {
-		text, _ := member(object, field).(string)
-		return suggest.HoldsText(field) && strings.IndexAny(strings.TrimSpace(text), "{[") == 0
+		return suggest.HoldsText(field) && startsAsJSON(member(object, field))
 	})
 	if field == "" {
 		return message
@@ -188,7 +188,7 @@ func (m *Machine) describeCulprit(c *eval.Culprit) string {
 	}
 	m.notes.explained = c.Key
 	remedy := m.remedy(c, asList)
-	if holder, _ := c.Value.(*js.Object); text != "" && isNullIn(holder, c.Key) && m.originOf(holder, nil) != nil {
+	if holder, _ := c.Value.(*js.Object); text != "" && isNullIn(holder, c.Key) && m.originOf(holder, nil) != nil && m.callOf(c.Node) == nil {
 		remedy = "Where it is null, pass over the item or use a default that makes sense; ?. alone gives undefined."
 	}
 	return strings.TrimSpace(text+" "+m.describeValue(c)+" "+remedy) + whose

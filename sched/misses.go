@@ -47,7 +47,8 @@ type notes struct {
 	// failure explains the script's error, which may already name the field explained.
 	failure   []Hint
 	explained string
-	// blamed counts the TypeErrors. caught explains the first about an answer, which tool gave. It arose at node, and may name field too.
+	// blamed counts the TypeErrors. caught explains the first about an answer, which arose at node and may name field too.
+	// tool gave that answer, if the same try has its call.
 	blamed int
 	caught struct {
 		node              tree.Node
@@ -86,6 +87,8 @@ type miss struct {
 	near [][]string
 	// otherForm is set if what is offered is no mere respelling, so that a script which reads it too needs no hint.
 	otherForm bool
+	// isCertain is set if the field is no optional one: it is a slip for another, or an id.
+	isCertain bool
 }
 
 // A watcher is a machine as an [eval.Watcher], whose methods are thus no part of its API.
@@ -157,11 +160,12 @@ func (m watcher) Missed(n *tree.Member, holder js.Value) {
 	if guess.Paths != nil && (m.links().Sets(n.Name) || guess.Doubtful && guess.Note != "" && m.links().AllowsFor(n)) {
 		guess = suggest.Guess{}
 	}
+	found.isCertain = isAnswer && (n.Name == "id" || guess.Paths != nil && !guess.Doubtful && guess.Note == "")
 	switch {
-	case holdsBlocks(object) && !suggest.IsResult([]string{n.Name}) && n.Name != "structuredContent" && !m.links().Reads("text") && !suggest.IsComplaint(n.Name):
+	case holdsBlocks(object) && suggest.MayBeInBlocks(n.Name) && !m.links().Reads("content"):
 		found.Text = phrase.Sentence(suggest.InBlocks)
-	case isAnswer && suggest.IsTextBlock(fieldsOf(object)) && !m.links().Reads("text") && !m.links().Reads("type") && !m.links().AllowsFor(n):
-		found.Text = "That is a block of text. If its `text` holds JSON, the data is in what JSON.parse makes of that."
+	case isAnswer && suggest.IsTextBlock(fieldsOf(object)) && startsAsJSON(member(object, "text")) && !m.links().Reads("text") && !m.links().Reads("type") && !m.links().AllowsFor(n):
+		found.Text = "That is a block of text, and its `text` starts as JSON does, so the data is likely in what JSON.parse makes of that."
 	case isAnswer && (m.misjudges(&found, holder, guess) || m.losesPages(&found, object, from)):
 	case guess.Paths != nil:
 		found.otherForm = guess.Note != "" && suggest.Slip(n.Name, guess.Paths[0]) == ""
@@ -181,7 +185,7 @@ func (m watcher) Missed(n *tree.Member, holder js.Value) {
 		if found.Text = fmt.Sprintf("Did you mean `[%q]`?", found.Beside); m.links().Spells(found.Beside) || m.links().Reads(found.Beside) {
 			return
 		}
-	case n.Name == "length" && object != nil && js.ShapeOf(object).IsDictionary() && !m.links().Reads("keys"):
+	case n.Name == "length" && object != nil && js.ShapeOf(object).IsDictionary() && !m.links().HasDefault(n):
 		found.Text = phrase.Sentence(suggest.CountKeys)
 	case n.Name == "content" && !from.raw && from.tool != "" && m.takesForBlocks(n):
 		found.Text = unwrapped
@@ -238,9 +242,13 @@ func (m *Machine) misjudges(found *miss, answer js.Value, like suggest.Guess) bo
 	if !suggest.IsSuccessFlag(n.Name, found.Tool) && !suggest.IsStatus(n.Name) || slices.ContainsFunc(fieldsOf(object), failed) {
 		return false
 	}
-	if script, read := m.readOf(n, object); script.Judge(read, found.Tool) == missing.Unmoved {
+	script, read := m.readOf(n, object)
+	judgement := script.Judge(read, found.Tool)
+	if judgement == missing.Unmoved {
 		return false
 	}
+	// A flag that is handed on may be tested by the caller, unless it only goes into a result.
+	found.Misjudged = judgement == missing.Failure || !script.IsOnlyCopied(n)
 	if like.Paths != nil && !like.Doubtful {
 		if len(like.Paths[0]) > 1 || !suggest.IsStatus(like.Paths[0][0]) {
 			return false

@@ -45,7 +45,7 @@ func (m *Machine) missedInCopy(n *tree.Member, holder js.Value) {
 // noteLengthOfEnvelope notes the read n of the length of an object that holds a list, as one may that JSON.parse gave.
 func (m *Machine) noteLengthOfEnvelope(n *tree.Member, o *js.Object) {
 	guess, name := guessLength(o, fieldsOf(o), nil), m.nameOf(n.Object)
-	if guess.Paths != nil && name != "" && !slices.ContainsFunc(m.notes.misses, func(x miss) bool { return x.Field == n.Name }) {
+	if guess.Paths != nil && name != "" && !m.links().Spells(guess.Paths[0][0]) && !slices.ContainsFunc(m.notes.misses, func(x miss) bool { return x.Field == n.Name }) {
 		m.notes.addMiss(miss{Hint: Hint{Text: tell(guess, name+"."), Field: n.Name}, read: n, near: guess.Paths}, "that object")
 	}
 }
@@ -93,12 +93,13 @@ func (m *Machine) noteEmptyAnswer(call *pendingCall) {
 	}
 }
 
-// misjudgedEmpty gives the hint, or nil, for a step whose call gave null, if the script takes that for a failure, as r?.ok does.
+// misjudgedEmpty gives the hint, or nil, for a step whose call gave null, if the script takes that for a failure by r?.ok.
+// One that tests the answer itself knows what its null means.
 func (m *Machine) misjudgedEmpty(s *graph.Step) *Hint {
 	for _, n := range m.links().FieldsOf(s.Var) {
-		if script, read := m.readOf(n, nil); script.Judge(read, s.Tool) == missing.Failure {
-			text := fmt.Sprintf("Line %d tests `%s`, but the answer of %s on line %d was null. %s", n.Line, n.Name, s.Tool, s.Line, wentWell)
-			return &Hint{Text: text, Line: n.Line, Read: n.Name, Field: n.Name, Tool: s.Tool, IfWrites: s.Tool, Steered: true}
+		if script, read := m.readOf(n, nil); n.Optional && suggest.IsSuccessFlag(n.Name, "") && !script.IsTested(s.Var) && script.Judge(read, s.Tool) == missing.Failure {
+			text := fmt.Sprintf("Line %d tests `%s`, but the answer of %s on line %d was null. That need not mean that the call failed: some tools answer nothing, and a call that fails throws.", n.Line, n.Name, s.Tool, s.Line)
+			return &Hint{Text: text, Line: n.Line, Read: n.Name, Field: n.Name, Tool: s.Tool, IfWrites: s.Tool, Misjudged: true}
 		}
 	}
 	return nil

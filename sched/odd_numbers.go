@@ -30,9 +30,9 @@ func (m watcher) Ordered(n *tree.Binary, a, b js.Value, holds bool) {
 	y, _ := b.(string)
 	switch {
 	case len(m.notes.origins) == 0:
-	case isNoNumber(a):
+	case isNoNumber(a) && kindOf(b) == suggest.Number:
 		m.noteOrderedObject(n, n.Left, a)
-	case isNoNumber(b):
+	case isNoNumber(b) && kindOf(a) == suggest.Number:
 		m.noteOrderedObject(n, n.Right, b)
 	case isOutOfOrder(x, y):
 		if field := cmp.Or(m.firstLook(n.Left), m.firstLook(n.Right)); field != nil {
@@ -58,7 +58,7 @@ func (m *Machine) noteOrderedObject(n *tree.Binary, side tree.Node, value js.Val
 		return
 	}
 	if field := m.firstLook(side); field != nil && !m.links().LooksInto(field) {
-		m.noteOdd(field, "Line %d compared `%s` by size, but it is %s, from %s. That is no number, so compare the part of it that is meant.", n.Line, field.Name, js.ShapeOf(value).Text(shapeBytes), from)
+		m.noteOdd(field, "Line %d compared `%s` with a number, but it is %s, from %s. That never holds, so compare the part of it that is meant.", n.Line, field.Name, js.ShapeOf(value).Text(shapeBytes), from)
 	}
 }
 

@@ -79,6 +79,9 @@ func (m watcher) Alike(n *tree.Binary, text, written string) {
 		m.noteOdd(field, "Line %d compared `%s` with %q, which no answer had there. One had %q; if that is what you mean, compare with it.", n.Line, field.Name, written, text)
 		noted := &m.notes.misses[len(m.notes.misses)-1]
 		noted.Sought, noted.Found = written, text
+		if s := m.callOf(field.Object); s != nil && suggest.IsStatus(field.Name) && !suggest.IsSetback(written) {
+			noted.Tool, noted.Misjudged = s.Tool, true
+		}
 	}
 }
 

@@ -1,11 +1,14 @@
 package sched
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
@@ -26,27 +29,46 @@ func (m *Machine) notePage(call *pendingCall, answer *js.Object) {
 		return
 	}
 	notes.paged = append(notes.paged, s)
-	if !hasList(answer) || m.asksForPart(s) {
+	if !m.mayBePage(answer) || asksForPart(s) {
 		return
 	}
-	paging := slices.DeleteFunc(pagingIn(answer, true), func(f suggest.PagingField) bool {
-		// A bare total may be an amount, unless it stands beside a field such as offset.
-		return len(f.Path) == 1 && suggest.Fold(f.Name()) == "total" && !slices.ContainsFunc(fieldsOf(answer), suggest.PicksPart)
-	})
-	if list := mainList(answer); len(paging) > 0 && list != "" && len(notes.pages) < maxMisses {
+	paging := pagingIn(answer, true)
+	if paging != nil {
+		paging = slices.DeleteFunc(paging, func(f suggest.PagingField) bool { return !suggest.IsSurelyPaging(f, fieldsOf(answer)) })
+	}
+	if len(paging) == 0 || len(notes.pages) == maxMisses || slices.ContainsFunc(paging, m.looksAt) {
+		return
+	}
+	if list := mainList(answer); list != "" {
 		notes.pages = append(notes.pages, firstPage{s, list, paging})
 	}
 }
 
-func hasList(o *js.Object) bool {
-	return o.Len() <= mostFields && slices.ContainsFunc(o.Keys(), func(key string) bool { return kindOf(member(o, key)) == suggest.List })
+// looksAt reports whether the script names a field that tells of further pages, or the part that holds it.
+func (m *Machine) looksAt(f suggest.PagingField) bool {
+	if strings.Contains(m.plan.Script, "."+f.Name()) { // which is far quicker than the links
+		return true
+	}
+	return m.links().Reads(f.Path[0]) || m.links().Reads(f.Name()) || m.links().Spells(f.Name())
 }
 
-// asksForPart reports whether some call of a step's tool may say which page it wants, or how many items.
-func (m *Machine) asksForPart(s *graph.Step) bool {
-	return slices.ContainsFunc(m.plan.Calls, func(call *graph.Step) bool {
-		return call.Tool == s.Tool && call.Args != nil && (call.Args.Expr != nil || picksPart(call.Args))
-	})
+// mayBePage is a quick test that an answer has a list which the script names, and something beside it.
+func (m *Machine) mayBePage(o *js.Object) bool {
+	const most = 24
+	if o.Len() < 2 || o.Len() > most {
+		return false
+	}
+	for key := range o.All() {
+		if kindOf(member(o, key)) == suggest.List && (m.plan.Script == "" || strings.Contains(m.plan.Script, key)) {
+			return true
+		}
+	}
+	return false
+}
+
+// asksForPart reports whether a step's call may say which page it wants, or how many items.
+func asksForPart(s *graph.Step) bool {
+	return s.Args != nil && (s.Args.Expr != nil || picksPart(s.Args) || bytes.Contains(bytes.ToLower(s.RawArgs), []byte(" limit ")))
 }
 
 func picksPart(args *graph.Template) bool {
@@ -55,13 +77,13 @@ func picksPart(args *graph.Template) bool {
 
 // tookForAll gives the hint, or nil, for a script that goes through all of a first page, and never looks at whether there are more.
 func (m *Machine) tookForAll(page firstPage) *Hint {
-	script, s := m.links(), page.step
-	looks := func(f suggest.PagingField) bool {
-		return script.Reads(f.Path[0]) || script.Reads(f.Name()) || script.Spells(f.Name())
-	}
+	s := page.step
 	misread := func(x miss) bool { return x.Tool == s.Tool }
-	list := script.GoesThrough(s.Var, page.list)
-	if list == nil || slices.ContainsFunc(page.paging, looks) || slices.ContainsFunc(m.notes.misses, misread) || m.scriptTool(list) != "" {
+	if answers := lists.Filter(m.notes.origins, func(o origin) bool { return o.tool == s.Tool }); len(answers) > 1 { // Another may have been the next page.
+		return nil
+	}
+	list := m.links().GoesThrough(s.Var, page.list)
+	if list == nil || slices.ContainsFunc(m.notes.misses, misread) || m.scriptTool(list) != "" {
 		return nil
 	}
 	best := slices.MinFunc(page.paging, func(a, b suggest.PagingField) int { return int(a.Way - b.Way) })

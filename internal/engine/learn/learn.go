@@ -125,6 +125,15 @@ func (c *Cache) Study(owner, name string, answer json.RawMessage) *Tool {
 	return t.take(observed.OfWholeJSON(string(answer), t.words...))
 }
 
+// Sample gives the shape of an answer and its tool's own name, and keeps nothing. The shape is nil if the tool declares its fields.
+func (c *Cache) Sample(owner, name string, answer json.RawMessage) (string, *observed.Shape) {
+	t := c.tool(owner, name)
+	if t == nil || t.declared {
+		return "", nil
+	}
+	return t.id.Tool, observed.OfWholeJSON(string(answer), t.words...).Within(maxFields)
+}
+
 // take notes the shape of an answer, and gives t unless it shows nothing new.
 func (t *Tool) take(shape *observed.Shape) *Tool {
 	t.mu.Lock()

@@ -112,16 +112,21 @@ func (f *folder) fold(n tree.Node, depth int) result {
 	return result{}
 }
 
-// testsCounter reports whether n compares a variable that the script counts up or down.
+// testsCounter reports whether n holds a variable that the script counts up or down to a limit.
 func (s *Script) testsCounter(n tree.Node) bool {
 	test, ok := n.(*tree.Binary)
-	return ok && (test.Op.IsOrder() || test.Op == tree.Equal) && slices.ContainsFunc([]tree.Node{test.Left, test.Right}, func(side tree.Node) bool {
+	return ok && (test.Op.IsOrder() || test.Op == tree.Equal && !isZero(test.Right)) && slices.ContainsFunc([]tree.Node{test.Left, test.Right}, func(side tree.Node) bool {
 		h, named := holderOf(cmp.Or(TargetOf(side), side))
 		return named && slices.ContainsFunc(few(s.variable(h).changes), func(change tree.Node) bool {
 			assign, assigns := change.(*tree.Assign)
 			return !assigns || assign.Op == tree.Add || assign.Op == tree.Subtract
 		})
 	})
+}
+
+func isZero(n tree.Node) bool {
+	literal, ok := n.(*tree.Literal)
+	return ok && literal.Value == 0.0
 }
 
 // after gives r as what a test led to.

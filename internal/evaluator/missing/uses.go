@@ -33,8 +33,32 @@ func (s *Script) IsOnlyCopied(n *tree.Member) bool {
 	return ok
 }
 
-// IsTested reports whether some test goes by n, itself or by way of variables.
-func (s *Script) IsTested(n tree.Node) bool { return slices.ContainsFunc(s.sites(n), s.isTest) }
+// TestsName reports whether some test goes by a field with the name of n, itself or by way of variables.
+func (s *Script) TestsName(n *tree.Member) bool {
+	return slices.ContainsFunc(few(s.members[n.Name]), func(read *tree.Member) bool { return slices.ContainsFunc(s.sites(read), s.isTest) })
+}
+
+// IsTested reports whether some test goes by a variable's value as a whole.
+func (s *Script) IsTested(v *tree.Var) bool {
+	return slices.ContainsFunc(few(s.variable(holder{variable: v}).reads), func(read tree.Node) bool { return !s.isPartRead(read) && s.isTest(s.whole(read)) })
+}
+
+// HasDefault reports whether n is the left side of a ?? or an || whose other side is not written out, or is asked whether it is there.
+func (s *Script) HasDefault(n tree.Node) bool {
+	switch parent := s.parents[n].(type) {
+	case *tree.Unary:
+		return parent.Op == tree.TypeOf
+	case *tree.Binary:
+		_, isFixed := parent.Right.(*tree.Literal)
+		return tree.IsNullish(parent.Right) || (parent.Op == tree.Or || parent.Op == tree.Coalesce) && parent.Left == n && !isFixed
+	}
+	return false
+}
+
+// IsTriedWith reports whether the innermost step around n that catches errors also has a call of the tool.
+func (s *Script) IsTriedWith(n tree.Node, tool string) bool {
+	return callsIn(s.stepOf(n).Around(func(step *graph.Step) bool { return step.Catch != nil }), tool) != nil
+}
 
 // IsOperand reports whether n is a side of an operator, as of a comparison.
 func (s *Script) IsOperand(n tree.Node) bool {
@@ -113,18 +137,11 @@ func (s *Script) GoesThrough(v *tree.Var, field string) tree.Node {
 	if reads := s.variable(holder{variable: v}).reads; len(reads) == 0 || s.isUsedWhole(reads[0]) {
 		return nil
 	}
-	var uses []tree.Node
-	for _, n := range s.FieldsOf(v) {
-		if list := s.given(s.whole(n)); n.Name == field && list != nil && !s.isPartRead(n) {
-			uses = append(uses, few(list.reads)...)
-		} else if n.Name == field {
-			uses = append(uses, n)
-		}
-	}
-	if uses == nil || slices.ContainsFunc(uses, s.takesStart) {
+	reads := lists.Filter(s.FieldsOf(v), func(n *tree.Member) bool { return n.Name == field })
+	if len(reads) == 0 || slices.ContainsFunc(reads, func(n *tree.Member) bool { return s.takesStart(n, 0) }) {
 		return nil
 	}
-	return uses[0]
+	return reads[0]
 }
 
 // isPartRead reports whether a member of n is read.
@@ -133,18 +150,34 @@ func (s *Script) isPartRead(n tree.Node) bool {
 	return ok && part.Object == n
 }
 
-// takesStart reports whether a use of a list, or of what its methods give, may want only its first elements.
-func (s *Script) takesStart(list tree.Node) bool {
-	for s.isPartRead(list) {
-		part := s.parents[list].(*tree.Member)
-		if _, isFixed := part.Computed.(*tree.Literal); isFixed || slices.Contains([]string{"slice", "at", "find", "findIndex", "shift"}, part.Name) {
-			return true
+// takesStart reports whether the script may want only some elements of a list, or of another that it makes of that.
+func (s *Script) takesStart(list tree.Node, depth int) bool {
+	for {
+		switch parent := s.parents[list].(type) {
+		case *tree.Member:
+			_, isCompared := s.parents[parent].(*tree.Binary)
+			if parent.Computed != nil || slices.Contains(picksSome, parent.Name) || parent.Name == "length" && (isCompared || s.isTest(parent)) {
+				return true
+			}
+		case *tree.MethodCall:
+			if parent.Method != list {
+				return parent.Method.Name == "isArray"
+			}
+		case *tree.Intrinsic:
+			return parent.Form == tree.Take
+		case *tree.ForOf:
+			return tree.Contains(parent, func(n tree.Node) bool { jump, ok := n.(*tree.Jump); return ok && !jump.Continue })
+		case *tree.Chain, *tree.Binary, *tree.Spread, *tree.Array:
+		default:
+			if step := s.steps[list]; step != nil && step.Each != nil && step.Each.Root == list {
+				return Exits(step) != nil
+			}
+			v := s.given(list)
+			return v != nil && depth < mostDepth && slices.ContainsFunc(few(v.reads), func(use tree.Node) bool { s.left--; return s.left < 0 || s.takesStart(use, depth+1) })
 		}
-		if test, ok := s.parents[part].(*tree.Binary); part.Name == "length" && (s.isTest(part) || ok && test.Op != tree.Add) {
-			return true
-		}
-		list = s.parents[part]
+		list = s.parents[list]
 	}
-	pattern, ok := s.parents[list].(*tree.Intrinsic)
-	return ok && pattern.Form == tree.Take
 }
+
+// picksSome lists the methods that may need only some elements of a list.
+var picksSome = []string{"slice", "at", "find", "findIndex", "shift", "some", "includes"}

@@ -38,7 +38,7 @@ func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
 		// Code that takes any value may read a field of a number of the script's own.
 		return repair{hint: c.repairOther(n, base), telling: base.from != nil || !base.only(isNumber|isBoolean) || n.Name == "length"}
 	}
-	if c.holdsBlocks(base) && n.Name != "structuredContent" && n.Name != "isError" {
+	if c.holdsBlocks(base) && suggest.MayBeInBlocks(n.Name) && !c.links().Reads("content") {
 		return repair{hint: suggest.InBlocks, telling: true}
 	}
 	owners := c.ownersOf(n.Object, base)

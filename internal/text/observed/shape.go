@@ -66,6 +66,19 @@ func (s *Shape) IsDictionary() bool {
 	return s != nil && (s.values != nil || s.unnamed && len(s.fields) == 0)
 }
 
+// Partial gives the shape as one whose records may have further fields.
+func (s *Shape) Partial() *Shape {
+	if s == nil || s.kinds&(Object|List) == 0 {
+		return s
+	}
+	open := *s
+	open.unnamed, open.items, open.values, open.fields = s.unnamed || len(s.fields) > 0, s.items.Partial(), s.values.Partial(), slices.Clone(s.fields)
+	for i := range open.fields {
+		open.fields[i].Shape = open.fields[i].Shape.Partial()
+	}
+	return &open
+}
+
 func (s *Shape) field(name string) int {
 	return slices.IndexFunc(s.fields, func(f Field) bool { return f.Name == name })
 }

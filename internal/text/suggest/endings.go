@@ -15,9 +15,9 @@ var (
 		"cents": "cents", "pence": "pence", "micros": "millionths", "dollars": "dollars", "usd": "dollars", "eur": "euros", "gbp": "pounds",
 		"ms": "milliseconds", "millis": "milliseconds", "milliseconds": "milliseconds", "sec": "seconds", "secs": "seconds", "seconds": "seconds",
 		"mins": "minutes", "minutes": "minutes", "hours": "hours", "days": "days",
-		"bytes": "bytes", "kb": "kilobytes", "mb": "megabytes", "gb": "gigabytes", "grams": "grams", "kg": "kilograms", "lbs": "pounds", "lb": "pounds",
-		"oz": "ounces", "ounces": "ounces", "cm": "centimetres", "mm": "millimetres", "inches": "inches", "ft": "feet", "feet": "feet",
-		"ns": "nanoseconds", "nanos": "nanoseconds", "mib": "mebibytes", "gib": "gibibytes", "celsius": "degrees Celsius", "fahrenheit": "degrees Fahrenheit",
+		"bytes": "bytes", "kb": "kilobytes", "mb": "megabytes", "gb": "gigabytes", "grams": "grams", "kg": "kilograms", "lbs": "pounds",
+		"oz": "ounces", "ounces": "ounces", "cm": "centimetres", "inches": "inches",
+		"nanos": "nanoseconds", "mib": "mebibytes", "gib": "gibibytes", "celsius": "degrees Celsius", "fahrenheit": "degrees Fahrenheit",
 		"meters": "metres", "km": "kilometres", "miles": "miles", "pct": "percent", "percent": "percent", "bps": "basis points",
 	}
 )

@@ -44,6 +44,11 @@ const CountKeys = "an object has no length; Object.keys(…).length counts its k
 // InBlocks is the hint for a script that looks for its data in the whole of an MCP result.
 const InBlocks = "its `content` is a list of blocks, so the data is likely in content[0].text; JSON.parse that if it holds JSON, or leave out any { raw: true }"
 
+// MayBeInBlocks reports whether a field that an MCP result lacks may be one of its data, and is no optional part of such a result.
+func MayBeInBlocks(field string) bool {
+	return !IsResult([]string{field}) && field != "structuredContent" && !IsComplaint(field)
+}
+
 // IsResult reports whether an object with these fields may be an MCP result that has nothing but its blocks.
 func IsResult(fields []string) bool { return hasOnly(fields, "content", "isError", "_meta") }
 

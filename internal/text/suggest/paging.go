@@ -47,8 +47,8 @@ var (
 	pagingParts = []string{"meta", "metadata", "responsemetadata", "pagination", "paging", "pageinfo", "links", "page", "pages", "cursors", "next", "nextpage", "resultinfo", "paginationinfo", "paginationmeta"}
 )
 
+// wayOf gives the way that a folded name has.
 func wayOf(name string, ways map[Paging][]string) Paging {
-	name = Fold(name)
 	for way := Cursor; way <= PageNumber; way++ {
 		if slices.Contains(ways[way], name) {
 			return way
@@ -59,21 +59,39 @@ func wayOf(name string, ways map[Paging][]string) Paging {
 
 // PagingOf gives the way in which a field of that name tells of further pages.
 func PagingOf(field string) Paging {
-	if way := wayOf(field, pagingFields); way != NotPaging || len(field) > longest {
+	folded := Fold(field)
+	if way := wayOf(folded, pagingFields); way != NotPaging || len(field) > longest {
 		return way
 	}
-	if hasWord(field, forward) && slices.Contains(cursorEnds, lastWord(field)) && !hasWord(field, []string{"sync"}) {
+	mayBe := slices.ContainsFunc(forward, func(word string) bool { return strings.Contains(folded, word) }) // which is far quicker than its words
+	if mayBe && hasWord(field, forward) && slices.Contains(cursorEnds, lastWord(field)) && !hasWord(field, []string{"sync"}) {
 		return Cursor
 	}
 	return NotPaging
 }
 
 // PagingOfArgument gives the way in which an argument of that name asks for a page.
-func PagingOfArgument(name string) Paging { return wayOf(name, pagingArguments) }
+func PagingOfArgument(name string) Paging { return wayOf(Fold(name), pagingArguments) }
 
 // PicksPart reports whether an argument of that name says which part of a list is wanted: a page, a number of items, or the first in some order.
 func PicksPart(name string) bool {
-	return PagingOfArgument(name) != NotPaging || hasWord(name, []string{"limit", "page", "max", "top", "first", "last", "count", "size", "n", "k", "num", "take", "cursor", "token", "sort", "order"})
+	return PagingOfArgument(name) != NotPaging || slices.Contains([]string{"pagesize", "maxresults", "perpage", "rows", "topk"}, Fold(name)) ||
+		hasWord(name, []string{"limit", "page", "max", "top", "first", "last", "count", "size", "n", "k", "num", "take", "cursor", "token", "sort"}) || Fold(name) == "order" || Fold(name) == "orderby"
+}
+
+// IsSurelyPaging reports whether one of the [PagingFields] of an answer with these fields can mean nothing else. A total may be
+// an amount, and a record's next may be the next record.
+func IsSurelyPaging(f PagingField, fields []string) bool {
+	switch name := Fold(f.Name()); f.Way {
+	case Cursor:
+		return slices.Contains([]string{"cursor", "token", "link"}, lastWord(f.Name())) && name != "cursor" || len(f.Path) > 1 ||
+			strings.HasPrefix(name, "next") && !IsRecord(fields) && slices.ContainsFunc(fields, func(field string) bool { return IsAnyList(field) || IsTotal(field) })
+	case Total:
+		return len(f.Path) > 1 || name == "totalresults" || slices.ContainsFunc(fields, func(field string) bool {
+			return counts(field) || slices.Contains([]string{"limit", "perpage", "pagesize", "maxresults", "incompleteresults"}, Fold(field))
+		})
+	}
+	return true
 }
 
 // A PagingField is a field of an answer that tells of further pages, and the way in which it does.

@@ -37,14 +37,19 @@ func IsStatus(field string) bool { return slices.Contains(statusFields, Fold(fie
 // IsSuccessWord reports whether a status of that text says that a call went well.
 func IsSuccessWord(text string) bool { return slices.Contains(successWords, Fold(text)) }
 
-// IsFailureWord reports whether a status of that text says that a call has failed.
-func IsFailureWord(text string) bool {
-	return slices.Contains([]string{"failed", "failure", "error", "canceled", "cancelled"}, Fold(text))
+// IsSetback reports whether a status of that text says that a call has failed, or is yet to end.
+func IsSetback(text string) bool {
+	return slices.Contains([]string{"failed", "failure", "error", "canceled", "cancelled", "pending", "queued", "running"}, Fold(text))
 }
 
-// IsSetback is [IsFailureWord], and also holds for a call that is yet to end.
-func IsSetback(text string) bool {
-	return IsFailureWord(text) || slices.Contains([]string{"pending", "queued", "running"}, Fold(text))
+// failureWords start the words and phrases by which tools say that they did not do what was asked.
+var failureWords = []string{"error", "fail", "cancel", "declin", "denied", "reject", "refus", "invalid", "unauthori", "forbidden", "conflict", "locked", "busy", "unavailable",
+	"unable", "cannot", "could not", "not found", "no such", "timeout", "timed out", "rate limit", "ratelimit", "throttl", "too many", "exceed", "retry", "try again"}
+
+// SoundsLikeFailure reports whether a name or a text has such a word.
+func SoundsLikeFailure(text string) bool {
+	words := " " + strings.Join(Words(text), " ")
+	return slices.ContainsFunc(failureWords, func(start string) bool { return strings.Contains(words, " "+start) })
 }
 
 // IsError reports whether a field of that name, at the top of an answer, has something in it only if the call failed.
