@@ -21,6 +21,9 @@ func oddAnswers(t *testing.T, config callplan.Config) *callplan.Engine {
 		answering("crm.byID", `{"u1": {"n": 1}, "u2": {"n": 2}}`), answering("crm.series", `[{"value": [1, "0.9"], "one": [2], "none": []}]`),
 		answering("crm.logs", `{"content": [{"type": "text", "text": "{\"hits\": [{\"level\": \"ERROR\"}]}"}], "isError": false}`),
 		answering("crm.label", `{"kind": "a", "sale": {"status": "b", "price": 1, "parcel": "c", "tracking_ref": "d"}}`),
+		answering("crm.stay", `{"booking": {"reference": "a", "status": "b"}}`), answering("crm.spend", `{"costMicros": 1, "ctr": 2, "cpm": 3}`),
+		answering("crm.flag", `{"key": "a", "stages": {"ann": {"on": true}, "bob": {"on": false}}, "email_addresses": [1], "consent": {"active": false}}`),
+		answering("crm.listVideos", `{"items": [{"id": 1, "snippet": {"tags": ["a"]}}]}`),
 		answering("crm.staff", `{"id": 1, "boss": {"id": 2, "name": "SECRET"}, "born": null}`))
 	return w.engine(t, config)
 }
@@ -61,25 +64,34 @@ func TestHintsAboutAFirstPage(t *testing.T) {
 func TestHintsAboutOddAnswers(t *testing.T) {
 	const parsed = "const data = JSON.parse((await crm.logs()).content[0].text);\n"
 	for script, want := range map[string]string{
-		`const r = await crm.byID(); if (r.length) return 1`:                              "Object.keys(…).length counts its keys.",
-		`const r = await crm.byID(); return r.length ?? Object.values(r).length`:          "",
-		`return (await crm.series()).filter(s => s.value > 0.8)`:                          "Line 1 compared `value` with a number, but it is (string | number)[], from the answer of crm.series on line 1.",
-		`return (await crm.series()).filter(s => s.one > 1 || s.none > 1)`:                "",
-		`const {hits} = await crm.logs(); return hits.length`:                             "the data is likely in content[0].text",
-		`return (await crm.logs()).hits ?? []`:                                            "the data is likely in content[0].text",
-		`return (await crm.logs()).content.filter(line => line.level === "a")`:            "That is a block of text, and its `text` starts as JSON does",
-		`const r = await crm.logs(); return r.hits ?? JSON.parse(r.content[0].text)`:      "",
-		parsed + `return data.length > 0`:                                                 "Did you mean `data.hits.length`?",
-		parsed + `return data.hits.filter(hit => hit.level === "error")`:                  `One had "ERROR"`,
-		parsed + `return data.hits.filter(hit => hit.level === "ERROR")`:                  "",
-		"const c = await crm.staff();\nreturn Date.parse(c.hired) / 1000":                 "A missing value last became NaN on line 2.",
-		`await crm.post({to: (await crm.staff()).born})`:                                  "do not convert the null.",
-		`await crm.post({body: (await crm.list()).contacts})`:                             "To send all of it as one text, map and join it",
-		`const r = await crm.post({}); return r?.ok ? "sent" : "failed"`:                  "Line 1 tests `ok`, but the answer of crm.post on line 1 was null. That need not mean that the call failed",
-		`const r = await crm.post({}); if (!r) return; if (!r?.ok) throw new Error("no")`: "",
-		`const r = await crm.logs(); return [r.content, r.usage ?? null]`:                 "",
-		`await crm.list(); const box = {tags: [1]}; return box.length > 5`:                "",
-		`const r = await crm.post({}); return r?.ok === false || r?.error`:                "",
+		`const r = await crm.byID(); if (r.length) return 1`:                                          "Object.keys(…).length counts its keys.",
+		`const r = await crm.byID(); return r.length ?? Object.values(r).length`:                      "",
+		`return (await crm.series()).filter(s => s.value > 0.8)`:                                      "Line 1 compared `value` with a number, but it is (string | number)[], from the answer of crm.series on line 1.",
+		`return (await crm.series()).filter(s => s.one > 1 || s.none > 1)`:                            "",
+		`const {hits} = await crm.logs(); return hits.length`:                                         "the data is likely in content[0].text",
+		`return (await crm.logs()).hits ?? []`:                                                        "the data is likely in content[0].text",
+		`return (await crm.logs()).content.filter(line => line.level === "a")`:                        "That is a block of text, and its `text` starts as JSON does",
+		`const r = await crm.logs(); return r.hits ?? JSON.parse(r.content[0].text)`:                  "",
+		parsed + `return data.length > 0`:                                                             "Did you mean `data.hits.length`?",
+		parsed + `return data.hits.filter(hit => hit.level === "error")`:                              `One had "ERROR"`,
+		parsed + `return data.hits.filter(hit => hit.level === "ERROR")`:                              "",
+		"const c = await crm.staff();\nreturn Date.parse(c.hired) / 1000":                             "A missing value last became NaN on line 2.",
+		parsed + `return (data.results ?? []).filter(hit => hit)`:                                     "Did you mean `data.hits`?",
+		parsed + `return (data.results ?? data.hits).filter(hit => hit)`:                              "",
+		"const code = (await crm.stay()).code;\nawait crm.post({body: `Yours is ${code}`})":           "So the argument `body` of crm.post has undefined in its place. The object is { booking: { reference: string; status: string } }.",
+		"const code = (await crm.stay()).code;\nif (code) await crm.post({body: `Yours is ${code}`})": "",
+		`return (await crm.spend()).cost`:                                                             "Did you mean `costMicros`? It is in millionths",
+		`return (await crm.spend()).cpms`:                                                             "",
+		`return (await crm.flag()).stages.filter(s => s.on)`:                                          "take its Object.entries",
+		`const to = (await crm.flag()).email; if (to) return to`:                                      "Did you mean `email_addresses`? It is a list",
+		`return (await crm.listVideos()).items.map(v => v.tags)`:                                      "Did you mean `snippet.tags`?",
+		`await crm.post({to: (await crm.staff()).born})`:                                              "do not convert the null.",
+		`await crm.post({body: (await crm.list()).contacts})`:                                         "To send all of it as one text, map and join it",
+		`const r = await crm.post({}); return r?.ok ? "sent" : "failed"`:                              "Line 1 tests `ok`, but the answer of crm.post on line 1 was null. That need not mean that the call failed",
+		`const r = await crm.post({}); if (!r) return; if (!r?.ok) throw new Error("no")`:             "",
+		`const r = await crm.logs(); return [r.content, r.usage ?? null]`:                             "",
+		`await crm.list(); const box = {tags: [1]}; return box.length > 5`:                            "",
+		`const r = await crm.post({}); return r?.ok === false || r?.error`:                            "",
 	} {
 		expectHint(t, oddAnswers(t, callplan.Config{NoLearning: true}).Model(""), script, want)
 	}
@@ -87,7 +99,7 @@ func TestHintsAboutOddAnswers(t *testing.T) {
 
 func TestFindingsAboutOddAnswers(t *testing.T) {
 	e := oddAnswers(t, callplan.Config{})
-	is(t, callplan.Done)(e.Run(t.Context(), `await crm.byID(); await crm.logs(); await crm.bucket(); await crm.label(); await crm.staff(); await crm.rows()`, callplan.Options{}))
+	is(t, callplan.Done)(e.Run(t.Context(), `await crm.byID(); await crm.logs(); await crm.bucket(); await crm.label(); await crm.staff(); await crm.rows(); await crm.flag(); await crm.listVideos()`, callplan.Options{}))
 	for script, want := range map[string]string{
 		`const r = await crm.byID(); for (let i = 0; i < r.length; i++) note("a")`: "Object.keys(…).length counts its keys",
 		`const {hits} = await crm.logs(); return hits.length`:                      "the data is likely in content[0].text",
@@ -95,6 +107,8 @@ func TestFindingsAboutOddAnswers(t *testing.T) {
 		`const r = await crm.bucket(); return (r.objects || []).map(o => o)`:       "did you mean `r.Contents`?",
 		"return `${(await crm.label()).tracking}`":                                 "it has kind, sale { tracking_ref, status, price, … }",
 		"const c = await crm.staff(); return `${c.boss}`":                          "did you mean `c.boss.name` or `c.boss.id`?",
+		`const r = await crm.listVideos(); return (r.videos ?? []).map(v => v)`:    "did you mean `r.items`?",
+		`const r = await crm.flag(); if (r.consent) await crm.post({})`:            "did you mean `r.consent.active`?",
 		`const r = await crm.rows(); return r.data.rows`:                           "did you mean `r.rows`? That is, leave out `.data`",
 	} {
 		warnings := is(t, callplan.Valid)(e.Check(t.Context(), script, callplan.Options{})).Warnings
@@ -102,4 +116,9 @@ func TestFindingsAboutOddAnswers(t *testing.T) {
 			contains(t, fmt.Sprint(script, warnings[0].Hint), want)
 		}
 	}
+}
+
+func TestAnErrorNamesAShortCallbacksParameter(t *testing.T) {
+	result := is(t, callplan.Failed)(oddAnswers(t, callplan.Config{}).Run(t.Context(), `(await crm.rows()).rows.filter(row => row.id.trim())`, callplan.Options{}))
+	equal(t, result.Error.Message, "TypeError: row.id.trim is not a function")
 }

@@ -35,6 +35,7 @@ func TestARetryThatComesOfAMisreadAnswerAsks(t *testing.T) {
 		{receipt, retryingUntil(`r.ok || i === 2`), fmt.Sprintf(lacks, "ok")},
 		{`"Paid."`, retryingUntil(`r.success`), fmt.Sprintf(lacks, "success")},
 		{`null`, retryingUntil(`r?.ok`), fmt.Sprintf(lacks, "ok")},
+		{`{"zorp": {"status": "confirmed"}}`, retryingUntil(`r.status === "confirmed"`), fmt.Sprintf(lacks, "status")},
 		{receipt, retryingUntil(`r.id`), fmt.Sprintf(lacks, "id")},
 		{receipt, `console.log((await bank.pay({to: "a"})).paymentId); if (!(await bank.pay({to: "a"})).paymentId) return`, fmt.Sprintf(lacks, "paymentId")},
 		{receipt, retryingUntil(`r.status === "success"`), "line 1 compares its `status` with a word that it spells otherwise"},

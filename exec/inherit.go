@@ -79,7 +79,11 @@ func (r *Runner) checkMendable(ctx context.Context, old *state.Record, mend *pla
 	case err != nil:
 		return nil, err
 	case !old.Status.Finished() || old.DryRun:
-		return nil, fmt.Errorf("run %q: %w", old.ID, ErrUnmendable)
+		remedy := "wait for it to end, or have its questions answered or the run cancelled"
+		if old.DryRun {
+			remedy = "it made no write, so run the script without a mend"
+		}
+		return nil, fmt.Errorf("run %q: %w; %s", old.ID, ErrUnmendable, remedy)
 	case old.MendedBy != "":
 		return nil, r.mendedError(ctx, fmt.Sprintf("run %q", old.ID), old.MendedBy)
 	}

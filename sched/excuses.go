@@ -18,8 +18,8 @@ func (m *Machine) isOfUse(found miss) bool {
 	return !has(found.fallsBackIn) && (!found.otherForm || !has(found.readsOffered))
 }
 
-// takesForBlocks reports whether the script uses what it reads as a list, as it would the content blocks of an answer.
-func (m *Machine) takesForBlocks(read *tree.Member) bool {
+// takesForList reports whether the script uses what it reads as a list.
+func (m *Machine) takesForList(read *tree.Member) bool {
 	// is reports whether a node is the read, a choice that has it, or a variable that is declared with one.
 	isRead := func(n tree.Node) bool { return slices.Contains(alternatives(n), tree.Node(read)) }
 	is := func(n tree.Node) bool {

@@ -37,8 +37,10 @@ func dotted(path []string) string { return strings.Join(path, ".") }
 func guessField(o *js.Object, key string, owners ...string) suggest.Guess {
 	const fewFields = 3
 	fields := fieldsOf(o)
-	if key == "" || len(fields) == 0 || js.ShapeOf(o).IsDictionary() {
+	if key == "" || len(fields) == 0 {
 		return suggest.Guess{}
+	} else if js.ShapeOf(o).IsDictionary() { // Its keys may be data, but the script's own word with a unit after it tells nothing.
+		return suggest.OtherForm(key, lists.Filter(fields, func(field string) bool { return suggest.IsInUnit(field, key) }), kindsIn(o))
 	}
 	near := suggest.Slip(key, fields)
 	if short := suggest.Nearest(key, fields); near == "" && len(key) <= 4 && len(short) == len(key)+1 && short[1:] != key && suggest.IsRespelling(key, short) {
@@ -232,6 +234,11 @@ func mainList(o *js.Object, owners ...string) string {
 		return ""
 	}
 	return list
+}
+
+// holdsOnlyParts reports whether o has several members, and all are objects, as those of a dictionary may be.
+func holdsOnlyParts(o *js.Object) bool {
+	return o.Len() > 1 && o.Len() <= mostFields && !slices.ContainsFunc(o.Keys(), func(key string) bool { return kindOf(member(o, key)) != suggest.Object })
 }
 
 // holdsBlocks reports whether o, which may be nil, is the whole of an MCP result, which has its data in blocks of text.

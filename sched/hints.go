@@ -149,9 +149,10 @@ func (m *Machine) originOfCulprit(c *eval.Culprit) *origin {
 // withoutMadeUpName words an error as V8 does, if the value at fault has a name only in the plan. The text
 // that a script can catch keeps that name, since a stored run may have sent it to a tool, and must replay.
 func (m *Machine) withoutMadeUpName(message string, c *eval.Culprit) string {
-	if v, ok := tree.RootOf(c.Node).(*tree.Variable); ok {
-		if rest, found := strings.CutPrefix(message, "TypeError: "+tree.Describe(v)); found {
-			return "TypeError: " + cmp.Or(m.nameOf(v), tree.Unnamed) + rest
+	switch root := tree.RootOf(c.Node); root.(type) {
+	case *tree.Variable, *tree.Local:
+		if rest, found := strings.CutPrefix(message, "TypeError: "+tree.Describe(root)); found {
+			return "TypeError: " + cmp.Or(m.nameOf(root), tree.Unnamed) + rest
 		}
 	}
 	return message
@@ -312,6 +313,8 @@ func (m *Machine) remedy(c *eval.Culprit, asList bool) string {
 		if items := member(object, list).(*js.Array).Items; suggest.TakesWholeElements(c.Key) && len(items) > 0 && kindOf(items[0]) == suggest.Object {
 			meant.Note = "Its elements are objects, so use a field of each, with some or map"
 		}
+	case asList && isObject && from != nil && meant.Paths == nil && holdsOnlyParts(object):
+		return "It is no list; to go through it, take its Object.entries, which has each key with its value."
 	}
 	if from != nil && from.entry {
 		return tellCaller(meant, c.Key)

@@ -87,7 +87,7 @@ type miss struct {
 	near [][]string
 	// otherForm is set if what is offered is no mere respelling, so that a script which reads it too needs no hint.
 	otherForm bool
-	// isCertain is set if the field is no optional one: it is a slip for another, or an id.
+	// isCertain is set if the field is no optional one: it is a slip for another, an id, or one level further in.
 	isCertain bool
 }
 
@@ -187,7 +187,7 @@ func (m watcher) Missed(n *tree.Member, holder js.Value) {
 		}
 	case n.Name == "length" && object != nil && js.ShapeOf(object).IsDictionary() && !m.links().HasDefault(n):
 		found.Text = phrase.Sentence(suggest.CountKeys)
-	case n.Name == "content" && !from.raw && from.tool != "" && m.takesForBlocks(n):
+	case n.Name == "content" && !from.raw && from.tool != "" && m.takesForList(n):
 		found.Text = unwrapped
 	case isAnswer && isContentOf(n.Name, holder) && !m.links().UsesAsText(n):
 		found.Text = "That answer is the text itself, so use it as it is."

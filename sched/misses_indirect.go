@@ -36,16 +36,26 @@ func (m *Machine) missedInCopy(n *tree.Member, holder js.Value) {
 		lists.Put(&m.notes.copies, n, true)
 		if near := m.nearInData(object, n.Name); near != "" && !m.links().Sets(n.Name) {
 			m.noteSlip(n, n.Name, near, "", "that object")
-		} else if n.Name == "length" && object.Class() == nil && !m.notes.isFull() && m.links().IsOperand(n) && !m.links().AllowsFor(n) {
-			m.noteLengthOfEnvelope(n, object)
+		} else if object.Class() == nil && len(m.notes.copies) <= maxJudged && !m.notes.isFull() {
+			m.missedInEnvelope(n, object)
 		}
 	}
 }
 
-// noteLengthOfEnvelope notes the read n of the length of an object that holds a list, as one may that JSON.parse gave.
-func (m *Machine) noteLengthOfEnvelope(n *tree.Member, o *js.Object) {
-	guess, name := guessLength(o, fieldsOf(o), nil), m.nameOf(n.Object)
-	if guess.Paths != nil && name != "" && !m.links().Spells(guess.Paths[0][0]) && !slices.ContainsFunc(m.notes.misses, func(x miss) bool { return x.Field == n.Name }) {
+// missedInEnvelope notes a read n of the length or the list of an object that holds its list under another name, as one may that JSON.parse gave.
+func (m *Machine) missedInEnvelope(n *tree.Member, o *js.Object) {
+	var guess suggest.Guess
+	if n.Name == "length" && m.links().IsOperand(n) && !m.links().AllowsFor(n) {
+		guess = guessLength(o, fieldsOf(o), nil)
+	} else if suggest.IsAnyList(n.Name) && m.links().Reads("parse") {
+		if list := mainList(o); list != "" && !m.links().Reads(list) && m.takesForList(n) {
+			guess = suggest.Offer(list, "")
+		}
+	}
+	if guess.Paths == nil {
+		return
+	}
+	if name := m.nameOf(n.Object); name != "" && !m.links().Spells(guess.Paths[0][0]) && !slices.ContainsFunc(m.notes.misses, func(x miss) bool { return x.Field == n.Name }) {
 		m.notes.addMiss(miss{Hint: Hint{Text: tell(guess, name+"."), Field: n.Name}, read: n, near: guess.Paths}, "that object")
 	}
 }

@@ -41,7 +41,8 @@ func (m *Machine) reliesOn(found *miss, object *js.Object) bool {
 	if call != nil {
 		found.IfWrites, found.Text = call.Tool, "So "+effect+". "+found.Text
 	}
-	return call != nil || !shape.IsDictionary()
+	found.isCertain = found.isCertain || holder >= 0 && len(fields) == 1
+	return call != nil || !shape.IsDictionary() || holder >= 0 && len(fields) == 1
 }
 
 // isKey reports whether n is the key of another member, as in counts[row.name].
@@ -57,7 +58,7 @@ func (m *Machine) isKey(n *tree.Member) bool {
 // hasNear says that the field is known to be a mistake.
 func (m *Machine) argumentWith(n *tree.Member, hasNear bool) (call *graph.Step, effect string) {
 	for _, s := range m.plan.Calls {
-		switch path, isWhole := pathTo(n, s.Args); {
+		switch path, isWhole := m.pathTo(n, s.Args); {
 		case path == nil:
 		case isWhole && suggest.Fold(n.Name) == suggest.Fold(path[len(path)-1]) && !hasNear: // It is likely optional in both.
 		case isWhole:
@@ -70,25 +71,25 @@ func (m *Machine) argumentWith(n *tree.Member, hasNear bool) (call *graph.Step, 
 }
 
 // pathTo gives the keys that lead to the argument with n in it, or nil. isWhole reports that n is all of that.
-func pathTo(n *tree.Member, args *graph.Template) (path []string, isWhole bool) {
+func (m *Machine) pathTo(n *tree.Member, args *graph.Template) (path []string, isWhole bool) {
 	if args == nil || args.Shape == nil {
 		return nil, false
 	}
 	for i, item := range args.Items {
 		key := args.Shape.Keys()[i : i+1 : i+1]
-		if rest, isWhole := pathTo(n, item); rest != nil {
+		if rest, isWhole := m.pathTo(n, item); rest != nil {
 			return append(key, rest...), isWhole
-		} else if slices.ContainsFunc(item.Exprs(), func(x *eval.Expr) bool { return isPartOf(x.Root, n) }) {
-			return key, item.Expr != nil && tree.Unchained(item.Expr.Root) == n
+		} else if slices.ContainsFunc(item.Exprs(), func(x *eval.Expr) bool { return m.isPartOf(x.Root, n) }) {
+			return key, item.Expr != nil && m.valueOf(item.Expr.Root) == n
 		}
 	}
 	return nil, false
 }
 
 // isPartOf reports whether a value is n, or a template or a sum with n in it.
-func isPartOf(value tree.Node, n *tree.Member) bool {
-	has := func(part tree.Node) bool { return isPartOf(part, n) }
-	switch value := tree.Unchained(value).(type) {
+func (m *Machine) isPartOf(value tree.Node, n *tree.Member) bool {
+	has := func(part tree.Node) bool { return m.isPartOf(part, n) }
+	switch value := m.valueOf(value).(type) {
 	case *tree.Intrinsic:
 		return value.Form == tree.Text && slices.ContainsFunc(value.Args, has)
 	case *tree.Binary:
@@ -96,4 +97,14 @@ func isPartOf(value tree.Node, n *tree.Member) bool {
 	default:
 		return value == n
 	}
+}
+
+// valueOf gives the field that a variable is declared with, if the script never tests that. It gives any other n as it is.
+func (m *Machine) valueOf(n tree.Node) tree.Node {
+	if _, named := n.(*tree.Variable); named {
+		if field, ok := tree.Unchained(m.links().DeclaredAs(n)).(*tree.Member); ok && !m.links().AllowsFor(field) {
+			return field
+		}
+	}
+	return tree.Unchained(n)
 }

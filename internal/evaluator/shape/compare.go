@@ -227,7 +227,7 @@ func (c *checker) amongSeen(n tree.Node, texts []string, field operand) {
 		return
 	}
 	text := texts[len(texts)-1]
-	hint := "if the tool has that word, write " + quote(convert(text))
+	hint := "if the tool has that word, write " + quote(convert(text)) + "; it may have another, so look at one of its answers unless you know"
 	if suggest.IsSuccessWord(text) && c.isStatusOfCall(field.node) {
 		hint = "the tool may have another word for it, so look at one of its answers; a call that fails throws"
 	}

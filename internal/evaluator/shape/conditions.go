@@ -66,7 +66,9 @@ func (c *checker) wrappedFlag(n tree.Node, value shape) {
 		return
 	}
 	fields := c.fieldsOf(value)
-	flags := lists.Filter(fields, func(name string) bool { return suggest.HoldsFlag(name) && c.kindsIn(value)(name) == suggest.Flag })
+	flags := lists.Filter(fields, func(name string) bool {
+		return (suggest.HoldsFlag(name) || len(fields) == 1) && c.kindsIn(value)(name) == suggest.Flag
+	})
 	if len(flags) == 1 && suggest.OnlyWraps(flags[0], fields) && !c.mentions(flags[0]) && !c.guardsOwnUse(n) && !c.isUsedElsewhere(n) {
 		c.report(c.at(n), codeFixed, false, c.meant(n, access(flags[0])), "%s, which counts as true even if its %s is false", c.is(n, value), flags[0])
 	}

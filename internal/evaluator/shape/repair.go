@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -78,7 +79,7 @@ func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
 	}
 	// An answer that went well has no list of errors.
 	if main != nil && use&asList != 0 && !suggest.IsComplaint(n.Name) {
-		if !suggest.IsAnyList(n.Name, owners...) {
+		if !suggest.IsAnyList(n.Name, owners...) && !isListOf(n.Name, main, owners) {
 			return doubtful(main)
 		}
 		return offer(main...)
@@ -93,6 +94,11 @@ func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
 		return repair{hint: "it is a plain object; Object.keys lists its keys", telling: n.Name == "length"}
 	}
 	return repair{}
+}
+
+// isListOf reports whether the one list of an envelope has a name such as items, and its tool is named after what the script called it.
+func isListOf(name string, main, owners []string) bool {
+	return len(main) == 1 && suggest.IsAnyList(main[0][1:]) && slices.ContainsFunc(owners, func(owner string) bool { return suggest.SharesWord(owner, strings.TrimSuffix(name, "s")) })
 }
 
 // holdsBlocks reports whether a value is the whole of an MCP result, which has its data in blocks of text.

@@ -138,7 +138,7 @@ func (c *checker) asScalar(n tree.Node, value shape, want flags) {
 	case isListShape(value) && want == isNumber:
 		hint = "use a field of one element, the sum of such a field, or its length if a count is meant"
 	case isListShape(value):
-		hint = "map its elements to text first, or JSON.stringify it"
+		hint = "map its elements to text first, by the fields that are meant; JSON.stringify it only for a program to read"
 	case named || want == isNumber && len(fields) > 0:
 		hint = c.meantIn(n, value, fields...)
 	case want == isNumber:

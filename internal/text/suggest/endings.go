@@ -58,7 +58,7 @@ func stem(name string) (string, ending) {
 			words, kind = words[:last], ofCount
 		case end == "id":
 			words, kind = words[:last], ofID
-		case end == "address" && (words[last-1] == "email" || words[last-1] == "ip") || end == "number" && words[last-1] == "phone":
+		case (end == "address" || end == "addresses") && (words[last-1] == "email" || words[last-1] == "ip") || (end == "number" || end == "numbers") && words[last-1] == "phone":
 			words, kind = words[:last], ofSame
 		case slices.Contains([]string{"number", "code", "no"}, end):
 			words, kind = words[:last], ofCode
@@ -77,6 +77,12 @@ func stem(name string) (string, ending) {
 
 // UnitOf gives the unit that a name ends in, or "".
 func UnitOf(name string) string { return units[lastWord(name)] }
+
+// IsInUnit reports whether a field is a name with a unit after it, as cost_micros is for cost.
+func IsInUnit(field, name string) bool {
+	about, kind := stem(field)
+	return kind == ofUnit && about == Fold(name)
+}
 
 // NamesTime reports whether a string field of that name holds a date, as created_at and dueDate do. A timestamp, or
 // Gmail's internalDate, may be a number in quotes.
@@ -166,8 +172,14 @@ func differs(key, field string, wanted, has ending, kind Kind) (note string, fit
 		if kind == List {
 			return "It is a list, so take its length", true
 		}
+		if IsTotal(key) {
+			return "", kind == Number
+		}
 		return "It is only their number", kind == Number
 	case ofSame:
+		if kind == List && wanted == plain {
+			return manyForOne, true
+		}
 		return "", kind == Text || kind == Other
 	case ofCode, ofLink:
 		return "Check that it is the one that you mean", wanted == has && isScalar && kind != Flag

@@ -12,7 +12,7 @@ import (
 
 var (
 	identities = []string{"id", "uuid", "key", "number", "name", "title", "subject", "email", "sha"}
-	wrappers   = []string{"data", "result", "response", "body", "payload", "value", "item", "record", "node", "output",
+	wrappers   = []string{"data", "result", "response", "body", "payload", "value", "item", "record", "node", "output", "snippet",
 		"fields", "attributes", "properties", "meta", "metadata", "responsemetadata", "pagination", "paging", "pageinfo"}
 	listNames = []string{"items", "results", "rows", "list", "records", "entries", "values", "nodes", "hits", "matches", "elements", "objects"}
 	// forms may stand before any word, and modifiers before one that is no identity: next_cursor, but not next_id.

@@ -38,11 +38,13 @@ func (g Guess) Text(spell func(path []string) string) string {
 	return strings.TrimSpace("did you mean " + strings.Join(reads, " or ") + "? " + g.Note)
 }
 
+const manyForOne = "It is a list, which may be empty or have several"
+
 // Respelt gives the note for a field that is a [Slip] for key. As a plural or a singular of it, it may be of another kind.
 func Respelt(key, field string, isList bool) string {
 	switch {
 	case isList && isPlural(Fold(field), Fold(key)):
-		return "It is a list, which may be empty or have several"
+		return manyForOne
 	case !isList && isPlural(Fold(key), Fold(field)):
 		return "It is one value, and not a list"
 	}
