@@ -15,7 +15,7 @@ func oddAnswers(t *testing.T, config callplan.Config) *callplan.Engine {
 	post := tool.Tool{Name: "crm.post", Hints: &tool.Hints{}, InputSchema: json.RawMessage(`{"type": "object", "properties": {"to": {"type": "string"}, "body": {"type": "string"}}}`),
 		Handler: func(context.Context, tool.Call) (json.RawMessage, error) { return json.RawMessage(`null`), nil }}
 	config.Policy, config.Tools = allow("*"), w.tools(t, contacts, post,
-		answering("crm.rows", `{"rows": [{"id": 1}, {"id": 2}], "next_cursor": "SECRET"}`), answering("crm.last", `{"rows": [1], "next_cursor": null}`),
+		answering("crm.rows", `{"rows": [{"id": 1}, {"id": 2}], "next_cursor": "SECRET"}`), answering("crm.last", `{"rows": [1], "next_cursor": null, "total_count": 9}`),
 		answering("crm.cart", `{"items": [1], "total": 120, "item_count": 1}`), answering("crm.found", `{"issues": [1], "startAt": 0, "total": 120}`),
 		answering("crm.bucket", `{"Name": "b", "IsTruncated": true, "Contents": [1]}`), answering("crm.step", `{"id": 1, "owners": [1], "next": "b"}`),
 		answering("crm.byID", `{"u1": {"n": 1}, "u2": {"n": 2}}`), answering("crm.series", `[{"value": [1, "0.9"], "one": [2], "none": []}]`),

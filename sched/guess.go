@@ -178,8 +178,11 @@ func pagingIn(o *js.Object, isFirst bool) []suggest.PagingField {
 			}
 			more = true
 		case suggest.Total:
-			list, _ := member(o, mainList(o)).(*js.Array)
-			more = more || isFirst && list != nil && count > float64(len(list.Items))
+			isShorter := func(field string) bool {
+				list, ok := member(o, field).(*js.Array)
+				return ok && float64(len(list.Items)) < count
+			}
+			more = more || isFirst && slices.ContainsFunc(fieldsOf(o), isShorter) && isShorter(mainList(o)) // The first test is far quicker.
 		case suggest.PageCount:
 			more = more || isFirst && count > 1
 		default:

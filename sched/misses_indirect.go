@@ -44,18 +44,21 @@ func (m *Machine) missedInCopy(n *tree.Member, holder js.Value) {
 
 // missedInEnvelope notes a read n of the length or the list of an object that holds its list under another name, as one may that JSON.parse gave.
 func (m *Machine) missedInEnvelope(n *tree.Member, o *js.Object) {
-	var guess suggest.Guess
-	if n.Name == "length" && m.links().IsOperand(n) && !m.links().AllowsFor(n) {
-		guess = guessLength(o, fieldsOf(o), nil)
-	} else if suggest.IsAnyList(n.Name) && m.links().Reads("parse") {
-		if list := mainList(o); list != "" && !m.links().Reads(list) && m.takesForList(n) {
-			guess = suggest.Offer(list, "")
-		}
-	}
-	if guess.Paths == nil {
+	if n.Name != "length" && !suggest.IsAnyList(n.Name) {
 		return
 	}
-	if name := m.nameOf(n.Object); name != "" && !m.links().Spells(guess.Paths[0][0]) && !slices.ContainsFunc(m.notes.misses, func(x miss) bool { return x.Field == n.Name }) {
+	var guess suggest.Guess
+	switch list := mainList(o); {
+	case list == "" || m.links().Spells(list):
+		return
+	case n.Name == "length" && m.links().IsOperand(n) && !m.links().AllowsFor(n):
+		guess = guessLength(o, fieldsOf(o), nil)
+	case n.Name != "length" && m.links().Reads("parse") && !m.links().Reads(list) && m.takesForList(n):
+		guess = suggest.Offer(list, "")
+	default:
+		return
+	}
+	if name := m.nameOf(n.Object); name != "" && !slices.ContainsFunc(m.notes.misses, func(x miss) bool { return x.Field == n.Name }) {
 		m.notes.addMiss(miss{Hint: Hint{Text: tell(guess, name+"."), Field: n.Name}, read: n, near: guess.Paths}, "that object")
 	}
 }

@@ -22,21 +22,17 @@ type firstPage struct {
 	paging []suggest.PagingField
 }
 
-// notePage looks at the first answer of each step.
+// notePage looks at the first answer of each step that may be a page.
 func (m *Machine) notePage(call *pendingCall, answer *js.Object) {
 	notes, s := &m.notes, call.step
-	if m.config.Trail == nil || s == nil || len(notes.paged) == maxJudged || slices.Contains(notes.paged, s) {
+	if m.config.Trail == nil || s == nil || !m.mayBePage(answer) || len(notes.paged) == maxJudged || slices.Contains(notes.paged, s) {
 		return
 	}
 	notes.paged = append(notes.paged, s)
-	if !m.mayBePage(answer) || asksForPart(s) {
-		return
-	}
-	paging := pagingIn(answer, true)
-	if paging != nil {
-		paging = slices.DeleteFunc(paging, func(f suggest.PagingField) bool { return !suggest.IsSurelyPaging(f, fieldsOf(answer)) })
-	}
-	if len(paging) == 0 || len(notes.pages) == maxMisses || slices.ContainsFunc(paging, m.looksAt) {
+	paging := lists.Filter(suggest.PagingFields(page{answer}), func(f suggest.PagingField) bool {
+		return js.Truthy(partAt(answer, f.Path)) != (f.Way == suggest.LastFlag) && suggest.IsSurelyPaging(f, fieldsOf(answer))
+	})
+	if paging == nil || len(notes.pages) == maxMisses || asksForPart(s) || pagingIn(answer, true) == nil || slices.ContainsFunc(paging, m.looksAt) {
 		return
 	}
 	if list := mainList(answer); list != "" {
@@ -52,18 +48,20 @@ func (m *Machine) looksAt(f suggest.PagingField) bool {
 	return m.links().Reads(f.Path[0]) || m.links().Reads(f.Name()) || m.links().Spells(f.Name())
 }
 
-// mayBePage is a quick test that an answer has a list which the script names, and something beside it.
+// mayBePage is a quick test that an answer has a list, and beside it a field that may tell of further pages and that the script does not name.
 func (m *Machine) mayBePage(o *js.Object) bool {
 	const most = 24
-	if o.Len() < 2 || o.Len() > most {
+	has := func(test func(key string, value js.Value) bool) bool {
+		for key, value := range o.All() {
+			if test(key, value) {
+				return true
+			}
+		}
 		return false
 	}
-	for key := range o.All() {
-		if kindOf(member(o, key)) == suggest.List && (m.plan.Script == "" || strings.Contains(m.plan.Script, key)) {
-			return true
-		}
-	}
-	return false
+	return o.Len() <= most && has(func(_ string, value js.Value) bool { return kindOf(value) == suggest.List }) && has(func(key string, value js.Value) bool {
+		return value != nil && kindOf(value) != suggest.List && suggest.StartsAsPaging(key) && !strings.Contains(m.plan.Script, key)
+	})
 }
 
 // asksForPart reports whether a step's call may say which page it wants, or how many items.

@@ -80,7 +80,7 @@ func (m *Machine) pathTo(n *tree.Member, args *graph.Template) (path []string, i
 		if rest, isWhole := m.pathTo(n, item); rest != nil {
 			return append(key, rest...), isWhole
 		} else if slices.ContainsFunc(item.Exprs(), func(x *eval.Expr) bool { return m.isPartOf(x.Root, n) }) {
-			return key, item.Expr != nil && m.valueOf(item.Expr.Root) == n
+			return key, item.Expr != nil && m.givesRead(item.Expr.Root, n)
 		}
 	}
 	return nil, false
@@ -89,22 +89,20 @@ func (m *Machine) pathTo(n *tree.Member, args *graph.Template) (path []string, i
 // isPartOf reports whether a value is n, or a template or a sum with n in it.
 func (m *Machine) isPartOf(value tree.Node, n *tree.Member) bool {
 	has := func(part tree.Node) bool { return m.isPartOf(part, n) }
-	switch value := m.valueOf(value).(type) {
+	switch value := tree.Unchained(value).(type) {
 	case *tree.Intrinsic:
 		return value.Form == tree.Text && slices.ContainsFunc(value.Args, has)
 	case *tree.Binary:
 		return value.Op == tree.Add && (has(value.Left) || has(value.Right))
 	default:
-		return value == n
+		return m.givesRead(value, n)
 	}
 }
 
-// valueOf gives the field that a variable is declared with, if the script never tests that. It gives any other n as it is.
-func (m *Machine) valueOf(n tree.Node) tree.Node {
-	if _, named := n.(*tree.Variable); named {
-		if field, ok := tree.Unchained(m.links().DeclaredAs(n)).(*tree.Member); ok && !m.links().AllowsFor(field) {
-			return field
-		}
+// givesRead reports whether a value is the read n, or a variable that always holds that and is never tested.
+func (m *Machine) givesRead(value tree.Node, n *tree.Member) bool {
+	if v, named := value.(*tree.Variable); named {
+		return tree.Unchained(m.plan.ValueOf(v.Var)) == n && !m.links().Reassigns(v) && !m.links().AllowsFor(n)
 	}
-	return tree.Unchained(n)
+	return tree.Unchained(value) == n
 }

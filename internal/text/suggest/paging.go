@@ -79,6 +79,15 @@ func PicksPart(name string) bool {
 		hasWord(name, []string{"limit", "page", "max", "top", "first", "last", "count", "size", "n", "k", "num", "take", "cursor", "token", "sort"}) || Fold(name) == "order" || Fold(name) == "orderby"
 }
 
+// StartsAsPaging is a quick test that a field of an answer passes if it may be, hold or bear out one that [IsSurelyPaging].
+func StartsAsPaging(field string) bool {
+	const starts = "nex has mor ist isl is_ las pag per met res lin cur con end num off sta ski lim max inc tot "
+	if len(field) < len("next") || field == "total" || field == "status" || field == "state" || field == "currency" || field == "content" {
+		return false
+	}
+	return strings.Contains(starts, strings.ToLower(field[:3])+" ")
+}
+
 // IsSurelyPaging reports whether one of the [PagingFields] of an answer with these fields can mean nothing else. A total may be
 // an amount, and a record's next may be the next record.
 func IsSurelyPaging(f PagingField, fields []string) bool {

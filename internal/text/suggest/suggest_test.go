@@ -114,3 +114,11 @@ func TestIsSameWord(t *testing.T) {
 		}
 	}
 }
+
+func TestTheQuickTestForPagingMissesNoFlagOrPart(t *testing.T) {
+	for _, name := range slices.Concat(pagingFields[MoreFlag], pagingFields[LastFlag], pagingFields[PageCount], pagingParts, []string{"NextToken", "is_last", "endCursor"}) {
+		if !StartsAsPaging(name) {
+			t.Errorf("StartsAsPaging(%q) is false", name)
+		}
+	}
+}
