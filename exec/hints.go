@@ -59,6 +59,7 @@ func (r *run) machineHints() []sched.Hint {
 	return slices.DeleteFunc(r.machine.Hints(), r.refutes)
 }
 
+// refutes reports whether the tools or their other answers show a hint to be false, or of no use.
 func (r *run) refutes(hint sched.Hint) bool {
 	t, mounted := r.runner.Tools().Lookup(hint.IfWrites)
 	return hint.IfWrites != "" && (!mounted || t.EffectiveHints().ReadOnly) || hint.Field != "" && r.isOptional(hint) ||

@@ -73,14 +73,14 @@ func picksPart(args *graph.Template) bool {
 	return args.Shape != nil && (slices.ContainsFunc(args.Shape.Keys(), suggest.PicksPart) || slices.ContainsFunc(args.Items, picksPart))
 }
 
-// tookForAll gives the hint, or nil, for a script that goes through all of a first page, and never looks at whether there are more.
+// tookForAll gives the hint, or nil, for a script that is done, went through all of a first page, and never looks at whether there are more.
 func (m *Machine) tookForAll(page firstPage) *Hint {
 	s := page.step
-	misread := func(x miss) bool { return x.Tool == s.Tool }
-	if answers := lists.Filter(m.notes.origins, func(o origin) bool { return o.tool == s.Tool }); len(answers) > 1 { // Another may have been the next page.
+	// A second answer of the tool may have been the next page.
+	if m.result == nil || m.result.Failure != nil || len(lists.Filter(m.notes.origins, func(o origin) bool { return o.tool == s.Tool })) > 1 {
 		return nil
 	}
-	list := m.links().GoesThrough(s.Var, page.list)
+	list, misread := m.links().GoesThrough(s.Var, page.list), func(x miss) bool { return x.Tool == s.Tool }
 	if list == nil || slices.ContainsFunc(m.notes.misses, misread) || m.scriptTool(list) != "" {
 		return nil
 	}
