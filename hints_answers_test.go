@@ -24,6 +24,8 @@ func oddAnswers(t *testing.T, config callplan.Config) *callplan.Engine {
 		answering("crm.stay", `{"booking": {"reference": "a", "status": "b"}}`), answering("crm.spend", `{"costMicros": 1, "ctr": 2, "cpm": 3}`),
 		answering("crm.flag", `{"key": "a", "stages": {"ann": {"on": true}, "bob": {"on": false}}, "email_addresses": [1], "consent": {"active": false}}`),
 		answering("crm.listVideos", `{"items": [{"id": 1, "snippet": {"tags": ["a"]}}]}`),
+		answering("crm.all", `{"items": [1, 2], "total": 2, "next_offset": 2}`), answering("crm.scan", `{"keys": [1], "next_cursor": "0"}`),
+		answering("crm.scroll", `{"tables": [1], "page_count": 9}`), answering("crm.tenants", `{"tenant_globex": 1, "tenant_acme": 2}`),
 		answering("crm.staff", `{"id": 1, "boss": {"id": 2, "name": "SECRET"}, "born": null}`))
 	return w.engine(t, config)
 }
@@ -46,6 +48,9 @@ func TestHintsAboutAFirstPage(t *testing.T) {
 		`const r = await crm.rows(); console.log(r.rows.length); return r`:           "",
 		`const {rows, ...rest} = await crm.rows(); return [rows, rest]`:              "",
 		`const [first] = (await crm.rows()).rows; return first`:                      "",
+		`return (await crm.all()).items`:                                             "",
+		`return (await crm.scan()).keys`:                                             "",
+		`return (await crm.scroll()).tables`:                                         "",
 		`return (await crm.step()).owners`:                                           "",
 		`return (await crm.rows({sql: "select 1 LIMIT 2"})).rows`:                    "",
 		`for (const p of [1, 2]) note((await crm.rows({p})).rows.join())`:            "",
@@ -81,6 +86,8 @@ func TestHintsAboutOddAnswers(t *testing.T) {
 		"const code = (await crm.stay()).code;\nawait crm.post({body: `Yours is ${code}`})":           "So the argument `body` of crm.post has undefined in its place. The object is { booking: { reference: string; status: string } }.",
 		"const code = (await crm.stay()).code;\nif (code) await crm.post({body: `Yours is ${code}`})": "",
 		`return (await crm.spend()).cost`:                                                             "Did you mean `costMicros`? It is in millionths",
+		`const r = await crm.tenants(); return r.map(x => x)`:                                         "`r` is object,",
+		`const all = await Promise.all([1, 2].map(n => crm.post({to: "a" + n}))); return all?.ok ? 1 : 0`:        "",
 		`return (await crm.spend()).cpms`:                                                             "",
 		`return (await crm.flag()).stages.filter(s => s.on)`:                                          "take its Object.entries",
 		`const to = (await crm.flag()).email; if (to) return to`:                                      "Did you mean `email_addresses`? It is a list",

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 
 	"github.com/callplan/callplan/internal/text/jsontree"
@@ -29,17 +30,21 @@ func failureIn(args, answer []byte) (field, value string) {
 	return field, value
 }
 
-// mayHaveFailed reports whether a call's answer says that it failed, or is short and has a word or an HTTP status that suggests so.
+// mayHaveFailed reports whether a call's answer says that it failed, or has a word or a code that suggests so, and no status of success.
 func mayHaveFailed(args, answer []byte) bool {
-	const short = 1000
-	if field, _ := failureIn(args, answer); field != "" || len(answer) > short {
+	const mostBytes, shortText = 64 << 10, 200 // An answer that tells of a failure is short, and so is its message.
+	if field, _ := failureIn(args, answer); field != "" || len(answer) > mostBytes {
 		return field != ""
 	}
-	for v := range jsontree.Read(answer).All() {
+	whole := jsontree.Read(answer)
+	if slices.ContainsFunc(whole.Members(), func(v *jsontree.Value) bool { return suggest.IsStatus(v.Key) && suggest.IsSuccessWord(v.Str()) }) {
+		return false
+	}
+	for v := range whole.All() {
 		code, _ := strconv.Atoi(v.Text)
 		isSet := !jsontree.IsEmpty(v.Text) && v.Text != "false" && v.Text != "0"
-		isOwnText := v.Kind() == jsontree.String && !bytes.Contains(args, []byte(v.Text))
-		if isSet && suggest.SoundsLikeFailure(v.Key) || isOwnText && suggest.SoundsLikeFailure(v.Unquoted) || suggest.IsStatus(v.Key) && code >= 400 && code < 600 {
+		isMessage := v.Kind() == jsontree.String && len(v.Text) <= shortText && !bytes.Contains(args, []byte(v.Text))
+		if isSet && suggest.SoundsLikeFailure(v.Key) || isMessage && suggest.SoundsLikeFailure(v.Unquoted) || suggest.IsStatus(v.Key) && (code < 0 || code >= 400) {
 			return true
 		}
 	}

@@ -128,7 +128,9 @@ func (m *Machine) blamed(fault *js.Fault) {
 		} else if js.IsNullish(c.Value) {
 			use = "reading from " + js.ShapeOf(c.Value).Text(shapeBytes)
 		}
-		if m.notes.caught.node = c.Node; m.callOf(c.Node) == nil && m.links().IsTriedWith(c.Node, from.tool) {
+		// Only a wrapper that was made up, as in r.data.id, shows a mistake. Any other part may be missing because the call went wrong.
+		holder := cmp.Or(c.Holder, m.holderOf(c))
+		if m.notes.caught.node = c.Node; holder != nil && js.IsUndefined(c.Value) && suggest.IsWrapper(holder.Key) && m.callOf(holder.Node) != nil && m.links().IsTriedWith(c.Node, from.tool) {
 			m.notes.caught.tool = from.tool
 		}
 		m.notes.caught.text = fmt.Sprintf("On line %d, %s threw a TypeError, which was caught. %s", m.realm.Line, use, m.describeCulprit(c))

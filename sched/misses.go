@@ -48,7 +48,7 @@ type notes struct {
 	failure   []Hint
 	explained string
 	// blamed counts the TypeErrors. caught explains the first about an answer, which arose at node and may name field too.
-	// tool gave that answer, if the same try has its call.
+	// tool gave that answer, if the script may take the error for a failure of its call.
 	blamed int
 	caught struct {
 		node              tree.Node
@@ -185,7 +185,7 @@ func (m watcher) Missed(n *tree.Member, holder js.Value) {
 		if found.Text = fmt.Sprintf("Did you mean `[%q]`?", found.Beside); m.links().Spells(found.Beside) || m.links().Reads(found.Beside) {
 			return
 		}
-	case n.Name == "length" && object != nil && js.ShapeOf(object).IsDictionary() && !m.links().HasDefault(n):
+	case n.Name == "length" && object != nil && js.ShapeOf(object).IsDictionary() && !m.links().ListsKeys():
 		found.Text = phrase.Sentence(suggest.CountKeys)
 	case n.Name == "content" && !from.raw && from.tool != "" && m.takesForList(n):
 		found.Text = unwrapped
@@ -247,8 +247,7 @@ func (m *Machine) misjudges(found *miss, answer js.Value, like suggest.Guess) bo
 	if judgement == missing.Unmoved {
 		return false
 	}
-	// A flag that is handed on may be tested by the caller, unless it only goes into a result.
-	found.Misjudged = judgement == missing.Failure || !script.IsOnlyCopied(n)
+	found.Misjudged = judgement == missing.Failure || script.IsReturned(n) // Its caller will test it.
 	if like.Paths != nil && !like.Doubtful {
 		if len(like.Paths[0]) > 1 || !suggest.IsStatus(like.Paths[0][0]) {
 			return false

@@ -101,7 +101,7 @@ func (m *Machine) missedInError(n *tree.Member, holder js.Value) bool {
 
 // noteEmptyAnswer notes a call that gave null, as one does whose tool answers nothing.
 func (m *Machine) noteEmptyAnswer(call *pendingCall) {
-	if empty := &m.notes.empty; m.config.Trail != nil && call.step != nil && !call.passive && len(*empty) < maxMisses && !slices.Contains(*empty, call.step) {
+	if empty := &m.notes.empty; m.config.Trail != nil && call.step != nil && call.step.Each == nil && !call.passive && len(*empty) < maxMisses && !slices.Contains(*empty, call.step) {
 		*empty = append(*empty, call.step)
 	}
 }

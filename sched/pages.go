@@ -29,15 +29,29 @@ func (m *Machine) notePage(call *pendingCall, answer *js.Object) {
 		return
 	}
 	notes.paged = append(notes.paged, s)
-	paging := lists.Filter(suggest.PagingFields(page{answer}), func(f suggest.PagingField) bool {
-		return js.Truthy(partAt(answer, f.Path)) != (f.Way == suggest.LastFlag) && suggest.IsSurelyPaging(f, fieldsOf(answer))
+	all := suggest.PagingFields(page{answer})
+	paging := lists.Filter(all, func(f suggest.PagingField) bool {
+		return tellsOfMore(answer, f) && suggest.IsSurelyPaging(f, fieldsOf(answer))
 	})
 	if paging == nil || len(notes.pages) == maxMisses || asksForPart(s) || pagingIn(answer, true) == nil || slices.ContainsFunc(paging, m.looksAt) {
 		return
 	}
-	if list := mainList(answer); list != "" {
+	list := mainList(answer)
+	// Some tools give a cursor on the last page too.
+	isAll := func(f suggest.PagingField) bool {
+		count, isCount := partAt(answer, f.Path).(float64)
+		return isCount && (f.Way == suggest.PageCount && count <= 1 || f.Way == suggest.Total && count <= float64(len(member(answer, list).(*js.Array).Items)))
+	}
+	if list != "" && !slices.ContainsFunc(all, isAll) {
 		notes.pages = append(notes.pages, firstPage{s, list, paging})
 	}
+}
+
+// tellsOfMore reports whether a field of a page is set as it is while there are more. Some tools end with "0", -1 or "false".
+func tellsOfMore(page *js.Object, f suggest.PagingField) bool {
+	value := partAt(page, f.Path)
+	number, _ := value.(float64)
+	return (js.Truthy(value) && number >= 0 && value != "0" && value != "false") != (f.Way == suggest.LastFlag)
 }
 
 // looksAt reports whether the script names a field that tells of further pages, or the part that holds it.

@@ -52,4 +52,4 @@ func (s *Script) takesStart(list tree.Node, depth int) bool {
 }
 
 // picksSome lists the methods that may need only some elements of a list.
-var picksSome = []string{"slice", "at", "find", "findIndex", "shift", "some", "includes"}
+var picksSome = []string{"slice", "at", "find", "findIndex", "shift", "pop", "splice", "some", "includes"}

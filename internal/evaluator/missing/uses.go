@@ -33,6 +33,15 @@ func (s *Script) IsOnlyCopied(n *tree.Member) bool {
 	return ok
 }
 
+// IsReturned reports whether n is all that a function gives.
+func (s *Script) IsReturned(n tree.Node) bool {
+	if _, isBody := s.parents[n].(*tree.Function); isBody {
+		return true
+	}
+	step := s.steps[n]
+	return step != nil && (step.Verb == graph.Return && step.From != nil || step.Body != nil && step.Body.Output != nil && step.Body.Output.Root == n)
+}
+
 // TestsName reports whether some test goes by a field with the name of n, itself or by way of variables.
 func (s *Script) TestsName(n *tree.Member) bool {
 	return slices.ContainsFunc(few(s.members[n.Name]), func(read *tree.Member) bool { return slices.ContainsFunc(s.sites(read), s.isTest) })
@@ -43,17 +52,8 @@ func (s *Script) IsTested(v *tree.Var) bool {
 	return slices.ContainsFunc(few(s.variable(holder{variable: v}).reads), func(read tree.Node) bool { return !s.isPartRead(read) && s.isTest(s.whole(read)) })
 }
 
-// HasDefault reports whether n is the left side of a ?? or an || whose other side is not written out, or is asked whether it is there.
-func (s *Script) HasDefault(n tree.Node) bool {
-	switch parent := s.parents[n].(type) {
-	case *tree.Unary:
-		return parent.Op == tree.TypeOf
-	case *tree.Binary:
-		_, isFixed := parent.Right.(*tree.Literal)
-		return tree.IsNullish(parent.Right) || (parent.Op == tree.Or || parent.Op == tree.Coalesce) && parent.Left == n && !isFixed
-	}
-	return false
-}
+// ListsKeys reports whether the script goes through some object's keys or values, and so may allow for one in place of a list.
+func (s *Script) ListsKeys() bool { return s.Reads("keys") || s.Reads("values") || s.Reads("entries") }
 
 // IsTriedWith reports whether the innermost step around n that catches errors also has a call of the tool.
 func (s *Script) IsTriedWith(n tree.Node, tool string) bool {

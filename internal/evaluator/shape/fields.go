@@ -31,10 +31,10 @@ func (c *checker) judgeRead(n *tree.Member, base shape, present bool) {
 	}
 }
 
-// lengthOfDictionary reports the read n of the length of a tool's object whose keys are data, and whose values are no numbers. It says whether it did.
+// lengthOfDictionary reports the read n of the length of a tool's object whose keys are data, and whose values are objects or lists. It says whether it did.
 func (c *checker) lengthOfDictionary(n *tree.Member, base, value shape) bool {
 	isDictionary := func(o *object) bool { return c.look(o).isPlain() && o.keyed && len(o.names()) == 0 }
-	if base.from == nil || !value.known() || value.has(isNumber|isUnknown) || !base.onlyObjects(isDictionary) || c.isInspected(n.Object) || c.links().HasDefault(n) {
+	if base.from == nil || !value.known() || value.has(scalar|isUnknown) || !base.onlyObjects(isDictionary) || c.isInspected(n.Object) || c.links().ListsKeys() {
 		return false
 	}
 	c.report(c.at(n), codeField, false, suggest.CountKeys, "%s", c.lacks(n, base)).absent = true

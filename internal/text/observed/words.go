@@ -12,38 +12,46 @@ import (
 // fieldWords are common in the names of fields, and rare as the name of a person or a place.
 var fieldWords = sync.OnceValue(func() []string {
 	return slices.Sorted(strings.FieldsSeq(`
-		access account action active activity added address affected after age agent alert all allowed amount answer api app
-		application appointment approval args article asset assignee at attachment attribute audience author available average
-		backup balance base batch before block board body booking branch bucket budget build by byte calendar campaign can
-		candidate capacity card cart category certificate change channel charge check child children choice city class click
-		client closed cluster code color column comment commit company complete completed config contact container content
-		context contract conversation conversion cost count country coupon course created credential credit currency current
-		cursor customer data database date day deal debit default deleted deployment depth description destination detail
-		device diff directory discount display dispute doc document domain done downtime draft due duration edge element email
-		employee enabled end entity entry environment error estimate event execution exists exit expense export failed feature
-		fee field file filter first flag folder format found from full function grant group has hash head header height
-		history hit host hour href html id identifier image impression in incident index info input inserted instance
-		integration inventory invitation invoice is issue item job key kind label language last lat latitude lead left length
-		level limit line link list listing lng location log login lon longitude match max meeting member membership message
-		meta metadata method metric mime min minute mode model modified monitor month more name new next node note
-		notification number object observation offer offset ok old open operation option order organization out output owner
-		package page param parent path payload payment people percent permission phone pipeline plan playlist policy position
-		post prev previous price priority product production profile progress project property qty quantity query quota quote
-		range rate rating reaction reason receipt recipient record ref reference refund region registration relation release
-		remaining reminder removed repo report repository request reservation resource response result review revision right
-		role root row rule run sale schedule schema scope score second secret section sender sent server service session
-		setting sha shipment shipping signature size sku slot slug snapshot snippet source spec staging start stat state
-		status stderr stdout step store street subject submission subscription subtotal success sum summary table tag target
-		task tax team temperature template tenant text thread ticket time timestamp timezone title to token tool top topic
-		total track tracking transaction transfer tree trigger ts type unit updated upload uri url usage user username uuid
-		valid value variant vendor version video view volume warning webhook week weight width workflow workspace x y year z
-		zip zone`))
+		access account action active added address affected after age agent alert all allowed amount answer api app args
+		article asset assignee at attachment attribute author available average balance base before block board body branch
+		bucket build by byte calendar can card category change channel child children choice city class client closed code
+		color column comment commit company complete completed config contact content context conversation cost count country
+		created currency current cursor customer data database date day default deleted depth description detail diff
+		directory doc document domain done draft due duration edge element email enabled end entity entry error event exists
+		exit expense failed feature field file filter first flag folder format found from full group has hash head header
+		height history hit host hour href html id image in index info input inserted invoice is issue item job key kind label
+		language last lat latitude left length level limit line link list lng location log login lon longitude match max
+		member message meta metadata method metric mime min minute mode model modified month more name new next node note
+		notification number object observation offset ok old open option order out output owner page param parent path
+		payload payment people percent permission phone plan position post prev previous price priority product profile
+		progress project property qty quantity query range rate reason record ref region relation remaining removed repo
+		report repository request resource response result review right role root row rule run schema score second sent
+		service session setting sha size sku slug snippet source start stat state status stderr stdout step street subject
+		success sum summary table tag target task team temperature text thread ticket time timestamp timezone title to token
+		tool top topic total transaction tree ts type unit updated uri url usage user username uuid valid value version
+		warning week weight width x y year z zip zone`))
 })
 
-// soundsLikeField reports whether a name has one of the fieldWords or of the known words in it, or the plural of one.
+// nouns name fields too, but beside a rare word they often name data, as in tenant_acme.
+var nouns = sync.OnceValue(func() []string {
+	return strings.Fields(`
+		activity application appointment approval audience backup batch booking budget campaign candidate capacity cart
+		certificate charge check click cluster container contract conversion coupon course credential credit deal debit
+		deployment destination device discount display dispute downtime employee environment estimate execution export fee
+		function identifier impression incident instance integration inventory invitation lead listing meeting membership
+		monitor offer operation organization package pipeline playlist policy production quota quote rating reaction receipt
+		recipient reference refund registration release reminder reservation revision sale schedule scope secret section
+		sender server shipment shipping signature slot snapshot spec staging store submission subscription subtotal tax
+		template tenant track tracking transfer trigger upload variant vendor video view volume webhook workflow workspace`)
+})
+
+// soundsLikeField reports whether a name has one of the fieldWords or of the known words in it, or the plural of one, or is made of nouns alone.
 func soundsLikeField(name string, known []string) bool {
-	common, _ := countWords(name, known)
-	return common > 0
+	if common, _ := countWords(name, known); common > 0 {
+		return true
+	}
+	common, all := countWords(name, nouns())
+	return common == all
 }
 
 // hasRareWord reports whether any word in the name of a field is not common among fields.

@@ -81,7 +81,7 @@ func PicksPart(name string) bool {
 
 // StartsAsPaging is a quick test that a field of an answer passes if it may be, hold or bear out one that [IsSurelyPaging].
 func StartsAsPaging(field string) bool {
-	const starts = "nex has mor ist isl is_ las pag per met res lin cur con end num off sta ski lim max inc tot "
+	const starts = "nex has mor ist isl is_ las pag per met res lin cur con end num off sta ski max inc tot "
 	if len(field) < len("next") || field == "total" || field == "status" || field == "state" || field == "currency" || field == "content" {
 		return false
 	}
@@ -93,11 +93,13 @@ func StartsAsPaging(field string) bool {
 func IsSurelyPaging(f PagingField, fields []string) bool {
 	switch name := Fold(f.Name()); f.Way {
 	case Cursor:
-		return slices.Contains([]string{"cursor", "token", "link"}, lastWord(f.Name())) && name != "cursor" || len(f.Path) > 1 ||
+		return slices.Contains([]string{"cursor", "token", "link"}, lastWord(f.Name())) && name != "cursor" || len(f.Path) > 1 && !IsRecord(fields) ||
 			strings.HasPrefix(name, "next") && !IsRecord(fields) && slices.ContainsFunc(fields, func(field string) bool { return IsAnyList(field) || IsTotal(field) })
+	case PageCount: // A document has pages too.
+		return strings.Contains(Fold(f.Path[0]), "pagi") || name == "totalpages" && len(f.Path) > 1 || slices.ContainsFunc(fields, counts)
 	case Total:
 		return len(f.Path) > 1 || name == "totalresults" || slices.ContainsFunc(fields, func(field string) bool {
-			return counts(field) || slices.Contains([]string{"limit", "perpage", "pagesize", "maxresults", "incompleteresults"}, Fold(field))
+			return counts(field) || slices.Contains([]string{"perpage", "pagesize", "maxresults", "incompleteresults"}, Fold(field))
 		})
 	}
 	return true

@@ -43,7 +43,7 @@ func IsSetback(text string) bool {
 }
 
 // failureWords start the words and phrases by which tools say that they did not do what was asked.
-var failureWords = []string{"error", "fail", "cancel", "declin", "denied", "reject", "refus", "invalid", "unauthori", "forbidden", "conflict", "locked", "busy", "unavailable",
+var failureWords = []string{"err", "fail", "cancel", "declin", "denied", "reject", "refus", "invalid", "unauthori", "forbidden", "conflict", "locked", "busy", "unavailable",
 	"unable", "cannot", "could not", "not found", "no such", "timeout", "timed out", "rate limit", "ratelimit", "throttl", "too many", "exceed", "retry", "try again"}
 
 // SoundsLikeFailure reports whether a name or a text has such a word.
