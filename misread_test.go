@@ -113,3 +113,12 @@ func TestAMisreadAnswerOutlastsARestartAndIsMended(t *testing.T) {
 	mended := is(t, callplan.Done)(restarted().Run(t.Context(), retryingUntil(`r.payment_id`), callplan.Options{Mend: unchanged.Run}))
 	equal(t, []any{string(mended.Output), made.Load()}, []any{`"paid"`, int32(1)})
 }
+
+func TestARetryAsksInALongRunToo(t *testing.T) {
+	const others = `for (let n = 0; n < 40; n++) await kv.set({key: "k" + n});`
+	for _, script := range []string{others + retryingUntil(`r.ok`), `const r = await bank.pay({});` + others + `if (!r.ok) await bank.pay({})`} {
+		w, made := newWorld(), new(atomic.Int32)
+		is(t, callplan.Suspended)(w.engine(t, callplan.Config{Tools: w.tools(t, paying(receipt, made)), Policy: allow("*")}).Run(t.Context(), script, callplan.Options{}))
+		equal(t, []int{int(made.Load()), len(w.writes())}, []int{1, 40})
+	}
+}

@@ -59,7 +59,11 @@ func (r *run) gate(m *mount, c *call, issued, earlier *state.Entry) *state.Entry
 	if c.row = r.rows.find(c.request, free); c.row != nil {
 		issued.Row = c.row.Binding
 	}
-	ruled := r.admission.decide(m, c.request, c.row, r.misreadBefore(m, c.request))
+	var misread string
+	if !issued.ReadOnly {
+		misread = r.misreadBefore(m, c.request)
+	}
+	ruled := r.admission.decide(m, c.request, c.row, misread)
 	r.askIfDeclinedEarlier(c.request, c.row, &ruled, free)
 	if r.admission.onlyPlans(m, c.request) {
 		if ruled.refusal == nil {

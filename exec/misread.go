@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"hash/maphash"
+	"slices"
 
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/sched"
@@ -15,7 +16,7 @@ import (
 
 // madeWrites holds what is known of a run's writes that are done.
 type madeWrites struct {
-	// last has the last one for each tool and arguments.
+	// last has the last one for each tool and arguments, but see [unindexed].
 	last map[writeHash]*state.Call
 	// refuted has [run.refutes] of each hint that was looked at, by its text, since that goes through all answers.
 	refuted map[string]bool
@@ -28,27 +29,42 @@ type writeHash struct {
 
 var writeSeed = maphash.MakeSeed()
 
-// add takes a settled call that is no read. The script does not see a job's answer.
-func (w *madeWrites) add(c *call) {
-	if c.Status == state.CallDone && c.Job == "" && isOfTool(c.Call) {
-		lists.Put(&w.last, writeHash{c.Tool, maphash.Bytes(writeSeed, scriptArgs(c.Call))}, c.Call)
+// unindexed is how many of a run's first calls are searched in turn, which for a short run is quicker than an index.
+const unindexed = 32
+
+// isDoneWrite reports whether a call is a write that is done, and whose answer the script has seen, as it has not a job's.
+func isDoneWrite(c *state.Call) bool {
+	return !c.ReadOnly && c.Status == state.CallDone && c.Job == "" && isOfTool(c)
+}
+
+// indexWrite takes a call that has settled.
+func (r *run) indexWrite(c *state.Call) {
+	if len(r.ledger.Calls) > unindexed && isDoneWrite(c) {
+		lists.Put(&r.made.last, writeHash{c.Tool, maphash.Bytes(writeSeed, scriptArgs(c))}, c)
 	}
 }
 
-// equalTo gives the write that a call repeats, or nil.
-func (w *madeWrites) equalTo(request sched.Call) *state.Call {
-	if len(w.last) == 0 {
-		return nil
+// repeatedBy gives the last write that a new call repeats, or nil.
+func (r *run) repeatedBy(request sched.Call) *state.Call {
+	isSame := func(c *state.Call) bool {
+		return isDoneWrite(c) && c.Tool == request.Tool && bytes.Equal(scriptArgs(c), request.Args)
 	}
-	if c := w.last[writeHash{request.Tool, maphash.Bytes(writeSeed, request.Args)}]; c != nil && bytes.Equal(scriptArgs(c), request.Args) {
-		return c
+	if r.made.last != nil {
+		if c := r.made.last[writeHash{request.Tool, maphash.Bytes(writeSeed, request.Args)}]; c != nil && isSame(c) {
+			return c
+		}
+	}
+	for _, c := range slices.Backward(r.ledger.Calls[:min(len(r.ledger.Calls), unindexed)]) {
+		if isSame(c) {
+			return c
+		}
 	}
 	return nil
 }
 
-// misreadBefore gives [approve.Call.Misread] for a new call.
+// misreadBefore gives [approve.Call.Misread] for a new write.
 func (r *run) misreadBefore(m *mount, request sched.Call) string {
-	earlier := r.made.equalTo(request)
+	earlier := r.repeatedBy(request)
 	if earlier == nil {
 		return ""
 	}

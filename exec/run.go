@@ -186,7 +186,7 @@ func (r *run) applySettled(c *call, e *state.Entry) {
 	if r.mend.settle(c, e); !c.ReadOnly {
 		r.openWrites--
 		r.foresightStale = r.foresightStale || e.Status != state.CallDone
-		r.made.add(c)
+		r.indexWrite(c.Call)
 	}
 	if e.Process != "" {
 		r.noteProcess(r.runner.mount.Load().serverOf(c.Tool), e.Process)

@@ -34,8 +34,7 @@ type notes struct {
 	scene      scene
 	// empty lists the first few steps whose call gave null.
 	empty []*graph.Step
-	// paged lists the steps whose first answer was looked at, and pages those answers that had more to follow.
-	paged []*graph.Step
+	// pages lists the first answers that had more to follow.
 	pages []firstPage
 	// lostNumber tells of the first number that was null or rounded as JSON.
 	lostNumber string

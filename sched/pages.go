@@ -22,13 +22,12 @@ type firstPage struct {
 	paging []suggest.PagingField
 }
 
-// notePage looks at the first answer of each step that may be a page.
+// notePage looks at a tool's first answer, unless many others came before it.
 func (m *Machine) notePage(call *pendingCall, answer *js.Object) {
 	notes, s := &m.notes, call.step
-	if m.config.Trail == nil || s == nil || !m.mayBePage(answer) || len(notes.paged) == maxJudged || slices.Contains(notes.paged, s) {
+	if s == nil || len(notes.origins) > maxJudged || m.answersOf(call.tool) != 1 || !m.mayBePage(answer) {
 		return
 	}
-	notes.paged = append(notes.paged, s)
 	all := suggest.PagingFields(page{answer})
 	paging := lists.Filter(all, func(f suggest.PagingField) bool {
 		return tellsOfMore(answer, f) && suggest.IsSurelyPaging(f, fieldsOf(answer))
@@ -45,6 +44,16 @@ func (m *Machine) notePage(call *pendingCall, answer *js.Object) {
 	if list != "" && !slices.ContainsFunc(all, isAll) {
 		notes.pages = append(notes.pages, firstPage{s, list, paging})
 	}
+}
+
+// answersOf counts those that a tool has given, up to 2.
+func (m *Machine) answersOf(tool string) (count int) {
+	for i := 0; i < len(m.notes.origins) && count < 2; i++ {
+		if m.notes.origins[i].tool == tool {
+			count++
+		}
+	}
+	return count
 }
 
 // tellsOfMore reports whether a field of a page is set as it is while there are more. Some tools end with "0", -1 or "false".
@@ -91,7 +100,7 @@ func picksPart(args *graph.Template) bool {
 func (m *Machine) tookForAll(page firstPage) *Hint {
 	s := page.step
 	// A second answer of the tool may have been the next page.
-	if m.result == nil || m.result.Failure != nil || len(lists.Filter(m.notes.origins, func(o origin) bool { return o.tool == s.Tool })) > 1 {
+	if m.result == nil || m.result.Failure != nil || m.answersOf(s.Tool) > 1 {
 		return nil
 	}
 	list, misread := m.links().GoesThrough(s.Var, page.list), func(x miss) bool { return x.Tool == s.Tool }
