@@ -26,6 +26,7 @@ func oddAnswers(t *testing.T, config callplan.Config) *callplan.Engine {
 		answering("crm.listVideos", `{"items": [{"id": 1, "snippet": {"tags": ["a"]}}]}`),
 		answering("crm.all", `{"items": [1, 2], "total": 2, "next_offset": 2}`), answering("crm.scan", `{"keys": [1], "next_cursor": "0"}`),
 		answering("crm.scroll", `{"tables": [1], "page_count": 9}`), answering("crm.tenants", `{"tenant_globex": 1, "tenant_acme": 2}`),
+		answering("crm.orders", `[{"id": 1, "status": "SECRET"}, {"id": 2, "status": "Refunded"}]`),
 		answering("crm.staff", `{"id": 1, "boss": {"id": 2, "name": "SECRET"}, "born": null}`))
 	return w.engine(t, config)
 }
@@ -88,6 +89,10 @@ func TestHintsAboutOddAnswers(t *testing.T) {
 		`return (await crm.spend()).cost`:                                                                 "Did you mean `costMicros`? It is in millionths",
 		`const r = await crm.tenants(); return r.map(x => x)`:                                             "`r` is object,",
 		`const all = await Promise.all([1, 2].map(n => crm.post({to: "a" + n}))); return all?.ok ? 1 : 0`: "",
+		`return (await crm.orders()).filter(o => !o.refunded).length`:                                     "Some have \"Refunded\" for their `status`",
+		`return (await crm.orders()).filter(o => o.isRefunded).length`:                                    "Some have \"Refunded\" for their `status`",
+		`return (await crm.orders()).filter(o => o.refunded || o.status === "Refunded").length`:           "",
+		`return (await crm.orders()).filter(o => !o.archived).length`:                                     "",
 		`return (await crm.spend()).cpms`:                                                                 "",
 		`return (await crm.flag()).stages.filter(s => s.on)`:                                              "take its Object.entries",
 		`const to = (await crm.flag()).email; if (to) return to`:                                          "Did you mean `email_addresses`? It is a list",
@@ -116,6 +121,7 @@ func TestFindingsAboutOddAnswers(t *testing.T) {
 		"const c = await crm.staff(); return `${c.boss}`":                          "did you mean `c.boss.name` or `c.boss.id`?",
 		`const r = await crm.listVideos(); return (r.videos ?? []).map(v => v)`:    "did you mean `r.items`?",
 		`const r = await crm.flag(); if (r.consent) await crm.post({})`:            "did you mean `r.consent.active`?",
+		`return (await crm.label()).sale.find(x => x)`:                             "read the field that is wanted by its name",
 		`const r = await crm.rows(); return r.data.rows`:                           "did you mean `r.rows`? That is, leave out `.data`",
 	} {
 		warnings := is(t, callplan.Valid)(e.Check(t.Context(), script, callplan.Options{})).Warnings

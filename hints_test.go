@@ -301,7 +301,7 @@ func TestHints(t *testing.T) {
 		page + `for (const c of page) await kv.set({key: "a"})`:                                                           "Did you mean `page.contacts`?",
 		page + `await Promise.all(page.map(c => kv.get({key: c})))`:                                                       "Did you mean `page.contacts`?",
 		page + `const rows = page.contact;` + "\nrows.length":                                                             "`rows` is undefined. `page` is " + contactsShape + fromList + " Did you mean `page.contacts`?",
-		page + `page.contacts.map(c => c.owner.login)`:                                                                    "`c.owner` is null. `c` is " + contact + fromList + " Where it is null, pass over the item or use a default that makes sense; ?. alone gives undefined.\nIt happened at item 2 of 2 (index 1) in the loop on line 2.",
+		page + `page.contacts.map(c => c.owner.login)`:                                                                    "`c.owner` is null. `c` is " + contact + fromList + " Decide what an item needs where it is null: ?. gives undefined, which leaves out an argument, but shows in a text unless ?? gives a default.\nIt happened at item 2 of 2 (index 1) in the loop on line 2.",
 		page + `for (const c of page.contacts) c.owner.login`:                                                             "item 2 of 2 (index 1) in the loop on line 2",
 		page + `for (let i = 0; ; i++) page.contacts[i].id`:                                                               "pass 3 in the loop on line 2",
 		page + "for (const c of page.contacts)\n await kv.set({key: c.owner.login})":                                      "item 2 of 2 (`page.contacts[1]`) in the loop on line 2.",

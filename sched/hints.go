@@ -179,7 +179,7 @@ func (m *Machine) describeCulprit(c *eval.Culprit) string {
 	m.notes.explained = c.Key
 	remedy := m.remedy(c, asList)
 	if holder, _ := c.Value.(*js.Object); text != "" && isNullIn(holder, c.Key) && m.originOf(holder, nil) != nil && m.callOf(c.Node) == nil {
-		remedy = "Where it is null, pass over the item or use a default that makes sense; ?. alone gives undefined."
+		remedy = "Decide what an item needs where it is null: ?. gives undefined, which leaves out an argument, but shows in a text unless ?? gives a default."
 	}
 	return strings.TrimSpace(text+" "+m.describeValue(c)+" "+remedy) + whose
 }

@@ -32,6 +32,8 @@ type notes struct {
 	lastMiss   *tree.Member
 	lastHolder js.Value
 	scene      scene
+	// states has, for a read that may stand for a state, the field that holds that.
+	states map[*tree.Member]string
 	// empty lists the first few steps whose call gave null.
 	empty []*graph.Step
 	// pages lists the first answers that had more to follow.
@@ -86,7 +88,7 @@ type miss struct {
 	near [][]string
 	// otherForm is set if what is offered is no mere respelling, so that a script which reads it too needs no hint.
 	otherForm bool
-	// isCertain is set if the field is no optional one: it is a slip for another, an id, or one level further in.
+	// isCertain is set if the field is no optional one: it is a slip for another, an id, one level further in, or a status that is to say that all is well.
 	isCertain bool
 }
 
@@ -134,6 +136,7 @@ func (m *Machine) callOf(n tree.Node) *graph.Step {
 func (m watcher) Missed(n *tree.Member, holder js.Value) {
 	notes := &m.notes
 	if notes.lastMiss, notes.lastHolder = n, holder; notes.judged[n] || notes.isFull() {
+		m.missedAsState(n, holder)
 		return
 	}
 	if m.missedInError(n, holder) {
@@ -192,6 +195,7 @@ func (m watcher) Missed(n *tree.Member, holder js.Value) {
 		found.Text = "That answer is the text itself, so use it as it is."
 	case isAnswer && object != nil && object.Class() == nil: // A caught error has a class, and is no answer.
 		if !m.reliesOn(&found, object) {
+			m.watchState(n, object)
 			return
 		}
 	default:

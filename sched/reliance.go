@@ -41,7 +41,8 @@ func (m *Machine) reliesOn(found *miss, object *js.Object) bool {
 	if call != nil {
 		found.IfWrites, found.Text = call.Tool, "So "+effect+". "+found.Text
 	}
-	found.isCertain = found.isCertain || holder >= 0 && len(fields) == 1
+	awaited := m.links().ComparedWith(n)
+	found.isCertain = found.isCertain || holder >= 0 && len(fields) == 1 || suggest.IsStatus(n.Name) && awaited != "" && !suggest.IsSetback(awaited) && !suggest.SoundsLikeFailure(awaited)
 	return call != nil || !shape.IsDictionary() || holder >= 0 && len(fields) == 1
 }
 

@@ -60,6 +60,16 @@ func (s *Script) IsTriedWith(n tree.Node, tool string) bool {
 	return callsIn(s.stepOf(n).Around(func(step *graph.Step) bool { return step.Catch != nil }), tool) != nil
 }
 
+// ComparedWith gives the text, written out, with which n is compared, or "".
+func (s *Script) ComparedWith(n tree.Node) (text string) {
+	if test, ok := s.parents[n].(*tree.Binary); ok {
+		if literal, ok := test.Right.(*tree.Literal); ok {
+			text, _ = literal.Value.(string)
+		}
+	}
+	return text
+}
+
 // IsOperand reports whether n is a side of an operator, as of a comparison.
 func (s *Script) IsOperand(n tree.Node) bool {
 	_, ok := s.parents[n].(*tree.Binary)

@@ -275,7 +275,7 @@ func (c *checker) repairOther(n *tree.Member, base shape) string {
 		return "it is a list, whose elements have that field; loop over it, flatten the list that holds it (as push(...list) does), or if only the first counts, read `" +
 			cmp.Or(c.spell(n.Object), "(…)") + "[0]" + access(n.Name) + "`"
 	case isListShape(base) && isItself:
-		return "it is of type array; use it as it is, or for one of its elements give the position, as in [0]"
+		return "it is of type array; use it as it is, or for one of its elements give the position, as in [0] or [1], once you have seen which holds what"
 	case isListShape(base) && base.from != nil && c.elements(base).only(isString):
 		return "a list has no such field; work it out from its elements or its length, once you have seen what form its strings have"
 	case isListShape(base):

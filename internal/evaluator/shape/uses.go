@@ -54,6 +54,8 @@ func (c *checker) notAList(n tree.Node, at place, value shape, sure bool, method
 		hint = method + " changes a list in place, so keep a list in a variable, and use that from then on"
 	case value.onlyObjects(func(o *object) bool { return o.isPlain() && (o.keyed || o.schema == nil) }):
 		hint = "take its Object.entries, Object.values or Object.keys"
+	case value.from != nil && method == "find" && value.onlyObjects((*object).isPlain):
+		hint = "read the field that is wanted by its name"
 	case value.onlyObjects(func(o *object) bool { return o.kind == mapKind }):
 		hint = "make a list of it first: [...map.values()], [...map.keys()], or [...map] for [key, value] pairs"
 	case value.onlyObjects(func(o *object) bool { return o.kind.Iterate != nil }):

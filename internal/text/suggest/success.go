@@ -34,6 +34,17 @@ func GoesOn(name string) bool {
 // IsStatus reports whether a field of that name may hold a word or a number that says how a call went.
 func IsStatus(field string) bool { return slices.Contains(statusFields, Fold(field)) }
 
+// HoldsState reports whether a field of that name says which state its record is in, as status and connectionState do.
+func HoldsState(field string) bool {
+	folded := Fold(field)
+	return strings.HasSuffix(folded, "status") || strings.HasSuffix(folded, "state")
+}
+
+// NamesState reports whether a flag of that name would say that a record is in a state, as isActive would for "ACTIVE".
+func NamesState(flag, state string) bool {
+	return state != "" && len(state) <= len(flag)+1 && (Fold(flag) == Fold(state) || Fold(flag) == "is"+Fold(state))
+}
+
 // IsSuccessWord reports whether a status of that text says that a call went well.
 func IsSuccessWord(text string) bool { return slices.Contains(successWords, Fold(text)) }
 
