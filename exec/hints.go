@@ -101,9 +101,7 @@ func (r *run) nameWrites(writes []write) string {
 // isOptional reports whether the tool declares the field that a hint is about, or gave it in any answer.
 // With no tool, it looks at all that the script was given.
 func (r *run) isOptional(hint sched.Hint) bool {
-	has := func(data []byte) bool {
-		return holdsBoth(string(data), hint.Field, cmp.Or(hint.Beside, hint.Field), 16)
-	}
+	has := withFieldOf(hint)
 	ofTool := func(c *state.Call) bool { return hint.Tool == "" || c.Tool == hint.Tool }
 	for _, name := range lists.Union(lists.Map(lists.Filter(r.ledger.Calls, ofTool), func(c *state.Call) string { return c.Tool })) {
 		if t, mounted := r.runner.Tools().Lookup(name); mounted && has(t.OutputSchema) {
@@ -124,6 +122,13 @@ func (r *run) wasGiven(test func([]byte) bool) bool {
 		}
 	}
 	return test(r.origin.Input) || r.firstAnswer(test) != nil
+}
+
+// withFieldOf gives a test of whether a JSON text has the field that a hint is about, in an object like the one that lacked it.
+func withFieldOf(hint sched.Hint) func(data []byte) bool {
+	return func(data []byte) bool {
+		return holdsBoth(string(data), hint.Field, cmp.Or(hint.Beside, hint.Field), 16)
+	}
 }
 
 // withField gives a test of whether some field of that name in a JSON text has a value that starts so, as JSON.

@@ -56,9 +56,11 @@ func (w doneWrite) showsFailure() bool {
 	return w.field != "" && !slices.Contains(w.Secret, secret.Answer)
 }
 
+func isDoneWrite(c *state.Call) bool { return isOfTool(c) && !c.ReadOnly && c.Status == state.CallDone }
+
 func doneWrites(calls []*state.Call) (writes []doneWrite) {
 	for _, c := range calls {
-		if isOfTool(c) && !c.ReadOnly && c.Status == state.CallDone {
+		if isDoneWrite(c) {
 			field, value := failureIn(c.Args, c.Value)
 			writes = append(writes, doneWrite{c, field, value})
 		}

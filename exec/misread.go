@@ -2,7 +2,6 @@ package exec
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"hash/maphash"
 	"slices"
@@ -32,14 +31,12 @@ var writeSeed = maphash.MakeSeed()
 // unindexed is how many of a run's first calls are searched in turn, which for a short run is quicker than an index.
 const unindexed = 32
 
-// isDoneWrite reports whether a call is a write that is done, and whose answer the script has seen, as it has not a job's.
-func isDoneWrite(c *state.Call) bool {
-	return !c.ReadOnly && c.Status == state.CallDone && c.Job == "" && isOfTool(c)
-}
+// isSeenWrite reports whether a call is a write whose answer the script has seen, as it has not a job's.
+func isSeenWrite(c *state.Call) bool { return isDoneWrite(c) && c.Job == "" }
 
 // indexWrite takes a call that has settled.
 func (r *run) indexWrite(c *state.Call) {
-	if len(r.ledger.Calls) > unindexed && isDoneWrite(c) {
+	if len(r.ledger.Calls) > unindexed && isSeenWrite(c) {
 		lists.Put(&r.made.last, writeHash{c.Tool, maphash.Bytes(writeSeed, scriptArgs(c))}, c)
 	}
 }
@@ -47,7 +44,7 @@ func (r *run) indexWrite(c *state.Call) {
 // repeatedBy gives the last write that a new call repeats, or nil.
 func (r *run) repeatedBy(request sched.Call) *state.Call {
 	isSame := func(c *state.Call) bool {
-		return isDoneWrite(c) && c.Tool == request.Tool && bytes.Equal(scriptArgs(c), request.Args)
+		return isSeenWrite(c) && c.Tool == request.Tool && bytes.Equal(scriptArgs(c), request.Args)
 	}
 	if r.made.last != nil {
 		if c := r.made.last[writeHash{request.Tool, maphash.Bytes(writeSeed, request.Args)}]; c != nil && isSame(c) {
@@ -97,5 +94,5 @@ func showsIn(hint sched.Hint, answer []byte) bool {
 	if hint.Found != "" {
 		return withText(hint.Read, hint.Found)(answer)
 	}
-	return hint.Read == "" || !holdsBoth(string(answer), hint.Read, cmp.Or(hint.Beside, hint.Read), 16)
+	return hint.Field == "" || !withFieldOf(hint)(answer)
 }

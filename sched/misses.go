@@ -176,7 +176,7 @@ func (m watcher) Missed(n *tree.Member, holder js.Value) {
 		} else if name := m.nameOf(n.Object); !guess.Doubtful && strings.HasSuffix(name, "."+found.Beside) { // as in r.hits.hits, which would look like what it wrote
 			found.Text = tell(guess, name+".")
 		}
-		if guess.Doubtful && !from.entry { // What is meant may be another field altogether. A dictionary has no guess.
+		if guess.Doubtful && !from.entry { // What is meant may be another field altogether. A dictionary has no such guess.
 			found.Text += " The object is " + js.ShapeOf(object).Text(shapeBytes) + "."
 		}
 		if call, effect := m.argumentWith(n, true); call != nil {

@@ -1,19 +1,16 @@
 package sched
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
-	"github.com/callplan/callplan/internal/evaluator/missing"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
-// This file notices the misses that are no plain read of an answer's field: one by a computed key, one in a copy, one in an error, one in null, and one of a state.
+// This file notices the misses that are no plain read of an answer's field: one by a computed key, one in a copy, and one in an error.
 
 // maxIndirect bounds the reads by a computed key and in a copy that are looked at, and also the texts.
 const maxIndirect = 2000
@@ -97,50 +94,4 @@ func (m *Machine) missedInError(n *tree.Member, holder js.Value) bool {
 		m.noteOdd(n, "Line %d read `%s` of a call's error, which is undefined. Such an error has `message`, and may have `code` and `detail`, so test one of those.", n.Line, n.Name)
 	}
 	return true
-}
-
-// noteEmptyAnswer notes a call that gave null, as one does whose tool answers nothing.
-func (m *Machine) noteEmptyAnswer(call *pendingCall) {
-	if empty := &m.notes.empty; m.config.Trail != nil && call.step != nil && call.step.Each == nil && !call.passive && len(*empty) < maxMisses && !slices.Contains(*empty, call.step) {
-		*empty = append(*empty, call.step)
-	}
-}
-
-// misjudgedEmpty gives the hint, or nil, for a step whose call gave null, if the script takes that for a failure by r?.ok.
-// One that tests the answer itself knows what its null means.
-func (m *Machine) misjudgedEmpty(s *graph.Step) *Hint {
-	for _, n := range m.links().FieldsOf(s.Var) {
-		if script, read := m.readOf(n, nil); n.Optional && suggest.IsSuccessFlag(n.Name, "") && !script.IsTested(s.Var) && script.Judge(read, s.Tool) == missing.Failure {
-			text := fmt.Sprintf("Line %d tests `%s`, but the answer of %s on line %d was null. That need not mean that the call failed: some tools answer nothing, and a call that fails throws.", n.Line, n.Name, s.Tool, s.Line)
-			return &Hint{Text: text, Line: n.Line, Read: n.Name, Field: n.Name, Tool: s.Tool, IfWrites: s.Tool, Misjudged: true}
-		}
-	}
-	return nil
-}
-
-// watchState takes the first miss n in an answer's object. If that has a field such as status, n may be meant as one of its values.
-func (m *Machine) watchState(n *tree.Member, o *js.Object) {
-	if field := only(fieldsOf(o), func(field string) bool { return suggest.HoldsState(field) && kindOf(member(o, field)) == suggest.Text }); field != "" {
-		lists.Put(&m.notes.states, n, field)
-		m.missedAsState(n, o)
-	}
-}
-
-// missedAsState notes the read n of a flag, such as order.refunded, in an object that has that word as its state.
-func (m *Machine) missedAsState(n *tree.Member, holder js.Value) {
-	field := m.notes.states[n]
-	if field == "" || m.notes.indirect == maxIndirect || m.notes.isFull() {
-		return
-	}
-	m.notes.indirect++
-	o, _ := holder.(*js.Object)
-	state, _ := member(o, field).(string)
-	if !suggest.NamesState(n.Name, state) {
-		return
-	}
-	delete(m.notes.states, n)
-	if from := m.originOf(holder, n.Object); from != nil && !m.links().Spells(state) && !m.links().Sets(n.Name) {
-		text := fmt.Sprintf("Some have %q for their `%s`; if that is what you mean, compare with it.", state, field)
-		m.notes.addMiss(miss{Hint: Hint{Text: text, Field: n.Name, Beside: field, Tool: from.tool}, read: n}, from.String())
-	}
 }

@@ -41,9 +41,9 @@ func (m *Machine) reliesOn(found *miss, object *js.Object) bool {
 	if call != nil {
 		found.IfWrites, found.Text = call.Tool, "So "+effect+". "+found.Text
 	}
-	awaited := m.links().ComparedWith(n)
-	found.isCertain = found.isCertain || holder >= 0 && len(fields) == 1 || suggest.IsStatus(n.Name) && awaited != "" && !suggest.IsSetback(awaited) && !suggest.SoundsLikeFailure(awaited)
-	return call != nil || !shape.IsDictionary() || holder >= 0 && len(fields) == 1
+	awaited, isWrapped := m.links().ComparedWith(n), holder >= 0 && len(fields) == 1
+	found.isCertain = found.isCertain || isWrapped || suggest.IsStatus(n.Name) && awaited != "" && !suggest.IsSetback(awaited) && !suggest.SoundsLikeFailure(awaited)
+	return call != nil || !shape.IsDictionary() || isWrapped
 }
 
 // isKey reports whether n is the key of another member, as in counts[row.name].

@@ -46,9 +46,8 @@ func (s *Script) isGuarded(n *tree.Member) bool {
 // LooksInto reports whether the script reads a part of the field that n reads, or asks for its type, and so may allow for two forms of it.
 func (s *Script) LooksInto(n *tree.Member) bool {
 	return s.anyRead(n, func(other *tree.Member) bool {
-		part, isPart := s.parents[other].(*tree.Member)
 		asks, isUnary := s.parents[other].(*tree.Unary)
-		return isPart && part.Object == other || isUnary && asks.Op == tree.TypeOf
+		return s.isPartRead(other) || isUnary && asks.Op == tree.TypeOf
 	})
 }
 

@@ -136,13 +136,18 @@ func (c *checker) noteVariants(n *tree.Member, base shape) {
 
 // likeFirst puts first the fields that have a word in common with name, if there are more than the most that are listed.
 func likeFirst(fields []string, name string, most int) []string {
-	var like, others []string
-	for _, field := range fields {
-		if len(fields) > most && suggest.SharesWord(field, name) {
-			like = append(like, field)
+	return putFirst(fields, func(field string) bool { return len(fields) > most && suggest.SharesWord(field, name) })
+}
+
+// putFirst gives the names that pass test, and then the others, each in their order.
+func putFirst(names []string, test func(string) bool) []string {
+	var first, others []string
+	for _, name := range names {
+		if test(name) {
+			first = append(first, name)
 		} else {
-			others = append(others, field)
+			others = append(others, name)
 		}
 	}
-	return append(like, others...)
+	return append(first, others...)
 }

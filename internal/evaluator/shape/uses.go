@@ -147,7 +147,7 @@ func (c *checker) asScalar(n tree.Node, value shape, want flags) {
 		hint = "use one of its fields"
 	case fields != nil:
 		// A text is most often for a person to read.
-		fields = slices.Concat(lists.Filter(fields, func(read string) bool { return !suggest.IsHandle(read[1:]) }), lists.Filter(fields, func(read string) bool { return suggest.IsHandle(read[1:]) }))
+		fields = putFirst(fields, func(read string) bool { return !suggest.IsHandle(read[1:]) })
 		hint = "use one field, or JSON.stringify it if all of it is wanted as text; " + c.meantIn(n, value, fields...)
 	}
 	if want == isNumber {

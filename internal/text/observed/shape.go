@@ -71,12 +71,19 @@ func (s *Shape) Partial() *Shape {
 	if s == nil || s.kinds&(Object|List) == 0 {
 		return s
 	}
-	open := *s
-	open.unnamed, open.items, open.values, open.fields = s.unnamed || len(s.fields) > 0, s.items.Partial(), s.values.Partial(), slices.Clone(s.fields)
-	for i := range open.fields {
-		open.fields[i].Shape = open.fields[i].Shape.Partial()
+	open := s.mapParts((*Shape).Partial)
+	open.unnamed = s.unnamed || len(s.fields) > 0
+	return open
+}
+
+// mapParts gives a copy of the shape, with what change makes of each of its parts, which may be nil.
+func (s *Shape) mapParts(change func(*Shape) *Shape) *Shape {
+	mapped := *s
+	mapped.items, mapped.values, mapped.fields = change(s.items), change(s.values), slices.Clone(s.fields)
+	for i, f := range mapped.fields {
+		mapped.fields[i].Shape = change(f.Shape)
 	}
-	return &open
+	return &mapped
 }
 
 func (s *Shape) field(name string) int {

@@ -102,10 +102,5 @@ func (s *Shape) withheld() *Shape {
 	case s.doubtful:
 		return &Shape{kinds: s.kinds, others: s.others, items: s.items.withheld(), unnamed: true}
 	}
-	shown := *s
-	shown.items, shown.values, shown.fields = s.items.withheld(), s.values.withheld(), slices.Clone(s.fields)
-	for i, f := range shown.fields {
-		shown.fields[i].Shape = f.Shape.withheld()
-	}
-	return &shown
+	return s.mapParts((*Shape).withheld)
 }

@@ -75,8 +75,8 @@ func PagingOfArgument(name string) Paging { return wayOf(Fold(name), pagingArgum
 
 // PicksPart reports whether an argument of that name says which part of a list is wanted: a page, a number of items, or the first in some order.
 func PicksPart(name string) bool {
-	return PagingOfArgument(name) != NotPaging || slices.Contains([]string{"pagesize", "maxresults", "perpage", "rows", "topk"}, Fold(name)) ||
-		hasWord(name, []string{"limit", "page", "max", "top", "first", "last", "count", "size", "n", "k", "num", "take", "cursor", "token", "sort"}) || Fold(name) == "order" || Fold(name) == "orderby"
+	return PagingOfArgument(name) != NotPaging || slices.Contains([]string{"pagesize", "maxresults", "perpage", "rows", "topk", "order", "orderby"}, Fold(name)) ||
+		hasWord(name, []string{"limit", "page", "max", "top", "first", "last", "count", "size", "n", "k", "num", "take", "cursor", "token", "sort"})
 }
 
 // StartsAsPaging is a quick test that a field of an answer passes if it may be, hold or bear out one that [IsSurelyPaging].
