@@ -157,20 +157,19 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	// A weak finding is of a field that the script can do without, and that may be there for another answer or another call.
 	weak := near == "" && allowed && (c.here.helper || !strict && (!isCount(n.Name) || !fix.telling))
 	ofList := weak && !c.here.helper && isListShape(base) && (use&asList != 0 || c.holds(n.Name)(c.elements(base)))
-	if weak && (fix.reads == nil && !ofList || base.from == nil || n.Name == "length") {
-		return
-	}
 	unseen := near == "" && !strict && !fix.telling && (use&needed == 0 || !isClosed(base) && (allowed || !c.isGiven(base)))
-	if unseen && (allowed || use&optional != 0 || suggest.IsComplaint(n.Name) || !c.staysWithout(base, n.Name) && !c.isMapped(n.Object, base)) {
-		return
-	}
-	if unseen && base.from != nil && base.from.seen && c.onlyRulesOut(n) && !suggest.IsStatus(n.Name) && !suggest.IsLikelyMeant(n.Name, names) {
-		return
+	var effect string
+	if weak && (fix.reads == nil && !ofList || base.from == nil || n.Name == "length") || unseen && c.mayBeOptional(n, base, allowed || use&optional != 0) {
+		if effect = c.effectOnPicks(n, base); effect == "" {
+			return
+		}
+		weak, unseen = false, true
 	}
 	message, lead := c.lacks(n, base), "its fields are "
 	if unseen && base.from != nil && !base.from.seen {
 		message += ", and has never given one"
-	} else if unseen && base.from != nil {
+	}
+	if message += effect; unseen && base.from != nil && (base.from.seen || effect != "") {
 		lead = "unless only some answers have it, use the field that holds the same thing, but take none that is only like it; it has "
 	}
 	if fix.hint == "" {
@@ -188,12 +187,6 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	if near != "" && (allowed || c.here.conditional) && base.from != nil && base.from.variable { // A script may serve inputs of several forms.
 		r.instead, r.weak = fix.reads, true
 	}
-}
-
-// onlyRulesOut reports whether n is tested for not being some text, as an optional field is that most records leave out.
-func (c *checker) onlyRulesOut(n *tree.Member) bool {
-	op, _, value := literalIn(c.parent(n))
-	return op == tree.NotEqual && js.TypeOf(value) == "string"
 }
 
 // LackedField gives the field that a finding's message says a value does not have, or "".

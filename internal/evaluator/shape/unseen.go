@@ -5,6 +5,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/missing"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/schemas"
 	"github.com/callplan/callplan/internal/text/suggest"
@@ -117,6 +120,37 @@ func (c *checker) staysWithout(value shape, name string) bool {
 			return !s.schema.complete || s.freeForm || 2*len(s.schema.required) <= len(s.names())
 		})
 	})
+}
+
+// mayBeOptional reports whether a field that base was never seen to have may well come next time. allowed is set if the script is ready for its absence.
+func (c *checker) mayBeOptional(n *tree.Member, base shape, allowed bool) bool {
+	if allowed || suggest.IsComplaint(n.Name) || !c.staysWithout(base, n.Name) && !c.isMapped(n.Object, base) {
+		return true
+	}
+	// A test for not being some text is that of an optional field which most records leave out.
+	op, _, value := literalIn(c.parent(n))
+	return base.from != nil && base.from.seen && op == tree.NotEqual && js.TypeOf(value) == "string" &&
+		!suggest.IsStatus(n.Name) && !suggest.IsLikelyMeant(n.Name, c.fieldsOf(base))
+}
+
+// effectOnPicks words what comes of a test that picks items by nothing but a field which base has never had, or gives "".
+// A test that lets all through is right if there is none to leave out, so it counts only if they may then be written to.
+func (c *checker) effectOnPicks(n *tree.Member, base shape) string {
+	if base.from == nil || suggest.IsComplaint(n.Name) || !c.staysWithout(base, n.Name) {
+		return ""
+	}
+	for _, pick := range c.links().Picks(c.readOf(n, base)) {
+		c.spend(len(c.plan.Calls))
+		writes := slices.ContainsFunc(c.plan.Calls, func(s *graph.Step) bool {
+			return c.writes(s) && (pick.Branch == nil || s == pick.Branch || missing.IsInside(s, pick.Branch))
+		})
+		if pick.All && writes {
+			return ", so its test holds nothing back"
+		} else if !pick.All && (writes || pick.Branch == nil) {
+			return ", so nothing passes its test"
+		}
+	}
+	return ""
 }
 
 // noteVariants notes whether the script tells the objects of base apart by their field n. Without a schema, any flag or state

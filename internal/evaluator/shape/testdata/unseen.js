@@ -11,7 +11,7 @@ return stays.map(s => s.nights * s.ids.length);
 
 // The script allows for the field's absence, or tells the records' variants apart.
 const rooms = await inn.rooms({});
-console.log(rooms.map(r => r.floor ?? 0), rooms.filter(r => r.closed), rooms.map(r => r.error));
+console.log(rooms.map(r => r.floor ?? 0), rooms.filter(r => r.closed || r.id > 1), rooms.map(r => r.error));
 
 const rooms = await inn.rooms({});
 const beds = rooms.map(r => r.beds.length);
@@ -57,7 +57,7 @@ for (const room of await inn.rooms({})) {
   if (!free) console.log(room.guest.name);
 }
 
-return (await inn.rooms({})).filter(r => r.complaints > 0);
+return (await inn.rooms({})).map(r => r.complaints > 0);
 
 // Keys and words of the script's own stand beside the tool's.
 const rooms = await inn.rooms({}), rates = { SUITE: 2, default: 1 }, options = { a: 1, b: 2 };
@@ -67,3 +67,51 @@ return rooms.map(r => [rates[r.type] ?? rates.default, r.type === "STD" || r.typ
 const rooms = await inn.rooms({});
 return [rooms.filter(r => r.lighting !== "dark"), rooms.filter(r => r.state !== "closed")];
 //                                                                    ^ unknown-field take none that is only like it
+
+// A field that was never seen is all that picks the items, so that none is picked.
+const rooms = await inn.rooms({}), { stays } = await inn.stays({});
+console.log(rooms.filter(r => r.closed), rooms.find(r => r.guest?.name === "Ann" && r.id > 1));
+//                              ^ unknown-field so nothing passes its test; unless only some
+//                                                         ^ unknown-field nothing passes
+return [rooms.filter(r => (r.battery ?? 100) < 20), stays.some(s => s.settled)];
+//                           ^ unknown-field nothing passes
+//                                                                    ^ unknown-field and has never given one, so nothing passes
+
+const ids = [];
+for (const room of await inn.rooms({})) if (room.closed) ids.push(room.id);
+//                                               ^ unknown-field nothing passes
+return ids;
+
+for (const room of await inn.rooms({})) {
+  const to = room.guest?.email;
+//                ^ unknown-field nothing passes
+  if (!to) continue;
+  await desk.pages({});
+}
+
+// Or all are, and may be written to.
+const rooms = await inn.rooms({});
+for (const room of rooms.filter(r => !r.closed)) await crm.save({ id: room.id });
+//                                      ^ unknown-field so its test holds nothing back
+
+for (const room of await inn.rooms({})) {
+  if (room.closed) continue;
+//         ^ unknown-field holds nothing back
+  await crm.save({ id: room.id });
+}
+
+for (const room of await inn.rooms({})) {
+  if (!room.locked) await crm.save({ id: room.id });
+//          ^ unknown-field holds nothing back
+  if (room.closed) await crm.save({ id: room.id });
+//         ^ unknown-field nothing passes
+}
+
+// The test has more to go by, guards no write, or is of an error.
+const rooms = await inn.rooms({}), notes = [];
+for (const room of rooms.filter(r => !r.closed && r.id > 1).filter(r => r.urgent || r.id < 9).filter(r => !r.error)) {
+  if (room.remark) notes.push(room.remark);
+  if (room.shared) await desk.pages({});
+  if (room.locked || room.id === 3) continue;
+  await crm.save({ id: room.id });
+}
