@@ -24,6 +24,7 @@ func oddAnswers(t *testing.T, config callplan.Config) *callplan.Engine {
 		answering("crm.stay", `{"booking": {"reference": "a", "status": "b"}}`), answering("crm.spend", `{"costMicros": 1, "ctr": 2, "cpm": 3}`),
 		answering("crm.flag", `{"key": "a", "stages": {"ann": {"on": true}, "bob": {"on": false}}, "email_addresses": [1], "consent": {"active": false}}`),
 		answering("crm.listVideos", `{"items": [{"id": 1, "snippet": {"tags": ["a"]}}]}`),
+		answering("crm.uncounted", `{"items": [1, 2], "total": 2, "has_more": true}`), answering("crm.unknown", `{"items": [1, 2], "total": -1, "next_cursor": "a"}`),
 		answering("crm.all", `{"items": [1, 2], "total": 2, "next_offset": 2}`), answering("crm.scan", `{"keys": [1], "next_cursor": "0"}`),
 		answering("crm.scroll", `{"tables": [1], "page_count": 9}`), answering("crm.tenants", `{"tenant_globex": 1, "tenant_acme": 2}`),
 		answering("crm.orders", `[{"id": 1, "status": "SECRET"}, {"id": 2, "status": "Refunded"}]`),
@@ -39,6 +40,8 @@ func TestHintsAboutAFirstPage(t *testing.T) {
 		`const r = await crm.rows(); return (r.rows ?? []).map(row => row.id)`:         told,
 		`return (await crm.found()).issues`:                                            "its `total` tells of more",
 		`return (await crm.bucket()).Contents`:                                         "its `IsTruncated` tells of more",
+		`return (await crm.uncounted()).items`:                                         "its `has_more` tells of more",
+		`return (await crm.unknown()).items`:                                           "its `next_cursor` tells of more",
 		// These want no more, or know of it.
 		`return (await crm.last()).rows`:                                             "",
 		`return (await crm.cart()).items`:                                            "",

@@ -90,9 +90,10 @@ func TestALateFindingStandsBesideTheQuestionUntilAnAnswerRefutesIt(t *testing.T)
 func TestAForeseenWriteIsHeldToTheAnswersThatTheLookGot(t *testing.T) {
 	const script = "await kv.set({key: 'a'}); const c = await crm.get({pin: 'ab' + 'cd'});\nawait kv.set({key: 'b', value: 'due ' + c.dueDate})"
 	for answer, want := range map[string][]string{
-		`{"id": 1, "due_date": "a"}`:            {"2 unknown-field"},
-		`{"id": 1, "dueDate": "a"}`:             nil,
-		`{"id": 1, "due_date": "a", "abcd": 1}`: nil, // It has a secret.
+		`{"id": 1, "due_date": "a"}`:                            {"2 unknown-field"},
+		`{"id": 1, "dueDate": "a"}`:                             nil,
+		`{"id": 1, "due_date": "a", "abcd": 1}`:                 nil, // It has a secret.
+		`{"due_date": "a", "items": [{"status": "cancelled"}]}`: {"2 unknown-field"},
 		// These may be for want of the first write.
 		`{"id": 1, "state": "draft"}`:    nil,
 		`{"found": false}`:               nil,

@@ -28,7 +28,7 @@ func retryingUntil(test string) string {
 const receipt = `{"payment_id": "p", "status": "succeeded"}`
 
 func TestARetryThatComesOfAMisreadAnswerAsks(t *testing.T) {
-	const lacks = "line 1 goes by `%s`, which its answer lacks"
+	const lacks, tookForFailure = "line 1 goes by `%s`, which its answer lacks", "the script took a TypeError in reading such an answer for a failure of the call"
 	for _, c := range []struct{ answer, script, why string }{
 		{receipt, retryingUntil(`r.ok`), fmt.Sprintf(lacks, "ok")},
 		{receipt, retryingUntil(`r.paymentId`), fmt.Sprintf(lacks, "paymentId")},
@@ -42,7 +42,12 @@ func TestARetryThatComesOfAMisreadAnswerAsks(t *testing.T) {
 		{receipt, retryingUntil(`r.id`), fmt.Sprintf(lacks, "id")},
 		{receipt, `console.log((await bank.pay({to: "a"})).paymentId); if (!(await bank.pay({to: "a"})).paymentId) return`, fmt.Sprintf(lacks, "paymentId")},
 		{receipt, retryingUntil(`r.status === "success"`), "line 1 compares its `status` with a word that it spells otherwise"},
-		{receipt, `for (const n of [1, 2]) try { return (await bank.pay({to: "a"})).data.id } catch {}`, "the script took a TypeError in reading such an answer for a failure of the call"},
+		{receipt, `for (const n of [1, 2]) try { return (await bank.pay({to: "a"})).data.id } catch {}`, tookForFailure},
+		{receipt, `for (const n of [1, 2]) try { return JSON.parse((await bank.pay({})).content[0].text) } catch {}`, tookForFailure},
+		{receipt, `for (const n of [1, 2]) try { return (await bank.pay({})).message.id } catch {}`, tookForFailure},
+		{receipt, `async function pay() { return {fine: (await bank.pay({})).ok} } if (!(await pay()).fine) await pay()`, fmt.Sprintf(lacks, "ok")},
+		{`{"id": 1}`, retryingUntil(`"sent" === r.status`), fmt.Sprintf(lacks, "status")},
+		{`{"cancel_url": "u", "timeout": 30, "name": "Errol", "code": 482913}`, retryingUntil(`r.ok`), fmt.Sprintf(lacks, "ok")},
 		{receipt, `let n = 0, r; do r = await bank.pay({to: "a"}); while (!r.ok && ++n < 3)`, fmt.Sprintf(lacks, "ok")},
 		{receipt, `const fine = r => r.ok; if (!fine(await bank.pay({to: "a"}))) await bank.pay({to: "a"})`, fmt.Sprintf(lacks, "ok")},
 		{receipt, `await Promise.all([1].map(async () => {` + retryingUntil(`r.ok`) + `}))`, fmt.Sprintf(lacks, "ok")},
@@ -52,6 +57,7 @@ func TestARetryThatComesOfAMisreadAnswerAsks(t *testing.T) {
 			e := w.engine(t, callplan.Config{Tools: w.tools(t, paying(c.answer, made)), Policy: allow("*")})
 			paused := is(t, callplan.Suspended)(e.Run(t.Context(), c.script, callplan.Options{}))
 			equal(t, []any{made.Load(), paused.Questions[0].Reason}, []any{int32(1), "this repeats a write that gave no error, and " + c.why})
+			equal(t, paused.Questions[0].Remedy, "") // No threshold would help.
 		})
 	}
 }
@@ -123,4 +129,12 @@ func TestARetryAsksInALongRunToo(t *testing.T) {
 		is(t, callplan.Suspended)(w.engine(t, callplan.Config{Tools: w.tools(t, paying(receipt, made)), Policy: allow("*")}).Run(t.Context(), script, callplan.Options{}))
 		equal(t, []int{int(made.Load()), len(w.writes())}, []int{1, 40})
 	}
+}
+
+func TestAMadeUpFlagInAJobsAnswerIsToldOf(t *testing.T) {
+	w, in := newWorld(), callplan.Options{Session: "s"}
+	e := w.engine(t, callplan.Config{Tools: w.tools(t, paying(receipt, new(atomic.Int32))), Policy: allow("*")})
+	is(t, callplan.Done)(e.Run(t.Context(), `const job = bank.pay({}); return 1`, in))
+	result := is(t, callplan.Done)(e.Run(t.Context(), `const r = await job; return r.ok ? "paid" : "failed"`, in))
+	contains(t, fmt.Sprint(result.Trail), "Line 1 read `ok`, which is undefined", "the job that line 1 awaits")
 }

@@ -51,7 +51,7 @@ func neverWaived(ground string) bool {
 }
 
 // Remedy names the settings that would stop a question about the named tool. It is empty if none
-// would, because the script or the host's hook asks.
+// would, because the script or the host's hook asks, or the script needs correcting.
 func (d Decision) Remedy(name string) string {
 	var settings []string
 	for _, ground := range d.Reasons() {

@@ -63,6 +63,8 @@ const (
 	groundPattern = "pattern:"
 	groundHook    = "hook:"
 	groundSuspend = "suspend"
+	// groundMisread stands beside that of a pattern which asks early, for [Call.Misread].
+	groundMisread = "misread"
 	// groundDefinition is not waived. It stands beside the others, and names the tool that they are for.
 	groundDefinition = "definition:"
 )

@@ -45,7 +45,7 @@ func (g *Gate) byPatterns(f *facts, d Decision) Decision {
 	for _, p := range g.patternsOf(f, make([]pattern, 0, 3)) {
 		count := f.history.Counts[p.key]
 		if f.Misread != "" && strings.HasPrefix(p.key, countRepeat) {
-			d = d.asking(CodePattern, "this repeats a write that gave no error, and "+f.Misread, groundPattern+p.key)
+			d = d.asking(CodePattern, "this repeats a write that gave no error, and "+f.Misread, groundPattern+p.key, groundMisread)
 		} else if count.Open > 0 || count.Calls+1 >= p.threshold {
 			reason := fmt.Sprintf("this session has reached %d %s", count.Earlier+count.Calls+1, p.what)
 			d = d.asking(CodePattern, reason, groundPattern+p.key)

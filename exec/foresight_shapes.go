@@ -7,6 +7,7 @@ import (
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/observed"
+	"github.com/callplan/callplan/internal/text/verdict"
 )
 
 // seeAhead notes the shapes of the answers that a look got for its own reads. They are for this run's check alone, and are never stored,
@@ -39,5 +40,5 @@ func isSubstantial(answer json.RawMessage) bool {
 	for _, part := range jsontree.Parts(string(answer)) {
 		count, saysNo, hasParts = count+1, saysNo || part == "false" || part == "null", hasParts || part[0] == '[' || part[0] == '{'
 	}
-	return count > 0 && (count > few || hasParts || !saysNo) && !mayHaveFailed(nil, answer)
+	return count > 0 && (count > few || hasParts || !saysNo) && !verdict.MayHaveFailed("", nil, answer)
 }

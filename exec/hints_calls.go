@@ -14,6 +14,7 @@ import (
 	"github.com/callplan/callplan/internal/text/phrase"
 	"github.com/callplan/callplan/internal/text/secret"
 	"github.com/callplan/callplan/internal/text/suggest"
+	"github.com/callplan/callplan/internal/text/verdict"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 )
@@ -45,15 +46,15 @@ func (r *run) hintsOfCalls(isAlone bool) (texts []string) {
 	return texts
 }
 
-// A doneWrite is a write that counts as done. If its answer says that it failed, field is where it does, and value that field's JSON.
+// A doneWrite is a write that counts as done, whatever its answer says.
 type doneWrite struct {
 	*state.Call
-	field, value string
+	failure verdict.Failure
 }
 
 // showsFailure reports whether its answer says that it failed, and is no secret.
 func (w doneWrite) showsFailure() bool {
-	return w.field != "" && !slices.Contains(w.Secret, secret.Answer)
+	return w.failure.Field != "" && !slices.Contains(w.Secret, secret.Answer)
 }
 
 func isDoneWrite(c *state.Call) bool { return isOfTool(c) && !c.ReadOnly && c.Status == state.CallDone }
@@ -61,8 +62,7 @@ func isDoneWrite(c *state.Call) bool { return isOfTool(c) && !c.ReadOnly && c.St
 func doneWrites(calls []*state.Call) (writes []doneWrite) {
 	for _, c := range calls {
 		if isDoneWrite(c) {
-			field, value := failureIn(c.Args, c.Value)
-			writes = append(writes, doneWrite{c, field, value})
+			writes = append(writes, doneWrite{c, verdict.FailureIn(c.Args, c.Value)})
 		}
 	}
 	return writes
@@ -85,7 +85,7 @@ func (r *run) repeatedWrite(writes []doneWrite) string {
 		if last.call == nil || !bytes.Equal(last.call.Args, c.Args) {
 			last = streak{c.Call, 0}
 		}
-		if c.field == "" {
+		if c.failure.Field == "" {
 			last.times++
 		}
 		if byStep[step] = last; last.times > longest.times {
@@ -132,11 +132,11 @@ func (r *run) unheededFailures(writes []doneWrite) string {
 		if !c.showsFailure() {
 			continue
 		}
-		if _, known := reads[c.field]; !known {
-			reads[c.field] = r.readsVerdict(c.field)
+		if _, known := reads[c.failure.Field]; !known {
+			reads[c.failure.Field] = r.readsVerdict(c.failure.Field)
 		}
-		if !reads[c.field] && !bytes.Contains(r.ledger.Result.Output, fmt.Appendf(nil, "%q:%s", c.field, jsontree.Read([]byte(c.value)).Compact(false))) {
-			failed, first = append(failed, write{c.Tool, c.Args}), cmp.Or(first, c.field)
+		if !reads[c.failure.Field] && !bytes.Contains(r.ledger.Result.Output, fmt.Appendf(nil, "%q:%s", c.failure.Field, jsontree.Read([]byte(c.failure.Value)).Compact(false))) {
+			failed, first = append(failed, write{c.Tool, c.Args}), cmp.Or(first, c.failure.Field)
 		}
 	}
 	if failed == nil {
@@ -151,7 +151,7 @@ func failureOfJob(writes []doneWrite) string {
 	if len(writes) == 0 || !writes[0].showsFailure() {
 		return ""
 	}
-	return fmt.Sprintf("It may have failed, by the `%s` in its answer. Such a call counts as done, so look at that answer before you make it again.", writes[0].field)
+	return fmt.Sprintf("It may have failed, by the `%s` in its answer. Such a call counts as done, so look at that answer before you make it again.", writes[0].failure.Field)
 }
 
 // readsVerdict reports whether the script reads that field, or one such as error.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/callplan/callplan/internal/lists"
+	"github.com/callplan/callplan/internal/text/verdict"
 	"github.com/callplan/callplan/sched"
 	"github.com/callplan/callplan/state"
 )
@@ -66,7 +67,7 @@ func (r *run) misreadBefore(m *mount, request sched.Call) string {
 		return ""
 	}
 	t, mounted := m.tools.Lookup(request.Tool)
-	if !mounted || t.EffectiveHints().Idempotent || isMeantToRepeat(earlier) || mayHaveFailed(earlier.Args, earlier.Value) {
+	if !mounted || t.EffectiveHints().Idempotent || isMeantToRepeat(earlier) || verdict.MayHaveFailed(earlier.Tool, earlier.Args, earlier.Value) {
 		return ""
 	}
 	for _, hint := range r.machine.Hints() {

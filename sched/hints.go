@@ -45,7 +45,7 @@ func (m *Machine) Hints() []Hint {
 	for _, miss := range m.notes.misses {
 		if (miss.Field == "" || miss.Field != m.notes.explained && miss.Field != caught.field) && m.isOfUse(miss) {
 			miss.Text, miss.Read, miss.Line = miss.Text+m.whose(miss.read), miss.read.Name, miss.read.Line
-			miss.Misjudged = miss.Misjudged || miss.isCertain && m.links().TestsName(miss.read)
+			miss.Misjudged = miss.Misjudged || miss.isCertain && m.links().Tests(miss.read.Name)
 			hints = append(hints, miss.Hint)
 		}
 	}
@@ -128,9 +128,9 @@ func (m *Machine) blamed(fault *js.Fault) {
 		} else if js.IsNullish(c.Value) {
 			use = "reading from " + js.ShapeOf(c.Value).Text(shapeBytes)
 		}
-		// Only a wrapper that was made up, as in r.data.id, shows a mistake. Any other part may be missing because the call went wrong.
+		// A field that was made up, as in r.data.id, shows a mistake. A part further in may be missing because the call went wrong.
 		holder := cmp.Or(c.Holder, m.holderOf(c))
-		if m.notes.caught.node = c.Node; holder != nil && js.IsUndefined(c.Value) && suggest.IsWrapper(holder.Key) && m.callOf(holder.Node) != nil && m.links().IsTriedWith(c.Node, from.tool) {
+		if m.notes.caught.node = c.Node; holder != nil && js.IsUndefined(c.Value) && m.callOf(holder.Node) != nil && m.links().IsTriedWith(c.Node, from.tool) {
 			m.notes.caught.tool = from.tool
 		}
 		m.notes.caught.text = fmt.Sprintf("On line %d, %s threw a TypeError, which was caught. %s", m.realm.Line, use, m.describeCulprit(c))

@@ -250,7 +250,7 @@ func (m *Machine) misjudges(found *miss, answer js.Value, like suggest.Guess) bo
 	if judgement == missing.Unmoved {
 		return false
 	}
-	found.Misjudged = judgement == missing.Failure || script.IsReturned(n) // Its caller will test it.
+	found.Misjudged = judgement == missing.Failure || script.IsHandedToTest(n)
 	if like.Paths != nil && !like.Doubtful {
 		if len(like.Paths[0]) > 1 || !suggest.IsStatus(like.Paths[0][0]) {
 			return false
@@ -263,7 +263,7 @@ func (m *Machine) misjudges(found *miss, answer js.Value, like suggest.Guess) bo
 	if verdicts, _ := suggest.Verdicts(fieldsOf(object), found.Tool, kindsIn(object), innerFields(object)); verdicts != nil {
 		found.Text = "That says nothing of how the call went, so before you make it again, look at its " + suggest.OneOf(verdicts) + "."
 	}
-	if found.Text += " It gave " + js.ShapeOf(answer).Text(shapeBytes) + "."; m.callOf(n.Object) == nil {
+	if found.Text += " It gave " + js.ShapeOf(answer).Text(shapeBytes) + "."; m.callOf(n.Object) == nil && found.Tool != Join {
 		found.IfWrites = found.Tool // A record that a read gave may leave out a flag that is false.
 	}
 	return true

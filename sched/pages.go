@@ -36,12 +36,13 @@ func (m *Machine) notePage(call *pendingCall, answer *js.Object) {
 		return
 	}
 	list := mainList(answer)
-	// Some tools give a cursor on the last page too.
+	// Some tools give a cursor on the last page too, which a count then shows. A flag is taken at its word.
+	isFlag := func(f suggest.PagingField) bool { return f.Way == suggest.MoreFlag || f.Way == suggest.LastFlag }
 	isAll := func(f suggest.PagingField) bool {
 		count, isCount := partAt(answer, f.Path).(float64)
-		return isCount && (f.Way == suggest.PageCount && count <= 1 || f.Way == suggest.Total && count <= float64(len(member(answer, list).(*js.Array).Items)))
+		return isCount && count > 0 && (f.Way == suggest.PageCount && count <= 1 || f.Way == suggest.Total && count <= float64(len(member(answer, list).(*js.Array).Items)))
 	}
-	if list != "" && !slices.ContainsFunc(all, isAll) {
+	if list != "" && (slices.ContainsFunc(paging, isFlag) || !slices.ContainsFunc(all, isAll)) {
 		notes.pages = append(notes.pages, firstPage{s, list, paging})
 	}
 }

@@ -75,7 +75,7 @@ var layers = [][]string{
 	{"internal/evaluator/eval"},
 	{"internal/evaluator/tree"},
 	{"internal/evaluator/js"},
-	{"internal/runid", "internal/text/schemas", "internal/text/observed", "internal/text/secret"},
+	{"internal/runid", "internal/text/schemas", "internal/text/observed", "internal/text/secret", "internal/text/verdict"},
 	{"internal/limits", "internal/lists", "internal/timing", "internal/text/clip", "internal/text/glob", "internal/text/jsontree", "internal/text/lazy", "internal/text/phrase", "internal/text/suggest", "internal/text/textfile", "internal/testkit/testenv"},
 }
 

@@ -33,18 +33,21 @@ func (s *Script) IsOnlyCopied(n *tree.Member) bool {
 	return ok
 }
 
-// IsReturned reports whether n is all that a function gives.
-func (s *Script) IsReturned(n tree.Node) bool {
-	if _, isBody := s.parents[n].(*tree.Function); isBody {
+// IsHandedToTest reports whether n is all that a function gives, for its caller to test, or is stored under a name that some test goes by.
+func (s *Script) IsHandedToTest(n tree.Node) bool {
+	switch parent := s.parents[n].(type) {
+	case *tree.Function:
 		return true
+	case *tree.Object:
+		return slices.ContainsFunc(parent.Properties, func(p tree.Property) bool { return p.Value == n && s.Tests(p.Name) })
 	}
 	step := s.steps[n]
 	return step != nil && (step.Verb == graph.Return && step.From != nil || step.Body != nil && step.Body.Output != nil && step.Body.Output.Root == n)
 }
 
-// TestsName reports whether some test goes by a field with the name of n, itself or by way of variables.
-func (s *Script) TestsName(n *tree.Member) bool {
-	return slices.ContainsFunc(few(s.members[n.Name]), func(read *tree.Member) bool { return slices.ContainsFunc(s.sites(read), s.isTest) })
+// Tests reports whether some test goes by a field of that name, itself or by way of variables.
+func (s *Script) Tests(name string) bool {
+	return slices.ContainsFunc(few(s.members[name]), func(read *tree.Member) bool { return slices.ContainsFunc(s.sites(read), s.isTest) })
 }
 
 // IsTested reports whether some test goes by a variable's value as a whole.
@@ -63,8 +66,10 @@ func (s *Script) IsTriedWith(n tree.Node, tool string) bool {
 // ComparedWith gives the text, written out, with which n is compared, or "".
 func (s *Script) ComparedWith(n tree.Node) (text string) {
 	if test, ok := s.parents[n].(*tree.Binary); ok {
-		if literal, ok := test.Right.(*tree.Literal); ok {
-			text, _ = literal.Value.(string)
+		for _, side := range []tree.Node{test.Left, test.Right} {
+			if literal, ok := side.(*tree.Literal); ok {
+				text, _ = literal.Value.(string)
+			}
 		}
 	}
 	return text

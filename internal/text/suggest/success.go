@@ -53,14 +53,26 @@ func IsSetback(text string) bool {
 	return slices.Contains([]string{"failed", "failure", "error", "canceled", "cancelled", "pending", "queued", "running"}, Fold(text))
 }
 
-// failureWords start the words and phrases by which tools say that they did not do what was asked.
-var failureWords = []string{"err", "fail", "cancel", "declin", "denied", "reject", "refus", "invalid", "unauthori", "forbidden", "conflict", "locked", "busy", "unavailable",
+// failureWords start the words and phrases by which tools say that they did not do what was asked. One that ends in a space is whole.
+var failureWords = []string{"err ", "error", "fail", "cancel", "declin", "denied", "reject", "refus", "invalid", "unauthori", "forbidden", "conflict", "locked", "busy", "unavailable",
 	"unable", "cannot", "could not", "not found", "no such", "timeout", "timed out", "rate limit", "ratelimit", "throttl", "too many", "exceed", "retry", "try again"}
 
 // SoundsLikeFailure reports whether a name or a text has such a word.
 func SoundsLikeFailure(text string) bool {
-	words := " " + strings.Join(Words(text), " ")
+	words := " " + strings.Join(Words(text), " ") + " "
 	return slices.ContainsFunc(failureWords, func(start string) bool { return strings.Contains(words, " "+start) })
+}
+
+// HoldsOutcome reports whether a field of that name may hold a word, a code or a sentence that says how a call went.
+func HoldsOutcome(field string) bool {
+	last := lastWord(field)
+	return IsStatus(field) || IsStatus(last) || slices.Contains(explanations, last) || last == "msg"
+}
+
+// TellsOfFailure reports whether a field of that name is set only if something went wrong, as errorMessage and retry_after are.
+func TellsOfFailure(field string) bool {
+	return ListsErrors(lastWord(field)) || ListsErrors(field) && (HoldsOutcome(field) || lastWord(field) == "count") ||
+		slices.Contains([]string{"err", "errcode", "errno", "retryafter"}, Fold(field))
 }
 
 // IsError reports whether a field of that name, at the top of an answer, has something in it only if the call failed.

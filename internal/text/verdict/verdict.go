@@ -1,0 +1,69 @@
+// Package verdict reads in an answer whether its call failed, although that gave no error.
+package verdict
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+
+	"github.com/callplan/callplan/internal/text/jsontree"
+	"github.com/callplan/callplan/internal/text/suggest"
+)
+
+// A Failure is the field by which an answer says that its call failed, and that field's JSON. The zero value is none.
+type Failure struct{ Field, Value string }
+
+// IsCertain reports whether it is a flag of success that is false. An error may be that of the record which the call gives.
+func (f Failure) IsCertain() bool { return f.Value == "false" }
+
+// FailureIn looks at the top of a call's answer. A field that the call sent does not count.
+func FailureIn(args, answer []byte) (found Failure) {
+	if !bytes.HasPrefix(answer, []byte("{")) || !bytes.Contains(answer, []byte("false")) && !bytes.Contains(answer, []byte("rror")) {
+		return found
+	}
+	for key, part := range jsontree.Parts(string(answer)) {
+		switch isFlag := suggest.IsSuccessFlag(key, ""); {
+		case !isFlag && !suggest.IsError(key) || jsontree.Read(args).Member(key) != nil:
+		case isFlag && part == "false":
+			return Failure{key, part}
+		case isFlag && part == "true":
+			return Failure{}
+		case !isFlag && !jsontree.IsEmpty(part):
+			found = Failure{key, part}
+		}
+	}
+	return found
+}
+
+// MayHaveFailed reports whether the answer of a tool's call has a [Failure], or else a sign of one and none of success.
+func MayHaveFailed(tool string, args, answer []byte) bool {
+	const mostBytes = 64 << 10 // An answer that tells of a failure is short.
+	if failure := FailureIn(args, answer); failure.Field != "" || len(answer) > mostBytes {
+		return failure.Field != ""
+	}
+	whole := jsontree.Read(answer)
+	return whole != nil && !slices.ContainsFunc(whole.Members(), tellsOfSuccess) && hasSign(whole, tool, args)
+}
+
+func tellsOfSuccess(v *jsontree.Value) bool {
+	return suggest.IsStatus(v.Key) && suggest.IsSuccessWord(v.Str()) || suggest.IsSuccessFlag(v.Key, "") && v.Text == "true"
+}
+
+// hasSign looks only where a tool says how a call went: in a bare text, a message, a status or a flag. Any other
+// field is data, and so is all that is in a list.
+func hasSign(v *jsontree.Value, tool string, args []byte) bool {
+	const shortText = 200
+	code, _ := strconv.Atoi(v.Text)
+	switch {
+	case v.Text == "false":
+		return suggest.IsSuccessFlag(v.Key, tool)
+	case jsontree.IsEmpty(v.Text) || v.Text == "0":
+		return false
+	case suggest.TellsOfFailure(v.Key), v.Text == "true" && suggest.SoundsLikeFailure(v.Key):
+		return true
+	case v.Kind() == jsontree.String:
+		return (v.Key == "" || suggest.HoldsOutcome(v.Key)) && len(v.Text) <= shortText && !bytes.Contains(args, []byte(v.Text)) && suggest.SoundsLikeFailure(v.Unquoted)
+	}
+	return suggest.HoldsOutcome(v.Key) && (code < 0 || 400 <= code && code < 600) ||
+		slices.ContainsFunc(v.Members(), func(member *jsontree.Value) bool { return hasSign(member, tool, args) })
+}

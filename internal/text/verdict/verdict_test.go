@@ -1,0 +1,44 @@
+package verdict_test
+
+import (
+	"testing"
+
+	"github.com/callplan/callplan/internal/text/verdict"
+)
+
+func TestMayHaveFailed(t *testing.T) {
+	for answer, want := range map[string]bool{
+		`{"ok": false}`:                           true,
+		`{"paid": false}`:                         true,
+		`{"data": {"success": false}}`:            true,
+		`{"error": {"code": 7}}`:                  true,
+		`{"errcode": 40001}`:                      true,
+		`{"errorMessage": "no"}`:                  true,
+		`{"failed": [{"id": 1}]}`:                 true,
+		`{"retry_after": 30}`:                     true,
+		`{"timeout": true}`:                       true,
+		`{"status": "rate_limited"}`:              true,
+		`{"meta": {"http_status": 503}}`:          true,
+		`{"code": -1}`:                            true,
+		`{"msg": "Too Many Requests"}`:            true,
+		`"Error: busy"`:                           true,
+		`{"ok": true, "error": "an older one"}`:   false,
+		`{"errors": [], "error_count": 0}`:        false,
+		`{"status": "ok", "message": "no error"}`: false,
+		`{"cancel_url": "https://a.test/cancel"}`: false,
+		`{"error_url": "https://a.test/oops"}`:    false,
+		`{"timeout": 30, "retry_count": 3}`:       false,
+		`{"name": "Errol Flynn"}`:                 false,
+		`{"message": "Invited Errol Flynn"}`:      false,
+		`{"code": 482913}`:                        false,
+		`{"label": {"about": "Something fails"}}`: false,
+		`{"orders": [{"status": "cancelled"}]}`:   false,
+		`{"message": "it failed"}`:                false, // which the call sent
+		`null`:                                    false,
+		`{`:                                       false,
+	} {
+		if got := verdict.MayHaveFailed("bank.pay", []byte(`{"memo": "it failed"}`), []byte(answer)); got != want {
+			t.Errorf("%s: got %v", answer, got)
+		}
+	}
+}
