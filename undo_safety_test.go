@@ -466,3 +466,51 @@ func TestAnUndoDoesNotTakeAnUnknownAnswerForNull(t *testing.T) {
 		})
 	}
 }
+
+// withInverse gives kv.make, whose undo calls kv.unmake with those arguments. That gives the answer.
+func withInverse(args, answer string, sent *[]string) []tool.Tool {
+	create := answering("kv.make", `{"id": 7}`)
+	create.Hints, create.Undo = &tool.Hints{}, &tool.Undo{Call: "kv.unmake", Args: json.RawMessage(args)}
+	return []tool.Tool{create, {Name: "kv.unmake", Handler: func(_ context.Context, call tool.Call) (json.RawMessage, error) {
+		*sent = append(*sent, string(call.Args))
+		return json.RawMessage(answer), nil
+	}}}
+}
+
+func TestAnInverseThatDidNotWorkIsNotReportedAsUndone(t *testing.T) {
+	const byID = `{"id": "=result.id"}`
+	for _, c := range []struct {
+		args, answer string
+		status       callplan.ChangeStatus
+		reason       string
+		sent         int // by two undos
+	}{
+		{byID, `{"ok": true}`, callplan.ChangeUndone, "", 1},
+		{byID, `{"id": 7, "errors": []}`, callplan.ChangeUndone, "", 1},
+		{byID, `{"ok": false, "error": "locked"}`, callplan.ChangeFailed, "kv.unmake answered with false for its `ok`", 2},
+		{byID, `{"error": "locked"}`, callplan.ChangeUncertain, "may have failed, by the `error` in its answer", 1},
+		{`{"id": "=result.ID", "name": "=args.Name"}`, `{}`, callplan.ChangeFailed, "each argument of kv.unmake is missing", 0},
+		{`{"id": "=result.id", "thread": "=result.thread"}`, `{}`, callplan.ChangeUndone, "", 1},
+		{`{"id": "=nil"}`, `{}`, callplan.ChangeUndone, "", 1},
+	} {
+		t.Run(c.args+c.answer, func(t *testing.T) {
+			var sent []string
+			w := newWorld()
+			e := w.engine(t, callplan.Config{Tools: w.tools(t, withInverse(c.args, c.answer, &sent)...)})
+			run := ran(t, w, e, `await kv.make({name: "a"})`)
+			change := is(t, callplan.Done)(e.Undo(t.Context(), run, undoAll)).Changes[0]
+			is(t, callplan.Done)(e.Undo(t.Context(), run, undoAll))
+			equal(t, []any{change.Status, len(sent)}, []any{c.status, c.sent})
+			contains(t, change.Reason, c.reason)
+		})
+	}
+}
+
+func TestAnInverseThatAnswersWithAFailureHoldsBackTheEarlierChanges(t *testing.T) {
+	var sent []string
+	w := newWorld()
+	e := w.engine(t, callplan.Config{Tools: w.tools(t, withInverse(`{"key": "=args.key"}`, `{"success": false}`, &sent)...)})
+	run := ran(t, w, e, `await kv.set({key: "a", value: "1"}); await kv.make({key: "a"})`)
+	changes := is(t, callplan.Done)(e.Undo(t.Context(), run, undoAll)).Changes
+	equal(t, []any{changes[0].Status, changes[1].Status, len(w.writes())}, []any{callplan.ChangeFailed, callplan.ChangeConflict, 0})
+}

@@ -15,6 +15,7 @@ import (
 	"github.com/callplan/callplan/internal/engine/registry"
 	"github.com/callplan/callplan/internal/engine/undoplan"
 	"github.com/callplan/callplan/internal/text/secret"
+	"github.com/callplan/callplan/internal/text/verdict"
 	"github.com/callplan/callplan/state"
 )
 
@@ -258,7 +259,7 @@ func (w *Write) heedInverse(task *undoplan.Progress) {
 			w.settle(uncertain, "it is not known whether "+c.Tool+" took effect")
 			return
 		case c.Status == state.CallDone && !task.Scripted():
-			w.settle(undone, "")
+			w.heedAnswer(c.Tool, task.Failure())
 		case c.Status == state.CallDone:
 			wrote = wrote || !c.ReadOnly
 		case c.Error == nil, task.Scripted() && c.ReadOnly && len(task.Inverses) > 1:
@@ -275,5 +276,17 @@ func (w *Write) heedInverse(task *undoplan.Progress) {
 	}
 	if wrote && w.Status.Open() {
 		w.settle(uncertain, "the script tool that puts it back stopped after a write. "+w.Reason)
+	}
+}
+
+// heedAnswer settles a write whose inverse, a call of the tool, gave no error.
+func (w *Write) heedAnswer(tool string, failure verdict.Failure) {
+	switch {
+	case failure.Field == "":
+		w.settle(undone, "")
+	case failure.IsCertain():
+		w.settle(failed, fmt.Sprintf("%s answered with false for its `%s`", tool, failure.Field))
+	default:
+		w.settle(uncertain, fmt.Sprintf("%s may have failed, by the `%s` in its answer", tool, failure.Field))
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/callplan/callplan/internal/engine/undoplan"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/clip"
+	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
@@ -98,12 +99,29 @@ func undoSteps(tools *tool.Set, undo *tool.Undo) []plan.Step {
 	steps = slices.Concat(steps, first, second)
 	for i, c := range cases {
 		if c.Call != "" {
-			steps = append(steps, plan.Step{ID: "case" + strconv.Itoa(i+1), If: "chosen == " + strconv.Itoa(i), Steps: []plan.Step{
-				{ID: "undo", Line: 1, Call: c.Call, Args: withBeforeText(tools, c), Reason: `="to undo " + task.tool + " of line " + task.line`},
-			}})
+			steps = append(steps, plan.Step{ID: "case" + strconv.Itoa(i+1), If: "chosen == " + strconv.Itoa(i), Steps: append(requireArgument(c),
+				plan.Step{ID: "undo", Line: 1, Call: c.Call, Args: withBeforeText(tools, c), Reason: `="to undo " + task.tool + " of line " + task.line`},
+			)})
 		}
 	}
 	return append(steps, leave("undone", "", undone, "undefined"))
+}
+
+// requireArgument leaves if an inverse that should be told what to put back would be sent with no argument at all.
+func requireArgument(c tool.UndoCase) []plan.Step {
+	var tests []string
+	for _, member := range jsontree.Read(c.Args).Members() {
+		expression, computed := tree.Embedded(member.Str())
+		if !computed {
+			return nil
+		}
+		tests = append(tests, "("+expression+"\n) == undefined")
+	}
+	if tests == nil {
+		return nil
+	}
+	reason := "each argument of " + c.Call + " is missing, so it was not sent; check the names in the tool's undo against its answer"
+	return []plan.Step{leave("blank", strings.Join(tests, " && "), failed, strconv.Quote(reason))}
 }
 
 // chooseCase names the first case that holds, and leaves if that one has no inverse.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/internal/text/lazy"
+	"github.com/callplan/callplan/internal/text/verdict"
 	"github.com/callplan/callplan/state"
 )
 
@@ -45,7 +46,15 @@ type Progress struct {
 // Scripted reports whether the inverse, which must have been issued, is a script tool.
 func (p *Progress) Scripted() bool { return !strings.HasSuffix(p.Inverses[0].Key, ".undo") }
 
-// PutBack reports whether the inverse has made a write, and every write that it asked for is done.
+// Failure gives what the answer of the inverse says against its having worked. A script tool judges its own calls.
+func (p *Progress) Failure() verdict.Failure {
+	if len(p.Inverses) == 0 || p.Scripted() {
+		return verdict.Failure{}
+	}
+	return verdict.FailureIn(p.Inverses[0].Args, p.Inverses[0].Value)
+}
+
+// PutBack reports whether the inverse has made a write, every write that it asked for is done, and it has no [Progress.Failure].
 func (p *Progress) PutBack() (done bool) {
 	for _, c := range p.Inverses {
 		if c.ReadOnly && p.Scripted() {
@@ -55,7 +64,7 @@ func (p *Progress) PutBack() (done bool) {
 			return false
 		}
 	}
-	return done
+	return done && p.Failure().Field == ""
 }
 
 // noAnswerCodes are those that exec gives a call that was started, and that its tool did not answer.
