@@ -122,3 +122,15 @@ func TestASecretStaysHiddenInReportsJobsHintsAndUndos(t *testing.T) {
 		})
 	}
 }
+
+func TestAFieldThatIsNamedAfterASecretStaysOutOfAVariablesShape(t *testing.T) {
+	w, login := newWorld(), answering("crm.login", `{"id": 1, "name": "a", "sesame": 2}`)
+	login.Secret = []string{"password"}
+	model := w.engine(t, callplan.Config{Tools: w.tools(t, login)}).Model("s")
+	contains(t, execute(t, model, `const r = await crm.login({password: "ses" + "ame"}), plain = {id: 1}; return 1`).Text, "done")
+	described := model.Call(t.Context(), "describe", json.RawMessage(`{"names": ["r", "plain"]}`)).Text
+	if text := described + execute(t, model, `return r.Name`).Text; strings.Contains(text, "sesame") {
+		t.Error("it is in", text)
+	}
+	contains(t, described, "id: number")
+}

@@ -74,6 +74,11 @@ func (r *run) scrubAll(text string) string {
 	return text
 }
 
+// showsSecret reports whether a text has one that [run.scrubEarlier] would take out.
+func (r *run) showsSecret(text string) bool {
+	return r.runner.mount.Load().hasSecrets && r.scrubEarlier(text) != text
+}
+
 // scrubEarlier is [run.scrubAll], which also takes out those of the calls that a mend inherits.
 func (r *run) scrubEarlier(text string) string {
 	for i := range r.origin.Earlier {

@@ -91,6 +91,9 @@ func (r *run) publication(ctx context.Context, aborted bool) (publish func(*stat
 	variables, at := make(map[string]state.Variable, len(left)), now()
 	for name, saved := range left {
 		v := state.Variable{Value: saved.Value, Summary: saved.Summary, Shape: saved.Shape, Job: saved.Job, Run: r.origin.ID, Sources: sources, Published: at}
+		if r.showsSecret(v.Summary + string(v.Shape)) { // a field may be named after one
+			v.Summary, v.Shape = r.scrubEarlier(v.Summary), nil
+		}
 		if c := r.calls[v.Job]; c != nil {
 			v.Job, v.Sources = c.Job, lists.Union(sources, []string{c.Tool})
 		}
