@@ -56,9 +56,10 @@ func (e *Engine) Check(ctx context.Context, source string, options Options) (*Re
 		return nil, err
 	}
 	r, limits := e.registry.Load(), options.Limits.Or(e.limits()) // once, so that the analysis has the tools that the plan does
-	linked, err := r.Compile(registry.Readable(source), from.session, limits)
+	source = registry.Readable(source)
+	linked, err := r.Compile(source, from.session, limits)
 	if err != nil {
-		return refusal(err)
+		return e.refuseSource(ctx, err, source, from, options)
 	}
 	findings := e.findings(ctx, linked, from, options)
 	if refused := refusalFor(findings, options); options.Strict && refused != nil {

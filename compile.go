@@ -54,6 +54,16 @@ func (e *Engine) startingPoint(ctx context.Context, options Options) (from start
 	return from, err
 }
 
+// refuseSource is [refusal], with the likely mistakes in the rest of the source as its warnings.
+func (e *Engine) refuseSource(ctx context.Context, err error, source string, from startingPoint, options Options) (*Result, error) {
+	result, err := refusal(err)
+	if err == nil {
+		result.Warnings = e.registry.Load().FindingsBeside(result.Problems, source, from.session, options.Limits.Or(e.limits()),
+			func(draft *plan.Valid) plan.Seen { return e.seen(ctx, draft, from, options) })
+	}
+	return result, err
+}
+
 // refusal tells an error of [Engine.Compile] as a Result, if it is about the source.
 func refusal(err error) (*Result, error) {
 	if problems, ok := errors.AsType[plan.Problems](err); ok {

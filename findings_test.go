@@ -1,6 +1,7 @@
 package callplan_test
 
 import (
+	"context"
 	"encoding/json"
 	"strings"
 	"testing"
@@ -40,6 +41,35 @@ func TestExecuteHoldsBackAScriptThatWritesAndIsSureToGoWrong(t *testing.T) {
 	if text := execute(t, model, `await kv.set({keys: "b"})`).Text; strings.Contains(text, "anyway") {
 		t.Errorf("a script that cannot run is offered a way to: %s", text)
 	}
+}
+
+func TestARefusalComesWithTheScriptsOtherMistakes(t *testing.T) {
+	const rest = "\nconst a = kv.get({key: 'a'})\nawait kv.set({key: a.length + '!'})"
+	for first, want := range map[string]struct{ problems, warnings []string }{
+		`await kv.set({keys: "b"})`:                                     {[]string{"1 missing-argument", "1 bad-argument"}, []string{"2 missing-await"}},
+		"await kv.set({key: 1})\nawait kv.set({key: 1})":                {[]string{"1 bad-argument"}, []string{"3 missing-await"}},
+		`await kv.sett({key: "b"})`:                                     {[]string{"1 unknown-tool"}, []string{"2 missing-await"}},
+		`await kv.set({key: 1}); await kv.set({key: [input.a]})`:        {[]string{"1 bad-argument", "1 bad-argument"}, []string{"2 missing-await"}},
+		`await kv.set({key: 1}); const b = [1]; await kv.set({key: b})`: {[]string{"1 bad-argument"}, []string{"1 argument-shape", "2 missing-await"}},
+		`await fetch("a"); await kv.set({key: 1})`:                      {[]string{"1 ambient-io", "1 bad-argument"}, nil}, // Its plan has a gap.
+	} {
+		t.Run(first, func(t *testing.T) {
+			w := newWorld()
+			e := w.engine(t, callplan.Config{Policy: allow("*")})
+			for _, try := range []func(context.Context, string, callplan.Options) (*callplan.Result, error){e.Check, e.Run} {
+				refused := is(t, callplan.Invalid)(try(t.Context(), first+rest, callplan.Options{Session: "s"}))
+				equal(t, [][]string{linesAndCodes(refused.Problems), linesAndCodes(refused.Warnings)}, [][]string{want.problems, want.warnings})
+			}
+			reply := e.Model("").Call(t.Context(), "execute", must(json.Marshal(map[string]any{"script": first + rest, "anyway": true}))(t))
+			equal(t, []any{strings.Contains(reply.Text, "missing-await"), reply.IsError, w.calls()}, []any{want.warnings != nil, true, []string(nil)})
+		})
+	}
+}
+
+func TestARefusedPlanComesWithItsOtherMistakes(t *testing.T) {
+	const source = `{"version": 1, "steps": [{"id": "a", "call": "kv.get", "args": {"key": 1}}, {"id": "b", "let": "a.map(fn(x, x))"}]}`
+	refused := is(t, callplan.Invalid)(newWorld().engine(t, callplan.Config{}).Check(t.Context(), source, callplan.Options{}))
+	equal(t, [][]string{linesAndCodes(refused.Problems), linesAndCodes(refused.Warnings)}, [][]string{{"1 bad-argument"}, {"1 not-a-list"}})
 }
 
 // The counter already includes the two writes, which a mend would also take for its own next two.

@@ -48,7 +48,7 @@ type Result struct {
 
 	// Problems lists every reason why the script was refused.
 	Problems plan.Problems `json:"problems,omitempty"`
-	// Warnings lists what is likely a mistake in the script. See also [Options.Strict].
+	// Warnings lists what is likely a mistake in the script, which may also have Problems. See also [Options.Strict].
 	Warnings []plan.Problem `json:"warnings,omitempty"`
 	// Analysis is set by [Engine.Check].
 	Analysis *Analysis `json:"analysis,omitempty"`

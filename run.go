@@ -66,7 +66,7 @@ func (e *Engine) runSource(ctx context.Context, source string, options Options, 
 	return e.once(ctx, options, sameScript(source), again, func() (*Result, error) {
 		linked, from, err := e.compile(ctx, source, options)
 		if err != nil {
-			return refusal(err)
+			return e.refuseSource(ctx, err, source, from, options)
 		}
 		return e.run(ctx, linked, from, options, first)
 	})

@@ -37,6 +37,8 @@ type Registry struct {
 	// Catalog is what a model is told of the tools before it searches.
 	Catalog func() string
 	worst   func() *worstCase
+	// lenient gives [takingAnything] of Tools.
+	lenient func() *tool.Set
 }
 
 // New gives a Registry with no script tools. It cannot be used before [Registry.SetGate].
@@ -47,6 +49,7 @@ func New(tools *tool.Set) *Registry {
 // SetGate completes a Registry that has all of its tools.
 func (r *Registry) SetGate(gate *approve.Gate) {
 	r.Gate, r.worst = gate, sync.OnceValue(r.findWorstCase)
+	r.lenient = sync.OnceValue(func() *tool.Set { return takingAnything(r.Tools) })
 	r.Offered = sync.OnceValue(func() []tool.Tool {
 		return slices.DeleteFunc(r.Tools.All(), func(t tool.Tool) bool { return gate.Forecast(&t) == approve.Deny })
 	})

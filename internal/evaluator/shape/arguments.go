@@ -65,6 +65,9 @@ func (c *checker) named(a argument) string {
 }
 
 func (c *checker) misfit(a argument, sure bool, hint, message string) *report {
+	if c.env.Refused[c.here.step] {
+		return &report{}
+	}
 	_, key := c.pathOf(a)
 	return c.report(place{context: c.here, key: key}, codeArgument, sure && !a.guessed, hint, "%s: %s", c.tool(c.here.step.Tool).name, message)
 }

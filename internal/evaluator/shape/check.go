@@ -70,6 +70,8 @@ type Environment struct {
 	Answers, Variables map[string]json.RawMessage
 	// Input is the schema of the input, if that is known.
 	Input json.RawMessage
+	// Refused has the calls whose arguments have been reported already, in a plan that was not held to its tools.
+	Refused map[*graph.Step]bool
 }
 
 // The bounds on a check. Each node of the plan earns it some work, so its time is linear.
