@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -137,4 +138,26 @@ func TestAMadeUpFlagInAJobsAnswerIsToldOf(t *testing.T) {
 	is(t, callplan.Done)(e.Run(t.Context(), `const job = bank.pay({}); return 1`, in))
 	result := is(t, callplan.Done)(e.Run(t.Context(), `const r = await job; return r.ok ? "paid" : "failed"`, in))
 	contains(t, fmt.Sprint(result.Trail), "Line 1 read `ok`, which is undefined", "the job that line 1 awaits")
+}
+
+func TestALaterScriptThatWouldRetryForWantOfAFlagIsHeldBack(t *testing.T) {
+	const payAll = `const answers = [await bank.pay({n: 0}), await bank.pay({n: 1})], [first] = answers, tries = [{ok: true}, {}], notes = [{n: 1}]`
+	for script, isHeld := range map[string]bool{
+		`if (!first.ok) await bank.pay({n: 0})`:                                       true,
+		`for (const [n, r] of answers.entries()) if (!r.success) await bank.pay({n})`: true,
+		`for (const r of answers.filter(r => !r.ok)) await bank.pay({})`:              true,
+		`if (first.ok === false) await bank.pay({n: 0})`:                              false,
+		`for (const t of tries) if (!t.ok) await kv.set({key: "a"})`:                  false,
+		`for (const x of notes) if (!x.ok) { await kv.set({key: "a"}); x.ok = true }`: false,
+	} {
+		t.Run(script, func(t *testing.T) {
+			w, made := newWorld(), new(atomic.Int32)
+			model := w.engine(t, callplan.Config{Tools: w.tools(t, paying(receipt, made)), Policy: allow("*")}).Model("s")
+			execute(t, model, payAll)
+			reply := execute(t, model, script)
+			equal(t, []any{strings.Contains(reply.Text, "no-success-flag"), reply.IsError, made.Load()}, []any{isHeld, isHeld, int32(2)})
+		})
+	}
+	checked := is(t, callplan.Valid)(newWorld().engine(t, callplan.Config{}).Check(t.Context(), `if (!input.ok) await kv.set({key: "a"})`, callplan.Options{Input: json.RawMessage(`{"n": 1}`)}))
+	equal(t, checked.Warnings, nil)
 }

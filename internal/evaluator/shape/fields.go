@@ -137,7 +137,7 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	if !slip && base.from != nil {
 		near = suggest.Unprefixed(n.Name, c.flagsOf(base, names))
 	}
-	if c.wasGiven(base, n.Name) || !inspected && (near == "" && c.madeUpSuccess(n, base) || c.madeUpPaging(n, base, near)) {
+	if c.wasGiven(base, n.Name) || !inspected && (near == "" && (c.madeUpSuccess(n, base) || c.keptWithoutSuccess(n, base)) || c.madeUpPaging(n, base, near)) {
 		return
 	}
 	if near == "" && (inspected || (allowed || c.here.conditional) && suggest.IsComplaint(n.Name)) || c.hasFallback(n, base, near) || c.triesBoth(c.parent(c.wholeChain(n)), n) || c.alsoTestsSuccess(n, base) {

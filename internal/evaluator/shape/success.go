@@ -81,6 +81,22 @@ func (c *checker) madeUpSuccess(n *tree.Member, base shape) bool {
 	return true
 }
 
+// keptWithoutSuccess reports the read n of a flag of success that a part of a session's variable lacks, if the script then takes
+// that for a failure, as one does that tries an earlier script's calls again. It says whether it did.
+func (c *checker) keptWithoutSuccess(n *tree.Member, base shape) bool {
+	if !suggest.IsSuccessFlag(n.Name, "") || !c.isGiven(base) || base.from.name == c.plan.Input.Name ||
+		c.links().Spells(n.Name) || c.links().Judge(c.readOf(n, base), "") != missing.Failure {
+		return false
+	}
+	hint := "if that is the answer of a call, the call gave no error, since one that fails throws; do not make it again for want of this field"
+	if verdicts, certain := suggest.Verdicts(c.fieldsOf(base), "", c.kindsIn(base), c.innerFields(base)); verdicts != nil {
+		hint = suggest.HowItWent(verdicts, certain)
+	}
+	r := c.report(c.at(n), CodeSuccess, false, hint, "%s, so it is taken for a failure", c.lacks(n, base))
+	r.absent, r.tested = true, true
+	return true
+}
+
 // isStatusOfCall reports whether n is the field of a whole answer that says how the call went.
 func (c *checker) isStatusOfCall(n tree.Node) bool {
 	m, ok := tree.Unchained(c.onlyValue(n)).(*tree.Member)
