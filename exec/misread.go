@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"hash/maphash"
-	"slices"
 
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/verdict"
@@ -16,7 +15,7 @@ import (
 
 // madeWrites holds what is known of a run's writes that are done.
 type madeWrites struct {
-	// last has the last one for each tool and arguments, but see [unindexed].
+	// last has the last one for each tool and arguments.
 	last map[writeHash]*state.Call
 	// refuted has [run.refutes] of each hint that was looked at, by its text, since that goes through all answers.
 	refuted map[string]bool
@@ -29,33 +28,21 @@ type writeHash struct {
 
 var writeSeed = maphash.MakeSeed()
 
-// unindexed is how many of a run's first calls are searched in turn, which for a short run is quicker than an index.
-const unindexed = 32
+func hashWrite(tool string, args []byte) writeHash {
+	return writeHash{tool, maphash.Bytes(writeSeed, args)}
+}
 
-// isSeenWrite reports whether a call is a write whose answer the script has seen, as it has not a job's.
-func isSeenWrite(c *state.Call) bool { return isDoneWrite(c) && c.Job == "" }
-
-// indexWrite takes a call that has settled.
+// indexWrite takes a call that has settled. The script has not seen the answer of a job.
 func (r *run) indexWrite(c *state.Call) {
-	if len(r.ledger.Calls) > unindexed && isSeenWrite(c) {
-		lists.Put(&r.made.last, writeHash{c.Tool, maphash.Bytes(writeSeed, scriptArgs(c))}, c)
+	if isDoneWrite(c) && c.Job == "" {
+		lists.Put(&r.made.last, hashWrite(c.Tool, scriptArgs(c)), c)
 	}
 }
 
 // repeatedBy gives the last write that a new call repeats, or nil.
 func (r *run) repeatedBy(request sched.Call) *state.Call {
-	isSame := func(c *state.Call) bool {
-		return isSeenWrite(c) && c.Tool == request.Tool && bytes.Equal(scriptArgs(c), request.Args)
-	}
-	if r.made.last != nil {
-		if c := r.made.last[writeHash{request.Tool, maphash.Bytes(writeSeed, request.Args)}]; c != nil && isSame(c) {
-			return c
-		}
-	}
-	for _, c := range slices.Backward(r.ledger.Calls[:min(len(r.ledger.Calls), unindexed)]) {
-		if isSame(c) {
-			return c
-		}
+	if c := r.made.last[hashWrite(request.Tool, request.Args)]; c != nil && bytes.Equal(scriptArgs(c), request.Args) {
+		return c
 	}
 	return nil
 }

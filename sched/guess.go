@@ -148,53 +148,6 @@ func partAt(o *js.Object, path []string) (value js.Value) {
 	return value
 }
 
-// A page is an answer, which may be nil, as a [suggest.Page].
-type page struct{ answer *js.Object }
-
-func (p page) FieldsAt(path []string) []string {
-	part, _ := partAt(p.answer, path).(*js.Object)
-	return fieldsOf(part)
-}
-
-func (p page) KindAt(path []string) suggest.Kind { return kindOf(partAt(p.answer, path)) }
-
-func (p page) HasToken(path []string) bool {
-	text, _ := partAt(p.answer, path).(string)
-	return len(text) > len("UTC+10:00") || strings.ContainsFunc(text, unicode.IsLower) // as no number or time zone is
-}
-
-// pagingIn lists the fields of o, which may be nil, that tell of further pages. It gives none unless they say that
-// there are some. isFirst says that o is the tool's first answer, which alone can be held against a total.
-func pagingIn(o *js.Object, isFirst bool) []suggest.PagingField {
-	fields := slices.DeleteFunc(suggest.PagingFields(page{o}), func(f suggest.PagingField) bool { return f.Way >= suggest.PageCount && partAt(o, f.Path) == nil })
-	more := false
-	for _, f := range fields {
-		value := partAt(o, f.Path)
-		count, _ := value.(float64)
-		switch f.Way {
-		case suggest.MoreFlag, suggest.LastFlag:
-			if js.Truthy(value) == (f.Way == suggest.LastFlag) {
-				return nil
-			}
-			more = true
-		case suggest.Total:
-			isShorter := func(field string) bool {
-				list, ok := member(o, field).(*js.Array)
-				return ok && float64(len(list.Items)) < count
-			}
-			more = more || isFirst && slices.ContainsFunc(fieldsOf(o), isShorter) && isShorter(mainList(o)) // The first test is far quicker.
-		case suggest.PageCount:
-			more = more || isFirst && count > 1
-		default:
-			more = more || js.Truthy(value)
-		}
-	}
-	if !more {
-		return nil
-	}
-	return fields
-}
-
 // kindsIn gives a function that tells the kind of one of o's fields.
 func kindsIn(o *js.Object) func(string) suggest.Kind {
 	return func(field string) suggest.Kind { return kindOf(member(o, field)) }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
@@ -12,7 +13,62 @@ import (
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
-// This file notices a script that takes a tool's first page for all of its list.
+// This file tells whether an answer has further pages, and notices a script that takes the first for all of its list.
+
+// A page is an answer, which may be nil, as a [suggest.Page].
+type page struct{ answer *js.Object }
+
+func (p page) FieldsAt(path []string) []string {
+	part, _ := partAt(p.answer, path).(*js.Object)
+	return fieldsOf(part)
+}
+
+func (p page) KindAt(path []string) suggest.Kind { return kindOf(partAt(p.answer, path)) }
+
+func (p page) HasToken(path []string) bool {
+	text, _ := partAt(p.answer, path).(string)
+	return len(text) > len("UTC+10:00") || strings.ContainsFunc(text, unicode.IsLower) // as no number or time zone is
+}
+
+// pagingIn lists the fields of o, which may be nil, that tell of further pages, if [hasMore] holds for them.
+func pagingIn(o *js.Object, isFirst bool) []suggest.PagingField {
+	if fields := pagingFields(o); hasMore(o, fields, isFirst) {
+		return fields
+	}
+	return nil
+}
+
+// pagingFields leaves out the counts that are null.
+func pagingFields(o *js.Object) []suggest.PagingField {
+	return slices.DeleteFunc(suggest.PagingFields(page{o}), func(f suggest.PagingField) bool { return f.Way >= suggest.PageCount && partAt(o, f.Path) == nil })
+}
+
+// hasMore reports whether a page's fields say that there are further ones. isFirst says that it is the tool's first
+// answer, which alone can be held against a total.
+func hasMore(o *js.Object, fields []suggest.PagingField, isFirst bool) (more bool) {
+	for _, f := range fields {
+		value := partAt(o, f.Path)
+		count, _ := value.(float64)
+		switch f.Way {
+		case suggest.MoreFlag, suggest.LastFlag:
+			if js.Truthy(value) == (f.Way == suggest.LastFlag) {
+				return false
+			}
+			more = true
+		case suggest.Total:
+			isShorter := func(field string) bool {
+				list, ok := member(o, field).(*js.Array)
+				return ok && float64(len(list.Items)) < count
+			}
+			more = more || isFirst && slices.ContainsFunc(fieldsOf(o), isShorter) && isShorter(mainList(o)) // The first test is far quicker.
+		case suggest.PageCount:
+			more = more || isFirst && count > 1
+		default:
+			more = more || js.Truthy(value)
+		}
+	}
+	return more
+}
 
 // A firstPage is the answer of a step, if that says that there are more pages.
 type firstPage struct {
@@ -28,11 +84,11 @@ func (m *Machine) notePage(call *pendingCall, answer *js.Object) {
 	if s == nil || len(notes.origins) > maxJudged || m.answersOf(call.tool) != 1 || !m.mayBePage(answer) {
 		return
 	}
-	all := suggest.PagingFields(page{answer})
+	all := pagingFields(answer)
 	paging := lists.Filter(all, func(f suggest.PagingField) bool {
 		return tellsOfMore(answer, f) && suggest.IsSurelyPaging(f, fieldsOf(answer))
 	})
-	if paging == nil || len(notes.pages) == maxMisses || asksForPart(s) || pagingIn(answer, true) == nil || slices.ContainsFunc(paging, m.looksAt) {
+	if paging == nil || len(notes.pages) == maxMisses || asksForPart(s) || !hasMore(answer, all, true) || slices.ContainsFunc(paging, m.looksAt) {
 		return
 	}
 	list := mainList(answer)
