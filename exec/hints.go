@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/evaluator/hints"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
@@ -47,7 +48,7 @@ func (r *run) hints() (texts []string) {
 }
 
 // mayBeNull gives the sentence to add to a hint that offers a path, if some answer has null in place of its first step.
-func (r *run) mayBeNull(hint sched.Hint) string {
+func (r *run) mayBeNull(hint hints.Hint) string {
 	if hint.Beside == "" || !strings.Contains(hint.Text, "`"+hint.Beside+".") || !r.wasGiven(withField(hint.Beside, "null")) {
 		return ""
 	}
@@ -55,12 +56,12 @@ func (r *run) mayBeNull(hint sched.Hint) string {
 }
 
 // machineHints gives those of the machine's hints that the tools and their other answers bear out.
-func (r *run) machineHints() []sched.Hint {
-	return slices.DeleteFunc(r.machine.Hints(), r.refutes)
+func (r *run) machineHints() []hints.Hint {
+	return slices.DeleteFunc(hints.Of(r.machine), r.refutes)
 }
 
 // refutes reports whether the tools or their other answers show a hint to be false, or of no use.
-func (r *run) refutes(hint sched.Hint) bool {
+func (r *run) refutes(hint hints.Hint) bool {
 	t, mounted := r.runner.Tools().Lookup(hint.IfWrites)
 	return hint.IfWrites != "" && (!mounted || t.EffectiveHints().ReadOnly) || hint.Field != "" && r.isOptional(hint) ||
 		hint.Sought != "" && !r.bearsOut(hint)
@@ -68,7 +69,7 @@ func (r *run) refutes(hint sched.Hint) bool {
 
 // bearsOut reports whether the text that a hint has found came with an answer that has no secrets, and the one that was sought is
 // neither declared nor given anywhere in that field.
-func (r *run) bearsOut(hint sched.Hint) bool {
+func (r *run) bearsOut(hint hints.Hint) bool {
 	sought := jsontree.Literal(hint.Sought)
 	c := r.firstAnswer(withText(hint.Read, hint.Found))
 	if c == nil || len(c.Secret) > 0 || r.wasGiven(withText(hint.Read, hint.Sought)) {
@@ -100,7 +101,7 @@ func (r *run) nameWrites(writes []write) string {
 
 // isOptional reports whether the tool declares the field that a hint is about, or gave it in any answer.
 // With no tool, it looks at all that the script was given.
-func (r *run) isOptional(hint sched.Hint) bool {
+func (r *run) isOptional(hint hints.Hint) bool {
 	has := withFieldOf(hint)
 	ofTool := func(c *state.Call) bool { return hint.Tool == "" || c.Tool == hint.Tool }
 	for _, name := range lists.Union(lists.Map(lists.Filter(r.ledger.Calls, ofTool), func(c *state.Call) string { return c.Tool })) {
@@ -125,7 +126,7 @@ func (r *run) wasGiven(test func([]byte) bool) bool {
 }
 
 // withFieldOf gives a test of whether a JSON text has the field that a hint is about, in an object like the one that lacked it.
-func withFieldOf(hint sched.Hint) func(data []byte) bool {
+func withFieldOf(hint hints.Hint) func(data []byte) bool {
 	return func(data []byte) bool {
 		return holdsBoth(string(data), hint.Field, cmp.Or(hint.Beside, hint.Field), 16)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/internal/engine/learn"
+	"github.com/callplan/callplan/internal/evaluator/hints"
 	"github.com/callplan/callplan/internal/evaluator/shape"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/plan"
@@ -93,10 +94,10 @@ func (r *run) unexplained(found []plan.Problem) []plan.Problem {
 	if r.ledger.Result == nil || len(found) == 0 {
 		return found
 	}
-	failure, hints := r.ledger.Result.Error, r.machineHints()
+	failure, told := r.ledger.Result.Error, r.machineHints()
 	isExplained := failure != nil && (failure.Code == sched.CodeScript || r.misfit() != "")
 	return slices.DeleteFunc(found, func(f plan.Problem) bool {
-		return isExplained && failure.Line == f.Line && shape.IsMisuse(f.Code) || slices.ContainsFunc(hints, func(h sched.Hint) bool {
+		return isExplained && failure.Line == f.Line && shape.IsMisuse(f.Code) || slices.ContainsFunc(told, func(h hints.Hint) bool {
 			return h.Line == f.Line && h.Read != "" && (shape.LackedField(f.Message) == h.Read || strings.Contains(f.Message, "."+h.Read+"`"))
 		})
 	})

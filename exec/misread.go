@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/maphash"
 
+	"github.com/callplan/callplan/internal/evaluator/hints"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/verdict"
 	"github.com/callplan/callplan/sched"
@@ -57,7 +58,7 @@ func (r *run) misreadBefore(m *mount, request sched.Call) string {
 	if !mounted || t.EffectiveHints().Idempotent || isMeantToRepeat(earlier) || verdict.MayHaveFailed(earlier.Tool, earlier.Args, earlier.Value) {
 		return ""
 	}
-	for _, hint := range r.machine.Hints() {
+	for _, hint := range hints.Of(r.machine) {
 		if !hint.Misjudged || hint.Tool != earlier.Tool || !showsIn(hint, earlier.Value) {
 			continue
 		}
@@ -78,7 +79,7 @@ func (r *run) misreadBefore(m *mount, request sched.Call) string {
 }
 
 // showsIn reports whether an answer has the text, or lacks the field, that a hint is about.
-func showsIn(hint sched.Hint, answer []byte) bool {
+func showsIn(hint hints.Hint, answer []byte) bool {
 	if hint.Found != "" {
 		return withText(hint.Read, hint.Found)(answer)
 	}

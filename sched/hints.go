@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/eval"
+	"github.com/callplan/callplan/internal/evaluator/hints"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/observed"
@@ -16,55 +17,38 @@ import (
 
 // This file explains an error. A hint has types and names, and never a value.
 
-// A Hint helps the script's author to correct it.
-type Hint struct {
-	Text string
-	// Line is set if the script went on after a mistake there, and Read if that was in reading a field.
-	Line int
-	Read string
-	// Sought is set if the script compared the text Found with it in vain. The hint shows both, and other answers may have Sought.
-	Sought, Found string
-	// Field is set if the hint is about a field that an object lacked, and Beside if it had a similar one, or is a page. Other
-	// answers of Tool may have both. Tool is empty for an object of the input, of a session variable, or of the script's own.
-	Field, Beside, Tool string
-	// IfWrites names a tool if the hint is of use only when that is not read-only.
-	IfWrites string
-	// Misjudged is set if the mistake may make the script take an answer of Tool for a failure.
-	Misjudged bool
-}
-
 const shapeBytes = observed.HintBytes
 
 // Hints says what is known of the error that ended the script, and names the fields that it looked for in
-// answers which have a similar one. It needs [Config.Trail].
-func (m *Machine) Hints() []Hint {
-	hints, caught := slices.Clone(m.notes.failure), m.notes.caught
+// answers which have a similar one.
+func (m watcher) Hints() []hints.Hint {
+	all, caught := slices.Clone(m.notes.failure), m.notes.caught
 	if caught.text != "" {
-		hints = append(hints, Hint{Text: caught.text, Tool: caught.tool, Misjudged: caught.tool != ""})
+		all = append(all, hints.Hint{Text: caught.text, Tool: caught.tool, Misjudged: caught.tool != ""})
 	}
 	for _, miss := range m.notes.misses {
 		if (miss.Field == "" || miss.Field != m.notes.explained && miss.Field != caught.field) && m.isOfUse(miss) {
 			miss.Text, miss.Read, miss.Line = miss.Text+m.whose(miss.read), miss.read.Name, miss.read.Line
 			miss.Misjudged = miss.Misjudged || miss.isCertain && m.links().Tests(miss.read.Name)
-			hints = append(hints, miss.Hint)
+			all = append(all, miss.Hint)
 		}
 	}
 	for _, s := range m.notes.empty {
 		if hint := m.misjudgedEmpty(s); hint != nil {
-			hints = append(hints, *hint)
+			all = append(all, *hint)
 		}
 	}
 	for _, page := range m.notes.pages {
 		if hint := m.tookForAll(page); hint != nil {
-			hints = append(hints, *hint)
+			all = append(all, *hint)
 		}
 	}
 	if m.notes.lostNumber != "" {
-		hints = append(hints, Hint{Text: m.notes.lostNumber})
+		all = append(all, hints.Hint{Text: m.notes.lostNumber})
 	} else if line := m.realm.Losses.OperandLine; line > 0 && len(m.notes.origins) > 0 && !m.links().TestsForNaN() && !m.links().HasDefaultForNaN() {
-		hints = append(hints, Hint{Line: line, Text: fmt.Sprintf("Line %d did arithmetic on a text that is no number, which gave NaN. If it is a date, use Date.parse(…) of it.", line)})
+		all = append(all, hints.Hint{Line: line, Text: fmt.Sprintf("Line %d did arithmetic on a text that is no number, which gave NaN. If it is a date, use Date.parse(…) of it.", line)})
 	}
-	return hints
+	return all
 }
 
 // scriptTool names the innermost script tool in whose copy n is, or gives "".
@@ -108,7 +92,7 @@ func (m *Machine) explain(thrown js.Value, failure *Failure) *eval.Culprit {
 	}
 	for _, text := range []string{cause, m.describePasses(fault)} {
 		if text != "" {
-			m.notes.failure = append(m.notes.failure, Hint{Text: text})
+			m.notes.failure = append(m.notes.failure, hints.Hint{Text: text})
 		}
 	}
 	return culprit

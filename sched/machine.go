@@ -11,6 +11,7 @@ import (
 
 	"github.com/callplan/callplan/internal/evaluator/eval"
 	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/hints"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/limits"
 	"github.com/callplan/callplan/plan"
@@ -18,6 +19,7 @@ import (
 
 // A Machine is one run of a plan. It is for one goroutine at a time.
 type Machine struct {
+	hintsHolder
 	// made holds the tool and arguments of each call so far. Only a shadow has it.
 	made map[[2]string]bool
 
@@ -65,6 +67,9 @@ type Machine struct {
 	scout *scout
 }
 
+// The alias keeps the embedded field unexported.
+type hintsHolder = hints.Holder
+
 // New gives a machine that has not started.
 func New(v *plan.Valid, config Config) *Machine { return newMachine(graph.Of(v), config) }
 
@@ -72,6 +77,7 @@ func newMachine(p *graph.Plan, config Config) *Machine {
 	config.ArgumentBytes = cmp.Or(config.ArgumentBytes, limits.ArgumentBytes)
 	r := js.NewRealm(js.Limits{Memory: config.Memory, Operations: config.Operations}, config.Seed)
 	m := &Machine{plan: p, config: config, realm: r, evaluator: eval.NewEvaluator(r), pending: map[string]*pendingCall{}}
+	m.hintsHolder = hints.Hold(watcher{m})
 	r.Began, r.Now, r.Zone, r.Timers = config.Start, config.Start, cmp.Or(config.Zone, time.UTC), timers{m}
 	if r.Roots = (roots{m}); config.Trail != nil {
 		r.Remark = func(kind, text string, done, total float64) {

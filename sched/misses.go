@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/hints"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/missing"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -17,7 +18,7 @@ import (
 
 // This file notices a script that reads a field which an answer lacks, where that is likely a mistake.
 
-// notes is what a machine gathers for [Machine.Hints].
+// notes is what a machine gathers for [watcher.Hints].
 type notes struct {
 	// origins is in the order of epochs.
 	origins []origin
@@ -46,7 +47,7 @@ type notes struct {
 	words      []graph.Word
 	parameters graph.ParameterNames
 	// failure explains the script's error, which may already name the field explained.
-	failure   []Hint
+	failure   []hints.Hint
 	explained string
 	// blamed counts the TypeErrors. caught explains the first about an answer, which arose at node and may name field too.
 	// tool gave that answer, if the script may take the error for a failure of its call.
@@ -82,7 +83,7 @@ func (o *origin) String() string {
 }
 
 type miss struct {
-	Hint
+	hints.Hint
 	read *tree.Member
 	// near has the paths that the hint offers.
 	near [][]string
@@ -92,7 +93,7 @@ type miss struct {
 	isCertain bool
 }
 
-// A watcher is a machine as an [eval.Watcher], whose methods are thus no part of its API.
+// A watcher is a machine as an [eval.Watcher] and a [hints.Source], whose methods are thus no part of its API.
 type watcher struct{ *Machine }
 
 // arrive notes that the values made in this epoch come from a call, which is nil at the start.
@@ -150,10 +151,10 @@ func (m watcher) Missed(n *tree.Member, holder js.Value) {
 	}
 	if lists.Put(&notes.judged, n, true); inText {
 		text := fmt.Sprintf("Line %d read `text` of a string, which is undefined. An answer is already unwrapped, and this `content` is the text itself: leave out the rest.", n.Line)
-		notes.misses = append(notes.misses, miss{Hint: Hint{Text: text}, read: n, near: [][]string{{"content"}}})
+		notes.misses = append(notes.misses, miss{Hint: hints.Hint{Text: text}, read: n, near: [][]string{{"content"}}})
 		return
 	}
-	found := miss{Hint: Hint{Field: n.Name, Tool: from.tool}, read: n}
+	found := miss{Hint: hints.Hint{Field: n.Name, Tool: from.tool}, read: n}
 	object, _ := holder.(*js.Object)
 	if _, present := object.Own(n.Name); present || slices.ContainsFunc(notes.misses, func(x miss) bool { return x.Field == n.Name && x.Tool == from.tool }) {
 		return

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/hints"
 	"github.com/callplan/callplan/internal/evaluator/missing"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
@@ -20,11 +21,11 @@ func (m *Machine) noteEmptyAnswer(call *pendingCall) {
 
 // misjudgedEmpty gives the hint, or nil, for a step whose call gave null, if the script takes that for a failure by r?.ok.
 // One that tests the answer itself knows what its null means.
-func (m *Machine) misjudgedEmpty(s *graph.Step) *Hint {
+func (m *Machine) misjudgedEmpty(s *graph.Step) *hints.Hint {
 	for _, n := range m.links().FieldsOf(s.Var) {
 		if script, read := m.readOf(n, nil); n.Optional && suggest.IsSuccessFlag(n.Name, "") && !script.IsTested(s.Var) && script.Judge(read, s.Tool) == missing.Failure {
 			text := fmt.Sprintf("Line %d tests `%s`, but the answer of %s on line %d was null. That need not mean that the call failed: some tools answer nothing, and a call that fails throws.", n.Line, n.Name, s.Tool, s.Line)
-			return &Hint{Text: text, Line: n.Line, Read: n.Name, Field: n.Name, Tool: s.Tool, IfWrites: s.Tool, Misjudged: true}
+			return &hints.Hint{Text: text, Line: n.Line, Read: n.Name, Field: n.Name, Tool: s.Tool, IfWrites: s.Tool, Misjudged: true}
 		}
 	}
 	return nil

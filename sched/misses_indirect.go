@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/evaluator/hints"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
@@ -56,7 +57,7 @@ func (m *Machine) missedInEnvelope(n *tree.Member, o *js.Object) {
 		return
 	}
 	if name := m.nameOf(n.Object); name != "" && !slices.ContainsFunc(m.notes.misses, func(x miss) bool { return x.Field == n.Name }) {
-		m.notes.addMiss(miss{Hint: Hint{Text: tell(guess, name+"."), Field: n.Name}, read: n, near: guess.Paths}, "that object")
+		m.notes.addMiss(miss{Hint: hints.Hint{Text: tell(guess, name+"."), Field: n.Name}, read: n, near: guess.Paths}, "that object")
 	}
 }
 
@@ -80,7 +81,7 @@ func (m *Machine) nearInData(o *js.Object, key string) string {
 
 func (m *Machine) noteSlip(n *tree.Member, key, near, tool, place string) {
 	guess := suggest.Offer(near, "")
-	m.notes.addMiss(miss{Hint: Hint{Text: tell(guess, ""), Field: key, Beside: near, Tool: tool}, read: n, near: guess.Paths}, place)
+	m.notes.addMiss(miss{Hint: hints.Hint{Text: tell(guess, ""), Field: key, Beside: near, Tool: tool}, read: n, near: guess.Paths}, place)
 }
 
 // missedInError notes the read n of an HTTP status from the error of a call, if the script goes by nothing else. It says whether n is one.

@@ -3,6 +3,7 @@ package sched
 import (
 	"fmt"
 
+	"github.com/callplan/callplan/internal/evaluator/hints"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
@@ -34,6 +35,6 @@ func (m *Machine) missedAsState(n *tree.Member, holder js.Value) {
 	delete(m.notes.states, n)
 	if from := m.originOf(holder, n.Object); from != nil && !m.links().Spells(state) && !m.links().Sets(n.Name) {
 		text := fmt.Sprintf("Some have %q for their `%s`; if that is what you mean, compare with it.", state, field)
-		m.notes.addMiss(miss{Hint: Hint{Text: text, Field: n.Name, Beside: field, Tool: from.tool}, read: n}, from.String())
+		m.notes.addMiss(miss{Hint: hints.Hint{Text: text, Field: n.Name, Beside: field, Tool: from.tool}, read: n}, from.String())
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/eval"
+	"github.com/callplan/callplan/internal/evaluator/hints"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
@@ -34,7 +35,7 @@ func (m *Machine) firstLook(n tree.Node) *tree.Member {
 }
 
 func (m *Machine) noteOdd(field *tree.Member, format string, args ...any) {
-	m.notes.misses = append(m.notes.misses, miss{Hint: Hint{Text: fmt.Sprintf(format, args...)}, read: field})
+	m.notes.misses = append(m.notes.misses, miss{Hint: hints.Hint{Text: fmt.Sprintf(format, args...)}, read: field})
 }
 
 // BadDate is told of each new Date that is given null or a time in seconds, or that is invalid.

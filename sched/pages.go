@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/hints"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/suggest"
@@ -154,7 +155,7 @@ func picksPart(args *graph.Template) bool {
 }
 
 // tookForAll gives the hint, or nil, for a script that is done, went through all of a first page, and never looks at whether there are more.
-func (m *Machine) tookForAll(page firstPage) *Hint {
+func (m *Machine) tookForAll(page firstPage) *hints.Hint {
 	s := page.step
 	// A second answer of the tool may have been the next page.
 	if m.result == nil || m.result.Failure != nil || m.answersOf(s.Tool) > 1 {
@@ -165,6 +166,6 @@ func (m *Machine) tookForAll(page firstPage) *Hint {
 		return nil
 	}
 	best := slices.MinFunc(page.paging, func(a, b suggest.PagingField) int { return int(a.Way - b.Way) })
-	return &Hint{Text: fmt.Sprintf("Line %d got only the first page of %s: its `%s` tells of more, and the script does not read that. "+
+	return &hints.Hint{Text: fmt.Sprintf("Line %d got only the first page of %s: its `%s` tells of more, and the script does not read that. "+
 		"If all of the items are wanted, go through the further pages too.", s.Line, s.Tool, dotted(best.Path))}
 }

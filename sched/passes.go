@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/hints"
 	"github.com/callplan/callplan/internal/evaluator/js"
 )
 
@@ -38,7 +39,7 @@ func (m *Machine) noteStop(s *graph.Step, in *pass) {
 	if stopped.Verb == graph.Call && slices.ContainsFunc(m.plan.Calls, func(other *graph.Step) bool { return other != stopped && other.Parent != nil }) {
 		text += " That item may have had some of its calls."
 	}
-	m.notes.failure = []Hint{{Text: text}}
+	m.notes.failure = []hints.Hint{{Text: text}}
 }
 
 // describePasses says which item each loop was on, from the innermost.

@@ -69,7 +69,7 @@ var layers = [][]string{
 	{"state"},
 	{"plan"},
 	{"internal/evaluator/flow", "internal/evaluator/shape"},
-	{"internal/evaluator/missing"},
+	{"internal/evaluator/missing", "internal/evaluator/hints"},
 	{"tool"},
 	{"internal/evaluator/graph"},
 	{"internal/evaluator/eval"},
