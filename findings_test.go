@@ -66,6 +66,12 @@ func TestARefusalComesWithTheScriptsOtherMistakes(t *testing.T) {
 	}
 }
 
+func TestARefusalComesWithTheMistakesAboutAScriptTool(t *testing.T) {
+	e := newWorld().engine(t, callplan.Config{Scripts: []callplan.ScriptTool{{Name: "scripts.page", Source: `return {rows: [1]}`}}})
+	refused := is(t, callplan.Invalid)(e.Check(t.Context(), "await kv.set({key: 1})\nreturn (await scripts.page({})).map(String)", callplan.Options{}))
+	equal(t, linesAndCodes(refused.Warnings), []string{"2 not-a-list"})
+}
+
 func TestARefusedPlanComesWithItsOtherMistakes(t *testing.T) {
 	const source = `{"version": 1, "steps": [{"id": "a", "call": "kv.get", "args": {"key": 1}}, {"id": "b", "let": "a.map(fn(x, x))"}]}`
 	refused := is(t, callplan.Invalid)(newWorld().engine(t, callplan.Config{}).Check(t.Context(), source, callplan.Options{}))

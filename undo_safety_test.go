@@ -489,9 +489,15 @@ func TestAnInverseThatDidNotWorkIsNotReportedAsUndone(t *testing.T) {
 		{byID, `{"id": 7, "errors": []}`, callplan.ChangeUndone, "", 1},
 		{byID, `{"ok": false, "error": "locked"}`, callplan.ChangeFailed, "kv.unmake answered with false for its `ok`", 2},
 		{byID, `{"error": "locked"}`, callplan.ChangeUncertain, "may have failed, by the `error` in its answer", 1},
-		{`{"id": "=result.ID", "name": "=args.Name"}`, `{}`, callplan.ChangeFailed, "each argument of kv.unmake is missing", 0},
+		// A record may have such a field of its own.
+		{byID, `{"id": 7, "success": false}`, callplan.ChangeUncertain, "by the `success` in its answer", 1},
+		{`{"record": {"id": 7, "success": false}}`, `{"id": 7, "success": false}`, callplan.ChangeUndone, "", 1},
+		{`{"record": {"success": false}}`, `{"success": false}`, callplan.ChangeUncertain, "", 1},
+		{`{"id": "=result.ID", "force": true}`, `{}`, callplan.ChangeFailed, "none of the fields that kv.unmake is to be given", 0},
+		{`{"ids": ["=result.ID"]}`, `{}`, callplan.ChangeFailed, "none of the fields", 0},
+		{`"=result.record"`, `{}`, callplan.ChangeFailed, "none of the fields", 0},
 		{`{"id": "=result.id", "thread": "=result.thread"}`, `{}`, callplan.ChangeUndone, "", 1},
-		{`{"id": "=nil"}`, `{}`, callplan.ChangeUndone, "", 1},
+		{`{"text": "=args.text"}`, `{}`, callplan.ChangeUndone, "", 1},
 	} {
 		t.Run(c.args+c.answer, func(t *testing.T) {
 			var sent []string
@@ -502,6 +508,8 @@ func TestAnInverseThatDidNotWorkIsNotReportedAsUndone(t *testing.T) {
 			is(t, callplan.Done)(e.Undo(t.Context(), run, undoAll))
 			equal(t, []any{change.Status, len(sent)}, []any{c.status, c.sent})
 			contains(t, change.Reason, c.reason)
+			_, err := e.Run(t.Context(), `return 1`, callplan.Options{Mend: run})
+			equal(t, err == nil, c.status == callplan.ChangeFailed)
 		})
 	}
 }

@@ -109,8 +109,18 @@ func mayHaveReversed(undo *state.Record) bool {
 	if err != nil || !undo.Status.Finished() || undo.Result == nil {
 		return true
 	}
-	return slices.ContainsFunc(undoplan.Verdicts(undo.Result.Output), func(v undoplan.Verdict) bool { return v.Status == undoplan.Undone }) ||
-		slices.ContainsFunc(ledger.Calls, func(c *state.Call) bool {
-			return !c.ReadOnly && !builtIn(c.Tool) && (c.Status == state.CallDone || c.Status == state.CallUncertain)
-		})
+	tasks, err := undoplan.Open(&undo.Origin)
+	if err != nil {
+		return true
+	}
+	tasks.Track(ledger)
+	refused := map[string]bool{} // by the key of a task, if the answer of its inverse says that it did nothing
+	return slices.ContainsFunc(ledger.Calls, func(c *state.Call) bool {
+		if task, _ := tasks.At(c.Key); task != nil {
+			if _, refused[task.Key] = task.Failure(); refused[task.Key] {
+				return false
+			}
+		}
+		return !c.ReadOnly && !builtIn(c.Tool) && (c.Status == state.CallDone || c.Status == state.CallUncertain)
+	}) || slices.ContainsFunc(undoplan.Verdicts(undo.Result.Output), func(v undoplan.Verdict) bool { return v.Status == undoplan.Undone && !refused[v.Key] })
 }

@@ -20,7 +20,7 @@ func (r *Registry) FindingsBeside(problems plan.Problems, source string, session
 	if slices.ContainsFunc(problems, func(p plan.Problem) bool { return !slices.Contains(callCodes, p.Code) }) {
 		return nil
 	}
-	linked, err := New(r.lenient()).Compile(source, session, limits)
+	linked, err := (&Registry{Tools: r.lenient(), Scripts: r.Scripts}).Compile(source, session, limits)
 	if err != nil {
 		return nil
 	}

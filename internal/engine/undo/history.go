@@ -15,7 +15,6 @@ import (
 	"github.com/callplan/callplan/internal/engine/registry"
 	"github.com/callplan/callplan/internal/engine/undoplan"
 	"github.com/callplan/callplan/internal/text/secret"
-	"github.com/callplan/callplan/internal/text/verdict"
 	"github.com/callplan/callplan/state"
 )
 
@@ -259,7 +258,7 @@ func (w *Write) heedInverse(task *undoplan.Progress) {
 			w.settle(uncertain, "it is not known whether "+c.Tool+" took effect")
 			return
 		case c.Status == state.CallDone && !task.Scripted():
-			w.heedAnswer(c.Tool, task.Failure())
+			w.heedAnswer(c.Tool, task)
 		case c.Status == state.CallDone:
 			wrote = wrote || !c.ReadOnly
 		case c.Error == nil, task.Scripted() && c.ReadOnly && len(task.Inverses) > 1:
@@ -280,13 +279,13 @@ func (w *Write) heedInverse(task *undoplan.Progress) {
 }
 
 // heedAnswer settles a write whose inverse, a call of the tool, gave no error.
-func (w *Write) heedAnswer(tool string, failure verdict.Failure) {
-	switch {
-	case failure.Field == "":
+func (w *Write) heedAnswer(tool string, task *undoplan.Progress) {
+	switch field, isCertain := task.Failure(); {
+	case field == "":
 		w.settle(undone, "")
-	case failure.IsCertain():
-		w.settle(failed, fmt.Sprintf("%s answered with false for its `%s`", tool, failure.Field))
+	case isCertain:
+		w.settle(failed, fmt.Sprintf("%s answered with false for its `%s`", tool, field))
 	default:
-		w.settle(uncertain, fmt.Sprintf("%s may have failed, by the `%s` in its answer", tool, failure.Field))
+		w.settle(uncertain, fmt.Sprintf("%s may have failed, by the `%s` in its answer", tool, field))
 	}
 }

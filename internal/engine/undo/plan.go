@@ -60,7 +60,7 @@ func planFor(r *registry.Registry, undos map[string]*tool.Undo, most int) (*plan
 	var branches []plan.Step
 	for i, name := range names {
 		branches = append(branches, plan.Step{
-			ID: "tool" + strconv.Itoa(i+1), If: "task.tool == " + strconv.Quote(name), Steps: undoSteps(r.Tools, undos[name]),
+			ID: "tool" + strconv.Itoa(i+1), If: "task.tool == " + strconv.Quote(name), Steps: undoSteps(r.Tools, name, undos[name]),
 			CatchAs: "error", Catch: []plan.Step{leave("failed", "", failed, "error.message")},
 		})
 	}
@@ -80,15 +80,18 @@ func planFor(r *registry.Registry, undos map[string]*tool.Undo, most int) (*plan
 }
 
 // readsNow reports whether a case's condition needs the read that is made just before the inverse.
-func readsNow(c tool.UndoCase) bool {
-	return slices.ContainsFunc(tree.Standalone(c.When).Reads, func(v *tree.Var) bool { return v.Name == "now" || v.Name == "nowError" })
+func readsNow(c tool.UndoCase) bool { return reads(c.When, "now", "nowError") }
+
+// reads reports whether an expression has a variable with one of the names.
+func reads(expression string, names ...string) bool {
+	return slices.ContainsFunc(tree.Standalone(expression).Reads, func(v *tree.Var) bool { return slices.Contains(names, v.Name) })
 }
 
-// undoSteps puts back one task. It ends with a verdict on every path.
-func undoSteps(tools *tool.Set, undo *tool.Undo) []plan.Step {
+// undoSteps puts back one call of the named tool. It ends with a verdict on every path.
+func undoSteps(tools *tool.Set, name string, undo *tool.Undo) []plan.Step {
 	var steps []plan.Step
-	for _, name := range []string{"args", "result", "before", "beforeError", "after", "afterError"} {
-		steps = append(steps, plan.Step{ID: name, Let: "task." + name})
+	for _, part := range []string{"args", "result", "before", "beforeError", "after", "afterError"} {
+		steps = append(steps, plan.Step{ID: part, Let: "task." + part})
 	}
 	cases := append(slices.Clone(undo.Cases), tool.UndoCase{When: "true", Call: undo.Call, Args: undo.Args, Cannot: undo.Cannot})
 	// What cannot be undone is settled before the read where it can be, so that a preview shows it.
@@ -99,7 +102,7 @@ func undoSteps(tools *tool.Set, undo *tool.Undo) []plan.Step {
 	steps = slices.Concat(steps, first, second)
 	for i, c := range cases {
 		if c.Call != "" {
-			steps = append(steps, plan.Step{ID: "case" + strconv.Itoa(i+1), If: "chosen == " + strconv.Itoa(i), Steps: append(requireArgument(c),
+			steps = append(steps, plan.Step{ID: "case" + strconv.Itoa(i+1), If: "chosen == " + strconv.Itoa(i), Steps: append(requireResult(tools, name, c),
 				plan.Step{ID: "undo", Line: 1, Call: c.Call, Args: withBeforeText(tools, c), Reason: `="to undo " + task.tool + " of line " + task.line`},
 			)})
 		}
@@ -107,20 +110,21 @@ func undoSteps(tools *tool.Set, undo *tool.Undo) []plan.Step {
 	return append(steps, leave("undone", "", undone, "undefined"))
 }
 
-// requireArgument leaves if an inverse that should be told what to put back would be sent with no argument at all.
-func requireArgument(c tool.UndoCase) []plan.Step {
+// requireResult leaves if all that an inverse computes is from the write's answer, and is missing there. It would
+// then not be told what to put back. A tool that is its own inverse may be told so that there was nothing before.
+func requireResult(tools *tool.Set, name string, c tool.UndoCase) []plan.Step {
 	var tests []string
-	for _, member := range jsontree.Read(c.Args).Members() {
-		expression, computed := tree.Embedded(member.Str())
-		if !computed {
+	for part := range jsontree.Read(c.Args).All() {
+		if expression, computed := tree.Embedded(part.Str()); computed && !reads(expression, "result") {
 			return nil
+		} else if computed {
+			tests = append(tests, "("+expression+"\n) == undefined")
 		}
-		tests = append(tests, "("+expression+"\n) == undefined")
 	}
-	if tests == nil {
+	if inverse, mounted := tools.Lookup(c.Call); tests == nil || mounted && inverse.Name == name {
 		return nil
 	}
-	reason := "each argument of " + c.Call + " is missing, so it was not sent; check the names in the tool's undo against its answer"
+	reason := "its answer has none of the fields that " + c.Call + " is to be given, so that was not sent; check their names in the tool's undo"
 	return []plan.Step{leave("blank", strings.Join(tests, " && "), failed, strconv.Quote(reason))}
 }
 
@@ -167,8 +171,8 @@ func leave(id, condition string, status Status, reason string) plan.Step {
 }
 
 // readsOf gives the own names of the tools that the reads call. A read may be nil.
-func readsOf(r *registry.Registry, reads ...*tool.Read) (names []string) {
-	for _, read := range reads {
+func readsOf(r *registry.Registry, all ...*tool.Read) (names []string) {
+	for _, read := range all {
 		if read == nil {
 			continue
 		}

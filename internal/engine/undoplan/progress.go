@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/lazy"
 	"github.com/callplan/callplan/internal/text/verdict"
 	"github.com/callplan/callplan/state"
@@ -46,12 +47,29 @@ type Progress struct {
 // Scripted reports whether the inverse, which must have been issued, is a script tool.
 func (p *Progress) Scripted() bool { return !strings.HasSuffix(p.Inverses[0].Key, ".undo") }
 
-// Failure gives what the answer of the inverse says against its having worked. A script tool judges its own calls.
-func (p *Progress) Failure() verdict.Failure {
+// Failure names the field by which the answer of the inverse says that it did not work, or gives "". isCertain reports
+// that it can mean nothing else, so that the inverse may be made again. A script tool judges its own calls.
+func (p *Progress) Failure() (field string, isCertain bool) {
 	if len(p.Inverses) == 0 || p.Scripted() {
-		return verdict.Failure{}
+		return "", false
 	}
-	return verdict.FailureIn(p.Inverses[0].Args, p.Inverses[0].Value)
+	inverse := p.Inverses[0]
+	failure := verdict.FailureIn(inverse.Args, inverse.Value)
+	// What the thing had before, or was given, is its own data.
+	isOwn := func(data json.RawMessage) bool { return hasField(data, failure.Field) }
+	if failure.Field == "" || !verdict.IsBare(inverse.Value) && slices.ContainsFunc([]json.RawMessage{inverse.Args, p.Args, p.Before, p.After}, isOwn) {
+		return "", false
+	}
+	return failure.Field, failure.Value == "false" && verdict.IsBare(inverse.Value) && !isOwn(inverse.Args)
+}
+
+func hasField(data json.RawMessage, key string) bool {
+	for v := range jsontree.Read(data).All() {
+		if v.Key == key {
+			return true
+		}
+	}
+	return false
 }
 
 // PutBack reports whether the inverse has made a write, every write that it asked for is done, and it has no [Progress.Failure].
@@ -64,7 +82,8 @@ func (p *Progress) PutBack() (done bool) {
 			return false
 		}
 	}
-	return done && p.Failure().Field == ""
+	failure, _ := p.Failure()
+	return done && failure == ""
 }
 
 // noAnswerCodes are those that exec gives a call that was started, and that its tool did not answer.

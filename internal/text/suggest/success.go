@@ -66,13 +66,21 @@ func SoundsLikeFailure(text string) bool {
 // HoldsOutcome reports whether a field of that name may hold a word, a code or a sentence that says how a call went.
 func HoldsOutcome(field string) bool {
 	last := lastWord(field)
-	return IsStatus(field) || IsStatus(last) || slices.Contains(explanations, last) || last == "msg"
+	return IsStatus(field) || last == "status" || last == "msg" || slices.Contains(explanations, last) ||
+		last == "code" && hasWord(field, []string{"http", "status", "response", "result", "return"})
 }
 
 // TellsOfFailure reports whether a field of that name is set only if something went wrong, as errorMessage and retry_after are.
+// max_errors and error_url are settings.
 func TellsOfFailure(field string) bool {
-	return ListsErrors(lastWord(field)) || ListsErrors(field) && (HoldsOutcome(field) || lastWord(field) == "count") ||
-		slices.Contains([]string{"err", "errcode", "errno", "retryafter"}, Fold(field))
+	starts := func(start string) bool { return strings.HasPrefix(Fold(field), start) }
+	return IsError(field) || Fold(field) == "err" || !slices.Contains(linkEnds, lastWord(field)) &&
+		slices.ContainsFunc([]string{"error", "errmsg", "errcode", "errno", "failed", "failure", "unprocessed", "rejected", "retryafter"}, starts)
+}
+
+// IsFailureFlag reports whether a field of that name says by being true that a call failed.
+func IsFailureFlag(field string) bool {
+	return slices.Contains([]string{"iserror", "timeout", "timedout", "busy", "throttled", "ratelimited", "declined", "denied"}, Fold(field))
 }
 
 // IsError reports whether a field of that name, at the top of an answer, has something in it only if the call failed.

@@ -13,9 +13,6 @@ import (
 // A Failure is the field by which an answer says that its call failed, and that field's JSON. The zero value is none.
 type Failure struct{ Field, Value string }
 
-// IsCertain reports whether it is a flag of success that is false. An error may be that of the record which the call gives.
-func (f Failure) IsCertain() bool { return f.Value == "false" }
-
 // FailureIn looks at the top of a call's answer. A field that the call sent does not count.
 func FailureIn(args, answer []byte) (found Failure) {
 	if !bytes.HasPrefix(answer, []byte("{")) || !bytes.Contains(answer, []byte("false")) && !bytes.Contains(answer, []byte("rror")) {
@@ -33,6 +30,13 @@ func FailureIn(args, answer []byte) (found Failure) {
 		}
 	}
 	return found
+}
+
+// IsBare reports whether an answer says nothing but how its call went. In any other, a [Failure] may be that of the record which it gives.
+func IsBare(answer []byte) bool {
+	return !slices.ContainsFunc(jsontree.Read(answer).Keys(), func(key string) bool {
+		return !suggest.IsSuccessFlag(key, "") && !suggest.HoldsOutcome(key) && !suggest.TellsOfFailure(key)
+	})
 }
 
 // MayHaveFailed reports whether the answer of a tool's call has a [Failure], or else a sign of one and none of success.
@@ -59,7 +63,7 @@ func hasSign(v *jsontree.Value, tool string, args []byte) bool {
 		return suggest.IsSuccessFlag(v.Key, tool)
 	case jsontree.IsEmpty(v.Text) || v.Text == "0":
 		return false
-	case suggest.TellsOfFailure(v.Key), v.Text == "true" && suggest.SoundsLikeFailure(v.Key):
+	case suggest.TellsOfFailure(v.Key), v.Text == "true" && suggest.IsFailureFlag(v.Key):
 		return true
 	case v.Kind() == jsontree.String:
 		return (v.Key == "" || suggest.HoldsOutcome(v.Key)) && len(v.Text) <= shortText && !bytes.Contains(args, []byte(v.Text)) && suggest.SoundsLikeFailure(v.Unquoted)

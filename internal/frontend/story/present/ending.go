@@ -41,8 +41,10 @@ func EndingOf(result *callplan.Result) Ending {
 		}
 	}
 	if len(result.Changes) > 0 {
-		undone := func(c callplan.Change) bool { return c.Status == callplan.ChangeUndone && c.UndoRun == result.Run }
-		if result.Status.Finished() && !slices.ContainsFunc(result.Changes, undone) {
+		mayBeUndone := func(c callplan.Change) bool {
+			return (c.Status == callplan.ChangeUndone || c.Status == callplan.ChangeUncertain) && c.UndoRun == result.Run
+		}
+		if result.Status.Finished() && !slices.ContainsFunc(result.Changes, mayBeUndone) {
 			parts = append(parts, "nothing was put back")
 		}
 		for _, status := range []callplan.ChangeStatus{
