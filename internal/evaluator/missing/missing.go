@@ -13,6 +13,7 @@ import (
 
 // A Script is a plan with the links that lead from a read to its uses.
 type Script struct {
+	plan    *graph.Plan
 	parents map[tree.Node]tree.Node
 	// steps has the step of each whole expression, which for a block's output is the step around it.
 	steps     map[tree.Node]*graph.Step
@@ -61,7 +62,7 @@ func holderOf(n tree.Node) (h holder, ok bool) {
 
 // In reads a plan, in time that is in proportion to it.
 func In(p *graph.Plan) *Script {
-	s := &Script{parents: map[tree.Node]tree.Node{}, steps: map[tree.Node]*graph.Step{}, variables: map[holder]*variable{}, texts: map[string]bool{}, members: map[string][]*tree.Member{}, left: mostWork}
+	s := &Script{plan: p, parents: map[tree.Node]tree.Node{}, steps: map[tree.Node]*graph.Step{}, variables: map[holder]*variable{}, texts: map[string]bool{}, members: map[string][]*tree.Member{}, left: mostWork}
 	output := func(b *graph.Block, around *graph.Step) {
 		if b.Output != nil {
 			s.steps[b.Output.Root] = around

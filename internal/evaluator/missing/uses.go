@@ -17,6 +17,9 @@ func (s *Script) Spells(name string) bool { return s.texts[name] }
 // Reads reports whether the script reads a field of that name from anything.
 func (s *Script) Reads(name string) bool { return s.members[name] != nil }
 
+// ReadsElsewhere reports whether the script has another read of a field with the name of n.
+func (s *Script) ReadsElsewhere(n *tree.Member) bool { return len(s.members[n.Name]) > 1 }
+
 // FieldsOf lists the first few reads of a field straight from a variable.
 func (s *Script) FieldsOf(v *tree.Var) []*tree.Member {
 	return lists.Filter(few(s.variable(holder{variable: v}).fields), func(n *tree.Member) bool { _, isFirst := holderOf(n.Object); return isFirst })

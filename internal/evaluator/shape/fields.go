@@ -211,7 +211,10 @@ func (c *checker) lacks(n *tree.Member, base shape) string {
 func (c *checker) triesRepair(n *tree.Member, fix repair) bool {
 	isOffered := func(part tree.Node) bool {
 		name, ok := readsFrom(part, n.Object)
-		return ok && name != "" && slices.ContainsFunc(fix.reads, func(read string) bool { return strings.HasPrefix(read+".", access(name)+".") })
+		return ok && name != "" && slices.ContainsFunc(fix.reads, func(read string) bool {
+			// The same name further in must itself be read, since the part that holds it has other uses.
+			return strings.HasPrefix(read+".", access(name)+".") && (read != access(name)+access(n.Name) || c.links().ReadsElsewhere(n))
+		})
 	}
 	others := c.testedBeside(n)
 	if choice, ok := c.parent(c.wholeChain(n)).(*tree.If); ok && choice.Test == c.wholeChain(n) {

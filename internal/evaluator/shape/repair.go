@@ -77,9 +77,15 @@ func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
 			return doubtful([]string{access(next.Name)})
 		}
 	}
+	var inRows repair
+	if rows, _ := c.fieldsThat(base, "", func(s shape) bool { return isListShape(s) && c.holds(n.Name)(c.elements(s)) }); rows != nil && base.from != nil && !suggest.IsRecord(fields, owners...) {
+		inRows = repair{hint: "the elements of its `" + rows[0] + "` have that field; loop over them", telling: true}
+	}
 	// An answer that went well has no list of errors.
 	if main != nil && use&asList != 0 && !suggest.IsComplaint(n.Name) {
-		if !suggest.IsAnyList(n.Name, owners...) && !isListOf(n.Name, main, owners) {
+		if inRows.telling {
+			return repair{hint: inRows.hint + ", unless it is that list itself that you want", reads: main, telling: true}
+		} else if !suggest.IsAnyList(n.Name, owners...) && !isListOf(n.Name, main, owners) {
 			return doubtful(main)
 		}
 		return offer(main...)
@@ -87,8 +93,8 @@ func (c *checker) repair(n *tree.Member, base shape, use uses) repair {
 	if base.declared() && elsewhere.Paths != nil {
 		return c.offer(n.Object, base, elsewhere)
 	}
-	if rows, _ := c.fieldsThat(base, "", func(s shape) bool { return isListShape(s) && c.holds(n.Name)(c.elements(s)) }); rows != nil && base.from != nil && !suggest.IsRecord(fields, owners...) {
-		return repair{hint: "the elements of its `" + rows[0] + "` have that field; loop over them", telling: true}
+	if inRows.telling {
+		return inRows
 	}
 	if n.Name == "length" || len(base.objects.all()[0].names()) == 0 {
 		return repair{hint: "it is a plain object; Object.keys lists its keys", telling: n.Name == "length"}

@@ -133,22 +133,17 @@ func (c *checker) mayBeOptional(n *tree.Member, base shape, allowed bool) bool {
 		!suggest.IsStatus(n.Name) && !suggest.IsLikelyMeant(n.Name, c.fieldsOf(base))
 }
 
-// effectOnPicks words what comes of a test that picks items by nothing but a field which base has never had, or gives "".
-// A test that lets all through is right if there is none to leave out, so it counts only if they may then be written to.
+// effectOnPicks words what comes of a test that picks items by nothing but a plainly named field which base has never had, or gives "".
 func (c *checker) effectOnPicks(n *tree.Member, base shape) string {
-	if base.from == nil || suggest.IsComplaint(n.Name) || !c.staysWithout(base, n.Name) {
+	if base.from == nil || !suggest.IsPlainWord(n.Name) || suggest.IsComplaint(n.Name) || !c.staysWithout(base, n.Name) {
 		return ""
 	}
-	for _, pick := range c.links().Picks(c.readOf(n, base)) {
-		c.spend(len(c.plan.Calls))
-		writes := slices.ContainsFunc(c.plan.Calls, func(s *graph.Step) bool {
-			return c.writes(s) && (pick.Branch == nil || s == pick.Branch || missing.IsInside(s, pick.Branch))
-		})
-		if pick.All && writes {
-			return ", so its test holds nothing back"
-		} else if !pick.All && (writes || pick.Branch == nil) {
-			return ", so nothing passes its test"
-		}
+	isWrite := func(s *graph.Step) bool { _, mounted := c.env.Tools.Lookup(s.Tool); return mounted && c.writes(s) }
+	switch c.links().Pick(c.readOf(n, base), isWrite) {
+	case missing.NonePicked:
+		return ", so nothing passes its test"
+	case missing.AllWritten:
+		return ", so its test holds nothing back"
 	}
 	return ""
 }

@@ -154,6 +154,8 @@ func differs(key, field string, wanted, has ending, kind Kind) (note string, fit
 		switch {
 		case kind == Flag: // The time may be given only once the flag is set.
 			return "", false
+		case Fold(key) == "date": // A tool may give that for a whole day, in place of dateTime.
+			return "", false
 		case wanted == plain:
 			return "It is a time, so test that it is set or, if it is a deadline, compare it with now", isScalar
 		case lastWord(key) == "time" && lastWord(field) == "date", lastWord(key) == "date" && lastWord(field) == "time" && (!isDateTime(field) || len(Words(field)) == 2): // Those may be two halves.

@@ -83,6 +83,13 @@ func IsWrapper(field string, owners ...string) bool {
 	return slices.Contains(wrappers, Fold(field)) || isOwn(Fold(field), owners)
 }
 
+// IsPlainWord reports whether a name is one word, perhaps after "is" or "has", as one is that a script's author has guessed.
+// A name such as pull_request more likely comes of knowing the tool.
+func IsPlainWord(name string) bool {
+	words := Words(name)
+	return len(words) == 1 || len(words) == 2 && (words[0] == "is" || words[0] == "has")
+}
+
 // IsNeverOptional reports whether every record has a field of that name, if any of its kind has.
 func IsNeverOptional(name string) bool {
 	return slices.Contains([]string{"type", "status", "state"}, name)

@@ -66,11 +66,11 @@ func TestHintOffersOnlyAnotherSpelling(t *testing.T) {
 func TestOtherForm(t *testing.T) {
 	kinds := map[string]Kind{"closed_at": Text, "merged": Flag, "price_in_cents": Number, "ttl": Number, "comments": List, "start_date": Text,
 		"owner_id": Number, "error_count": Number, "size_kb": Number, "size_mb": Number,
-		"weight_oz": Number, "run_duration_ms": Number, "signedDateTime": Text, "tracking_code": Text, "share_url": Text}
+		"weight_oz": Number, "run_duration_ms": Number, "signedDateTime": Text, "tracking_code": Text, "share_url": Text, "dateTime": Text}
 	for key, want := range map[string]string{
 		"closed": "closed_at", "isClosed": "closed_at", "closedDate": "closed_at", "price": "price_in_cents", "ttl_ms": "ttl", "num_comments": "comments", "owner": "owner_id",
 		"weight": "weight_oz", "duration": "run_duration_ms", "signedAt": "signedDateTime", "signedDate": "signedDateTime", "tracking_number": "tracking_code", "shareLink": "share_url",
-		"tracking": "", "tracking_url": "", "ration": "",
+		"tracking": "", "tracking_url": "", "ration": "", "date": "",
 		"merged_at": "", "start_time": "", "owner_name": "", "closed_count": "", "errors": "", "size": "", "at": "",
 	} {
 		guess := OtherForm(key, slices.Sorted(maps.Keys(kinds)), func(field string) Kind { return kinds[field] })

@@ -169,3 +169,7 @@ do page_token = (await desk.events({ page_token })).next_page_token; while (page
 //                                                  ^ bad-paging .next_page_token`?
 return rows.count + 1;
 //          ^ unknown-field! as in [0].count
+
+// The list that is asked for is in each element of the envelope's.
+return (await crm.list({})).tags.map(String);
+//                          ^ unknown-field! loop over them, unless it is that list itself

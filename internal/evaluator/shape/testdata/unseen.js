@@ -101,11 +101,21 @@ for (const room of await inn.rooms({})) {
 }
 
 for (const room of await inn.rooms({})) {
+  const { total } = await desk.pages({});
   if (!room.locked) await crm.save({ id: room.id });
 //          ^ unknown-field holds nothing back
-  if (room.closed) await crm.save({ id: room.id });
-//         ^ unknown-field nothing passes
 }
+
+// Each item is dealt with, whichever way the test goes.
+const rooms = await inn.rooms({}), names = [];
+for (const room of rooms) {
+  if (room.phone) { await crm.save({ id: 1 }); continue }
+  await crm.save({ id: 2 });
+}
+for (const room of rooms) { await crm.save({ id: 1 }); if (!room.nick) continue; names.push(room.nick) }
+for (const room of rooms) { names.push(room.id); if (!room.parts) continue; names.push(...room.parts) }
+await Promise.all(rooms.map(async room => { if (!room.pager) return room.id; return crm.save({ id: 1 }) }));
+return [rooms.find(r => r.primary) ?? rooms[0], rooms.filter(r => !r.deleted).length];
 
 // The test has more to go by, guards no write, or is of an error.
 const rooms = await inn.rooms({}), notes = [];
@@ -115,3 +125,17 @@ for (const room of rooms.filter(r => !r.closed && r.id > 1).filter(r => r.urgent
   if (room.locked || room.id === 3) continue;
   await crm.save({ id: room.id });
 }
+
+// A name of several words is more likely that of a real field which these rooms lack.
+const rooms = await inn.rooms({});
+for (const room of rooms.filter(r => !r.out_of_order)) await crm.save({ id: room.id });
+return [rooms.filter(r => r.minibarDetails), rooms.filter(r => r.is_vip)];
+//                                                               ^ unknown-field nothing passes
+
+// A field is looked for a level too high, beside another that is read at its own.
+return (await inn.rooms({})).filter(r => !r.view && r.fields.other);
+//                                          ^ unknown-field did you mean `r.fields.view`?
+
+const rooms = await inn.rooms({}), names = [];
+for (const room of rooms) { const name = room.guest?.name; if (!name) continue; names.push(name) }
+//                                            ^ unknown-field nothing passes
