@@ -141,11 +141,13 @@ func TestAMadeUpFlagInAJobsAnswerIsToldOf(t *testing.T) {
 }
 
 func TestALaterScriptThatWouldRetryForWantOfAFlagIsHeldBack(t *testing.T) {
-	const payAll = `const answers = [await bank.pay({n: 0}), await bank.pay({n: 1})], [first] = answers, tries = [{ok: true}, {}], notes = [{n: 1}]`
+	const payAll = `const answers = [await bank.pay({n: 0}), await bank.pay({n: 1})], [first] = answers, tries = [{ok: true}, {}], notes = [{n: 1}], errors = [{n: 1, error: "busy"}]`
 	for script, isHeld := range map[string]bool{
 		`if (!first.ok) await bank.pay({n: 0})`:                                       true,
 		`for (const [n, r] of answers.entries()) if (!r.success) await bank.pay({n})`: true,
 		`for (const r of answers.filter(r => !r.ok)) await bank.pay({})`:              true,
+		`if (!first.ok) { await bank.pay({n: 0}); return {ok: false} }`:               true,
+		`for (const r of errors.filter(r => !r.ok)) await kv.set({key: "a"})`:         false,
 		`if (first.ok === false) await bank.pay({n: 0})`:                              false,
 		`for (const t of tries) if (!t.ok) await kv.set({key: "a"})`:                  false,
 		`for (const x of notes) if (!x.ok) { await kv.set({key: "a"}); x.ok = true }`: false,

@@ -477,40 +477,42 @@ func withInverse(args, answer string, sent *[]string) []tool.Tool {
 	}}}
 }
 
-func TestAnInverseThatDidNotWorkIsNotReportedAsUndone(t *testing.T) {
-	const byID = `{"id": "=result.id"}`
-	for _, c := range []struct {
-		args, answer string
-		status       callplan.ChangeStatus
-		reason       string
-		sent         int // by two undos
-	}{
-		{byID, `{"ok": true}`, callplan.ChangeUndone, "", 1},
-		{byID, `{"id": 7, "errors": []}`, callplan.ChangeUndone, "", 1},
-		{byID, `{"ok": false, "error": "locked"}`, callplan.ChangeFailed, "kv.unmake answered with false for its `ok`", 2},
-		{byID, `{"error": "locked"}`, callplan.ChangeUncertain, "may have failed, by the `error` in its answer", 1},
+func TestAnInverseThatAnswersWithAFailureIsUncertain(t *testing.T) {
+	const byID, withRecord = `{"id": "=result.id"}`, `{"record": {"id": 7, "success": false, "error": null}}`
+	for _, c := range []struct{ args, answer, field string }{
+		{byID, `{"ok": true}`, ""},
+		{byID, `{"id": 7, "errors": []}`, ""},
+		{byID, `{"ok": false, "error": "locked"}`, "ok"},
+		{byID, `{"error": "locked"}`, "error"},
+		{byID, `{"success": false, "status": "partial"}`, "success"},
 		// A record may have such a field of its own.
-		{byID, `{"id": 7, "success": false}`, callplan.ChangeUncertain, "by the `success` in its answer", 1},
-		{`{"record": {"id": 7, "success": false}}`, `{"id": 7, "success": false}`, callplan.ChangeUndone, "", 1},
-		{`{"record": {"success": false}}`, `{"success": false}`, callplan.ChangeUncertain, "", 1},
-		{`{"id": "=result.ID", "force": true}`, `{}`, callplan.ChangeFailed, "none of the fields that kv.unmake is to be given", 0},
-		{`{"ids": ["=result.ID"]}`, `{}`, callplan.ChangeFailed, "none of the fields", 0},
-		{`"=result.record"`, `{}`, callplan.ChangeFailed, "none of the fields", 0},
-		{`{"id": "=result.id", "thread": "=result.thread"}`, `{}`, callplan.ChangeUndone, "", 1},
-		{`{"text": "=args.text"}`, `{}`, callplan.ChangeUndone, "", 1},
+		{withRecord, `{"id": 7, "success": false}`, ""},
+		{withRecord, `{"error": {"message": "denied"}}`, "error"},
 	} {
 		t.Run(c.args+c.answer, func(t *testing.T) {
 			var sent []string
-			w := newWorld()
+			w, want := newWorld(), []any{callplan.ChangeUndone, "", 1}
+			if c.field != "" {
+				want = []any{callplan.ChangeUncertain, "kv.unmake may have failed, by the `" + c.field + "` in its answer", 1}
+			}
 			e := w.engine(t, callplan.Config{Tools: w.tools(t, withInverse(c.args, c.answer, &sent)...)})
 			run := ran(t, w, e, `await kv.make({name: "a"})`)
 			change := is(t, callplan.Done)(e.Undo(t.Context(), run, undoAll)).Changes[0]
 			is(t, callplan.Done)(e.Undo(t.Context(), run, undoAll))
-			equal(t, []any{change.Status, len(sent)}, []any{c.status, c.sent})
-			contains(t, change.Reason, c.reason)
-			_, err := e.Run(t.Context(), `return 1`, callplan.Options{Mend: run})
-			equal(t, err == nil, c.status == callplan.ChangeFailed)
+			equal(t, []any{change.Status, change.Reason, len(sent)}, want)
+			errorIs(t, callplan.ErrUndone)(e.Run(t.Context(), `return 1`, callplan.Options{Mend: run}))
 		})
+	}
+}
+
+func TestTheAnswerOfAnInverseDoesNotShowTheSecretOfItsWrite(t *testing.T) {
+	var sent []string
+	w, tools := newWorld(), withInverse(`{"id": "=result.id"}`, `{"id": 7, "password": "sesame"}`, &sent)
+	tools[0].Secret = []string{"password"}
+	e := w.engine(t, callplan.Config{Tools: w.tools(t, tools...)})
+	undo := is(t, callplan.Done)(e.Undo(t.Context(), ran(t, w, e, `await kv.make({password: "ses" + "ame"})`), undoAll))
+	if call := undo.Calls[0].Redacted(); strings.Contains(string(call.Value), "sesame") {
+		t.Errorf("it is in %s", call.Value)
 	}
 }
 
@@ -520,5 +522,5 @@ func TestAnInverseThatAnswersWithAFailureHoldsBackTheEarlierChanges(t *testing.T
 	e := w.engine(t, callplan.Config{Tools: w.tools(t, withInverse(`{"key": "=args.key"}`, `{"success": false}`, &sent)...)})
 	run := ran(t, w, e, `await kv.set({key: "a", value: "1"}); await kv.make({key: "a"})`)
 	changes := is(t, callplan.Done)(e.Undo(t.Context(), run, undoAll)).Changes
-	equal(t, []any{changes[0].Status, changes[1].Status, len(w.writes())}, []any{callplan.ChangeFailed, callplan.ChangeConflict, 0})
+	equal(t, []any{changes[0].Status, changes[1].Status, len(w.writes())}, []any{callplan.ChangeUncertain, callplan.ChangeConflict, 0})
 }

@@ -100,7 +100,7 @@ func undoneBy(undo *state.Record) error {
 	if !undo.Status.Finished() {
 		return undoneError{fmt.Errorf("run %q cannot be mended while run %q is undoing it; answer that one or cancel it first", undo.Undoes, undo.ID)}
 	}
-	return fmt.Errorf("run %q cannot be mended: %w; run the script afresh", undo.Undoes, lineage.ErrUndone)
+	return fmt.Errorf("run %q cannot be mended: %w, or may have been; run the script afresh", undo.Undoes, lineage.ErrUndone)
 }
 
 // mayHaveReversed reports whether an undo has put a write back, may have, or still can.
@@ -109,18 +109,8 @@ func mayHaveReversed(undo *state.Record) bool {
 	if err != nil || !undo.Status.Finished() || undo.Result == nil {
 		return true
 	}
-	tasks, err := undoplan.Open(&undo.Origin)
-	if err != nil {
-		return true
-	}
-	tasks.Track(ledger)
-	refused := map[string]bool{} // by the key of a task, if the answer of its inverse says that it did nothing
-	return slices.ContainsFunc(ledger.Calls, func(c *state.Call) bool {
-		if task, _ := tasks.At(c.Key); task != nil {
-			if _, refused[task.Key] = task.Failure(); refused[task.Key] {
-				return false
-			}
-		}
-		return !c.ReadOnly && !builtIn(c.Tool) && (c.Status == state.CallDone || c.Status == state.CallUncertain)
-	}) || slices.ContainsFunc(undoplan.Verdicts(undo.Result.Output), func(v undoplan.Verdict) bool { return v.Status == undoplan.Undone && !refused[v.Key] })
+	return slices.ContainsFunc(undoplan.Verdicts(undo.Result.Output), func(v undoplan.Verdict) bool { return v.Status == undoplan.Undone }) ||
+		slices.ContainsFunc(ledger.Calls, func(c *state.Call) bool {
+			return !c.ReadOnly && !builtIn(c.Tool) && (c.Status == state.CallDone || c.Status == state.CallUncertain)
+		})
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // secretOf names the secret arguments of a call. A call of an undo also keeps those of the write that it
-// puts back, under whatever name, and the answer of its read, which shows what was written.
+// puts back, under whatever name, and its answer, which may show what was written.
 func (r *run) secretOf(request sched.Call) (paths []string) {
 	m := r.runner.mount.Load()
 	if !m.hasSecrets {
@@ -17,15 +17,11 @@ func (r *run) secretOf(request sched.Call) (paths []string) {
 	if t, mounted := m.tools.Lookup(request.Tool); mounted {
 		paths = t.Secret
 	}
-	task, place := r.taskAt(request.Key)
+	task, _ := r.taskAt(request.Key)
 	if task == nil || len(task.Secret) == 0 {
 		return paths
 	}
-	paths = secrets{task.Args, task.Secret}.passedTo(request.Args, paths).paths
-	if !place.Inverse {
-		paths = append(paths, secret.Answer)
-	}
-	return paths
+	return append(secrets{task.Args, task.Secret}.passedTo(request.Args, paths).paths, secret.Answer)
 }
 
 // secrets holds the values that must not show in what is said of a call. It does not change, so any

@@ -257,8 +257,10 @@ func (w *Write) heedInverse(task *undoplan.Progress) {
 		case c.Status == state.CallUncertain:
 			w.settle(uncertain, "it is not known whether "+c.Tool+" took effect")
 			return
+		case task.Failure() != "":
+			w.settle(uncertain, fmt.Sprintf("%s may have failed, by the `%s` in its answer", c.Tool, task.Failure()))
 		case c.Status == state.CallDone && !task.Scripted():
-			w.heedAnswer(c.Tool, task)
+			w.settle(undone, "")
 		case c.Status == state.CallDone:
 			wrote = wrote || !c.ReadOnly
 		case c.Error == nil, task.Scripted() && c.ReadOnly && len(task.Inverses) > 1:
@@ -275,17 +277,5 @@ func (w *Write) heedInverse(task *undoplan.Progress) {
 	}
 	if wrote && w.Status.Open() {
 		w.settle(uncertain, "the script tool that puts it back stopped after a write. "+w.Reason)
-	}
-}
-
-// heedAnswer settles a write whose inverse, a call of the tool, gave no error.
-func (w *Write) heedAnswer(tool string, task *undoplan.Progress) {
-	switch field, isCertain := task.Failure(); {
-	case field == "":
-		w.settle(undone, "")
-	case isCertain:
-		w.settle(failed, fmt.Sprintf("%s answered with false for its `%s`", tool, field))
-	default:
-		w.settle(uncertain, fmt.Sprintf("%s may have failed, by the `%s` in its answer", tool, field))
 	}
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/callplan/callplan/internal/engine/undoplan"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/clip"
-	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 	"github.com/callplan/callplan/tool"
@@ -60,7 +59,7 @@ func planFor(r *registry.Registry, undos map[string]*tool.Undo, most int) (*plan
 	var branches []plan.Step
 	for i, name := range names {
 		branches = append(branches, plan.Step{
-			ID: "tool" + strconv.Itoa(i+1), If: "task.tool == " + strconv.Quote(name), Steps: undoSteps(r.Tools, name, undos[name]),
+			ID: "tool" + strconv.Itoa(i+1), If: "task.tool == " + strconv.Quote(name), Steps: undoSteps(r.Tools, undos[name]),
 			CatchAs: "error", Catch: []plan.Step{leave("failed", "", failed, "error.message")},
 		})
 	}
@@ -80,18 +79,15 @@ func planFor(r *registry.Registry, undos map[string]*tool.Undo, most int) (*plan
 }
 
 // readsNow reports whether a case's condition needs the read that is made just before the inverse.
-func readsNow(c tool.UndoCase) bool { return reads(c.When, "now", "nowError") }
-
-// reads reports whether an expression has a variable with one of the names.
-func reads(expression string, names ...string) bool {
-	return slices.ContainsFunc(tree.Standalone(expression).Reads, func(v *tree.Var) bool { return slices.Contains(names, v.Name) })
+func readsNow(c tool.UndoCase) bool {
+	return slices.ContainsFunc(tree.Standalone(c.When).Reads, func(v *tree.Var) bool { return v.Name == "now" || v.Name == "nowError" })
 }
 
-// undoSteps puts back one call of the named tool. It ends with a verdict on every path.
-func undoSteps(tools *tool.Set, name string, undo *tool.Undo) []plan.Step {
+// undoSteps puts back one task. It ends with a verdict on every path.
+func undoSteps(tools *tool.Set, undo *tool.Undo) []plan.Step {
 	var steps []plan.Step
-	for _, part := range []string{"args", "result", "before", "beforeError", "after", "afterError"} {
-		steps = append(steps, plan.Step{ID: part, Let: "task." + part})
+	for _, name := range []string{"args", "result", "before", "beforeError", "after", "afterError"} {
+		steps = append(steps, plan.Step{ID: name, Let: "task." + name})
 	}
 	cases := append(slices.Clone(undo.Cases), tool.UndoCase{When: "true", Call: undo.Call, Args: undo.Args, Cannot: undo.Cannot})
 	// What cannot be undone is settled before the read where it can be, so that a preview shows it.
@@ -102,30 +98,12 @@ func undoSteps(tools *tool.Set, name string, undo *tool.Undo) []plan.Step {
 	steps = slices.Concat(steps, first, second)
 	for i, c := range cases {
 		if c.Call != "" {
-			steps = append(steps, plan.Step{ID: "case" + strconv.Itoa(i+1), If: "chosen == " + strconv.Itoa(i), Steps: append(requireResult(tools, name, c),
-				plan.Step{ID: "undo", Line: 1, Call: c.Call, Args: withBeforeText(tools, c), Reason: `="to undo " + task.tool + " of line " + task.line`},
-			)})
+			steps = append(steps, plan.Step{ID: "case" + strconv.Itoa(i+1), If: "chosen == " + strconv.Itoa(i), Steps: []plan.Step{
+				{ID: "undo", Line: 1, Call: c.Call, Args: withBeforeText(tools, c), Reason: `="to undo " + task.tool + " of line " + task.line`},
+			}})
 		}
 	}
 	return append(steps, leave("undone", "", undone, "undefined"))
-}
-
-// requireResult leaves if all that an inverse computes is from the write's answer, and is missing there. It would
-// then not be told what to put back. A tool that is its own inverse may be told so that there was nothing before.
-func requireResult(tools *tool.Set, name string, c tool.UndoCase) []plan.Step {
-	var tests []string
-	for part := range jsontree.Read(c.Args).All() {
-		if expression, computed := tree.Embedded(part.Str()); computed && !reads(expression, "result") {
-			return nil
-		} else if computed {
-			tests = append(tests, "("+expression+"\n) == undefined")
-		}
-	}
-	if inverse, mounted := tools.Lookup(c.Call); tests == nil || mounted && inverse.Name == name {
-		return nil
-	}
-	reason := "its answer has none of the fields that " + c.Call + " is to be given, so that was not sent; check their names in the tool's undo"
-	return []plan.Step{leave("blank", strings.Join(tests, " && "), failed, strconv.Quote(reason))}
 }
 
 // chooseCase names the first case that holds, and leaves if that one has no inverse.
@@ -171,8 +149,8 @@ func leave(id, condition string, status Status, reason string) plan.Step {
 }
 
 // readsOf gives the own names of the tools that the reads call. A read may be nil.
-func readsOf(r *registry.Registry, all ...*tool.Read) (names []string) {
-	for _, read := range all {
+func readsOf(r *registry.Registry, reads ...*tool.Read) (names []string) {
+	for _, read := range reads {
 		if read == nil {
 			continue
 		}

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/lazy"
 	"github.com/callplan/callplan/internal/text/verdict"
 	"github.com/callplan/callplan/state"
@@ -47,29 +46,18 @@ type Progress struct {
 // Scripted reports whether the inverse, which must have been issued, is a script tool.
 func (p *Progress) Scripted() bool { return !strings.HasSuffix(p.Inverses[0].Key, ".undo") }
 
-// Failure names the field by which the answer of the inverse says that it did not work, or gives "". isCertain reports
-// that it can mean nothing else, so that the inverse may be made again. A script tool judges its own calls.
-func (p *Progress) Failure() (field string, isCertain bool) {
+// Failure names the field by which the answer of the inverse says that it did not work, or gives "". It may have
+// worked in part, or at an earlier attempt, so it must not be made again. A script tool judges its own calls.
+func (p *Progress) Failure() string {
 	if len(p.Inverses) == 0 || p.Scripted() {
-		return "", false
+		return ""
 	}
-	inverse := p.Inverses[0]
-	failure := verdict.FailureIn(inverse.Args, inverse.Value)
-	// What the thing had before, or was given, is its own data.
-	isOwn := func(data json.RawMessage) bool { return hasField(data, failure.Field) }
-	if failure.Field == "" || !verdict.IsBare(inverse.Value) && slices.ContainsFunc([]json.RawMessage{inverse.Args, p.Args, p.Before, p.After}, isOwn) {
-		return "", false
+	failure := verdict.FailureIn(p.Inverses[0].Args, p.Inverses[0].Value)
+	// What the thing was given, or had when it was read, is its own data.
+	if slices.ContainsFunc([]json.RawMessage{p.Inverses[0].Args, p.Args, p.Before, p.After}, failure.IsIn) {
+		return ""
 	}
-	return failure.Field, failure.Value == "false" && verdict.IsBare(inverse.Value) && !isOwn(inverse.Args)
-}
-
-func hasField(data json.RawMessage, key string) bool {
-	for v := range jsontree.Read(data).All() {
-		if v.Key == key {
-			return true
-		}
-	}
-	return false
+	return failure.Field
 }
 
 // PutBack reports whether the inverse has made a write, every write that it asked for is done, and it has no [Progress.Failure].
@@ -82,8 +70,7 @@ func (p *Progress) PutBack() (done bool) {
 			return false
 		}
 	}
-	failure, _ := p.Failure()
-	return done && failure == ""
+	return done && p.Failure() == ""
 }
 
 // noAnswerCodes are those that exec gives a call that was started, and that its tool did not answer.

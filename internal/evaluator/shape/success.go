@@ -82,10 +82,10 @@ func (c *checker) madeUpSuccess(n *tree.Member, base shape) bool {
 }
 
 // keptWithoutSuccess reports the read n of a flag of success that a part of a session's variable lacks, if the script then takes
-// that for a failure, as one does that tries an earlier script's calls again. It says whether it did.
+// that for a failure, as one does that tries an earlier script's calls again. It says whether it did. A part with a field such as error may well be one.
 func (c *checker) keptWithoutSuccess(n *tree.Member, base shape) bool {
 	if !suggest.IsSuccessFlag(n.Name, "") || !c.isGiven(base) || base.from.name == c.plan.Input.Name ||
-		c.links().Spells(n.Name) || c.links().Judge(c.readOf(n, base), "") != missing.Failure {
+		slices.ContainsFunc(c.fieldsOf(base), suggest.TellsOfFailure) || c.links().Sets(n.Name) || c.links().Judge(c.readOf(n, base), "") != missing.Failure {
 		return false
 	}
 	hint := "if that is the answer of a call, the call gave no error, since one that fails throws; do not make it again for want of this field"

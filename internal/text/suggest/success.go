@@ -71,11 +71,14 @@ func HoldsOutcome(field string) bool {
 }
 
 // TellsOfFailure reports whether a field of that name is set only if something went wrong, as errorMessage and retry_after are.
-// max_errors and error_url are settings.
+// max_errors and failureThreshold are settings.
 func TellsOfFailure(field string) bool {
-	starts := func(start string) bool { return strings.HasPrefix(Fold(field), start) }
-	return IsError(field) || Fold(field) == "err" || !slices.Contains(linkEnds, lastWord(field)) &&
-		slices.ContainsFunc([]string{"error", "errmsg", "errcode", "errno", "failed", "failure", "unprocessed", "rejected", "retryafter"}, starts)
+	words, folded := Words(field), Fold(field)
+	if IsError(field) || slices.Contains([]string{"errmsg", "errcode", "errno"}, folded) || strings.HasPrefix(folded, "retryafter") {
+		return true
+	}
+	return len(words) > 0 && slices.Contains([]string{"err", "error", "failed", "failure", "failures", "unprocessed", "rejected"}, words[0]) &&
+		(len(words) == 1 || HoldsOutcome(field) || slices.Contains([]string{"code", "messages", "text", "type", "description", "details", "count", "items"}, lastWord(field)))
 }
 
 // IsFailureFlag reports whether a field of that name says by being true that a call failed.

@@ -3,6 +3,7 @@ package verdict
 
 import (
 	"bytes"
+	"encoding/json"
 	"slices"
 	"strconv"
 
@@ -32,11 +33,18 @@ func FailureIn(args, answer []byte) (found Failure) {
 	return found
 }
 
-// IsBare reports whether an answer says nothing but how its call went. In any other, a [Failure] may be that of the record which it gives.
-func IsBare(answer []byte) bool {
-	return !slices.ContainsFunc(jsontree.Read(answer).Keys(), func(key string) bool {
-		return !suggest.IsSuccessFlag(key, "") && !suggest.HoldsOutcome(key) && !suggest.TellsOfFailure(key)
-	})
+// IsIn reports whether some JSON has the same field with the same value, at any depth.
+func (f Failure) IsIn(data json.RawMessage) bool {
+	if f.Field == "" {
+		return false
+	}
+	value := jsontree.Read([]byte(f.Value)).Canonical()
+	for v := range jsontree.Read(data).All() {
+		if v.Key == f.Field && bytes.Equal(v.Canonical(), value) {
+			return true
+		}
+	}
+	return false
 }
 
 // MayHaveFailed reports whether the answer of a tool's call has a [Failure], or else a sign of one and none of success.
