@@ -175,7 +175,7 @@ func (w *workspace) prepare(ctx context.Context, run string, undo bool) (printou
 				t.printed++
 			}
 		}
-		if record.Status.Finished() {
+		if record.Status.Finished() && record.Undoes == "" { // What an undo has left to do depends on the tools.
 			return t, nil
 		}
 	}
