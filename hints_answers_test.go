@@ -138,3 +138,13 @@ func TestAnErrorNamesAShortCallbacksParameter(t *testing.T) {
 	result := is(t, callplan.Failed)(oddAnswers(t, callplan.Config{}).Run(t.Context(), `(await crm.rows()).rows.filter(row => row.id.trim())`, callplan.Options{}))
 	equal(t, result.Error.Message, "TypeError: row.id.trim is not a function")
 }
+
+func TestARepairAllowsForAPartThatWasNotAlwaysThere(t *testing.T) {
+	w := newWorld()
+	e := w.engine(t, callplan.Config{Tools: w.tools(t, answering("crm.orders", `[{"id": 1, "address": {"city": "a"}, "items": [{"sku": "a", "restartCount": 1}]}, {"id": 2}]`))})
+	is(t, callplan.Done)(e.Run(t.Context(), `await crm.orders()`, callplan.Options{}))
+	for read, want := range map[string]string{`o.city.length`: "address?.city`", `o.items?.[0]?.restarts > 1`: "`o.items?.[0]?.restartCount`"} {
+		checked := is(t, callplan.Valid)(e.Check(t.Context(), `return (await crm.orders()).map(o => `+read+`)`, callplan.Options{}))
+		contains(t, fmt.Sprint(checked.Warnings), want)
+	}
+}

@@ -195,7 +195,7 @@ func (m watcher) Missed(n *tree.Member, holder js.Value) {
 	case isAnswer && isContentOf(n.Name, holder) && !m.links().UsesAsText(n):
 		found.Text = "That answer is the text itself, so use it as it is."
 	case isAnswer && object != nil && object.Class() == nil: // A caught error has a class, and is no answer.
-		if !m.reliesOn(&found, object) {
+		if !m.reliesOn(&found, object) && !m.retriesFor(&found, object) {
 			m.watchState(n, object)
 			return
 		}

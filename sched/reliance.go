@@ -8,6 +8,7 @@ import (
 	"github.com/callplan/callplan/internal/evaluator/eval"
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/missing"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/suggest"
 )
@@ -44,6 +45,25 @@ func (m *Machine) reliesOn(found *miss, object *js.Object) bool {
 	awaited, isWrapped := m.links().ComparedWith(n), holder >= 0 && len(fields) == 1
 	found.isCertain = found.isCertain || isWrapped || suggest.IsStatus(n.Name) && awaited != "" && !suggest.IsSetback(awaited) && !suggest.SoundsLikeFailure(awaited)
 	return call != nil || !shape.IsDictionary() || isWrapped
+}
+
+// retriesFor words the miss of a field for want of which a loop calls the same tool again, and says whether it is one.
+func (m *Machine) retriesFor(found *miss, answer *js.Object) bool {
+	name := found.read.Name
+	if suggest.IsComplaint(name) || suggest.IsStatus(name) || suggest.SoundsLikeFailure(name) || !m.isInLoop(found.Tool) {
+		return false
+	}
+	if script, read := m.readOf(found.read, answer); !script.RetriesFor(read, found.Tool) {
+		return false
+	}
+	found.IfWrites, found.Misjudged = found.Tool, true
+	found.Text = "Its loop goes on for want of that field. " + wentWell + " The object is " + js.ShapeOf(answer).Text(shapeBytes) + "."
+	return true
+}
+
+// isInLoop is a quick test of whether some call of the tool is in a loop that goes in turn.
+func (m *Machine) isInLoop(tool string) bool {
+	return slices.ContainsFunc(m.plan.Calls, func(s *graph.Step) bool { return s.Tool == tool && missing.LoopAround(s) != nil })
 }
 
 // isKey reports whether n is the key of another member, as in counts[row.name].

@@ -126,3 +126,17 @@ func (s *Script) isTest(n tree.Node) bool {
 	}
 	return false
 }
+
+// RetriesFor reports whether a loop that calls the tool can be left if the field is there, and goes on for want of it.
+func (s *Script) RetriesFor(read Read, tool string) bool {
+	loop := LoopAround(s.stepOf(read.Member))
+	if callsIn(loop, tool) == nil {
+		return false
+	}
+	without, with := s.with(read, js.Undefined), s.with(read, true)
+	without.uncounted, with.uncounted = true, true
+	return slices.ContainsFunc(Exits(loop), func(exit []Test) bool {
+		taken := without.all(exit, 0)
+		return taken.isFalse() && taken.differsFrom(with.all(exit, 0))
+	})
+}

@@ -120,6 +120,9 @@ func (c *checker) spell(n tree.Node) string {
 	case *tree.Member:
 		base := c.spell(n.Object)
 		if literal, ok := n.Computed.(*tree.Literal); ok && base != "" && js.TypeOf(literal.Value) == "number" {
+			if n.Optional {
+				base += "?."
+			}
 			return base + "[" + tree.Describe(literal) + "]"
 		} else if base != "" && n.Computed == nil && n.Optional && tree.IsIdentifier(n.Name) {
 			return base + "?" + access(n.Name)
@@ -211,6 +214,9 @@ func (c *checker) meantIn(n tree.Node, value shape, parts ...string) string {
 	}
 	question += strings.Join(reads, "` or `") + "`?"
 	if end := strings.LastIndex(reads[0], "?."); end > 0 && end >= len(c.spell(n)) {
+		if value.from != nil && value.from.seen {
+			return question + " `" + reads[0][:end] + "` may be null or missing, so allow for that"
+		}
 		return question + " `" + reads[0][:end] + "` may be null, so allow for that"
 	} else if value.has(isNull) && value.from != nil {
 		return question + " It may be null, so allow for that"
@@ -221,13 +227,16 @@ func (c *checker) meantIn(n tree.Node, value shape, parts ...string) string {
 }
 
 // spellRead spells the read of a part of the value of n, which may be nil. It has ?. after what a tool may give
-// as null or, if lacking says so, leave out.
+// as null, was seen to leave out or, if lacking says so, may leave out.
 func (c *checker) spellRead(n tree.Node, value shape, part string, lacking flags) string {
 	text := c.spell(n)
 	if !strings.HasPrefix(part, ".") || strings.ContainsAny(part, "[(") {
 		return text + part
 	}
 	_, isField := n.(*tree.Member)
+	if value.from != nil && value.from.seen {
+		lacking = nullish
+	}
 	for i, name := range strings.Split(part[1:], ".") {
 		if (value.has(isNull) || (i > 0 || isField) && value.has(lacking)) && value.from != nil && text != "" {
 			text += "?"
