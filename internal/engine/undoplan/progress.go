@@ -41,6 +41,8 @@ type Progress struct {
 	// Reads holds the calls of the read, and Inverses those of the inverse. Each has more than one
 	// only if it is a script tool.
 	Reads, Inverses []*state.Call `json:"-"`
+	// failure is nil until the inverse's answer has been judged, which each earlier change asks about.
+	failure *string
 }
 
 // Scripted reports whether the inverse, which must have been issued, is a script tool.
@@ -49,15 +51,17 @@ func (p *Progress) Scripted() bool { return !strings.HasSuffix(p.Inverses[0].Key
 // Failure names the field by which the answer of the inverse says that it did not work, or gives "". It may have
 // worked in part, or at an earlier attempt, so it must not be made again. A script tool judges its own calls.
 func (p *Progress) Failure() string {
-	if len(p.Inverses) == 0 || p.Scripted() {
+	if len(p.Inverses) == 0 || p.Scripted() || p.Inverses[0].Status != state.CallDone {
 		return ""
 	}
-	failure := verdict.FailureIn(p.Inverses[0].Args, p.Inverses[0].Value)
-	// What the thing was given, or had when it was read, is its own data.
-	if slices.ContainsFunc([]json.RawMessage{p.Inverses[0].Args, p.Args, p.Before, p.After}, failure.IsIn) {
-		return ""
+	if inverse := p.Inverses[0]; p.failure == nil {
+		found := verdict.FailureIn(inverse.Args, inverse.Value)
+		// What the thing was given, or had when it was read, is its own data.
+		if p.failure = &found.Field; slices.ContainsFunc([]json.RawMessage{inverse.Args, p.Args, p.Before, p.After}, found.IsIn) {
+			p.failure = new("")
+		}
 	}
-	return failure.Field
+	return *p.failure
 }
 
 // PutBack reports whether the inverse has made a write, every write that it asked for is done, and it has no [Progress.Failure].
