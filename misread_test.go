@@ -166,3 +166,20 @@ func TestALaterScriptThatWouldRetryForWantOfAFlagIsHeldBack(t *testing.T) {
 	checked := is(t, callplan.Valid)(newWorld().engine(t, callplan.Config{}).Check(t.Context(), `if (!input.ok) await kv.set({key: "a"})`, callplan.Options{Input: json.RawMessage(`{"n": 1}`)}))
 	equal(t, checked.Warnings, nil)
 }
+
+func TestOnlyALoopThatSendsTheSameIsToldThatItWantsAField(t *testing.T) {
+	const leave = `if (r.confirmation) break`
+	for script, isTold := range map[string]bool{
+		`for (const to of ["a"]) for (let i = 0; i < 2; i++) { const r = await bank.pay({to}); ` + leave + ` }`: true,
+		`for (const to of ["a", "b"]) { const r = await bank.pay({to}); ` + leave + ` }`:                        false,
+		`for (let i = 0; i < 2; i++) { const r = await bank.pay({i}); ` + leave + ` }`:                          false,
+		`let n = 0; while (n++ < 2) { const to = "a" + n, r = await bank.pay({to}); ` + leave + ` }`:            false,
+		`let n = 0; while (n++ < 2) { const r = await bank.pay({n}); ` + leave + ` }`:                           false,
+	} {
+		w := newWorld()
+		result := is(t, callplan.Done)(w.engine(t, callplan.Config{Tools: w.tools(t, paying(receipt, new(atomic.Int32)))}).Run(t.Context(), script, withYes))
+		if strings.Contains(fmt.Sprint(result.Trail), "for want of that field") != isTold {
+			t.Errorf("%s: %v", script, result.Trail)
+		}
+	}
+}

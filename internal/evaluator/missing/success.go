@@ -3,6 +3,7 @@ package missing
 import (
 	"slices"
 
+	"github.com/callplan/callplan/internal/evaluator/eval"
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -127,10 +128,11 @@ func (s *Script) isTest(n tree.Node) bool {
 	return false
 }
 
-// RetriesFor reports whether a loop that calls the tool can be left if the field is there, and goes on for want of it.
+// RetriesFor reports whether a loop that sends the tool the same each time can be left if the field is there, and goes on for want of it.
 func (s *Script) RetriesFor(read Read, tool string) bool {
 	loop := LoopAround(s.stepOf(read.Member))
-	if callsIn(loop, tool) == nil {
+	calls := callsIn(loop, tool)
+	if calls == nil || s.movingIn(loop, calls) != nil || slices.ContainsFunc(calls, func(call *graph.Step) bool { return s.takesFromPass(call, loop) }) {
 		return false
 	}
 	without, with := s.with(read, js.Undefined), s.with(read, true)
@@ -138,5 +140,12 @@ func (s *Script) RetriesFor(read Read, tool string) bool {
 	return slices.ContainsFunc(Exits(loop), func(exit []Test) bool {
 		taken := without.all(exit, 0)
 		return taken.isFalse() && taken.differsFrom(with.all(exit, 0))
+	})
+}
+
+// takesFromPass reports whether a call's arguments read a variable that each pass of a loop has anew.
+func (s *Script) takesFromPass(call, loop *graph.Step) bool {
+	return slices.ContainsFunc(call.Args.Exprs(), func(x *eval.Expr) bool {
+		return slices.ContainsFunc(x.Reads, func(v *tree.Var) bool { owner := s.plan.Owner(v); return owner == loop || IsInside(owner, loop) })
 	})
 }
