@@ -246,6 +246,9 @@ func (s *Step) Around(test func(*Step) bool) *Step {
 // Within reports whether [Step.Around] finds one.
 func (s *Step) Within(test func(*Step) bool) bool { return s.Around(test) != nil }
 
+// IsPartOf reports whether s, which may be nil, is outer or is at any depth in it.
+func (s *Step) IsPartOf(outer *Step) bool { return s.Within(func(s *Step) bool { return s == outer }) }
+
 // Exprs lists the expressions in t, which may be nil.
 func (t *Template) Exprs() (exprs []*eval.Expr) {
 	if t == nil {

@@ -61,7 +61,7 @@ func (s *Script) EndsOn(loop *graph.Step, n *tree.Member) bool {
 
 // movingIn lists the variables in the arguments of some calls that a loop changes.
 func (s *Script) movingIn(loop *graph.Step, calls []*graph.Step) (moving []tree.Node) {
-	isInLoop := func(change tree.Node) bool { step := s.stepOf(change); return step == loop || IsInside(step, loop) }
+	isInLoop := func(change tree.Node) bool { return s.stepOf(change).IsPartOf(loop) }
 	for _, call := range calls {
 		for _, x := range call.Args.Exprs() {
 			tree.Contains(x.Root, func(n tree.Node) bool {
@@ -149,7 +149,7 @@ func Exits(loop *graph.Step) (exits [][]Test) {
 			return append(slices.Clip(around), Test{s.If.Root, is})
 		}
 		if s.Verb == graph.Return && !s.Throw {
-			if s.From == loop && s.Break || s.From != loop && !IsInside(s.From, loop) {
+			if s.From == loop && s.Break || !s.From.IsPartOf(loop) {
 				exits = append(exits, under(true))
 			}
 			return s.From == loop && !s.Break
@@ -170,9 +170,4 @@ func Exits(loop *graph.Step) (exits [][]Test) {
 	}
 	visit(loop, nil)
 	return exits
-}
-
-// IsInside reports whether a step, which may be nil, is at any depth in outer.
-func IsInside(s, outer *graph.Step) bool {
-	return s.Within(func(s *graph.Step) bool { return s.Parent == outer })
 }

@@ -47,8 +47,7 @@ func (s *Script) Pick(read Read, isWrite func(*graph.Step) bool) Pick {
 // skipsItem reports whether a test is that of an if whose branch is a bare continue.
 func (s *Script) skipsItem(test tree.Node) bool {
 	if choice, ok := s.parents[test].(*tree.If); ok {
-		jump, leaves := choice.Then.(*tree.Jump)
-		return leaves && jump.Continue
+		return isContinue(choice.Then)
 	}
 	step := s.steps[test]
 	return step != nil && step.Verb == graph.Return && step.From != nil && step.From.Each != nil && !step.Break && !step.Throw &&

@@ -146,6 +146,6 @@ func (s *Script) RetriesFor(read Read, tool string) bool {
 // takesFromPass reports whether a call's arguments read a variable that each pass of a loop has anew.
 func (s *Script) takesFromPass(call, loop *graph.Step) bool {
 	return slices.ContainsFunc(call.Args.Exprs(), func(x *eval.Expr) bool {
-		return slices.ContainsFunc(x.Reads, func(v *tree.Var) bool { owner := s.plan.Owner(v); return owner == loop || IsInside(owner, loop) })
+		return slices.ContainsFunc(x.Reads, func(v *tree.Var) bool { return s.plan.Owner(v).IsPartOf(loop) })
 	})
 }

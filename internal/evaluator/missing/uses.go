@@ -137,10 +137,14 @@ func (s *Script) LeavesIf(test tree.Node) bool {
 	case *tree.Unary:
 		return parent.Op == tree.Not
 	case *tree.If:
-		jump, leaves := parent.Then.(*tree.Jump)
-		return parent.Test == test && leaves && jump.Continue
+		return parent.Test == test && isContinue(parent.Then)
 	}
 	return false
+}
+
+func isContinue(n tree.Node) bool {
+	jump, ok := n.(*tree.Jump)
+	return ok && jump.Continue
 }
 
 // IsUnread reports whether n is a variable that is only ever changed, and by no expression whose value is used.

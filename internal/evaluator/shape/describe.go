@@ -214,10 +214,11 @@ func (c *checker) meantIn(n tree.Node, value shape, parts ...string) string {
 	}
 	question += strings.Join(reads, "` or `") + "`?"
 	if end := strings.LastIndex(reads[0], "?."); end > 0 && end >= len(c.spell(n)) {
+		lack := "null"
 		if value.from != nil && value.from.seen {
-			return question + " `" + reads[0][:end] + "` may be null or missing, so allow for that"
+			lack = "null or missing"
 		}
-		return question + " `" + reads[0][:end] + "` may be null, so allow for that"
+		return question + " `" + reads[0][:end] + "` may be " + lack + ", so allow for that"
 	} else if value.has(isNull) && value.from != nil {
 		return question + " It may be null, so allow for that"
 	} else if held := c.cellOf(n); held != nil && held.reassigned && value.has(isUndefined) {

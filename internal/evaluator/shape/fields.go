@@ -169,7 +169,8 @@ func (c *checker) absent(n *tree.Member, base shape) {
 	if unseen && base.from != nil && !base.from.seen {
 		message += ", and has never given one"
 	}
-	if message += effect; unseen && base.from != nil && (base.from.seen || effect != "") {
+	message += effect
+	if unseen && base.from != nil && (base.from.seen || effect != "") {
 		lead = "unless only some answers have it, use the field that holds the same thing, but take none that is only like it; it has "
 	}
 	if fix.hint == "" {

@@ -142,7 +142,7 @@ func (c *checker) isSteady(n tree.Node, loop *graph.Step) bool {
 			return false
 		}
 		value, _ := c.peek(n)
-		return !c.variable(root.Origin).reassigned && value.objects == nil && !value.has(isUnknown) && owner != loop && !missing.IsInside(owner, loop)
+		return !c.variable(root.Origin).reassigned && value.objects == nil && !value.has(isUnknown) && !owner.IsPartOf(loop)
 	case *tree.Literal, *tree.Object, *tree.Array:
 		return root == n && !slices.ContainsFunc(tree.Children(n), func(part tree.Node) bool { return !c.isSteady(part, loop) })
 	}

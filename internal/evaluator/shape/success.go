@@ -82,7 +82,8 @@ func (c *checker) madeUpSuccess(n *tree.Member, base shape) bool {
 }
 
 // keptWithoutSuccess reports the read n of a flag of success that a part of a session's variable lacks, if the script then takes
-// that for a failure, as one does that tries an earlier script's calls again. It says whether it did. A part with a field such as error may well be one.
+// that for a failure, as one does that tries an earlier script's calls again. It says whether it did.
+// A part that has a field such as error may be a real failure, and draws nothing.
 func (c *checker) keptWithoutSuccess(n *tree.Member, base shape) bool {
 	if !suggest.IsSuccessFlag(n.Name, "") || !c.isGiven(base) || base.from.name == c.plan.Input.Name ||
 		slices.ContainsFunc(c.fieldsOf(base), suggest.TellsOfFailure) || c.links().Sets(n.Name) || c.links().Judge(c.readOf(n, base), "") != missing.Failure {
