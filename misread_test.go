@@ -26,10 +26,17 @@ func retryingUntil(test string) string {
 	return `for (let i = 0; i < 3; i++) { const r = await bank.pay({to: "a"}); if (` + test + `) return "paid" } return "failed"`
 }
 
+func retryingSaved(test string) string {
+	return strings.Replace(retryingUntil(test), "bank.pay", "tools.my.pay", 1)
+}
+
+var savedPay = []callplan.ScriptTool{{Name: "my.pay", Source: `const r = await bank.pay({}); return r.busy ? {error: "busy"} : {receipt: r.payment_id}`}}
+
 const receipt = `{"payment_id": "p", "status": "succeeded"}`
 
 func TestARetryThatComesOfAMisreadAnswerAsks(t *testing.T) {
 	const lacks, tookForFailure = "line 1 goes by `%s`, which its answer lacks", "the script took a TypeError in reading such an answer for a failure of the call"
+	const otherStatus = "line 1 tests its `%s` for a success that it may tell in another way"
 	for _, c := range []struct{ answer, script, why string }{
 		{receipt, retryingUntil(`r.ok`), fmt.Sprintf(lacks, "ok")},
 		{receipt, retryingUntil(`r.paymentId`), fmt.Sprintf(lacks, "paymentId")},
@@ -53,11 +60,25 @@ func TestARetryThatComesOfAMisreadAnswerAsks(t *testing.T) {
 		{receipt, retryingUntil(`r.transfer?.id`), fmt.Sprintf(lacks, "transfer")},
 		{receipt, `let n = 0, r; do r = await bank.pay({to: "a"}); while (!r.ok && ++n < 3)`, fmt.Sprintf(lacks, "ok")},
 		{receipt, `const fine = r => r.ok; if (!fine(await bank.pay({to: "a"}))) await bank.pay({to: "a"})`, fmt.Sprintf(lacks, "ok")},
+		{receipt, retryingUntil(`r.status === "ok"`), fmt.Sprintf(otherStatus, "status")},
+		{`{"status": "queued"}`, retryingUntil(`"paid" == r.status`), fmt.Sprintf(otherStatus, "status")},
+		{`{"statusCode": 201}`, retryingUntil(`r.statusCode === 200`), fmt.Sprintf(otherStatus, "statusCode")},
+		{`{"status": 200}`, retryingUntil(`r.status === "ok"`), fmt.Sprintf(otherStatus, "status")},
+		{`{"data": {"state": "booked"}}`, retryingUntil(`r.data?.state === "success"`), fmt.Sprintf(otherStatus, "state")},
+		{receipt, `let n = 0, r; do r = await bank.pay({to: "a"}); while (r.status !== "ok" && ++n < 3)`, fmt.Sprintf(otherStatus, "status")},
+		{receipt, `for (const n of [1, 2]) { const {status} = await bank.pay({}); if (status === "ok") break }`, fmt.Sprintf(otherStatus, "status")},
+		{receipt, `const fine = r => r.status === "ok"; if (!fine(await bank.pay({}))) await bank.pay({})`, fmt.Sprintf(otherStatus, "status")},
+		{receipt, `async function pay() { return await bank.pay({}) } if ((await pay()).status !== "ok") await pay()`, fmt.Sprintf(otherStatus, "status")},
+		{receipt, `async function retry(f) { for (const n of [1, 2]) { const r = await f(); if (r.status === "ok") return r } } await retry(() => bank.pay({}))`, fmt.Sprintf(otherStatus, "status")},
+		{receipt, `await Promise.all([1].map(async () => {` + retryingUntil(`r.status === "ok"`) + `}))`, fmt.Sprintf(otherStatus, "status")},
+		{receipt, retryingSaved(`r.ok`), fmt.Sprintf(lacks, "ok")},
+		{receipt, retryingSaved(`r.confirmation`), fmt.Sprintf(lacks, "confirmation")},
+		{receipt, `if (!(await tools.my.pay({})).success) await tools.my.pay({})`, fmt.Sprintf(lacks, "success")},
 		{receipt, `await Promise.all([1].map(async () => {` + retryingUntil(`r.ok`) + `}))`, fmt.Sprintf(lacks, "ok")},
 	} {
 		t.Run(c.script, func(t *testing.T) {
 			w, made := newWorld(), new(atomic.Int32)
-			e := w.engine(t, callplan.Config{Tools: w.tools(t, paying(c.answer, made)), Policy: allow("*")})
+			e := w.engine(t, callplan.Config{Tools: w.tools(t, paying(c.answer, made)), Scripts: savedPay, Policy: allow("*")})
 			paused := is(t, callplan.Suspended)(e.Run(t.Context(), c.script, callplan.Options{}))
 			equal(t, []any{made.Load(), paused.Questions[0].Reason}, []any{int32(1), "this repeats a write that gave no error, and " + c.why})
 			equal(t, paused.Questions[0].Remedy, "") // No threshold would help.
@@ -83,6 +104,13 @@ func TestOtherRepeatsGoOn(t *testing.T) {
 		"a null that throws":           {answer: `null`, script: `for (const n of [1, 2, 3]) try { return (await bank.pay({})).id } catch {}`},
 		"a try that has no call":       {answer: receipt, script: `for (const n of [1, 2, 3]) { const r = await bank.pay({}); try { note(r.card.last4) } catch {} }`},
 		"a word of another's answer":   {answer: receipt, script: `const a = await crm.get(); if (a.status === "success") return; ` + retryingUntil(`false`)},
+		"a status that it knows of":    {answer: `{"status": "later"}`, script: retryingUntil(`r.status === "ok" || r.status !== "later"`)},
+		"a status that fails":          {answer: `{"status": "declined"}`, script: retryingUntil(`r.status === "ok"`)},
+		"a status that is no success":  {answer: `{"status": "lost"}`, script: retryingUntil(`r.status === "won"`)},
+		"a status that is as good":     {answer: `{"status": 201}`, script: retryingUntil(`r.status < 200`)},
+		"the status of a read":         {answer: `{"status": "queued"}`, script: `for (const n of [1, 2, 3]) { await bank.pay({}); if ((await crm.get()).status === "ok") break }`},
+		"a saved script that fails":    {answer: `{"busy": 1}`, script: retryingSaved(`r.ok`)},
+		"a saved script's error":       {answer: receipt, script: retryingSaved(`r.error`)},
 		"a code of failure":            {answer: `{"code": -1}`, script: retryingUntil(`r.ok`)},
 		"a flag that is only logged":   {answer: receipt, script: `for (const n of [1, 2, 3]) console.log("paid", (await bank.pay({})).ok)`},
 		"an answer of no use":          {answer: `{"choices": []}`, script: `for (const n of [1, 2, 3]) try { return (await bank.pay({})).choices[0].text } catch {}`},
@@ -102,7 +130,7 @@ func TestOtherRepeatsGoOn(t *testing.T) {
 			w, made, policy := newWorld(), new(atomic.Int32), allow("*")
 			pay := paying(c.answer, made)
 			pay.Hints, policy.Patterns = &c.hints, c.patterns
-			is(t, callplan.Done)(w.engine(t, callplan.Config{Tools: w.tools(t, pay, contacts, answering("crm.get", receipt)), Policy: policy}).Run(t.Context(), c.script, c.options))
+			is(t, callplan.Done)(w.engine(t, callplan.Config{Tools: w.tools(t, pay, contacts, answering("crm.get", receipt)), Scripts: savedPay, Policy: policy}).Run(t.Context(), c.script, c.options))
 			equal(t, made.Load(), 3)
 		})
 	}

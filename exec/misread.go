@@ -4,8 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"hash/maphash"
+	"slices"
 
+	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/hints"
+	"github.com/callplan/callplan/internal/evaluator/missing"
+	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/verdict"
 	"github.com/callplan/callplan/sched"
@@ -20,6 +24,8 @@ type madeWrites struct {
 	last map[writeHash]*state.Call
 	// refuted has [run.refutes] of each hint that was looked at, by its text, since that goes through all answers.
 	refuted map[string]bool
+	// script is nil until a write has been repeated.
+	script *missing.Script
 }
 
 type writeHash struct {
@@ -59,7 +65,7 @@ func (r *run) misreadBefore(m *mount, request sched.Call) string {
 		return ""
 	}
 	for _, hint := range hints.Of(r.machine) {
-		if !hint.Misjudged || hint.Tool != earlier.Tool || !showsIn(hint, earlier.Value) {
+		if !hint.Misjudged || (hint.Tool != earlier.Tool || !showsIn(hint, earlier.Value)) && !r.isMadeBy(request, hint.Tool) {
 			continue
 		}
 		if _, known := r.made.refuted[hint.Text]; !known {
@@ -75,7 +81,34 @@ func (r *run) misreadBefore(m *mount, request sched.Call) string {
 			return "the script took a TypeError in reading such an answer for a failure of the call"
 		}
 	}
+	if read := r.unmetStatus(earlier); read != nil {
+		return fmt.Sprintf("line %d tests its `%s` for a success that it may tell in another way", read.Line, read.Name)
+	}
 	return ""
+}
+
+// isMadeBy reports whether a call is among the steps of a script tool.
+func (r *run) isMadeBy(request sched.Call, scriptTool string) bool {
+	calls := graph.Of(r.plan).Calls
+	for step := calls[slices.IndexFunc(calls, func(s *graph.Step) bool { return s.Path == request.Step })]; step != nil; step = step.Parent {
+		if entry := step.Entry(); entry != nil && entry.Tool == scriptTool {
+			return true
+		}
+	}
+	return false
+}
+
+// unmetStatus gives the read by which the script waits for a status of success that a write's answer does not have, or nil.
+func (r *run) unmetStatus(write *state.Call) *tree.Member {
+	for _, status := range verdict.Statuses(write.Value) {
+		if r.made.script == nil {
+			r.made.script = missing.In(graph.Of(r.plan))
+		}
+		if read := r.made.script.WantsOtherStatus(write.Tool, status.Field, status.Value); read != nil {
+			return read
+		}
+	}
+	return nil
 }
 
 // showsIn reports whether an answer has the text, or lacks the field, that a hint is about.

@@ -107,7 +107,7 @@ func (m *Machine) arrive(call *pendingCall) {
 			m.notes.origins = append(m.notes.origins, origin{epoch: m.realm.Epoch()})
 		}
 	case !call.passive:
-		m.notes.origins = append(m.notes.origins, origin{m.realm.Epoch(), call.raw, call.tool, call.line, call.step != nil && tree.IsEntryName(call.step.ID)})
+		m.notes.origins = append(m.notes.origins, origin{m.realm.Epoch(), call.raw, call.tool, call.line, call.step.IsEntry()})
 	}
 }
 
@@ -118,7 +118,7 @@ func (m *Machine) originOf(v js.Value, n tree.Node) *origin {
 		return &origins[i]
 	}
 	if s := m.callOf(n); s != nil && !js.IsObject(v) {
-		return &origin{raw: s.Raw, tool: s.Tool, line: s.Line, entry: tree.IsEntryName(s.ID)}
+		return &origin{raw: s.Raw, tool: s.Tool, line: s.Line, entry: s.IsEntry()}
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -34,10 +35,29 @@ func (m *Machine) missedInCopy(n *tree.Member, holder js.Value) {
 		lists.Put(&m.notes.copies, n, true)
 		if near := m.nearInData(object, n.Name); near != "" && !m.links().Sets(n.Name) {
 			m.noteSlip(n, n.Name, near, "", "that object")
-		} else if object.Class() == nil && len(m.notes.copies) <= maxJudged && !m.notes.isFull() {
+		} else if object.Class() == nil && len(m.notes.copies) <= maxJudged && !m.notes.isFull() && !m.missedInResult(n, object) {
 			m.missedInEnvelope(n, object)
 		}
 	}
+}
+
+// missedInResult notes the read n of a field for want of which a script takes a script tool's result o for a failure. It says whether n is one.
+func (m *Machine) missedInResult(n *tree.Member, o *js.Object) bool {
+	v, named := n.Object.(*tree.Variable)
+	if !named {
+		return false
+	}
+	entry := m.plan.Owner(v.Var).Entry()
+	if entry == nil || entry.Parent.Var != v.Var || slices.ContainsFunc(fieldsOf(o), suggest.IsComplaint) {
+		return false
+	}
+	found := miss{Hint: hints.Hint{Field: n.Name, Tool: entry.Tool}, read: n}
+	if !m.misjudges(&found, o, suggest.Guess{}) && !m.retriesFor(&found, o) {
+		return false
+	}
+	found.IfWrites = "" // Its entry writes nothing, whatever its steps do.
+	m.notes.addMiss(found, fmt.Sprintf("the result of %s on line %d", entry.Tool, entry.Line))
+	return true
 }
 
 // missedInEnvelope notes a read n of the length or the list of an object that holds its list under another name, as one may that JSON.parse gave.

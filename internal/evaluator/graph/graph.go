@@ -161,6 +161,17 @@ func (s *Step) IsChoice() bool {
 	return s.If != nil && tree.Chooses(s.If.Root, s.Tool)
 }
 
+// IsEntry reports whether s, which may be nil, is the call that starts the copy of a script tool. It answers with its arguments.
+func (s *Step) IsEntry() bool { return s != nil && s.Verb == Call && tree.IsEntryName(s.ID) }
+
+// Entry gives that call if s, which may be nil, is such a copy. Otherwise it gives nil.
+func (s *Step) Entry() *Step {
+	if s == nil || s.Body == nil || len(s.Body.Steps) == 0 || !s.Body.Steps[0].IsEntry() {
+		return nil
+	}
+	return s.Body.Steps[0]
+}
+
 // Blocks lists the step's blocks in document order.
 func (s *Step) Blocks() (blocks []*Block) {
 	for _, block := range [...]*Block{s.Body, s.Else, s.Next, s.Catch, s.Finally} {

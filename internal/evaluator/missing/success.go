@@ -149,3 +149,65 @@ func (s *Script) takesFromPass(call, loop *graph.Step) bool {
 		return slices.ContainsFunc(x.Reads, func(v *tree.Var) bool { return s.plan.Owner(v).IsPartOf(loop) })
 	})
 }
+
+// WantsOtherStatus gives a read of a status in an answer of the tool, if the script tests that for a success
+// and value, which the answer has there, goes the other way. It gives nil if there is none, or if the script knows of value.
+func (s *Script) WantsOtherStatus(tool, field string, value js.Value) *tree.Member {
+	if text, isText := value.(string); isText && s.texts[text] {
+		return nil
+	}
+	for _, member := range few(s.members[field]) {
+		read := Read{member, func(string) bool { return false }}
+		isUnmet := func(site tree.Node) bool {
+			return tree.Contains(site, func(n tree.Node) bool {
+				success, found := successIn(n)
+				if word, _ := success.(string); !found && (word == "" || !suggest.IsSuccessFlag(word, tool)) {
+					return false
+				}
+				given, fine := s.with(read, value), s.with(read, success)
+				given.uncounted, fine.uncounted = true, true
+				return given.fold(site, 0).differsFrom(fine.fold(site, 0))
+			})
+		}
+		if s.mayHoldAnswer(member.Object, tool, 0) && slices.ContainsFunc(s.sites(member), isUnmet) {
+			return member
+		}
+	}
+	return nil
+}
+
+// mayHoldAnswer reports whether the path n may start at an answer of the tool.
+func (s *Script) mayHoldAnswer(n tree.Node, tool string, depth int) bool {
+	h, ok := holderOf(tree.RootOf(n))
+	if !ok || depth > mostDepth {
+		return false
+	}
+	values := []tree.Node{s.variable(h).first}
+	for _, change := range few(s.variable(h).changes) {
+		if assign, assigns := change.(*tree.Assign); assigns {
+			values = append(values, assign.Value)
+		}
+	}
+	if h.binding != nil && values[0] == nil { // a parameter
+		return slices.ContainsFunc(s.plan.Calls, func(call *graph.Step) bool {
+			return call.Tool == tool && slices.ContainsFunc(few(s.variable(holder{variable: call.Var}).reads), s.isArgument)
+		})
+	} else if h.variable != nil && s.plan.Owner(h.variable) != nil && s.plan.Owner(h.variable).Var == h.variable {
+		owner := s.plan.Owner(h.variable)
+		if owner.Verb == graph.Call {
+			return owner.Tool == tool
+		}
+		for _, b := range owner.Blocks() {
+			if b.Output != nil {
+				values = append(values, b.Output.Root)
+			}
+		}
+	}
+	return slices.ContainsFunc(values, func(value tree.Node) bool { return value != nil && s.mayHoldAnswer(value, tool, depth+1) })
+}
+
+// isArgument reports whether n is passed to a function.
+func (s *Script) isArgument(n tree.Node) bool {
+	call, ok := s.parents[n].(*tree.Call)
+	return ok && call.Callee != n
+}

@@ -18,7 +18,7 @@ func (c *checker) block(b *graph.Block) shape {
 	for _, s := range b.Steps {
 		c.here.step = s
 		c.store(c.variable(s.Var), c.step(s))
-		c.here.borrowed = c.here.borrowed || isEntry(s)
+		c.here.borrowed = c.here.borrowed || s.IsEntry()
 	}
 	c.here.step = outer.step
 	var value shape
@@ -30,9 +30,6 @@ func (c *checker) block(b *graph.Block) shape {
 	c.here = outer
 	return value
 }
-
-// isEntry reports whether s starts the copy of a script tool. It answers with its arguments.
-func isEntry(s *graph.Step) bool { return s.Verb == graph.Call && tree.IsEntryName(s.ID) }
 
 // expression gives the shape of x, or undefined if x is nil.
 func (c *checker) expression(x *eval.Expr) shape {
@@ -182,7 +179,7 @@ func (c *checker) callTool(s *graph.Step) shape {
 	if s.Args != nil {
 		c.sent(s, t, args)
 	}
-	if s.Raw || isEntry(s) {
+	if s.Raw || s.IsEntry() {
 		return anything
 	}
 	answer := t.answer

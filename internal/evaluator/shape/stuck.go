@@ -124,7 +124,7 @@ func (c *checker) judgeEcho(loop *pageLoop, from *source) {
 
 // isBorrowed reports whether a step is in the copy of a script tool.
 func isBorrowed(s *graph.Step) bool {
-	return s.Within(func(s *graph.Step) bool { return s.Body != nil && len(s.Body.Steps) > 0 && isEntry(s.Body.Steps[0]) })
+	return s.Within(func(s *graph.Step) bool { return s.Entry() != nil })
 }
 
 // argumentsVary reports whether those of a call may change from one turn of a loop to the next.

@@ -11,6 +11,9 @@ import (
 	"github.com/callplan/callplan/internal/text/suggest"
 )
 
+// mostBytes bounds the answers that are looked into. One that only tells how its call went is short.
+const mostBytes = 64 << 10
+
 // A Failure is the field by which an answer says that its call failed, and that field's JSON. The zero value is none.
 type Failure struct{ Field, Value string }
 
@@ -49,7 +52,6 @@ func (f Failure) IsIn(data json.RawMessage) bool {
 
 // MayHaveFailed reports whether the answer of a tool's call has a [Failure], or else a sign of one and none of success.
 func MayHaveFailed(tool string, args, answer []byte) bool {
-	const mostBytes = 64 << 10 // An answer that tells of a failure is short.
 	if failure := FailureIn(args, answer); failure.Field != "" || len(answer) > mostBytes {
 		return failure.Field != ""
 	}
@@ -78,4 +80,29 @@ func hasSign(v *jsontree.Value, tool string, args []byte) bool {
 	}
 	return suggest.HoldsOutcome(v.Key) && (code < 0 || 400 <= code && code < 600) ||
 		slices.ContainsFunc(v.Members(), func(member *jsontree.Value) bool { return hasSign(member, tool, args) })
+}
+
+// A Status is a field by which an answer may say how its call went. Its value is a string or a float64.
+type Status struct {
+	Field string
+	Value any
+}
+
+// Statuses lists those at the top of an answer, and one level further in.
+func Statuses(answer []byte) (all []Status) {
+	if !bytes.HasPrefix(answer, []byte("{")) || len(answer) > mostBytes {
+		return nil
+	}
+	for _, part := range jsontree.Read(answer).Members() {
+		for _, v := range append([]*jsontree.Value{part}, part.Members()...) {
+			switch code, err := strconv.ParseFloat(v.Text, 64); {
+			case !suggest.IsStatus(v.Key):
+			case err == nil:
+				all = append(all, Status{v.Key, code})
+			case v.Kind() == jsontree.String:
+				all = append(all, Status{v.Key, v.Unquoted})
+			}
+		}
+	}
+	return all
 }
