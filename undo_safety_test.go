@@ -483,6 +483,8 @@ func TestAnInverseThatAnswersWithAFailureIsUncertain(t *testing.T) {
 		{byID, `{"ok": true}`, ""},
 		{byID, `{"id": 7, "errors": []}`, ""},
 		{byID, `{"ok": false, "error": "locked"}`, "ok"},
+		{byID, `{"status": "error", "message": "locked"}`, "status"},
+		{byID, `{"ErrorCode": 406}`, "ErrorCode"},
 		{byID, `{"error": "locked"}`, "error"},
 		{byID, `{"success": false, "status": "partial"}`, "success"},
 		// A record may have such a field of its own.

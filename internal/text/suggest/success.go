@@ -48,9 +48,14 @@ func NamesState(flag, state string) bool {
 // IsSuccessWord reports whether a status of that text says that a call went well.
 func IsSuccessWord(text string) bool { return slices.Contains(successWords, Fold(text)) }
 
-// IsSetback reports whether a status of that text says that a call has failed, or is yet to end.
+// IsFailureWord reports whether a status of that text says that a call has failed.
+func IsFailureWord(text string) bool {
+	return slices.Contains([]string{"fail", "failed", "failure", "error"}, Fold(text))
+}
+
+// IsSetback reports whether it says that, or that the call is cancelled or yet to end.
 func IsSetback(text string) bool {
-	return slices.Contains([]string{"failed", "failure", "error", "canceled", "cancelled", "pending", "queued", "running"}, Fold(text))
+	return IsFailureWord(text) || slices.Contains([]string{"canceled", "cancelled", "pending", "queued", "running"}, Fold(text))
 }
 
 // failureWords start the words and phrases by which tools say that they did not do what was asked. One that ends in a space is whole.
@@ -74,7 +79,7 @@ func HoldsOutcome(field string) bool {
 // max_errors and failureThreshold are settings.
 func TellsOfFailure(field string) bool {
 	words, folded := Words(field), Fold(field)
-	if IsError(field) || slices.Contains([]string{"errmsg", "errcode", "errno"}, folded) || strings.HasPrefix(folded, "retryafter") {
+	if IsError(field) || IsErrorCode(field) || folded == "errmsg" || strings.HasPrefix(folded, "retryafter") {
 		return true
 	}
 	return len(words) > 0 && slices.Contains([]string{"err", "error", "failed", "failure", "failures", "unprocessed", "rejected"}, words[0]) &&
@@ -89,6 +94,11 @@ func IsFailureFlag(field string) bool {
 // IsError reports whether a field of that name, at the top of an answer, has something in it only if the call failed.
 func IsError(field string) bool {
 	return slices.Contains([]string{"error", "errors", "usererrors"}, Fold(field))
+}
+
+// IsErrorCode reports whether a field of that name is 0 or empty unless the call failed.
+func IsErrorCode(field string) bool {
+	return slices.Contains([]string{"errorcode", "errcode", "errno"}, Fold(field))
 }
 
 // AreBothErrors reports whether one field may stand in for the other, as errorMessages may for error.

@@ -19,22 +19,35 @@ type Failure struct{ Field, Value string }
 
 // FailureIn looks at the top of a call's answer. A field that the call sent does not count.
 func FailureIn(args, answer []byte) (found Failure) {
-	if !bytes.HasPrefix(answer, []byte("{")) || !bytes.Contains(answer, []byte("false")) && !bytes.Contains(answer, []byte("rror")) {
+	if !bytes.HasPrefix(answer, []byte("{")) || !slices.ContainsFunc(signs, func(sign string) bool { return bytes.Contains(answer, []byte(sign)) }) {
 		return found
 	}
+	var status Failure
+	hasData := false // The status of a record is its own.
 	for key, part := range jsontree.Parts(string(answer)) {
-		switch isFlag := suggest.IsSuccessFlag(key, ""); {
-		case !isFlag && !suggest.IsError(key) || jsontree.Read(args).Member(key) != nil:
+		isFlag, isError := suggest.IsSuccessFlag(key, ""), suggest.IsError(key) || suggest.IsErrorCode(key) && part != "0" && part != `"0"`
+		isFailed := suggest.IsStatus(key) && suggest.IsFailureWord(part)
+		hasData = hasData || !suggest.HoldsOutcome(key) && !suggest.TellsOfFailure(key) && !jsontree.IsEmpty(part)
+		switch {
+		case !isFlag && !isError && !isFailed || jsontree.Read(args).Member(key) != nil:
 		case isFlag && part == "false":
 			return Failure{key, part}
 		case isFlag && part == "true":
 			return Failure{}
-		case !isFlag && !jsontree.IsEmpty(part):
+		case isFailed:
+			status = Failure{key, part}
+		case isError && !jsontree.IsEmpty(part):
 			found = Failure{key, part}
 		}
 	}
+	if found.Field == "" && !hasData {
+		return status
+	}
 	return found
 }
+
+// signs has a part of the text of each answer with a [Failure].
+var signs = []string{"false", "rror", "RROR", "errcode", "errno", "ail", "FAIL"}
 
 // IsIn reports whether some JSON has the same field with the same value, at any depth.
 func (f Failure) IsIn(data json.RawMessage) bool {
