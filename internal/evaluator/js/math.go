@@ -58,12 +58,23 @@ func signOf(x float64) float64 {
 	return math.Copysign(1, x)
 }
 
-// extreme is Math.max if sign is 1, and Math.min if it is -1.
+// extreme is Math.max if sign is 1, and Math.min if it is -1. A large integer keeps its digits.
 func (r *Realm) extreme(args Args, sign float64) Value {
 	r.Work(len(args) >> 2)
 	best := math.Inf(-1)
+	var exact *Exact
 	for _, v := range args {
 		best = max(best, sign*r.ToNumber(v))
+		if large, ok := v.(*Exact); ok && exact == nil {
+			exact = large
+		} else if ok {
+			if order, _ := r.Compare(large, exact); float64(order)*sign > 0 {
+				exact = large
+			}
+		}
+	}
+	if exact != nil && exact.Float == sign*best {
+		return exact
 	}
 	return Number(sign * best)
 }
