@@ -217,7 +217,7 @@ func TestHints(t *testing.T) {
 		bills + `return b.day | 0`:                                                                                  "",
 		bills + `const ids = [a.id, "9007199254740997"].map(Number); await crm.row({id: ids[0]})`:                   "a number that line 2 made of a long text of digits",
 		bills + `return [a.id, "9007199254740992"].filter(id => Number(id) > 0)`:                                    "",
-		bills + `return [Number(a.day)]`:                                                                            "A text that is no number last became NaN on line 2.\n",
+		bills + `return [Number(a.day)]`:                                                                            "A text that is no number last became NaN on line 2. It is a date, so use Date.parse(…) of it, which gives milliseconds.\n",
 		bills + `return [parseInt(b.zip) * a.rate]`:                                                                 "or of 0 / 0. A missing value last became NaN on line 2.\n",
 		bills + `await crm.row({id: Number(a.id)})`:                                                                 "The arguments of crm.row had a number that line 2 made of a long text of digits",
 		bills + `return [parseInt(a.id, 10)]`:                                                                       "The result has a number that line 2 made",
@@ -234,7 +234,7 @@ func TestHints(t *testing.T) {
 		builds + `return [builds[0], builds[0]].sort((a, b) => new Date(a.at) - new Date(b.at)).length`:              "",
 		builds + `if (builds[1].end !== "timedout") await kv.set({key: "timedout"})`:                                 "",
 		builds + `return new Date(Number(builds[0].at))`:                                                             "a Date of a number in `at`",
-		`const day = await crm.rain(); return day.mm.filter((_, i) => day.mm[i] < 1)`:                                "compared `mm`, which was null",
+		`const day = await crm.rain(); return day.mm.filter((_, i) => day.mm[i] < 1)`:                                "compared an element of `mm`, which was null",
 		`const day = await crm.rain(); await kv.set({key: "a", value: day.note.ts})`:                                 "So the call to kv.set has no argument `value`",
 		`return [Math.max((await crm.rain()).mm)]`:                                                                   "or of 0 / 0.\n",
 		builds + `return new Date(builds[0].at)`:                                                                     "Line 2 made a Date of a number in `at`, and got one early in 1970",
@@ -548,10 +548,11 @@ func TestAMadeUpFlagCursorOrArgumentHoldsBackAWrite(t *testing.T) {
 	list := answering("crm.list", `{"keys": ["a"]}`)
 	list.OutputSchema = json.RawMessage(`{"type": "object", "properties": {"keys": {"type": "array"}, "next": {"type": "string"}}}`)
 	draft := answering("mail.draft", `{}`)
-	draft.Hints, draft.InputSchema = nil, json.RawMessage(`{"type": "object", "properties": {"dry_run": {"type": "boolean"}}}`)
+	draft.Hints, draft.InputSchema = nil, json.RawMessage(`{"type": "object", "properties": {"dry_run": {"type": "boolean"}, "at": {"type": "integer", "description": "Unix seconds"}}}`)
 	model := w.engine(t, callplan.Config{Tools: w.tools(t, list, draft), Policy: allow("*")}).Model("")
 	for script, code := range map[string]string{
 		`for (let i = 0; i < 3; i++) if ((await kv.set({key: "a"})).ok) break`:                      "no-success-flag",
+		`await mail.draft({at: Date.now()})`:                                                        "wrong-unit",
 		`await mail.draft({dryRun: true})`:                                                          "ignored-argument",
 		`let at; do { at = (await crm.list()).next; await kv.set({key: "a"}) } while (at !== null)`: "bad-paging",
 	} {

@@ -37,9 +37,8 @@ func (r *run) hints() (texts []string) {
 	case f != nil && (f.Code == sched.CodeCalls || f.Code == sched.CodePasses): // The machine's hint would name that place.
 		return append(texts, fmt.Sprintf("Run %s had also made %s that this script did not get to, so the place where it stopped does not show what is left.", r.origin.Mends, phrase.Count(len(left), "write")))
 	}
-	warnings := warningsOf(r.origin, &r.ledger)
 	for _, hint := range r.machineHints() {
-		if hint.Line > 0 && hint.Read == "" && slices.ContainsFunc(warnings, func(w plan.Problem) bool { return w.Line == hint.Line }) {
+		if hint.Line > 0 && hint.Read == "" && r.hasWarningOn(hint.Line) {
 			continue // It knows only its line, and the warning says more.
 		}
 		texts = append(texts, r.scrubEarlier(hint.Text+r.mayBeNull(hint))) // a field may be named after a secret
@@ -47,9 +46,13 @@ func (r *run) hints() (texts []string) {
 	return append(r.hintsOfCalls(texts == nil), texts...)
 }
 
-// mayBeNull gives the sentence to add to a hint that offers a path, if some answer has null in place of its first step.
+func (r *run) hasWarningOn(line int) bool {
+	return slices.ContainsFunc(warningsOf(r.origin, &r.ledger), func(w plan.Problem) bool { return w.Line == line })
+}
+
+// mayBeNull gives the sentence to add to a hint that offers a path or a number, if some answer has null in place of its first step.
 func (r *run) mayBeNull(hint hints.Hint) string {
-	if hint.Beside == "" || !strings.Contains(hint.Text, "`"+hint.Beside+".") || !r.wasGiven(withField(hint.Beside, "null")) {
+	if hint.Beside == "" || !hint.IsCounted && !strings.Contains(hint.Text, "`"+hint.Beside+".") || !r.wasGiven(withField(hint.Beside, "null")) {
 		return ""
 	}
 	return " Some have null for `" + hint.Beside + "`, so allow for that."

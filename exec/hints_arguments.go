@@ -35,6 +35,8 @@ func (r *run) misfit() string {
 		remedy := remedyFor(value, m)
 		if remedy == "" {
 			continue
+		} else if value.Kind() == jsontree.Null && isRequired(tools, c.Tool, m.Path) {
+			remedy = phrase.Sentence(suggest.NoNullIfRequired)
 		}
 		from := ""
 		if source := answerWith(r.ledger.Calls[:i], value); source != nil {
@@ -43,6 +45,11 @@ func (r *run) misfit() string {
 		return r.scrubAll(fmt.Sprintf("The argument `%s` of %s on line %d is %s%s. %s", withoutData(t, m.Path), c.Tool, c.Line, observed.OfJSON(value.Text).Text(observed.HintBytes), from, remedy))
 	}
 	return ""
+}
+
+// isRequired reports whether a tool cannot do without the argument of that name.
+func isRequired(tools *tool.Set, name, argument string) bool {
+	return slices.ContainsFunc(tools.CheckTemplate(name, []byte("{}"), nil), func(m tool.Mismatch) bool { return m.Missing && m.Path == argument })
 }
 
 // remedyFor says what to pass in place of a value, which may be nil. It gives "" if the mismatch says all that there is to say.

@@ -41,7 +41,7 @@ func (r *run) hintsOfCalls(isAlone bool) (texts []string) {
 	add(r.repeatedWrite(writes))
 	add(r.unheededFailures(writes))
 	if isAlone { // Another hint may well tell of its cause.
-		add(r.strayText())
+		add(cmp.Or(r.strayText(), r.guessedStatus(writes)))
 	}
 	return texts
 }

@@ -97,8 +97,14 @@ func (r *run) unexplained(found []plan.Problem) []plan.Problem {
 	failure, told := r.ledger.Result.Error, r.machineHints()
 	isExplained := failure != nil && (failure.Code == sched.CodeScript || r.misfit() != "")
 	return slices.DeleteFunc(found, func(f plan.Problem) bool {
-		return isExplained && failure.Line == f.Line && shape.IsMisuse(f.Code) || slices.ContainsFunc(told, func(h hints.Hint) bool {
+		return isExplained && failure.Line == f.Line && shape.IsMisuse(f.Code) && !isUntold(f, told) || slices.ContainsFunc(told, func(h hints.Hint) bool {
 			return h.Line == f.Line && h.Read != "" && (shape.LackedField(f.Message) == h.Read || strings.Contains(f.Message, "."+h.Read+"`"))
 		})
 	})
+}
+
+// isUntold reports whether a finding is of a field that no hint names, as when it is why a search found nothing.
+func isUntold(f plan.Problem, told []hints.Hint) bool {
+	field := shape.LackedField(f.Message)
+	return field != "" && !slices.ContainsFunc(told, func(h hints.Hint) bool { return strings.Contains(h.Text, field) })
 }

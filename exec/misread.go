@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"slices"
+	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/hints"
@@ -98,10 +99,32 @@ func (r *run) isMadeBy(request sched.Call, scriptTool string) bool {
 	return false
 }
 
+// guessedStatus tells of a test for a status of success that none of a tool's answers passed, although they show no failure.
+func (r *run) guessedStatus(writes []doneWrite) string {
+	var tried []string
+	for _, first := range writes {
+		if slices.Contains(tried, first.Tool) || r.calls[first.Key].request.Unused {
+			continue
+		}
+		tried = append(tried, first.Tool)
+		read := r.unmetStatus(first.Call)
+		differs := func(w doneWrite) bool {
+			return w.Tool == first.Tool && (!slices.Equal(verdict.Statuses(w.Value), verdict.Statuses(first.Value)) || verdict.MayHaveFailed(w.Tool, w.Args, w.Value))
+		}
+		if read != nil && !slices.ContainsFunc(writes, differs) && !r.hasWarningOn(read.Line) {
+			return fmt.Sprintf("Line %d tests `%s` for a success, and %s gave something else there each time. That does not mean that its calls failed: "+
+				"one that fails throws. Before you make any again, see what it says: mend with the same script, and return that too.", read.Line, read.Name, first.Tool)
+		}
+	}
+	return ""
+}
+
 // unmetStatus gives the read by which the script waits for a status of success that a write's answer does not have, or nil.
 func (r *run) unmetStatus(write *state.Call) *tree.Member {
 	for _, status := range verdict.Statuses(write.Value) {
-		if r.made.script == nil {
+		if r.origin.Script != "" && !strings.Contains(r.origin.Script, status.Field) { // which is far quicker than the links
+			continue
+		} else if r.made.script == nil {
 			r.made.script = missing.In(graph.Of(r.plan))
 		}
 		if read := r.made.script.WantsOtherStatus(write.Tool, status.Field, status.Value); read != nil {

@@ -3,12 +3,14 @@ package sched
 import (
 	"bytes"
 	"encoding/base64"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/callplan/callplan/internal/evaluator/js"
+	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/observed"
 	"github.com/callplan/callplan/internal/text/phrase"
@@ -87,6 +89,22 @@ func guessField(o *js.Object, key string, owners ...string) suggest.Guess {
 		elsewhere.Note = "That may count only this page, and there are more"
 	}
 	return elsewhere
+}
+
+// cautionFor gives a sentence to add for a read n that is taken for a number, if the one field of o that is offered is none.
+func (m *Machine) cautionFor(n *tree.Member, o *js.Object, guess suggest.Guess) string {
+	if len(guess.Paths) != 1 || guess.Doubtful {
+		return ""
+	}
+	switch value := partAt(o, guess.Paths[0]).(type) {
+	case *js.Object:
+		return " It is " + js.ShapeOf(value).Text(shapeBytes) + ", so take the part of it that is meant."
+	case string:
+		if math.IsNaN(js.ParseNumber(value)) && m.links().IsHeldToNumber(n) {
+			return " That is a text, and no number. " + toNumber[js.FormOf(value)]
+		}
+	}
+	return ""
 }
 
 // rowsWith gives the one field of o that is a list whose first element has key, or "".
@@ -177,9 +195,11 @@ func innerFields(o *js.Object) func(string) []string {
 // mainList gives the field of the one list of which o is the envelope, or "".
 func mainList(o *js.Object, owners ...string) string {
 	fields := fieldsOf(o)
+	// An empty list beside one with a name such as result only holds remarks.
+	hasRows := slices.ContainsFunc(fields, func(field string) bool { return kindOf(member(o, field)) == suggest.List && suggest.IsAnyList(field) })
 	list := only(fields, func(field string) bool {
-		_, ok := member(o, field).(*js.Array)
-		return ok && !suggest.IsComplaint(field)
+		items, ok := member(o, field).(*js.Array)
+		return ok && !suggest.IsComplaint(field) && (!hasRows || len(items.Items) > 0 || suggest.IsAnyList(field))
 	})
 	// What was asked for may be a text, or a list further in.
 	further := func(field string) bool {

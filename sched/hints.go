@@ -43,12 +43,7 @@ func (m watcher) Hints() []hints.Hint {
 			all = append(all, *hint)
 		}
 	}
-	if m.notes.lostNumber != "" {
-		all = append(all, hints.Hint{Text: m.notes.lostNumber})
-	} else if line := m.realm.Losses.OperandLine; line > 0 && len(m.notes.origins) > 0 && !m.links().TestsForNaN() && !m.links().HasDefaultForNaN() {
-		all = append(all, hints.Hint{Line: line, Text: fmt.Sprintf("Line %d did arithmetic on a text that is no number, which gave NaN. If it is a date, use Date.parse(…) of it.", line)})
-	}
-	return all
+	return append(all, m.numberHints()...)
 }
 
 // scriptTool names the innermost script tool in whose copy n is, or gives "".
@@ -151,7 +146,7 @@ func (m *Machine) describeCulprit(c *eval.Culprit) string {
 	if c == nil {
 		return ""
 	}
-	text, asList, whose := "", isOfList(c.Key), m.whose(c.Node)
+	text, asList, isMeasured, whose := "", isOfList(c.Key), c.Key == "length", m.whose(c.Node)
 	if js.IsNullish(c.Value) {
 		if text = m.describeValue(c); m.callOf(c.Node) != nil && (suggest.IsSuccessFlag(c.Key, "") || suggest.IsStatus(c.Key)) {
 			text += " " + wentWell + " Leave out the test."
@@ -164,6 +159,9 @@ func (m *Machine) describeCulprit(c *eval.Culprit) string {
 	remedy := m.remedy(c, asList)
 	if holder, _ := c.Value.(*js.Object); text != "" && isNullIn(holder, c.Key) && m.originOf(holder, nil) != nil && m.callOf(c.Node) == nil {
 		remedy = "Decide what an item needs where it is null: ?. gives undefined, which leaves out an argument, but shows in a text unless ?? gives a default."
+		if asList || isMeasured {
+			remedy = "If null means that there are none, give it a default with ??, such as []. ?. would give undefined, which is neither 0 nor a list."
+		}
 	}
 	return strings.TrimSpace(text+" "+m.describeValue(c)+" "+remedy) + whose
 }

@@ -41,6 +41,8 @@ type notes struct {
 	pages []firstPage
 	// lostNumber tells of the first number that was null or rounded as JSON.
 	lostNumber string
+	// joinedAnswer tells of the first whole answer that + took for a text.
+	joinedAnswer hints.Hint
 	// links is nil until a miss needs it.
 	links *missing.Script
 	// words are the script's, once a hint has needed parameters.
@@ -179,6 +181,9 @@ func (m watcher) Missed(n *tree.Member, holder js.Value) {
 		}
 		if guess.Doubtful && !from.entry { // What is meant may be another field altogether. A dictionary has no such guess.
 			found.Text += " The object is " + js.ShapeOf(object).Text(shapeBytes) + "."
+		}
+		if found.IsCounted = m.links().IsCounted(n); found.IsCounted {
+			found.Text += m.cautionFor(n, object, guess)
 		}
 		if call, effect := m.argumentWith(n, true); call != nil {
 			found.Text += " As it is, " + effect + "."

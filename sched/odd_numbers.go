@@ -1,10 +1,11 @@
 package sched
 
 import (
-	"cmp"
 	"fmt"
 	"math"
+	"strings"
 
+	"github.com/callplan/callplan/internal/evaluator/hints"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/text/jsontree"
@@ -19,8 +20,12 @@ func (m watcher) Joined(side tree.Node, text string) {
 	if len(m.notes.origins) == 0 || wholeDigits(text) == 0 {
 		return
 	}
-	if field := m.firstLook(alternatives(side)[0]); field != nil && !m.links().Sets(field.Name) {
-		m.noteOdd(field, "Line %d added a number and `%s`, which was a text of digits, so + joined the two as text. If it is an amount, use Number(…) of it, wherever the script uses it.", side.Position().Line, field.Name)
+	const joined = "Line %d added a number and %s, which was a text of digits, so + joined the two as text. If it is an amount, use Number(…) of it, wherever the script uses it."
+	side, line := alternatives(side)[0], side.Position().Line
+	if call := m.callOf(side); call != nil && !call.IsEntry() && m.notes.joinedAnswer.Line == 0 {
+		m.notes.joinedAnswer = hints.Hint{Line: line, Text: fmt.Sprintf(joined, line, "the answer of "+call.Tool)}
+	} else if field := m.firstLook(side); field != nil && !m.links().Sets(field.Name) {
+		m.noteOdd(field, joined, line, m.label(side, field))
 	}
 }
 
@@ -35,8 +40,12 @@ func (m watcher) Ordered(n *tree.Binary, a, b js.Value, holds bool) {
 	case isNoNumber(b) && kindOf(a) == suggest.Number:
 		m.noteOrderedObject(n, n.Right, b)
 	case isOutOfOrder(x, y):
-		if field := cmp.Or(m.firstLook(n.Left), m.firstLook(n.Right)); field != nil {
-			m.noteOdd(field, `Line %d compared `+"`%s`"+` as a text, character by character, so that "9" comes after "10". If it is an amount, compare Number(…) of each side, or BigInt(…) for a long id.`, n.Line, field.Name)
+		side, field, right := n.Left, m.firstLook(n.Left), m.firstLook(n.Right)
+		if field == nil {
+			side, field = n.Right, right
+		}
+		if field != nil {
+			m.noteOdd(field, `Line %d compared %s as a text, character by character, so that "9" comes after "10". If it is an amount, compare Number(…) of each side, or BigInt(…) for a long id.`, n.Line, m.label(side, field))
 		}
 	case holds && a == nil && b != nil:
 		m.noteOrderedNull(n, n.Left, n.Right)
@@ -58,7 +67,7 @@ func (m *Machine) noteOrderedObject(n *tree.Binary, side tree.Node, value js.Val
 		return
 	}
 	if field := m.firstLook(side); field != nil && !m.links().LooksInto(field) {
-		m.noteOdd(field, "Line %d compared `%s` with a number, but it is %s, from %s. That never holds, so compare the part of it that is meant.", n.Line, field.Name, js.ShapeOf(value).Text(shapeBytes), from)
+		m.noteOdd(field, "Line %d compared %s with a number, but it is %s, from %s. That never holds, so compare the part of it that is meant.", n.Line, m.label(side, field), js.ShapeOf(value).Text(shapeBytes), from)
 	}
 }
 
@@ -69,7 +78,7 @@ func (m *Machine) noteOrderedNull(n *tree.Binary, side, other tree.Node) {
 		return
 	}
 	if like, ok := tree.Unchained(other).(*tree.Member); !ok || like.Name != field.Name { // or else it sorts
-		m.noteOdd(field, "Line %d compared `%s`, which was null. That counts as 0, so the comparison held. If it should not for such items, test the field for null first.", n.Line, field.Name)
+		m.noteOdd(field, "Line %d compared %s, which was null. That counts as 0, so the comparison held. If it should not for such items, test the field for null first.", n.Line, m.label(side, field))
 	}
 }
 
@@ -106,16 +115,20 @@ func (m *Machine) noteLostNumber(tool string, json []byte) {
 	}
 	lost, losses := m.realm.Nulled, m.realm.Losses
 	rounded := roundedIn(json, losses.Rounded)
-	if lost == nil && rounded == 0 {
+	if lost == nil && rounded.Line == 0 {
 		return
 	}
 	place := "The result has"
 	if tool != "" {
 		place = "The arguments of " + tool + " had"
 	}
-	if rounded > 0 {
+	if rounded.IsOfText {
 		m.notes.lostNumber = fmt.Sprintf("%s a number that line %d made of a long text of digits, and its last digits are not those of the text. "+
-			"If it is an id, it names something else: keep it as a text, or pass JSON.parse(…) of it.", place, rounded)
+			"If it is an id, it names something else: keep it as a text, or pass JSON.parse(…) of it.", place, rounded.Line)
+		return
+	} else if rounded.Line > 0 {
+		m.notes.lostNumber = fmt.Sprintf("%s a large integer that line %d has rounded. If it is an id, it names something else: "+
+			"pass it on as it came, or work with BigInt(…) of it, and pass String(…) of that.", place, rounded.Line)
 		return
 	}
 	what, cause := "NaN", "arithmetic on a missing field or on a text that is no number, or of 0 / 0"
@@ -126,23 +139,55 @@ func (m *Machine) noteLostNumber(tool string, json []byte) {
 		what += " in `" + lost.Key + "`"
 	}
 	m.notes.lostNumber = fmt.Sprintf("%s null in place of %s, which JSON cannot hold. That comes of %s.", place, what, cause)
-	if math.IsNaN(lost.Number) && losses.TextLine > 0 {
-		m.notes.lostNumber += fmt.Sprintf(" A text that is no number last became NaN on line %d.", losses.TextLine)
+	if math.IsNaN(lost.Number) && losses.Text.Line > 0 {
+		m.notes.lostNumber += fmt.Sprintf(" A text that is no number last became NaN on line %d. %s", losses.Text.Line, toNumber[losses.Text.Form])
 	}
 	if math.IsNaN(lost.Number) && losses.UndefinedLine > 0 {
 		m.notes.lostNumber += fmt.Sprintf(" A missing value last became NaN on line %d.", losses.UndefinedLine)
 	}
 }
 
-// roundedIn gives the line that made one of the rounded numbers in some JSON, or 0.
-func roundedIn(json []byte, lines map[string]int) int {
-	if len(lines) == 0 {
-		return 0
-	}
-	for value := range jsontree.Read(json).All() {
-		if value.Kind() == jsontree.Number && lines[value.Text] > 0 {
-			return lines[value.Text]
+// roundedIn finds one of the rounded numbers in some JSON, where it may be in quotes. It gives the zero value if there is none.
+func roundedIn(json []byte, rounded map[string]js.Rounding) js.Rounding {
+	if len(rounded) > 0 {
+		for value := range jsontree.Read(json).All() {
+			// A text with those digits may have come with the one that was rounded.
+			if found, ok := rounded[strings.Trim(value.Text, `"`)]; ok && (value.Kind() == jsontree.Number || !found.IsOfText) {
+				return found
+			}
 		}
 	}
-	return 0
+	return js.Rounding{}
+}
+
+const withoutSeparators = "take out its unit and its thousands separators first"
+
+// toNumber says how to get a number from a text of each form.
+var toNumber = [...]string{
+	js.Word:      "It has no digits: pass over such items or, if it is a rank, look up its number in an object that has one for each word.",
+	js.Formatted: "If it is an amount, " + withoutSeparators + ", since parseFloat stops at those. If it is a date, use Date.parse(…) of it.",
+	js.Dated:     "It is a date, so use Date.parse(…) of it, which gives milliseconds.",
+}
+
+// numberHints gives those about the numbers that a script has made, or has failed to make.
+func (m *Machine) numberHints() (all []hints.Hint) {
+	add := func(line int, format string, args ...any) {
+		all = append(all, hints.Hint{Line: line, Text: fmt.Sprintf("Line %d ", line) + fmt.Sprintf(format, args...)})
+	}
+	if m.notes.joinedAnswer.Line > 0 {
+		all = append(all, m.notes.joinedAnswer)
+	}
+	switch lost := m.realm.Losses; {
+	case m.notes.lostNumber != "":
+		all = append(all, hints.Hint{Text: m.notes.lostNumber})
+	case len(m.notes.origins) == 0:
+	case lost.CutLine > 0:
+		add(lost.CutLine, `read a number from a text such as "1,200" only as far as its comma. If that is an amount, %s.`, withoutSeparators)
+	case lost.Operand.Line+lost.Ordered.Line == 0 || m.links().TestsForNaN():
+	case lost.Ordered.Line > 0:
+		add(lost.Ordered.Line, "compared a number and a text that is none, which never holds. %s", toNumber[lost.Ordered.Form])
+	case !m.links().HasDefaultForNaN():
+		add(lost.Operand.Line, "did arithmetic on a text that is no number, which gave NaN. %s", toNumber[lost.Operand.Form])
+	}
+	return all
 }

@@ -20,11 +20,7 @@ func (m *Machine) firstLook(n tree.Node) *tree.Member {
 		return nil
 	}
 	lists.Put(&m.notes.odd, n, true)
-	switch n.(type) {
-	case *tree.Variable, *tree.Local:
-		n = m.links().DeclaredAs(n)
-	}
-	field, _ := tree.Unchained(n).(*tree.Member)
+	field := m.memberOf(n)
 	if field != nil && field.Computed != nil { // An element goes by its list's name, as in day.rain[i].
 		field, _ = field.Object.(*tree.Member)
 	}
@@ -34,12 +30,30 @@ func (m *Machine) firstLook(n tree.Node) *tree.Member {
 	return field
 }
 
+// memberOf gives the member that n is, or that it is declared with. It gives nil if there is none.
+func (m *Machine) memberOf(n tree.Node) *tree.Member {
+	switch n.(type) {
+	case *tree.Variable, *tree.Local:
+		n = m.links().DeclaredAs(n)
+	}
+	member, _ := tree.Unchained(n).(*tree.Member)
+	return member
+}
+
+// label names the value of n for a hint, given its [Machine.firstLook].
+func (m *Machine) label(n tree.Node, field *tree.Member) string {
+	if m.memberOf(n) != field {
+		return "an element of `" + field.Name + "`"
+	}
+	return "`" + field.Name + "`"
+}
+
 func (m *Machine) noteOdd(field *tree.Member, format string, args ...any) {
 	m.notes.misses = append(m.notes.misses, miss{Hint: hints.Hint{Text: fmt.Sprintf(format, args...)}, read: field})
 }
 
-// BadDate is told of each new Date that is given null or a time in seconds, or that is invalid.
-func (m watcher) BadDate(n *tree.Call, given js.Value) {
+// BadDate is told of each new Date that is made of null or of a time in seconds, or that is invalid.
+func (m watcher) BadDate(n *tree.Call, source tree.Node, given js.Value) {
 	if eval.IsInSeconds(given) {
 		m.noteSeconds(n)
 		return
@@ -48,12 +62,12 @@ func (m watcher) BadDate(n *tree.Call, given js.Value) {
 	if given != nil && (!isText || text == "") { // A field that is missing may have a hint of its own.
 		return
 	}
-	switch field := m.firstLook(n.Args[0]); {
+	switch field := m.firstLook(source); {
 	case field == nil:
 	case given == nil && !m.links().AllowsForNullDate(n, field):
-		m.noteOdd(field, "Line %d made a Date of `%s`, which was null. That is 1 January 1970, and so counts as long ago. If such items are to be left out, test the field first.", n.Line, field.Name)
+		m.noteOdd(field, "Line %d made a Date of %s, which was null. That is 1 January 1970, and so counts as long ago. If such items are to be left out, test the field first.", n.Line, m.label(source, field))
 	case isText && !m.links().TestsForNaN():
-		m.noteOdd(field, "Line %d made a Date of `%s`, which was a text that Date cannot read. Such a date is neither before nor after any other. Look at that text, to see what form it has.", n.Line, field.Name)
+		m.noteOdd(field, "Line %d made a Date of %s, which was a text that Date cannot read. Such a date is neither before nor after any other. Look at that text, to see what form it has.", n.Line, m.label(source, field))
 	}
 }
 
@@ -94,6 +108,6 @@ func (m watcher) Unlike(n *tree.Binary, object *js.Object) {
 	}
 	if field := m.firstLook(n.Left); field != nil && !m.links().LooksInto(field) {
 		shape := strings.TrimPrefix(js.ShapeOf(object).Text(shapeBytes)+", ", "object, ")
-		m.noteOdd(field, "Line %d compared `%s` with a text, but it is an object, %sfrom %s. Those are never equal, so compare the field of it that is meant.", n.Line, field.Name, shape, from)
+		m.noteOdd(field, "Line %d compared %s with a text, but it is an object, %sfrom %s. Those are never equal, so compare the field of it that is meant.", n.Line, m.label(n.Left, field), shape, from)
 	}
 }

@@ -23,7 +23,7 @@ const (
 
 // HoldsBack reports whether a finding keeps a model's script from running, if that can write.
 func HoldsBack(finding plan.Problem) bool {
-	return finding.Sure || slices.Contains([]string{codeLeftVariable, codeMendsJob, shape.CodeCopies, shape.CodeReset, shape.CodeSuccess, shape.CodePaging, shape.CodeIgnored}, finding.Code)
+	return finding.Sure || slices.Contains([]string{codeLeftVariable, codeMendsJob, shape.CodeCopies, shape.CodeReset, shape.CodeSuccess, shape.CodePaging, shape.CodeIgnored, shape.CodeUnit}, finding.Code)
 }
 
 // MendsWrongRun reports whether a finding says to mend another run.

@@ -131,10 +131,19 @@ func (c *compiler) call(n *tree.Call) operand {
 		f.r.Line = n.Line
 		given := args.At(0)
 		made := f.r.New(constructor, args)
-		if date, ok := made.(*js.Date); ok && len(n.Args) == 1 && f.evaluator.Watcher != nil && (given == nil || !date.IsValid() || IsInSeconds(given)) {
-			f.evaluator.Watcher.BadDate(n, given)
+		if date, ok := made.(*js.Date); ok && len(n.Args) == 1 && f.evaluator.Watcher != nil {
+			f.watchDate(n, given, date)
 		}
 		f.r.Release(mark)
 		return made
+	}
+}
+
+// watchDate tells the watcher of a date that n has made of one value, if that is likely a mistake.
+func (f *frame) watchDate(n *tree.Call, given js.Value, date *js.Date) {
+	if given == nil || !date.IsValid() || IsInSeconds(given) {
+		f.evaluator.Watcher.BadDate(n, n.Args[0], given)
+	} else if product, ok := n.Args[0].(*tree.Binary); ok && given == 0.0 && product.Op == tree.Multiply && f.r.Losses.NullLine == product.Line {
+		f.evaluator.Watcher.BadDate(n, product.Left, nil)
 	}
 }

@@ -46,8 +46,9 @@ type Watcher interface {
 	// Missed is told when reading a member by its name gives undefined, and MissedKey when reading an object's by a computed text does.
 	Missed(n *tree.Member, holder js.Value)
 	MissedKey(n *tree.Member, holder *js.Object, key string)
-	// BadDate is told when new Date is given null, a number that [IsInSeconds], or something that is no date.
-	BadDate(n *tree.Call, given js.Value)
+	// BadDate is told when new Date is given null, a number that [IsInSeconds], or something that is no date. source is
+	// its argument, or the null that was multiplied for that.
+	BadDate(n *tree.Call, source tree.Node, given js.Value)
 	// Unlike is told when an object is strictly compared with a text that is written out.
 	Unlike(n *tree.Binary, object *js.Object)
 	// Alike is told when a text is strictly compared with another that is written out, and only the start of the two is alike.

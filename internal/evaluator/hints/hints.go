@@ -12,6 +12,8 @@ type Hint struct {
 	// Field is set if the hint is about a field that an object lacked, and Beside if it had a similar one, or is a page. Other
 	// answers of Tool may have both. Tool is empty for an object of the input, of a session variable, or of the script's own.
 	Field, Beside, Tool string
+	// IsCounted is set if the script takes the field for a number or a time, so that a null in Beside would be 0.
+	IsCounted bool
 	// IfWrites names a tool if the hint is of use only when that is not read-only.
 	IfWrites string
 	// Misjudged is set if the mistake may make the script take an answer of Tool for a failure.

@@ -29,6 +29,8 @@ func (r *Realm) ToNumeric(v Value) Value {
 		return v
 	case undefinedValue:
 		r.Losses.UndefinedLine = r.Line
+	case nil:
+		r.Losses.NullLine = r.Line
 	}
 	if !IsObject(v) {
 		return Number(r.ToNumber(v))
@@ -60,7 +62,7 @@ func (r *Realm) Arithmetic(a, b Value, onNumbers func(x, y float64) float64, onB
 		left, right := r.ToNumber(a), r.ToNumber(b)
 		number := onNumbers(left, right)
 		if result = Number(number); math.IsNaN(number) && (leftText && math.IsNaN(left) || rightText && math.IsNaN(right)) {
-			r.Losses.OperandLine = r.Line
+			r.Losses.Operand = r.Losses.Text
 		}
 	}
 	r.Release(mark)

@@ -115,6 +115,7 @@ func (r *Realm) convertToNumber(v Value) float64 {
 	case undefinedValue:
 		return math.NaN()
 	case *Exact:
+		r.noteRounding(v.Digits, v.Float, false)
 		return v.Float
 	case *BigInt:
 		panic(r.TypeError("Cannot convert a BigInt value to a number"))
@@ -123,33 +124,83 @@ func (r *Realm) convertToNumber(v Value) float64 {
 	}
 	mark := r.Mark()
 	primitive := r.ToPrimitive(v, HintNumber)
-	textLine := r.Losses.TextLine // An object's text is none that the script knows of.
+	lost := r.Losses.Text // An object's text is none that the script knows of.
 	f := r.ToNumber(primitive)
-	r.Losses.TextLine = textLine
+	r.Losses.Text = lost
 	r.Release(mark)
 	return f
 }
 
 // Losses tells on which lines values became numbers that do not stand for them. A line is 0 if none did.
 type Losses struct {
-	// UndefinedLine is where undefined became NaN, TextLine where a text did, and OperandLine where one did in arithmetic.
-	UndefinedLine, TextLine, OperandLine int
-	// Rounded has the digits of the first numbers that were made of texts with other digits, and the line of each.
-	Rounded map[string]int
+	// NullLine is where null became 0 in arithmetic, and UndefinedLine where undefined became NaN.
+	NullLine, UndefinedLine int
+	// Text is where a text did, Operand where one did in arithmetic, and Ordered where one with digits did in a comparison.
+	Text, Operand, Ordered TextLoss
+	// CutLine is where a number was read only as far as a thousands separator.
+	CutLine int
+	// Rounded has the digits of the first numbers that were made of texts or large integers with other digits.
+	Rounded map[string]Rounding
+}
+
+// A Rounding is the line on which a number lost digits, and whether they were those of a text.
+type Rounding struct {
+	Line     int
+	IsOfText bool
+}
+
+// A TextLoss is the line on which a text became NaN, and what that text was like.
+type TextLoss struct {
+	Line int
+	Form TextForm
+}
+
+// A TextForm tells why a text is no number.
+type TextForm uint8
+
+// The forms. A Formatted text has digits, as "$1,200" and "3 May" do, and a Dated one starts as an ISO date.
+const (
+	Word TextForm = iota
+	Formatted
+	Dated
+)
+
+// FormOf gives the form of a text that is no number.
+func FormOf(text string) TextForm {
+	const mostLooked = 64
+	switch year := digitsEnd(text, 0, 10); {
+	case year == len("2006") && strings.HasPrefix(text[year:], "-") && digitsEnd(text, year+1, 10) == len("2006-01"):
+		return Dated
+	case strings.ContainsAny(text[:min(len(text), mostLooked)], "0123456789"):
+		return Formatted
+	}
+	return Word
 }
 
 const mostRounded = 1000
 
+// noteRest takes what is left of a text after the number at its start, and notes it if that goes on after a separator.
+func (r *Realm) noteRest(rest string) {
+	if strings.HasPrefix(rest, ",") && digitsEnd(rest, 1, 10) == len(",000") {
+		r.Losses.CutLine = r.Line
+	}
+}
+
 // noteLoss gives the number that was read from a text, and notes it if it is NaN or has lost digits.
 func (r *Realm) noteLoss(text string, number float64) float64 {
 	if math.IsNaN(number) {
-		r.Losses.TextLine = r.Line
-	} else if number >= 1<<53 && number < 1e21 && len(r.Losses.Rounded) < mostRounded && digitsEnd(text, 0, 10) == len(text) {
-		if digits := strconv.FormatFloat(number, 'f', -1, 64); digits != strings.TrimLeft(text, "0") {
-			lists.Put(&r.Losses.Rounded, digits, r.Line)
+		r.Losses.Text = TextLoss{r.Line, FormOf(text)}
+	}
+	r.noteRounding(text, number, true)
+	return number
+}
+
+func (r *Realm) noteRounding(written string, number float64, isOfText bool) {
+	if number >= 1<<53 && number < 1e21 && len(r.Losses.Rounded) < mostRounded && digitsEnd(written, 0, 10) == len(written) {
+		if digits := strconv.FormatFloat(number, 'f', -1, 64); digits != strings.TrimLeft(written, "0") {
+			lists.Put(&r.Losses.Rounded, digits, Rounding{r.Line, isOfText})
 		}
 	}
-	return number
 }
 
 // ToInteger is Number(v) without its fraction. NaN gives 0, and the result stays within ±2^53.

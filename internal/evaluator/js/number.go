@@ -229,6 +229,8 @@ func parseFloat(r *Realm, args Args) Value {
 	end := digitsEnd(s, 0, 10)
 	if strings.HasPrefix(s[end:], ".") {
 		end = digitsEnd(s, end+1, 10)
+	} else if end > 0 {
+		r.noteRest(s[end:])
 	}
 	if s[:end] == "" || s[:end] == "." {
 		return r.noteLoss(s, math.NaN())
@@ -258,6 +260,7 @@ func parseInt(r *Realm, args Args) Value {
 	}
 	digits := s[:digitsEnd(s, 0, radix)]
 	if radix == 10 {
+		r.noteRest(s[len(digits):])
 		return Number(sign * r.noteLoss(digits, parseDigits(digits, radix)))
 	}
 	return Number(sign * parseDigits(digits, radix))

@@ -119,5 +119,15 @@ func (r *Realm) Compare(a, b Value) (order int, ok bool) {
 		return -order, ok
 	}
 	x, y := r.ToNumber(a), r.ToNumber(b)
-	return cmp.Compare(x, y), !math.IsNaN(x) && !math.IsNaN(y)
+	ok = !math.IsNaN(x) && !math.IsNaN(y)
+	if !ok && (isLostText(a, x) && !math.IsNaN(y) || isLostText(b, y) && !math.IsNaN(x)) && r.Losses.Text.Form != Word { // "n/a" may be meant to fail.
+		r.Losses.Ordered = r.Losses.Text
+	}
+	return cmp.Compare(x, y), ok
+}
+
+// isLostText reports whether v is a text, and the number that it became is NaN.
+func isLostText(v Value, number float64) bool {
+	_, isText := v.(string)
+	return isText && math.IsNaN(number)
 }

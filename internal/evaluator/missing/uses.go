@@ -84,6 +84,31 @@ func (s *Script) IsOperand(n tree.Node) bool {
 	return ok
 }
 
+// numericUse gives the operation in which n is ordered, subtracted, multiplied or divided, or nil.
+func (s *Script) numericUse(n tree.Node) *tree.Binary {
+	if chain, ok := s.parents[n].(*tree.Chain); ok {
+		n = chain
+	}
+	if both, ok := s.parents[n].(*tree.Binary); ok && (both.Op.IsOrder() || both.Op == tree.Subtract || both.Op == tree.Multiply || both.Op == tree.Divide) {
+		return both
+	}
+	return nil
+}
+
+// IsCounted reports whether the script takes n for a number or a time.
+func (s *Script) IsCounted(n tree.Node) bool {
+	return s.numericUse(n) != nil || s.PassedTo(n) == "Date"
+}
+
+// IsHeldToNumber reports whether n is compared or worked out with a number that is written out.
+func (s *Script) IsHeldToNumber(n tree.Node) bool {
+	both := s.numericUse(n)
+	return both != nil && slices.ContainsFunc([]tree.Node{both.Left, both.Right}, func(side tree.Node) bool {
+		literal, ok := side.(*tree.Literal)
+		return ok && js.TypeOf(literal.Value) == "number"
+	})
+}
+
 // PassedTo names the global function or class of which n is an argument, or gives "".
 func (s *Script) PassedTo(n tree.Node) string {
 	if call, ok := s.parents[n].(*tree.Call); ok {

@@ -40,7 +40,7 @@ const (
 	codeNeverEqual = "never-equal"
 	codeObject     = "object-as-value"
 	codeSum        = "text-as-number"
-	codeUnit       = "wrong-unit"
+	CodeUnit       = "wrong-unit"
 	codeJSON       = "lost-in-json"
 	codeCallback   = "bad-callback"
 	codeFixed      = "fixed-test"

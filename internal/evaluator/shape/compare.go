@@ -84,7 +84,9 @@ func (c *checker) bridge(a operand, b shape) string {
 		return "compare a field or an element instead"
 	}
 	isWord := func(text string) bool { return strings.Trim(text, "0123456789.-") != "" }
-	if a.only(isBoolean) || b.only(isBoolean) || a.only(isNumber) && b.listed() && slices.ContainsFunc(b.texts.all(), isWord) {
+	if a.only(isString) && b.only(isBoolean) {
+		return `compare it with a string, once you have seen how it spells that, as "FALSE", "no" or "0" may`
+	} else if a.only(isBoolean) || b.only(isBoolean) || a.only(isNumber) && b.listed() && slices.ContainsFunc(b.texts.all(), isWord) {
 		return "compare it with " + c.describe(a.shape)
 	}
 	if c.isWords(a.shape) || a.only(isString) && suggest.IsStatus(c.lastName(a.node)) {

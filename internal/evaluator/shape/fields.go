@@ -165,6 +165,7 @@ func (c *checker) absent(n *tree.Member, base shape) {
 		}
 		weak, unseen = false, true
 	}
+	fix.hint = sentences(fix.hint, c.cautionFor(n, base, fix))
 	message, lead := c.lacks(n, base), "its fields are "
 	if unseen && base.from != nil && !base.from.seen {
 		message += ", and has never given one"

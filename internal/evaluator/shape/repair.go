@@ -160,6 +160,31 @@ func (c *checker) offer(n tree.Node, value shape, guess suggest.Guess) repair {
 	return repair{sentences(c.meantIn(n, value, reads...), guess.Note), reads, true}
 }
 
+// cautionFor says what else must change if the script takes n for a number or a time, and puts the one field of a repair in its place.
+func (c *checker) cautionFor(n *tree.Member, base shape, fix repair) (caution string) {
+	if len(fix.reads) != 1 || base.from == nil || !c.links().IsCounted(n) {
+		return ""
+	}
+	field := base
+	for name := range strings.SplitSeq(fix.reads[0][1:], ".") {
+		field, _ = c.get(field, name)
+	}
+	switch {
+	case !field.known():
+		return ""
+	case field.has(inSeconds) && !strings.Contains(fix.hint, "1000"):
+		caution = "It is a time in seconds, so multiply it by 1000 where milliseconds are meant"
+	case field.onlyObjects((*object).isPlain):
+		caution = "It is " + c.describe(field) + ", so take the part of it that is meant"
+	case field.only(isString) && c.links().IsHeldToNumber(n):
+		caution = "It is a text, so see what form it has, and " + toNumberHint
+	}
+	if field.has(isNull) && !strings.Contains(fix.hint, "null") && !c.links().AllowsFor(n) {
+		return strings.TrimPrefix(caution+". It may be null, which counts as 0, so test for that first", ". ")
+	}
+	return caution
+}
+
 // respelt gives the repair of a field that is a near miss.
 func (c *checker) respelt(n *tree.Member, base shape, near string, use uses) repair {
 	field, _ := c.get(base, near)

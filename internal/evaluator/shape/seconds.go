@@ -63,12 +63,12 @@ func (c *checker) takenForMilliseconds(a operand, by string) {
 	if a.has(isNull) {
 		hint += "; it may be null, which counts as 1970, so test for that first"
 	}
-	c.report(c.at(a.node), codeUnit, false, hint, "%s is a time in seconds, and %s counts milliseconds", c.subject(a.node, a.shape), by)
+	c.report(c.at(a.node), CodeUnit, false, hint, "%s is a time in seconds, and %s counts milliseconds", c.subject(a.node, a.shape), by)
 }
 
 // fitSeconds checks an argument that is to be a time in seconds.
 func (c *checker) fitSeconds(a argument) {
 	if c.isMilliseconds(a.node, mostTerms) {
-		c.misfit(a, false, "pass Math.floor(… / 1000)", c.named(a)+" is a time in seconds, and "+c.subject(a.node, shape{})+" counts milliseconds").Code = codeUnit
+		c.misfit(a, false, "pass Math.floor(… / 1000)", c.named(a)+" is a time in seconds, and "+c.subject(a.node, shape{})+" counts milliseconds").Code = CodeUnit
 	}
 }

@@ -10,9 +10,10 @@ import (
 
 // The hints for an argument of the wrong type, where simply to convert it would change its meaning.
 const (
-	NestList   = "the tool takes a list of lists, such as rows; if these values are one row, put them all in one inner list, [[a, b]], and if each is a row, write [[a], [b]]"
-	NoNull     = "if a wrong name or a NaN led to that, correct it; if there really is no value, leave out the argument where that is optional, as ?? undefined does, or else pass over the item or use a default that makes sense; do not convert the null"
-	PassCursor = "if the tool means a time or a number there, pass it as text; but it is most often a cursor, which is left out at first, and then is the one that the last answer gave"
+	NestList         = "the tool takes a list of lists, such as rows; if these values are one row, put them all in one inner list, [[a, b]], and if each is a row, write [[a], [b]]"
+	NoNull           = "if a wrong name or a NaN led to that, correct it; if there really is no value, leave out the argument where that is optional, as ?? undefined does, or else pass over the item or use a default that makes sense; do not convert the null"
+	NoNullIfRequired = "if a wrong name or a NaN led to that, correct it; if there really is no value, pass over the item or use a default that makes sense, since the tool needs one; do not convert the null"
+	PassCursor       = "if the tool means a time or a number there, pass it as text; but it is most often a cursor, which is left out at first, and then is the one that the last answer gave"
 )
 
 // TakesProse reports whether an argument of that name is the content of something, and not what names it.

@@ -121,6 +121,9 @@ func OtherForm(key string, fields []string, kindOf func(field string) Kind) (fou
 		if isParticiple(Fold(field), Fold(key), kindOf(field)) {
 			return Offer(field, "")
 		}
+		if isSumOf(field, key) && kindOf(field) != Flag {
+			return Offer(field, "It is a sum of money, so test that it is there, and above 0")
+		}
 		own, has := stem(field)
 		counts := has == ofCount || wanted == ofCount
 		if has == ofUnit && wanted == plain && strings.HasSuffix(own, about) && slices.Contains(Words(field), about) { // as run_duration_ms is of duration
@@ -144,6 +147,11 @@ func isParticiple(field, key string, kind Kind) bool {
 		return true
 	}
 	return kind == Flag && len(key) > 3 && (field == strings.TrimSuffix(key, "e")+"ed" || field == strings.TrimSuffix(key, "y")+"ied")
+}
+
+// isSumOf reports whether a field has the amount for which key would be a flag, as amount_refunded has for refunded.
+func isSumOf(field, key string) bool {
+	return strings.HasSuffix(key, "ed") && slices.Contains([]string{key + "amount", key + "money", "amount" + key}, Fold(field))
 }
 
 // differs says how a field with one ending differs from a key with another, and reports whether its kind bears that out.

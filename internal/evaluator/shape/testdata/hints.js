@@ -173,3 +173,15 @@ return rows.count + 1;
 // The list that is asked for is in each element of the envelope's.
 return (await crm.list({})).tags.map(String);
 //                          ^ unknown-field! loop over them, unless it is that list itself
+
+// A repair for a number or a time says what else its field needs.
+for (const t of (await desk.list({})).tickets) {
+  console.log(t.Waiting < Date.now());
+//              ^ unknown-field It is a time in seconds, so multiply it by 1000 where milliseconds are meant. It may be null
+  console.log(t.tag > 2);
+//              ^ unknown-field It is `{ items }`, so take the part of it that is meant
+  console.log(t.agent?.Login * 2);
+//                     ^ unknown-field It is a text, so see what form it has
+  console.log(t.agent?.login === false);
+//                     ^ never-equal! as "FALSE"
+}
