@@ -12,11 +12,13 @@ import (
 
 // findings gives the likely mistakes of a script that is about to run with the options.
 func (e *Engine) findings(ctx context.Context, linked *lang.Linked, from startingPoint, o Options) plan.Problems {
-	found := linked.Plan.Findings(e.seen(ctx, linked.Plan, from, o))
+	seen := func(valid *plan.Valid) plan.Seen { return e.seen(ctx, valid, from, o) }
+	found, more := linked.Plan.Findings(seen(linked.Plan)), e.registry.Load().ScriptFindings(linked.Plan, seen)
 	if from.mended != nil {
-		if more := registry.MendFindings(ctx, e.store, from.mended, linked.Plan, from.session, from.inherited(o)); more != nil {
-			found = append(found, more...).Sorted()
-		}
+		more = append(more, registry.MendFindings(ctx, e.store, from.mended, linked.Plan, from.session, from.inherited(o))...)
+	}
+	if more != nil {
+		found = append(found, more...).Sorted()
 	}
 	return linked.Relocate(found)
 }

@@ -258,6 +258,26 @@ func TestAScriptToolGivesItsShapeAndKeepsItsOwnMistakes(t *testing.T) {
 		{Name: "my.pair", Source: `const a = await kv.get({key: "a"}); console.log(a.text); return {values: [a]}`},
 	}})
 	checked := is(t, callplan.Valid)(e.Check(t.Context(), "const pair = await my.pair({});\nreturn pair.map(x => x)", callplan.Options{}))
-	equal(t, len(checked.Warnings), 1)
-	contains(t, checked.Warnings[0].String(), "2:13 not-a-list", "`pair.values`")
+	equal(t, len(checked.Warnings), 2)
+	contains(t, checked.Warnings[0].String(), "1:20 in-script-tool", "my.pair", `"text"`)
+	contains(t, checked.Warnings[1].String(), "2:13 not-a-list", "`pair.values`")
+}
+
+func TestTheFindingsOfAScriptToolStandBesideItsCallersQuestion(t *testing.T) {
+	const greet = "const {contacts} = await crm.list();\nfor (const c of contacts) await kv.set({key: `${c}`})"
+	w := newWorld()
+	e := w.engine(t, callplan.Config{Tools: w.tools(t, contacts), Scripts: []callplan.ScriptTool{
+		{Name: "my.greet", Source: greet}, {Name: "my.all", Source: `await tools.my.greet({})`}, {Name: "my.own", Source: `return input.name.trim()`},
+	}})
+	is(t, callplan.Done)(e.Run(t.Context(), `await crm.list()`, callplan.Options{}))
+	for _, script := range []string{"note('a');\nawait tools.my.greet({}); await tools.my.greet({})", "note('a');\nawait tools.my.all({})"} {
+		paused := execute(t, e.Model(""), script).Result
+		equal(t, []any{paused.Status, len(paused.Warnings)}, []any{callplan.Suspended, 1})
+		told := paused.Warnings[0]
+		equal(t, []any{told.Code, told.Line, told.Sure}, []any{"in-script-tool", 2, false})
+		contains(t, told.Message, "my.greet may have a mistake on its line 2: `c` was seen to be")
+		equal(t, is(t, callplan.Done)(e.Answer(t.Context(), paused.Run, state.Answer{Choice: state.ForRun})).Warnings, paused.Warnings)
+	}
+	own := is(t, callplan.Done)(e.Run(t.Context(), `return tools.my.own({name: input.who})`, callplan.Options{Input: json.RawMessage(`{"who": "a"}`)}))
+	equal(t, own.Warnings, nil)
 }
