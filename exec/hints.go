@@ -141,7 +141,11 @@ func withField(field, value string) func(data []byte) bool {
 }
 
 // withText gives a test of whether some field of that name has that text, in a JSON text or in one that is a string in it.
+// With no name, the text may be anywhere.
 func withText(field, text string) func(data []byte) bool {
+	if literal := []byte(jsontree.Literal(text)); field == "" {
+		return func(data []byte) bool { return bytes.Contains(data, literal) }
+	}
 	quoted := func(s string) string { return strings.ReplaceAll(jsontree.Literal(s), `"`, `\"`) }
 	plain, nested := withField(field, jsontree.Literal(text)), withKey(quoted(field), quoted(text))
 	return func(data []byte) bool { return plain(data) || nested(data) }

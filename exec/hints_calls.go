@@ -71,8 +71,16 @@ func doneWrites(calls []*state.Call) (writes []doneWrite) {
 // repeatedWrite tells of a write that one step made again and again, as a loop does that takes each call for a failure.
 func (r *run) repeatedWrite(writes []doneWrite) string {
 	type streak struct {
-		call  *state.Call
-		times int
+		call *state.Call
+		// times counts those with no sign of a failure, once there is a second.
+		times     int
+		isCounted bool
+	}
+	count := func(c *state.Call) int {
+		if verdict.MayHaveFailed(c.Tool, c.Args, c.Value) {
+			return 0
+		}
+		return 1
 	}
 	var longest streak
 	byStep := map[string]streak{}
@@ -81,15 +89,16 @@ func (r *run) repeatedWrite(writes []doneWrite) string {
 			continue
 		}
 		step := r.calls[c.Key].request.Step
-		last := byStep[step]
-		if last.call == nil || !bytes.Equal(last.call.Args, c.Args) {
-			last = streak{c.Call, 0}
+		switch last := byStep[step]; {
+		case last.call == nil || !bytes.Equal(last.call.Args, c.Args):
+			byStep[step] = streak{call: c.Call}
+		case last.isCounted:
+			byStep[step] = streak{last.call, last.times + count(c.Call), true}
+		default:
+			byStep[step] = streak{last.call, count(last.call) + count(c.Call), true}
 		}
-		if c.failure.Field == "" {
-			last.times++
-		}
-		if byStep[step] = last; last.times > longest.times {
-			longest = last
+		if byStep[step].times > longest.times {
+			longest = byStep[step]
 		}
 	}
 	c := longest.call
@@ -168,7 +177,7 @@ func (r *run) readsVerdict(field string) bool {
 				name, _ = key.Value.(string)
 			}
 		}
-		return name == field || suggest.IsError(name)
+		return name == field || suggest.TellsOfFailure(name)
 	})
 	return reads
 }

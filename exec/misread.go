@@ -82,7 +82,7 @@ func (r *run) misreadBefore(m *mount, request sched.Call) string {
 			return "the script took a TypeError in reading such an answer for a failure of the call"
 		}
 	}
-	if read := r.unmetStatus(earlier); read != nil {
+	if read, _ := r.unmetStatus(earlier); read != nil {
 		return fmt.Sprintf("line %d tests its `%s` for a success that it may tell in another way", read.Line, read.Name)
 	}
 	return ""
@@ -107,20 +107,26 @@ func (r *run) guessedStatus(writes []doneWrite) string {
 			continue
 		}
 		tried = append(tried, first.Tool)
-		read := r.unmetStatus(first.Call)
+		read, status := r.unmetStatus(first.Call)
 		differs := func(w doneWrite) bool {
 			return w.Tool == first.Tool && (!slices.Equal(verdict.Statuses(w.Value), verdict.Statuses(first.Value)) || verdict.MayHaveFailed(w.Tool, w.Args, w.Value))
 		}
-		if read != nil && !slices.ContainsFunc(writes, differs) && !r.hasWarningOn(read.Line) {
-			return fmt.Sprintf("Line %d tests `%s` for a success, and %s gave something else there each time. That does not mean that its calls failed: "+
-				"one that fails throws. Before you make any again, see what it says: mend with the same script, and return that too.", read.Line, read.Name, first.Tool)
+		if read == nil || slices.ContainsFunc(writes, differs) || r.hasWarningOn(read.Line) {
+			continue
 		}
+		given, remedy := "something else", "To see what it gave, mend with a script that makes the same calls, and returns their answers in place of that test."
+		if code, _ := status.Value.(float64); 200 <= code && code < 300 { // Any other value may be data.
+			given, remedy = fmt.Sprint(code), "Any code from 200 to 299 is a success."
+		}
+		return fmt.Sprintf("Line %d tests `%s` for a success, and %s gave %s there each time. That does not mean that its calls failed: one that fails throws. %s",
+			read.Line, read.Name, first.Tool, given, remedy)
 	}
 	return ""
 }
 
 // unmetStatus gives the read by which the script waits for a status of success that a write's answer does not have, or nil.
-func (r *run) unmetStatus(write *state.Call) *tree.Member {
+// It also gives the status that the answer has.
+func (r *run) unmetStatus(write *state.Call) (*tree.Member, verdict.Status) {
 	for _, status := range verdict.Statuses(write.Value) {
 		if r.origin.Script != "" && !strings.Contains(r.origin.Script, status.Field) { // which is far quicker than the links
 			continue
@@ -128,10 +134,10 @@ func (r *run) unmetStatus(write *state.Call) *tree.Member {
 			r.made.script = missing.In(graph.Of(r.plan))
 		}
 		if read := r.made.script.WantsOtherStatus(write.Tool, status.Field, status.Value); read != nil {
-			return read
+			return read, status
 		}
 	}
-	return nil
+	return nil, verdict.Status{}
 }
 
 // showsIn reports whether an answer has the text, or lacks the field, that a hint is about.

@@ -142,6 +142,8 @@ func (m *Machine) withFieldToParse(message string, thrown js.Value) string {
 	return start + "the value is an object, whose field `" + field + "` has a text that starts as JSON does; if that is what you want, parse that field"
 }
 
+const decide = "Decide what an item needs where it is %s: ?. gives undefined, which leaves out an argument, but shows in a text unless ?? gives a default."
+
 func (m *Machine) describeCulprit(c *eval.Culprit) string {
 	if c == nil {
 		return ""
@@ -158,10 +160,12 @@ func (m *Machine) describeCulprit(c *eval.Culprit) string {
 	m.notes.explained = c.Key
 	remedy := m.remedy(c, asList)
 	if holder, _ := c.Value.(*js.Object); text != "" && isNullIn(holder, c.Key) && m.originOf(holder, nil) != nil && m.callOf(c.Node) == nil {
-		remedy = "Decide what an item needs where it is null: ?. gives undefined, which leaves out an argument, but shows in a text unless ?? gives a default."
+		remedy = fmt.Sprintf(decide, "null")
 		if asList || isMeasured {
 			remedy = "If null means that there are none, give it a default with ??, such as []. ?. would give undefined, which is neither 0 nor a list."
 		}
+	} else if list, ok := c.Value.(*js.Array); ok && text != "" && remedy == "" && len(list.Items) == 0 && m.callOf(c.Node) == nil && m.originOf(list, nil) != nil {
+		remedy = fmt.Sprintf(decide, "empty")
 	}
 	return strings.TrimSpace(text+" "+m.describeValue(c)+" "+remedy) + whose
 }

@@ -54,6 +54,26 @@ func (m watcher) Ordered(n *tree.Binary, a, b js.Value, holds bool) {
 	}
 }
 
+// MixedUnits is told of each comparison or difference n of two numbers that would be times in different units.
+func (m watcher) MixedUnits(n *tree.Binary, a, b float64) {
+	const near = 5 * 365 * 24 * 3600 // A size or an amount may have as many digits, but is seldom so like today's date.
+	now := float64(m.realm.Now.Unix())
+	if len(m.notes.origins) == 0 || math.Abs(min(a, b)-now) > near || math.Abs(max(a, b)/1000-now) > near {
+		return
+	}
+	side, value, field, right := n.Left, a, m.firstLook(n.Left), m.firstLook(n.Right)
+	if field == nil {
+		side, value, field = n.Right, b, right
+	}
+	own, other, remedy := "seconds", "milliseconds", "Multiply it by 1000"
+	if value == max(a, b) {
+		own, other, remedy = other, own, "Divide it by 1000"
+	}
+	if field != nil {
+		m.noteOdd(field, "Line %d took %s, which looks like a time in %s, together with one in %s. %s.", n.Line, m.label(side, field), own, other, remedy)
+	}
+}
+
 // isNoNumber reports whether a value is a record, or a list that does not convert to a number.
 func isNoNumber(v js.Value) bool {
 	list, isList := v.(*js.Array)
@@ -160,13 +180,17 @@ func roundedIn(json []byte, rounded map[string]js.Rounding) js.Rounding {
 	return js.Rounding{}
 }
 
-const withoutSeparators = "take out its unit and its thousands separators first"
+const (
+	withoutSeparators = "take out its unit and its thousands separators first"
+	dayFirst          = "Date takes the first number for the month, so look at which comes first, and if it is the day, split the text."
+)
 
 // toNumber says how to get a number from a text of each form.
 var toNumber = [...]string{
 	js.Word:      "It has no digits: pass over such items or, if it is a rank, look up its number in an object that has one for each word.",
 	js.Formatted: "If it is an amount, " + withoutSeparators + ", since parseFloat stops at those. If it is a date, use Date.parse(…) of it.",
 	js.Dated:     "It is a date, so use Date.parse(…) of it, which gives milliseconds.",
+	js.LocalDate: "It is a date with the year last, so make a Date of it. " + dayFirst,
 }
 
 // numberHints gives those about the numbers that a script has made, or has failed to make.

@@ -14,20 +14,23 @@ import (
 
 // This file notices the values with which JavaScript goes on without an error, and to no purpose.
 
-// firstLook gives the named field that n reads, or that it is declared with, unless n has been looked at before. Otherwise it gives nil.
+// firstLook gives the named field or the cell of a row that n reads, or that it is declared with, unless n has been looked at before. Otherwise it gives nil.
 func (m *Machine) firstLook(n tree.Node) *tree.Member {
 	if m.notes.odd[n] || len(m.notes.odd) == maxJudged || m.notes.isFull() {
 		return nil
 	}
 	lists.Put(&m.notes.odd, n, true)
 	field := m.memberOf(n)
-	if field != nil && field.Computed != nil { // An element goes by its list's name, as in day.rain[i].
-		field, _ = field.Object.(*tree.Member)
+	if field == nil || field.Computed == nil {
+		return field
 	}
-	if field == nil || field.Computed != nil {
-		return nil
+	if list, ok := field.Object.(*tree.Member); ok && list.Computed == nil { // An element goes by its list's name, as in day.rain[i].
+		return list
 	}
-	return field
+	if place, ok := field.Computed.(*tree.Literal); ok && js.TypeOf(place.Value) == "number" && len(m.notes.origins) > 0 && m.nameOf(field) != "" {
+		return field
+	}
+	return nil
 }
 
 // memberOf gives the member that n is, or that it is declared with. It gives nil if there is none.
@@ -44,6 +47,8 @@ func (m *Machine) memberOf(n tree.Node) *tree.Member {
 func (m *Machine) label(n tree.Node, field *tree.Member) string {
 	if m.memberOf(n) != field {
 		return "an element of `" + field.Name + "`"
+	} else if field.Computed != nil {
+		return "`" + m.nameOf(field) + "`"
 	}
 	return "`" + field.Name + "`"
 }
@@ -67,7 +72,11 @@ func (m watcher) BadDate(n *tree.Call, source tree.Node, given js.Value) {
 	case given == nil && !m.links().AllowsForNullDate(n, field):
 		m.noteOdd(field, "Line %d made a Date of %s, which was null. That is 1 January 1970, and so counts as long ago. If such items are to be left out, test the field first.", n.Line, m.label(source, field))
 	case isText && !m.links().TestsForNaN():
-		m.noteOdd(field, "Line %d made a Date of %s, which was a text that Date cannot read. Such a date is neither before nor after any other. Look at that text, to see what form it has.", n.Line, m.label(source, field))
+		remedy := "Look at that text, to see what form it has."
+		if js.FormOf(text) == js.LocalDate {
+			remedy = dayFirst
+		}
+		m.noteOdd(field, "Line %d made a Date of %s, which was a text that Date cannot read. Such a date is neither before nor after any other. %s", n.Line, m.label(source, field), remedy)
 	}
 }
 
@@ -78,7 +87,7 @@ func (m *Machine) noteSeconds(n *tree.Call) {
 		given = conversion.Args[0]
 	}
 	if field := m.firstLook(given); field != nil && len(m.notes.origins) > 0 && !m.links().Sets(field.Name) && !m.links().Multiplies(field) && !m.links().SortsBy(n, field) {
-		m.noteOdd(field, "Line %d made a Date of a number in `%s`, and got one early in 1970. If that number counts seconds, as a Unix time does, multiply it by 1000.", n.Line, field.Name)
+		m.noteOdd(field, "Line %d made a Date of a number in %s, and got one early in 1970. If that number counts seconds, as a Unix time does, multiply it by 1000.", n.Line, m.label(given, field))
 	}
 }
 
@@ -91,7 +100,7 @@ func (m watcher) Alike(n *tree.Binary, text, written string) {
 		return
 	}
 	if field := m.firstLook(n.Left); field != nil && !m.links().Spells(text) && !m.links().LooksInto(field) {
-		m.noteOdd(field, "Line %d compared `%s` with %q, which no answer had there. One had %q; if that is what you mean, compare with it.", n.Line, field.Name, written, text)
+		m.noteOdd(field, "Line %d compared %s with %q, which no answer had there. One had %q; if that is what you mean, compare with it.", n.Line, m.label(n.Left, field), written, text)
 		noted := &m.notes.misses[len(m.notes.misses)-1]
 		noted.Sought, noted.Found = written, text
 		if s := m.callOf(field.Object); s != nil && suggest.IsStatus(field.Name) && !suggest.IsSetback(written) {

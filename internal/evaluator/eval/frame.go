@@ -53,6 +53,8 @@ type Watcher interface {
 	Unlike(n *tree.Binary, object *js.Object)
 	// Alike is told when a text is strictly compared with another that is written out, and only the start of the two is alike.
 	Alike(n *tree.Binary, text, written string)
+	// MixedUnits is told of a comparison or a difference of two numbers that would be times, one in seconds and one in milliseconds.
+	MixedUnits(n *tree.Binary, a, b float64)
 	// Joined is told when + puts together a number and a text that starts with a digit, which is the value of side.
 	Joined(side tree.Node, text string)
 	// Ordered is told of each comparison such as a < b in which a side is null, only one is an object, or both are texts that start with a digit.
@@ -62,8 +64,10 @@ type Watcher interface {
 // IsInSeconds reports whether v is a number that, as seconds since 1970, is a time between 2001 and 2096.
 func IsInSeconds(v js.Value) bool {
 	number, _ := v.(float64)
-	return 1e9 <= number && number < 4e9
+	return minSeconds <= number && number < maxSeconds
 }
+
+const minSeconds, maxSeconds = 1e9, 4e9
 
 // An Evaluator runs expressions in one realm.
 type Evaluator struct {

@@ -121,19 +121,29 @@ func (f *frame) watchSum(left, right tree.Node, x, y js.Value) {
 	}
 }
 
-// watched compiles a sum, or a comparison such as a < b.
+// watchUnits tells the watcher of two numbers of which one may be a time in seconds, and the other one in milliseconds.
+func (f *frame) watchUnits(n *tree.Binary, a, b float64) {
+	if f.evaluator.Watcher != nil && IsInSeconds(min(a, b)) && IsInSeconds(max(a, b)/1000) {
+		f.evaluator.Watcher.MixedUnits(n, a, b)
+	}
+}
+
+// watched compiles a sum, a difference, or a comparison such as a < b.
 func (c *compiler) watched(n *tree.Binary) operand {
 	left, right, apply := c.operand(n.Left), c.operand(n.Right), operators[n.Op].apply
 	return func(f *frame) js.Value {
 		x, y := f.sides(left, right)
 		f.r.Line = n.Line
 		result := apply(f.r, x, y)
-		if _, _, areNumbers := numbers(x, y); areNumbers {
+		if a, b, areNumbers := numbers(x, y); areNumbers {
+			if a >= minSeconds && b >= minSeconds && n.Op != tree.Add {
+				f.watchUnits(n, a, b)
+			}
 			return result
 		}
 		if n.Op == tree.Add {
 			f.watchSum(n.Left, n.Right, x, y)
-		} else {
+		} else if n.Op.IsOrder() {
 			f.watchOrder(n, x, y, result)
 		}
 		return result
@@ -161,7 +171,7 @@ func startsWithDigit(v js.Value) bool {
 }
 
 func (c *compiler) binary(n *tree.Binary) operand {
-	if n.Op.IsOrder() || n.Op == tree.Add {
+	if n.Op.IsOrder() || n.Op == tree.Add || n.Op == tree.Subtract {
 		return c.watched(n)
 	}
 	left, apply, stops, line := c.operand(n.Left), operators[n.Op].apply, operators[n.Op].stops, n.Line

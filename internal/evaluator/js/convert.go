@@ -158,19 +158,22 @@ type TextLoss struct {
 // A TextForm tells why a text is no number.
 type TextForm uint8
 
-// The forms. A Formatted text has digits, as "$1,200" and "3 May" do, and a Dated one starts as an ISO date.
+// The forms. A Formatted text has digits, as "$1,200" and "3 May" do. A Dated one starts as an ISO date, and a LocalDate as 3/5/2026 or 3.5.2026.
 const (
 	Word TextForm = iota
 	Formatted
 	Dated
+	LocalDate
 )
 
 // FormOf gives the form of a text that is no number.
 func FormOf(text string) TextForm {
 	const mostLooked = 64
-	switch year := digitsEnd(text, 0, 10); {
-	case year == len("2006") && strings.HasPrefix(text[year:], "-") && digitsEnd(text, year+1, 10) == len("2006-01"):
+	switch first := digitsEnd(text, 0, 10); {
+	case first == len("2006") && strings.HasPrefix(text[first:], "-") && digitsEnd(text, first+1, 10) == len("2006-01"):
 		return Dated
+	case 0 < first && first <= 2 && len(text) >= len("3/5/26") && strings.Count(text[:len("3/5/26")], text[first:first+1]) == 2 && strings.ContainsAny(text[first:first+1], "/.-"):
+		return LocalDate
 	case strings.ContainsAny(text[:min(len(text), mostLooked)], "0123456789"):
 		return Formatted
 	}

@@ -170,7 +170,7 @@ func differs(key, field string, wanted, has ending, kind Kind) (note string, fit
 			return "", false
 		}
 		if kind == Number {
-			return "It is a number; if that counts seconds, as a Unix time does, multiply it by 1000 for a Date", true
+			return "It is a number; with 10 digits it counts seconds, so multiply it by 1000 for a Date, and with 13 it counts milliseconds already", true
 		}
 		return "Check that it has the form that you expect", isScalar
 	case ofUnit:

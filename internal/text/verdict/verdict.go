@@ -25,7 +25,7 @@ func FailureIn(args, answer []byte) (found Failure) {
 	var status Failure
 	hasData := false // The status of a record is its own.
 	for key, part := range jsontree.Parts(string(answer)) {
-		isFlag, isError := suggest.IsSuccessFlag(key, ""), suggest.IsError(key) || suggest.IsErrorCode(key) && part != "0" && part != `"0"`
+		isFlag, isError := suggest.IsSuccessFlag(key, ""), tellsOfError(key, part)
 		isFailed := suggest.IsStatus(key) && suggest.IsFailureWord(part)
 		hasData = hasData || !suggest.HoldsOutcome(key) && !suggest.TellsOfFailure(key) && !jsontree.IsEmpty(part)
 		switch {
@@ -44,6 +44,11 @@ func FailureIn(args, answer []byte) (found Failure) {
 		return status
 	}
 	return found
+}
+
+// tellsOfError reports whether a member of an answer says that its call failed, unless it is empty.
+func tellsOfError(key, json string) bool {
+	return suggest.IsError(key) || suggest.IsErrorCode(key) && json != "0" && json != `"0"` || json[0] == '[' && suggest.IsFailureWord(key)
 }
 
 // signs has a part of the text of each answer with a [Failure].
