@@ -110,3 +110,23 @@ func TestAVariableThatAnAnswerLeftAloneHasItAsASource(t *testing.T) {
 		})
 	}
 }
+
+func TestAPausedRunIsToldIfItsAssignmentIsLost(t *testing.T) {
+	const pause = `await waitForEvent("go");`
+	for paused, isTold := range map[string]bool{
+		pause + `mode = "idle"`: true,
+		pause + `return mode`:   false,
+		pause + `{ let mode; mode = 1; note("" + mode) } return mode`: false,
+	} {
+		e := newWorld().engine(t, callplan.Config{})
+		run := func(script string) *callplan.Result {
+			return must(e.Run(t.Context(), script, callplan.Options{Session: "s"}))(t)
+		}
+		run(`let mode = "idle"`)
+		waiting := run(paused)
+		run(`mode = "busy"`)
+		done := is(t, callplan.Done)(e.Answer(t.Context(), waiting.Run, state.Answer{Key: waiting.Questions[0].Key, Choice: state.Supply}))
+		text := e.Model("s").Reply(t.Context(), done).Text
+		equal(t, []any{strings.Contains(text, "as it found them: mode"), string(run(`return mode`).Output)}, []any{isTold, `"busy"`})
+	}
+}

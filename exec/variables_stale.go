@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/missing"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/plan"
@@ -43,13 +45,31 @@ func (r *run) publishVariable(session *state.Session, name string, v state.Varia
 	}
 }
 
-// warnOfConflicts names the variables that both this run and another have changed.
+// warnOfConflicts names the variables that both this run and another have changed, and those to which this one may
+// have assigned the value that they had, in vain.
 func (r *run) warnOfConflicts(left map[string]sched.Variable, session func() *state.Session) []string {
-	names := lists.Filter(r.plan.Variables(), func(name string) bool {
-		saved, stores := left[name]
-		return stores && !r.isUnchanged(name, saved.Value) && r.wasReplaced(name, session())
+	var won, lost []string
+	for _, name := range r.plan.Variables() {
+		switch saved, stores := left[name]; {
+		case !stores || !r.wasReplaced(name, session()):
+		case !r.isUnchanged(name, saved.Value):
+			won = append(won, name)
+		case r.assigns(name) && !bytes.Equal(saved.Value, session().Variables[name].Value):
+			lost = append(lost, name)
+		}
+	}
+	return append(warnOf("another script may have changed these while this run was under way, and they now have this run's values", won),
+		warnOf("another script changed these while this run was under way, and they keep that script's values, since this run left them as it found them", lost)...)
+}
+
+// assigns reports whether the plan has an assignment to a variable of the session.
+func (r *run) assigns(name string) bool {
+	p := graph.Of(r.plan)
+	_, found := p.Root.Find(func(n tree.Node) bool {
+		target, ok := missing.TargetOf(n).(*tree.Variable)
+		return ok && target.Name == name && slices.Contains(p.Variables, target.Origin)
 	})
-	return warnOf("another script may have changed these while this run was under way, and they now have this run's values", names)
+	return found
 }
 
 // warnOfUnset names the variables that a script ended before it declared, if the session has older ones.
