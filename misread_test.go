@@ -30,7 +30,11 @@ func retryingSaved(test string) string {
 	return strings.Replace(retryingUntil(test), "bank.pay", "tools.my.pay", 1)
 }
 
-var savedPay = []callplan.ScriptTool{{Name: "my.pay", Source: `const r = await bank.pay({}); return r.busy ? {error: "busy"} : {receipt: r.payment_id}`}}
+// savedPay gives the part of the answer that is under the name own, if there is one.
+var savedPay = []callplan.ScriptTool{
+	{Name: "my.pay", Source: `const r = await bank.pay({}); return typeof r.own == "object" ? {...r.own} : r.own ?? {receipt: r.payment_id}`},
+	{Name: "my.step", Source: `const r = await bank.pay({}); return r.left === 0 ? {finished: true} : {left: r.left}`},
+}
 
 const receipt = `{"payment_id": "p", "status": "succeeded"}`
 
@@ -71,6 +75,12 @@ func TestARetryThatComesOfAMisreadAnswerAsks(t *testing.T) {
 		{receipt, `async function pay() { return await bank.pay({}) } if ((await pay()).status !== "ok") await pay()`, fmt.Sprintf(otherStatus, "status")},
 		{receipt, `async function retry(f) { for (const n of [1, 2]) { const r = await f(); if (r.status === "ok") return r } } await retry(() => bank.pay({}))`, fmt.Sprintf(otherStatus, "status")},
 		{receipt, `await Promise.all([1].map(async () => {` + retryingUntil(`r.status === "ok"`) + `}))`, fmt.Sprintf(otherStatus, "status")},
+		{`{"status": "success", "errorCode": "NONE"}`, retryingUntil(`r.ok`), fmt.Sprintf(lacks, "ok")},
+		{`{"own": {"receipt": 1, "errors": []}}`, retryingSaved(`r.ok`), fmt.Sprintf(lacks, "ok")},
+		{receipt, `for (const n of [1, 2]) if ((await tools.my.pay({})).ok) return {ok: true}`, fmt.Sprintf(lacks, "ok")},
+		{`{"own": "Paid"}`, retryingSaved(`r.ok`), fmt.Sprintf(lacks, "ok")},
+		{`{"status": "queued", "own": {"status": "queued"}}`, retryingSaved(`r.status === "ok"`), fmt.Sprintf(otherStatus, "status")},
+		{receipt, `let n = 0, r; do r = await tools.my.pay({}); while (!r.ok && ++n < 3)`, fmt.Sprintf(lacks, "ok")},
 		{receipt, retryingSaved(`r.ok`), fmt.Sprintf(lacks, "ok")},
 		{receipt, retryingSaved(`r.confirmation`), fmt.Sprintf(lacks, "confirmation")},
 		{receipt, `if (!(await tools.my.pay({})).success) await tools.my.pay({})`, fmt.Sprintf(lacks, "success")},
@@ -109,7 +119,13 @@ func TestOtherRepeatsGoOn(t *testing.T) {
 		"a status that is no success":  {answer: `{"status": "lost"}`, script: retryingUntil(`r.status === "won"`)},
 		"a status that is as good":     {answer: `{"status": 201}`, script: retryingUntil(`r.status < 200`)},
 		"the status of a read":         {answer: `{"status": "queued"}`, script: `for (const n of [1, 2, 3]) { await bank.pay({}); if ((await crm.get()).status === "ok") break }`},
-		"a saved script that fails":    {answer: `{"busy": 1}`, script: retryingSaved(`r.ok`)},
+		"a saved script that fails":    {answer: `{"own": {"error": "x"}}`, script: retryingSaved(`r.ok`)},
+		"a saved script's status":      {answer: `{"own": {"note": 1, "outcome": "failed"}, "status": "ok"}`, script: retryingSaved(`r.ok`)},
+		"a saved script that goes on":  {answer: `{"left": 1}`, script: `for (const n of [1, 2, 3]) if ((await tools.my.step({})).finished) break`},
+		"a code that it knows of":      {answer: `{"status": 201}`, script: `for (const n of [1, 2, 3]) { const r = await bank.pay({}); if (r.status === 200) note("a"); else if (r.status === 201) note("b") }`},
+		"a code in quotes":             {answer: `{"status": "503"}`, script: retryingUntil(`r.status === "ok"`)},
+		"a status that is only logged": {answer: receipt, script: `for (const n of [1, 2, 3]) console.log((await bank.pay({})).status === "ok")`},
+		"a status further in":          {answer: `{"code": 200, "data": {"code": "XK42"}}`, script: retryingUntil(`r.code !== 200`)},
 		"a saved script's error":       {answer: receipt, script: retryingSaved(`r.error`)},
 		"a code of failure":            {answer: `{"code": -1}`, script: retryingUntil(`r.ok`)},
 		"a flag that is only logged":   {answer: receipt, script: `for (const n of [1, 2, 3]) console.log("paid", (await bank.pay({})).ok)`},
@@ -210,4 +226,12 @@ func TestOnlyALoopThatSendsTheSameIsToldThatItWantsAField(t *testing.T) {
 			t.Errorf("%s: %v", script, result.Trail)
 		}
 	}
+}
+
+func TestADeclinedRetryTellsOfTheStatusThatWasGuessed(t *testing.T) {
+	w := newWorld()
+	e := w.engine(t, callplan.Config{Tools: w.tools(t, paying(receipt, new(atomic.Int32))), Policy: allow("*")})
+	run := is(t, callplan.Suspended)(e.Run(t.Context(), retryingUntil(`r.status === "ok"`), callplan.Options{})).Run
+	declined := is(t, callplan.Failed)(e.Answer(t.Context(), run, state.Answer{Choice: state.Deny}))
+	contains(t, fmt.Sprint(declined.Trail), "Line 1 tests `status` for a success")
 }

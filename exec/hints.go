@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/hints"
+	"github.com/callplan/callplan/internal/evaluator/shape"
 	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/jsontree"
@@ -43,11 +44,12 @@ func (r *run) hints() (texts []string) {
 		}
 		texts = append(texts, r.scrubEarlier(hint.Text+r.mayBeNull(hint))) // a field may be named after a secret
 	}
-	return append(r.hintsOfCalls(texts == nil), texts...)
+	return append(r.hintsOfCalls(texts), texts...)
 }
 
+// hasWarningOn reports whether a finding is about the script's own code on a line.
 func (r *run) hasWarningOn(line int) bool {
-	return slices.ContainsFunc(warningsOf(r.origin, &r.ledger), func(w plan.Problem) bool { return w.Line == line })
+	return slices.ContainsFunc(warningsOf(r.origin, &r.ledger), func(w plan.Problem) bool { return w.Line == line && w.Code != shape.CodeInScript })
 }
 
 // mayBeNull gives the sentence to add to a hint that offers a path or a number, if some answer has null in place of its first step.

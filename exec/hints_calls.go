@@ -19,8 +19,8 @@ import (
 	"github.com/callplan/callplan/state"
 )
 
-// hintsOfCalls gives what the calls of a run that has ended show of its script's mistakes. isAlone says that there is no other hint.
-func (r *run) hintsOfCalls(isAlone bool) (texts []string) {
+// hintsOfCalls gives what the calls of a run that has ended show of its script's mistakes. others has the other hints.
+func (r *run) hintsOfCalls(others []string) (texts []string) {
 	add := func(text string) {
 		if text != "" {
 			texts = append(texts, text)
@@ -40,8 +40,9 @@ func (r *run) hintsOfCalls(isAlone bool) (texts []string) {
 	}
 	add(r.repeatedWrite(writes))
 	add(r.unheededFailures(writes))
-	if isAlone { // Another hint may well tell of its cause.
-		add(cmp.Or(r.strayText(), r.guessedStatus(writes)))
+	add(r.guessedStatus(writes, others))
+	if others == nil { // Another hint may well tell of its cause.
+		add(r.strayText())
 	}
 	return texts
 }
@@ -177,7 +178,7 @@ func (r *run) readsVerdict(field string) bool {
 				name, _ = key.Value.(string)
 			}
 		}
-		return name == field || suggest.TellsOfFailure(name)
+		return name == field || suggest.IsError(name) || suggest.IsErrorCode(name)
 	})
 	return reads
 }

@@ -25,7 +25,7 @@ type madeWrites struct {
 	last map[writeHash]*state.Call
 	// refuted has [run.refutes] of each hint that was looked at, by its text, since that goes through all answers.
 	refuted map[string]bool
-	// script is nil until a write has been repeated.
+	// script is nil until a status needs it.
 	script *missing.Script
 }
 
@@ -100,7 +100,8 @@ func (r *run) isMadeBy(request sched.Call, scriptTool string) bool {
 }
 
 // guessedStatus tells of a test for a status of success that none of a tool's answers passed, although they show no failure.
-func (r *run) guessedStatus(writes []doneWrite) string {
+// told has the hints so far.
+func (r *run) guessedStatus(writes []doneWrite, told []string) string {
 	var tried []string
 	for _, first := range writes {
 		if slices.Contains(tried, first.Tool) || r.calls[first.Key].request.Unused {
@@ -111,7 +112,8 @@ func (r *run) guessedStatus(writes []doneWrite) string {
 		differs := func(w doneWrite) bool {
 			return w.Tool == first.Tool && (!slices.Equal(verdict.Statuses(w.Value), verdict.Statuses(first.Value)) || verdict.MayHaveFailed(w.Tool, w.Args, w.Value))
 		}
-		if read == nil || slices.ContainsFunc(writes, differs) || r.hasWarningOn(read.Line) {
+		isTold := func(text string) bool { return strings.Contains(text, "`"+status.Field+"`") }
+		if read == nil || slices.ContainsFunc(writes, differs) || r.hasWarningOn(read.Line) || slices.ContainsFunc(told, isTold) {
 			continue
 		}
 		given, remedy := "something else", "To see what it gave, mend with a script that makes the same calls, and returns their answers in place of that test."
@@ -133,7 +135,7 @@ func (r *run) unmetStatus(write *state.Call) (*tree.Member, verdict.Status) {
 		} else if r.made.script == nil {
 			r.made.script = missing.In(graph.Of(r.plan))
 		}
-		if read := r.made.script.WantsOtherStatus(write.Tool, status.Field, status.Value); read != nil {
+		if read := r.made.script.WantsOtherStatus(write.Tool, status); read != nil {
 			return read, status
 		}
 	}

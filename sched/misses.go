@@ -240,15 +240,19 @@ func (m *Machine) readOf(n *tree.Member, o *js.Object) (*missing.Script, missing
 
 const wentWell = "That does not mean that the call failed: one that fails throws."
 
+// complains reports whether o, which may be nil, has something in a field such as error.
+func complains(o *js.Object) bool {
+	return slices.ContainsFunc(fieldsOf(o), func(field string) bool {
+		list, isList := member(o, field).(*js.Array)
+		return suggest.IsComplaint(field) && js.Truthy(member(o, field)) && (!isList || len(list.Items) > 0)
+	})
+}
+
 // misjudges words the miss of a flag or a status of success in an answer, and says whether it is one. like is what the answer has in its place.
 func (m *Machine) misjudges(found *miss, answer js.Value, like suggest.Guess) bool {
 	n := found.read
 	object, _ := answer.(*js.Object)
-	failed := func(field string) bool {
-		list, isList := member(object, field).(*js.Array)
-		return suggest.IsComplaint(field) && js.Truthy(member(object, field)) && (!isList || len(list.Items) > 0)
-	}
-	if !suggest.IsSuccessFlag(n.Name, found.Tool) && !suggest.IsStatus(n.Name) || slices.ContainsFunc(fieldsOf(object), failed) {
+	if !suggest.IsSuccessFlag(n.Name, found.Tool) && !suggest.IsStatus(n.Name) || complains(object) {
 		return false
 	}
 	script, read := m.readOf(n, object)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/hints"
 	"github.com/callplan/callplan/internal/evaluator/js"
 	"github.com/callplan/callplan/internal/evaluator/tree"
@@ -29,35 +30,61 @@ func (m watcher) MissedKey(n *tree.Member, holder *js.Object, key string) {
 	}
 }
 
-// missedInCopy is told of each member n that an object of the script's own lacked, which may have been made as { ...row } is.
+// missedInCopy is told of each member n that a value of the script's own lacked, which may have been made as { ...row } is.
 func (m *Machine) missedInCopy(n *tree.Member, holder js.Value) {
-	if object, ok := holder.(*js.Object); ok && len(m.notes.origins) > 0 && !m.notes.copies[n] {
-		lists.Put(&m.notes.copies, n, true)
+	if len(m.notes.origins) == 0 || m.notes.copies[n] {
+		return
+	}
+	lists.Put(&m.notes.copies, n, true)
+	object, _ := holder.(*js.Object)
+	if object != nil {
 		if near := m.nearInData(object, n.Name); near != "" && !m.links().Sets(n.Name) {
 			m.noteSlip(n, n.Name, near, "", "that object")
-		} else if object.Class() == nil && len(m.notes.copies) <= maxJudged && !m.notes.isFull() && !m.missedInResult(n, object) {
-			m.missedInEnvelope(n, object)
+			return
 		}
+	}
+	if len(m.notes.copies) <= maxJudged && !m.notes.isFull() && !m.missedInResult(n, holder) && object != nil && object.Class() == nil {
+		m.missedInEnvelope(n, object)
 	}
 }
 
-// missedInResult notes the read n of a field for want of which a script takes a script tool's result o for a failure. It says whether n is one.
-func (m *Machine) missedInResult(n *tree.Member, o *js.Object) bool {
-	v, named := n.Object.(*tree.Variable)
-	if !named {
+// missedInResult notes the read n of a field for want of which a script takes a script tool's result for a failure. It says whether n is one.
+func (m *Machine) missedInResult(n *tree.Member, result js.Value) bool {
+	if _, named := n.Object.(*tree.Variable); !named || !slices.ContainsFunc(m.notes.origins, func(o origin) bool { return o.entry }) {
 		return false
 	}
-	entry := m.plan.Owner(v.Var).Entry()
-	if entry == nil || entry.Parent.Var != v.Var || slices.ContainsFunc(fieldsOf(o), suggest.IsComplaint) {
+	calls := m.links().CallsBehind(n)
+	if len(calls) != 1 || !calls[0].IsEntry() || m.links().Sets(n.Name) || writesKey(calls[0].Parent.Body, n.Name) || showsFailure(result) {
 		return false
 	}
+	entry := calls[0]
+	object, _ := result.(*js.Object)
 	found := miss{Hint: hints.Hint{Field: n.Name, Tool: entry.Tool}, read: n}
-	if !m.misjudges(&found, o, suggest.Guess{}) && !m.retriesFor(&found, o) {
+	if !m.misjudges(&found, result, suggest.Guess{}) && (object == nil || !m.retriesFor(&found, object)) {
 		return false
 	}
 	found.IfWrites = "" // Its entry writes nothing, whatever its steps do.
 	m.notes.addMiss(found, fmt.Sprintf("the result of %s on line %d", entry.Tool, entry.Line))
 	return true
+}
+
+// writesKey reports whether a block writes out an object with that key, so that some of its results may have it.
+func writesKey(b *graph.Block, key string) bool {
+	_, found := b.Find(func(n tree.Node) bool {
+		object, ok := n.(*tree.Object)
+		return ok && slices.ContainsFunc(object.Properties, func(p tree.Property) bool { return p.Name == key })
+	})
+	return found
+}
+
+// showsFailure reports whether a value is a text or has a status that sounds like one, or has a complaint.
+func showsFailure(value js.Value) bool {
+	sounds := func(v js.Value) bool {
+		text, _ := v.(string)
+		return len(text) < shapeBytes && suggest.SoundsLikeFailure(text)
+	}
+	o, _ := value.(*js.Object)
+	return sounds(value) || complains(o) || slices.ContainsFunc(fieldsOf(o), func(field string) bool { return suggest.HoldsOutcome(field) && sounds(member(o, field)) })
 }
 
 // missedInEnvelope notes a read n of the length or the list of an object that holds its list under another name, as one may that JSON.parse gave.

@@ -15,7 +15,7 @@ func TestSpecListsEveryProblemCode(t *testing.T) {
 	for _, dir := range []string{"lang", "plan", "internal/compiler/source", "internal/compiler/lexer", "internal/compiler/callscript", "internal/text/jsontree", "internal/compiler/inline", "internal/evaluator/shape"} {
 		source += strings.Join(goFiles(t, dir), "\n")
 	}
-	for _, file := range []string{"internal/engine/registry/compile.go", "internal/engine/registry/mend.go", "internal/engine/registry/script_findings.go", "internal/evaluator/tree/resolver.go"} {
+	for _, file := range []string{"internal/engine/registry/compile.go", "internal/engine/registry/mend.go", "internal/evaluator/tree/resolver.go"} {
 		source += read(t, filepath.Join(testenv.Root(), file))
 	}
 

@@ -5,11 +5,9 @@ import (
 	"slices"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
+	"github.com/callplan/callplan/internal/evaluator/shape"
 	"github.com/callplan/callplan/plan"
 )
-
-// codeInScript is that of any finding in a script tool. The caller cannot correct it, so it holds nothing back.
-const codeInScript = "in-script-tool"
 
 // ScriptFindings gives the first few findings of each script tool that a plan uses, at the place where it first does.
 // seen gives what is known of the values that a script tool's plan reads.
@@ -27,7 +25,7 @@ func (r *Registry) ScriptFindings(caller *plan.Valid, seen func(*plan.Valid) pla
 		own := script.Findings(known)
 		for _, f := range own[:min(len(own), most)] {
 			found = append(found, plan.Problem{
-				Code: codeInScript, Line: max(call.Line, 1), Column: max(call.Column, 1),
+				Code: shape.CodeInScript, Line: max(call.Line, 1), Column: max(call.Column, 1),
 				Message: fmt.Sprintf("the script tool %s may have a mistake on its line %d: %s", call.Tool, f.Line, f.Message),
 				Hint:    "only a change to that tool can correct it, so check what it did, or tell the user",
 			})

@@ -1,8 +1,11 @@
 package js
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
+	"slices"
+	"strconv"
 )
 
 func init() {
@@ -62,21 +65,34 @@ func signOf(x float64) float64 {
 func (r *Realm) extreme(args Args, sign float64) Value {
 	r.Work(len(args) >> 2)
 	best := math.Inf(-1)
-	var exact *Exact
 	for _, v := range args {
 		best = max(best, sign*r.ToNumber(v))
-		if large, ok := v.(*Exact); ok && exact == nil {
-			exact = large
-		} else if ok {
-			if order, _ := r.Compare(large, exact); float64(order)*sign > 0 {
-				exact = large
-			}
+	}
+	if math.Abs(best) < 1<<53 || math.IsNaN(best) {
+		return Number(sign * best)
+	}
+	return r.extremeDigits(args, sign*best, sign)
+}
+
+// extremeDigits gives the greatest or the least of the arguments that are all the same large number when rounded.
+func (r *Realm) extremeDigits(args Args, rounded, sign float64) Value {
+	var best *Exact
+	for _, v := range args {
+		tied, isExact := v.(*Exact)
+		if !isExact && v == rounded {
+			tied = &Exact{Float: rounded, Digits: strconv.FormatFloat(rounded, 'f', 0, 64)}
+		}
+		if tied == nil || tied.Float != rounded {
+			continue
+		}
+		if order, _ := r.Compare(tied, cmp.Or(best, tied)); best == nil || float64(order)*sign > 0 {
+			best = tied
 		}
 	}
-	if exact != nil && exact.Float == sign*best {
-		return exact
+	if best == nil || !slices.Contains(args, Value(best)) {
+		return Number(rounded)
 	}
-	return Number(sign * best)
+	return best
 }
 
 // mathHypot scales by the largest argument and uses Kahan's summation, as V8 does.

@@ -75,10 +75,7 @@ func (s *Script) AllowsForNullDate(made *tree.Call, field *tree.Member) bool {
 	if s.AllowsFor(field) {
 		return true
 	}
-	var date tree.Node = made
-	if method, ok := s.parents[made].(*tree.Member); ok && method.Name == "getTime" {
-		date = s.parents[method]
-	}
+	date := s.timeOf(made)
 	uses := []tree.Node{date}
 	if v := s.given(date); v != nil {
 		uses = few(v.reads)
@@ -92,10 +89,22 @@ func (s *Script) AllowsForNullDate(made *tree.Call, field *tree.Member) bool {
 	})
 }
 
-// SortsBy reports whether the Date which made gives is only held against another that is made of the same field.
-func (s *Script) SortsBy(made *tree.Call, field *tree.Member) bool {
-	gap, ok := s.parents[made].(*tree.Binary)
-	return ok && hasAnother(gap, field)
+// timeOf gives the call of getTime on a date, or the date if there is none.
+func (s *Script) timeOf(date tree.Node) tree.Node {
+	if method, ok := s.parents[date].(*tree.Member); ok && method.Name == "getTime" {
+		return s.parents[method]
+	}
+	return date
+}
+
+// SortsBy reports whether the Date that is made of a field is only put in order with another that is made of the same.
+func (s *Script) SortsBy(field *tree.Member) bool {
+	made := s.parents[field]
+	for s.PassedTo(made) != "" { // as in new Date(Number(message.ts))
+		made = s.parents[made]
+	}
+	gap, ok := s.parents[s.timeOf(made)].(*tree.Binary)
+	return ok && hasAnother(gap, field) && s.numericUse(gap) == nil
 }
 
 // hasAnother reports whether n has another read of a field with that name.

@@ -51,6 +51,8 @@ const (
 	codeQuotes     = "plain-quotes"
 	codeWhole      = "whole-answer"
 	codeNotChecked = "not-checked"
+	// CodeInScript stands for any other in a script tool, which its caller cannot correct.
+	CodeInScript = "in-script-tool"
 )
 
 // TurnsOnAnswers reports whether a finding of that code may rest on what a tool was seen to give.

@@ -33,6 +33,12 @@ func (c *checker) isSeconds(a operand) bool {
 	return !slices.ContainsFunc(record.objects.all(), func(o *object) bool { f := o.field(m.Name); return f == nil || f.node != nil })
 }
 
+// sortsBy reports whether n is a field whose unit does not matter, since its Date is only put in order with its like.
+func (c *checker) sortsBy(n tree.Node) bool {
+	field, ok := n.(*tree.Member)
+	return ok && c.links().SortsBy(field)
+}
+
 // mostTerms bounds the sums that are looked into for a time.
 const mostTerms = 4
 

@@ -156,7 +156,7 @@ func (c *checker) noteVariants(n *tree.Member, base shape) {
 	}
 	value, _ := c.get(base, n.Name)
 	use := c.usesOf(n, true)
-	if inner, ok := c.parent(n).(*tree.Member); ok && inner.Object == n && suggest.HoldsState(inner.Name) { // as in query.Status.State
+	if inner, ok := c.parent(n).(*tree.Member); ok && inner.Object == n && suggest.HoldsState(inner.Name) && isWholeAnswer(base) { // as in query.Status.State
 		use |= c.usesOf(inner, true) & compared
 	}
 	if use&compared != 0 && (base.from.seen || suggest.TellsVariant(n.Name)) || use&tested != 0 && base.from.seen && value.only(isBoolean) {

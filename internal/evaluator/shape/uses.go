@@ -309,7 +309,7 @@ func (c *checker) judgeBuiltin(b *call, gives *js.Result) {
 	case "Number", "parseFloat":
 		c.asNumeral(node, first)
 	case "parseInt", "Date":
-		if c.asNumber(node, first); b.name == "Date" && len(b.fixed) == 1 && c.isSeconds(operand{node, first}) {
+		if c.asNumber(node, first); b.name == "Date" && len(b.fixed) == 1 && c.isSeconds(operand{node, first}) && !c.sortsBy(node) {
 			c.takenForMilliseconds(operand{node, first}, "a Date")
 		}
 	case "concat":

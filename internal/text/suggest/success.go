@@ -86,6 +86,11 @@ func TellsOfFailure(field string) bool {
 		(len(words) == 1 || HoldsOutcome(field) || slices.Contains([]string{"code", "messages", "text", "type", "description", "details", "count", "items"}, lastWord(field)))
 }
 
+// IsAboutCall reports whether a field of that name tells of a call, and is none of its data.
+func IsAboutCall(field string) bool {
+	return HoldsOutcome(field) || TellsOfFailure(field) || slices.Contains([]string{"requestid", "traceid"}, Fold(field))
+}
+
 // IsFailureFlag reports whether a field of that name says by being true that a call failed.
 func IsFailureFlag(field string) bool {
 	return slices.Contains([]string{"iserror", "timeout", "timedout", "busy", "throttled", "ratelimited", "declined", "denied"}, Fold(field))

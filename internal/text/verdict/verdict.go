@@ -3,9 +3,11 @@ package verdict
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/callplan/callplan/internal/text/jsontree"
 	"github.com/callplan/callplan/internal/text/suggest"
@@ -22,37 +24,50 @@ func FailureIn(args, answer []byte) (found Failure) {
 	if !bytes.HasPrefix(answer, []byte("{")) || !slices.ContainsFunc(signs, func(sign string) bool { return bytes.Contains(answer, []byte(sign)) }) {
 		return found
 	}
-	var status Failure
-	hasData := false // The status of a record is its own.
+	// A status of success outweighs a code, a list or another status. A record's status is its own.
+	var code, status Failure
+	var isFine, hasData bool
 	for key, part := range jsontree.Parts(string(answer)) {
-		isFlag, isError := suggest.IsSuccessFlag(key, ""), tellsOfError(key, part)
+		isFlag, isError, isCode := suggest.IsSuccessFlag(key, ""), suggest.IsError(key), countsFailures(key, part)
 		isFailed := suggest.IsStatus(key) && suggest.IsFailureWord(part)
-		hasData = hasData || !suggest.HoldsOutcome(key) && !suggest.TellsOfFailure(key) && !jsontree.IsEmpty(part)
+		isFine = isFine || suggest.IsStatus(key) && suggest.IsSuccessWord(part)
+		hasData = hasData || !suggest.IsAboutCall(key) && !jsontree.IsEmpty(part)
 		switch {
-		case !isFlag && !isError && !isFailed || jsontree.Read(args).Member(key) != nil:
+		case !isFlag && !isError && !isCode && !isFailed || jsontree.Read(args).Member(key) != nil:
 		case isFlag && part == "false":
 			return Failure{key, part}
 		case isFlag && part == "true":
 			return Failure{}
 		case isFailed:
 			status = Failure{key, part}
+		case isCode:
+			code = Failure{key, part}
 		case isError && !jsontree.IsEmpty(part):
 			found = Failure{key, part}
 		}
 	}
-	if found.Field == "" && !hasData {
-		return status
+	switch {
+	case isFine:
+		return found
+	case hasData:
+		return cmp.Or(found, code)
 	}
-	return found
+	return cmp.Or(found, code, status)
 }
 
-// tellsOfError reports whether a member of an answer says that its call failed, unless it is empty.
-func tellsOfError(key, json string) bool {
-	return suggest.IsError(key) || suggest.IsErrorCode(key) && json != "0" && json != `"0"` || json[0] == '[' && suggest.IsFailureWord(key)
+// countsFailures reports whether a member of an answer is the code of an error, or a list of what has failed.
+func countsFailures(key, json string) bool {
+	if !suggest.IsErrorCode(key) {
+		return json[0] == '[' && suggest.IsFailureWord(key) && !jsontree.IsEmpty(json)
+	}
+	if code, err := strconv.Atoi(strings.Trim(json, `"`)); err == nil {
+		return code != 0 && code/100 != 2
+	}
+	return json[0] == '"' && suggest.SoundsLikeFailure(json) && !strings.HasPrefix(suggest.Fold(json), "noerr")
 }
 
 // signs has a part of the text of each answer with a [Failure].
-var signs = []string{"false", "rror", "RROR", "errcode", "errno", "ail", "FAIL"}
+var signs = []string{"false", "rr", "RR", "ail", "AIL"}
 
 // IsIn reports whether some JSON has the same field with the same value, at any depth.
 func (f Failure) IsIn(data json.RawMessage) bool {
@@ -85,7 +100,7 @@ func tellsOfSuccess(v *jsontree.Value) bool {
 // field is data, and so is all that is in a list.
 func hasSign(v *jsontree.Value, tool string, args []byte) bool {
 	const shortText = 200
-	code, _ := strconv.Atoi(v.Text)
+	code, _ := strconv.Atoi(strings.Trim(v.Text, `"`))
 	switch {
 	case v.Text == "false":
 		return suggest.IsSuccessFlag(v.Key, tool)
@@ -93,7 +108,7 @@ func hasSign(v *jsontree.Value, tool string, args []byte) bool {
 		return false
 	case suggest.TellsOfFailure(v.Key), v.Text == "true" && suggest.IsFailureFlag(v.Key):
 		return true
-	case v.Kind() == jsontree.String:
+	case v.Kind() == jsontree.String && code == 0:
 		return (v.Key == "" || suggest.HoldsOutcome(v.Key)) && len(v.Text) <= shortText && !bytes.Contains(args, []byte(v.Text)) && suggest.SoundsLikeFailure(v.Unquoted)
 	}
 	return suggest.HoldsOutcome(v.Key) && (code < 0 || 400 <= code && code < 600) ||
@@ -102,8 +117,9 @@ func hasSign(v *jsontree.Value, tool string, args []byte) bool {
 
 // A Status is a field by which an answer may say how its call went. Its value is a string or a float64.
 type Status struct {
-	Field string
-	Value any
+	// Holder is the field that has it, or "" at the top.
+	Holder, Field string
+	Value         any
 }
 
 // Statuses lists those at the top of an answer, and one level further in.
@@ -112,14 +128,16 @@ func Statuses(answer []byte) (all []Status) {
 		return nil
 	}
 	for _, part := range jsontree.Read(answer).Members() {
+		holder := ""
 		for _, v := range append([]*jsontree.Value{part}, part.Members()...) {
 			switch code, err := strconv.ParseFloat(v.Text, 64); {
 			case !suggest.IsStatus(v.Key):
 			case err == nil:
-				all = append(all, Status{v.Key, code})
+				all = append(all, Status{holder, v.Key, code})
 			case v.Kind() == jsontree.String:
-				all = append(all, Status{v.Key, v.Unquoted})
+				all = append(all, Status{holder, v.Key, v.Unquoted})
 			}
+			holder = part.Key
 		}
 	}
 	return all

@@ -53,17 +53,25 @@ func TestMayHaveFailed(t *testing.T) {
 
 func TestFailureIn(t *testing.T) {
 	for answer, want := range map[string]string{
-		`{"ok": false, "error": "locked"}`:                    "ok",
-		`{"ok": true, "status": "error"}`:                     "",
-		`{"status": "error"}`:                                 "status",
-		`{"result": "FAILED", "message": "no", "data": null}`: "result",
-		`{"status": "error", "error_description": "no"}`:      "status",
-		`{"id": 7, "status": "failed"}`:                       "",
-		`{"state": "failed"}`:                                 "",
-		`{"To": "a", "ErrorCode": 406}`:                       "ErrorCode",
-		`{"To": "a", "ErrorCode": 0}`:                         "",
-		`{"errcode": "0", "errmsg": "ok"}`:                    "",
-		`{"sid": "a", "error_code": null}`:                    "",
+		`{"ok": false, "error": "locked"}`:                        "ok",
+		`{"ok": true, "status": "error"}`:                         "",
+		`{"status": "error"}`:                                     "status",
+		`{"result": "FAILED", "message": "no", "data": null}`:     "result",
+		`{"status": "error", "error_description": "no"}`:          "status",
+		`{"id": 7, "status": "failed"}`:                           "",
+		`{"state": "failed"}`:                                     "",
+		`{"To": "a", "ErrorCode": 406}`:                           "ErrorCode",
+		`{"To": "a", "ErrorCode": 0}`:                             "",
+		`{"errcode": "0", "errmsg": "ok"}`:                        "",
+		`{"status": "error", "message": "no", "request_id": "a"}`: "status",
+		`{"ERRNO": -2}`:                                           "ERRNO",
+		`{"errorCode": "INVALID_TOKEN"}`:                          "errorCode",
+		`{"errorCode": "NO_ERROR"}`:                               "",
+		`{"errorCode": "NONE"}`:                                   "",
+		`{"errorCode": "0000"}`:                                   "",
+		`{"error_code": 200}`:                                     "",
+		`{"status": "ok", "error_code": 7}`:                       "",
+		`{"sid": "a", "error_code": null}`:                        "",
 	} {
 		if got := verdict.FailureIn([]byte(`{"state": "failed"}`), []byte(answer)); got.Field != want {
 			t.Errorf("%s: got %q, want %q", answer, got.Field, want)

@@ -30,3 +30,11 @@ return [stays.map(s => [cell(s.from), cell(s.left, true)]), (await inn.query({ s
 const { rows } = await desk.pages({});
 return rows.filter(row => new Date(row.start) < new Date());
 //                                     ^ object-as-value! is in its `timeZone`
+
+// The unit does not matter to an order, but it does to a span.
+const { tickets: waiting } = await desk.list({});
+waiting.sort((a, b) => new Date(b.waiting) - new Date(a.waiting) || new Date(b.waiting).getTime() - new Date(a.waiting).getTime());
+waiting.reduce((a, b) => new Date(b.waiting) > new Date(a.waiting) ? b : a);
+waiting.filter(a => new Date(a.waiting) - new Date(waiting[0].waiting) > 3600e3);
+//                             ^ wrong-unit
+//                                                            ^ wrong-unit
