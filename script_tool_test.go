@@ -3,6 +3,7 @@ package callplan_test
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/callplan/callplan"
@@ -99,6 +100,32 @@ func TestAPrintedPlanCallsAScriptToolOnce(t *testing.T) {
 	printed := must(must(e.Compile(t.Context(), `await my.swap({x: "a", y: "b"})`, none))(t).Plan().Encode())(t)
 	is(t, callplan.Done)(e.Run(t.Context(), string(printed), none))
 	equal(t, w.writes(), []string{"kv.set a b0", "kv.set b a0"})
+}
+
+func TestAPrintedPlanCallsNestedScriptToolsOnce(t *testing.T) {
+	callers := []string{
+		`await @(input)`,
+		`await @(input, {raw: true})`,
+		`await @(input, {onError: "skip"})`,
+		`for (const n of [1]) try { await @(input) } catch {}`,
+		`await Promise.all([1].map(() => @(input)))`,
+		`const again = async n => n ? again(n - 1) : @(input); await again(1)`,
+	}
+	options := callplan.Options{Input: json.RawMessage(`{"x": "a", "y": "b"}`)}
+	for _, outer := range callers {
+		for _, inner := range callers {
+			w, calling := newWorld(), func(script, name string) string { return strings.Replace(script, "@", name, 1) }
+			e := w.engine(t, callplan.Config{Policy: allow("*"), Scripts: []callplan.ScriptTool{
+				swap, {Name: "my.inner", Source: calling(inner, "my.swap")}, {Name: "my.outer", Source: calling(outer, "my.inner")},
+			}})
+			source := calling(outer, "my.outer")
+			for range 2 {
+				source = string(must(must(e.Compile(t.Context(), source, none))(t).Plan().Encode())(t))
+			}
+			is(t, callplan.Done)(e.Run(t.Context(), source, options))
+			equal(t, []any{outer, inner, w.writes()}, []any{outer, inner, []string{"kv.set a b0", "kv.set b a0"}})
+		}
+	}
 }
 
 func TestAScriptToolMeetsTheGate(t *testing.T) {

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr/parser/utils"
@@ -49,10 +50,10 @@ func isDigits(text string) bool {
 func IsGenerated(name string) bool { return name != "" && name[0] == 's' && isDigits(name[1:]) }
 
 // IsEntryName reports whether name has the form of the step that starts the copy of a script tool
-// in its caller: input$1, input$2.
+// in its caller: input$1, or input$1$2 in the copy of a copy.
 func IsEntryName(name string) bool {
-	number, ok := strings.CutPrefix(name, "input$")
-	return ok && isDigits(number)
+	numbers, ok := strings.CutPrefix(name, "input$")
+	return ok && !slices.ContainsFunc(strings.Split(numbers, "$"), func(number string) bool { return !isDigits(number) })
 }
 
 // Unnumbered gives a name without the number by which the compiler may have told it from another, as in item_2.
