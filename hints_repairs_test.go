@@ -21,7 +21,7 @@ func TestHintsLookPastTheirOwnRepair(t *testing.T) {
 		staff + `return staff.filter(e => new Date(e.lastSeen * 1e3) < new Date())`:                   "made a Date of `lastSeen`, which was null",
 		staff + `return staff.map(e => e.lastSeen && new Date(e.lastSeen * 1e3))`:                     "",
 		staff + `return staff.map(e => new Date(e.none * 1e3))`:                                       "",
-		staff + `return staff.filter(e => e.payRate > 80000)`:                                         "Line 2 compared a number and a text that is none, which never holds. If it is an amount",
+		staff + `return staff.filter(e => e.payRate > 80000)`:                                         "Line 2 compared a number with a text that is not one, which never holds. If it is an amount",
 		staff + `return staff.filter(e => Date.now() > e.hired)`:                                      "which never holds. It is a date, so use Date.parse",
 		staff + `return staff.filter(e => e.rank > 2)`:                                                "",
 		staff + `return staff.filter(e => !isNaN(e.payRate) || e.payRate > 1)`:                        "",
@@ -45,8 +45,10 @@ func TestHintsLookPastTheirOwnRepair(t *testing.T) {
 		`return (await hr.records()).result.length`:                                                   "its `result_info.total_pages` tells of more",
 		`return (await hr.send({})).status === "sent" ? 1 : 0`:                                        "Line 1 tests `status` for a success, and hr.send gave something else there each time.",
 		`return ["sent", "queued"].includes((await hr.send({})).status)`:                              "",
-		`return (await hr.post({})).status === 200`:                                                   "hr.post gave 204 there each time. That does not mean that its calls failed: one that fails throws. Any code from 200 to 299 is a success.",
+		`return (await hr.post({})).status === 200`:                                                   "hr.post gave 204 there each time. That need not mean that its calls failed, since most that do throw. Any code from 200 to 299 is a success.",
 		`for (const n of [1, 2]) if ((await hr.charge({})).charge.status === "success") break`:        "",
+		`for (const n of [1, 2]) if ((await hr.refund({})).status === "refunded") break`:              "2 times with the same arguments, and none of those calls threw",
+		`try { await hr.block({}) } catch (e) { return e.errorCode } return 1`:                        "1 write may have failed",
 		`for (const n of [1, 2]) await hr.send({})`:                                                   "called hr.send 2 times",
 		`await hr.batch({}); return 1`:                                                                "by the `Failed` in the answer",
 		`return (await hr.batch({})).Failed.length`:                                                   "",
@@ -63,6 +65,10 @@ func TestHintsLookPastTheirOwnRepair(t *testing.T) {
 		rows + `return rows.filter(r => r[1] < r[2])`:                                                 "compared `r[1]` as a text",
 		rows + `return rows.filter(r => r[3] < Date.now())`:                                           "so make a Date of it. Date takes the first number for the month",
 		rows + `return rows.filter(r => new Date(r[3]) < new Date())`:                                 "made a Date of `r[3]`, which was a text that Date cannot read. Such a date is neither before nor after any other. Date takes the first",
+		rows + `return rows.filter(r => r[4] > 1)`:                                                    "which never holds. If it is an amount",
+		staff + `return Date.now() - new Date(staff[0].left)`:                                         "A missing value last became NaN on line 2.",
+		`const file = await hr.file(); return JSON.parse(file.content)`:                               "Its `content` looks like base64",
+		`return (await hr.ids()).filter(id => id > 0)`:                                                "",
 		rows + `return rows.reduce((sum, r) => sum + r[1], 0)`:                                        "added a number and `r[1]`",
 		`return (await hr.send({})).status === "failed"`:                                              "",
 	} {
@@ -80,8 +86,8 @@ func staffed(t *testing.T, config callplan.Config) *callplan.Engine {
 	text.InputSchema = json.RawMessage(`{"type": "object", "required": ["to"], "properties": {"to": {"type": "string"}, "from": {"type": "string"}}}`)
 	w := newWorld()
 	config.Policy, config.Tools = allow("*"), w.tools(t, text, writing("hr.send", `{"status": "queued"}`), writing("hr.post", `{"status": 204}`),
-		writing("hr.charge", `{"charge": {"status": "failure"}}`), writing("hr.batch", `{"Successful": [], "Failed": [{"Id": "a"}]}`), writing("hr.block", `{"ok": false, "error_code": 403}`),
-		answering("hr.sheet", `[["TRUE", "9", "10", "28/12/2026"]]`), answering("hr.count", `"41"`),
+		writing("hr.refund", `{"id": "r", "status": "cancelled"}`), writing("hr.charge", `{"charge": {"status": "failure"}}`), writing("hr.batch", `{"Successful": [], "Failed": [{"Id": "a"}]}`), writing("hr.block", `{"ok": false, "error_code": 403}`),
+		answering("hr.file", `{"content": "eyJuYW1lIjoid2ViIn0="}`), answering("hr.ids", `[9007199254740993, 9007199254740992]`), answering("hr.sheet", `[["TRUE", "9", "10", "28/12/2026", "1.20.30"]]`), answering("hr.count", `"41"`),
 		answering("hr.records", `{"success": true, "errors": [], "messages": [], "result": [1], "result_info": {"page": 1, "total_pages": 2}}`),
 		answering("hr.staff", fmt.Sprintf(`{"staff": [
 			{"id": 1874512345678901377, "payRate": "85,000.00 USD", "balances": {"current": 1}, "lastSeen": %d, "joined": %d, "skills": [], "hired": "2020-01-02", "rank": "high",
@@ -111,5 +117,16 @@ func TestAFieldOfAnotherStateIsNoFinding(t *testing.T) {
 		`const q = await db.poll(); note(q.Status.State); return q.Rows`:               1,
 	} {
 		equal(t, len(is(t, callplan.Valid)(e.Check(t.Context(), script, callplan.Options{})).Warnings), want)
+	}
+}
+
+func TestARepairKeepsTheScriptsOptionalChain(t *testing.T) {
+	for schema, want := range map[string]string{``: "`p.paging?.next.after`?]", `{"properties": {"after": {}}}`: "`p.paging?.next?.after`?]"} {
+		w, deals := newWorld(), answering("crm.deals", `{"results": [1], "paging": {"next": {"after": "a"}}}`)
+		deals.InputSchema = json.RawMessage(schema)
+		e := w.engine(t, callplan.Config{Tools: w.tools(t, deals)})
+		is(t, callplan.Done)(e.Run(t.Context(), `await crm.deals()`, callplan.Options{}))
+		const script = `let after; do { const p = await crm.deals({after}); after = p.paging?.after } while (after)`
+		contains(t, fmt.Sprint(is(t, callplan.Valid)(e.Check(t.Context(), script, callplan.Options{})).Warnings), want)
 	}
 }

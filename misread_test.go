@@ -33,6 +33,7 @@ func retryingSaved(test string) string {
 // savedPay gives the part of the answer that is under the name own, if there is one.
 var savedPay = []callplan.ScriptTool{
 	{Name: "my.pay", Source: `const r = await bank.pay({}); return typeof r.own == "object" ? {...r.own} : r.own ?? {receipt: r.payment_id}`},
+	{Name: "my.retry", Source: retryingUntil(`r.status === "ok"`)},
 	{Name: "my.step", Source: `const r = await bank.pay({}); return r.left === 0 ? {finished: true} : {left: r.left}`},
 }
 
@@ -78,6 +79,9 @@ func TestARetryThatComesOfAMisreadAnswerAsks(t *testing.T) {
 		{`{"status": "success", "errorCode": "NONE"}`, retryingUntil(`r.ok`), fmt.Sprintf(lacks, "ok")},
 		{`{"own": {"receipt": 1, "errors": []}}`, retryingSaved(`r.ok`), fmt.Sprintf(lacks, "ok")},
 		{receipt, `for (const n of [1, 2]) if ((await tools.my.pay({})).ok) return {ok: true}`, fmt.Sprintf(lacks, "ok")},
+		{`{"id": "a", "code": "400"}`, retryingUntil(`r.ok`), fmt.Sprintf(lacks, "ok")},
+		{`{"result": {"failed": []}}`, retryingUntil(`r.ok`), fmt.Sprintf(lacks, "ok")},
+		{receipt, `await tools.my.retry({})`, fmt.Sprintf(otherStatus, "status")},
 		{`{"own": "Paid"}`, retryingSaved(`r.ok`), fmt.Sprintf(lacks, "ok")},
 		{`{"status": "queued", "own": {"status": "queued"}}`, retryingSaved(`r.status === "ok"`), fmt.Sprintf(otherStatus, "status")},
 		{receipt, `let n = 0, r; do r = await tools.my.pay({}); while (!r.ok && ++n < 3)`, fmt.Sprintf(lacks, "ok")},
@@ -123,6 +127,7 @@ func TestOtherRepeatsGoOn(t *testing.T) {
 		"a saved script's status":      {answer: `{"own": {"note": 1, "outcome": "failed"}, "status": "ok"}`, script: retryingSaved(`r.ok`)},
 		"a saved script that goes on":  {answer: `{"left": 1}`, script: `for (const n of [1, 2, 3]) if ((await tools.my.step({})).finished) break`},
 		"a code that it knows of":      {answer: `{"status": 201}`, script: `for (const n of [1, 2, 3]) { const r = await bank.pay({}); if (r.status === 200) note("a"); else if (r.status === 201) note("b") }`},
+		"a status in another list":     {answer: receipt, script: `const out = []; for (const n of [1, 2, 3]) out.push(await bank.pay({})); return [{status: "a"}].filter(b => b.status === "success")`},
 		"a code in quotes":             {answer: `{"status": "503"}`, script: retryingUntil(`r.status === "ok"`)},
 		"a status that is only logged": {answer: receipt, script: `for (const n of [1, 2, 3]) console.log((await bank.pay({})).status === "ok")`},
 		"a status further in":          {answer: `{"code": 200, "data": {"code": "XK42"}}`, script: retryingUntil(`r.code !== 200`)},

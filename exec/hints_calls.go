@@ -73,12 +73,12 @@ func doneWrites(calls []*state.Call) (writes []doneWrite) {
 func (r *run) repeatedWrite(writes []doneWrite) string {
 	type streak struct {
 		call *state.Call
-		// times counts those with no sign of a failure, once there is a second.
+		// times counts those that have not plainly failed, once there is a second.
 		times     int
 		isCounted bool
 	}
 	count := func(c *state.Call) int {
-		if verdict.MayHaveFailed(c.Tool, c.Args, c.Value) {
+		if verdict.HasFailed(c.Args, c.Value) {
 			return 0
 		}
 		return 1
@@ -106,7 +106,11 @@ func (r *run) repeatedWrite(writes []doneWrite) string {
 	if longest.times < 2 || isMeantToRepeat(c) {
 		return ""
 	}
-	return fmt.Sprintf("Line %d called %s %d times with the same arguments, and none of those calls failed. If that was not meant, tell the user.", c.Line, c.Tool, longest.times)
+	outcome := "none of those calls failed"
+	if verdict.MayHaveFailed(c.Tool, c.Args, c.Value) {
+		outcome = "none of those calls threw, so only their answers tell whether they took effect"
+	}
+	return fmt.Sprintf("Line %d called %s %d times with the same arguments, and %s. If that was not meant, tell the user.", c.Line, c.Tool, longest.times, outcome)
 }
 
 // isMeantToRepeat reports whether a call is named as one that polls or moves on, and so is made again with the same arguments.
@@ -143,7 +147,7 @@ func (r *run) unheededFailures(writes []doneWrite) string {
 			continue
 		}
 		if _, known := reads[c.failure.Field]; !known {
-			reads[c.failure.Field] = r.readsVerdict(c.failure.Field)
+			reads[c.failure.Field] = r.readsVerdict(c)
 		}
 		if !reads[c.failure.Field] && !bytes.Contains(r.ledger.Result.Output, fmt.Appendf(nil, "%q:%s", c.failure.Field, jsontree.Read([]byte(c.failure.Value)).Compact(false))) {
 			failed, first = append(failed, write{c.Tool, c.Args}), cmp.Or(first, c.failure.Field)
@@ -164,8 +168,8 @@ func failureOfJob(writes []doneWrite) string {
 	return fmt.Sprintf("It may have failed, by the `%s` in its answer. Such a call counts as done, so look at that answer before you make it again.", writes[0].failure.Field)
 }
 
-// readsVerdict reports whether the script reads that field, or one such as error.
-func (r *run) readsVerdict(field string) bool {
+// readsVerdict reports whether the script reads the field that tells of a write's failure, its error code, or one such as error.
+func (r *run) readsVerdict(w doneWrite) bool {
 	_, reads := graph.Of(r.plan).Root.Find(func(n tree.Node) bool {
 		var name string
 		switch n := n.(type) {
@@ -178,7 +182,7 @@ func (r *run) readsVerdict(field string) bool {
 				name, _ = key.Value.(string)
 			}
 		}
-		return name == field || suggest.IsError(name) || suggest.IsErrorCode(name)
+		return name == w.failure.Field || suggest.IsError(name) || suggest.IsErrorCode(name) && withField(name, "")(w.Value)
 	})
 	return reads
 }

@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"hash/maphash"
 	"slices"
-	"strings"
 
 	"github.com/callplan/callplan/internal/evaluator/graph"
 	"github.com/callplan/callplan/internal/evaluator/hints"
 	"github.com/callplan/callplan/internal/evaluator/missing"
-	"github.com/callplan/callplan/internal/evaluator/tree"
 	"github.com/callplan/callplan/internal/lists"
 	"github.com/callplan/callplan/internal/text/verdict"
 	"github.com/callplan/callplan/sched"
@@ -90,56 +88,8 @@ func (r *run) misreadBefore(m *mount, request sched.Call) string {
 
 // isMadeBy reports whether a call is among the steps of a script tool.
 func (r *run) isMadeBy(request sched.Call, scriptTool string) bool {
-	calls := graph.Of(r.plan).Calls
-	for step := calls[slices.IndexFunc(calls, func(s *graph.Step) bool { return s.Path == request.Step })]; step != nil; step = step.Parent {
-		if entry := step.Entry(); entry != nil && entry.Tool == scriptTool {
-			return true
-		}
-	}
-	return false
-}
-
-// guessedStatus tells of a test for a status of success that none of a tool's answers passed, although they show no failure.
-// told has the hints so far.
-func (r *run) guessedStatus(writes []doneWrite, told []string) string {
-	var tried []string
-	for _, first := range writes {
-		if slices.Contains(tried, first.Tool) || r.calls[first.Key].request.Unused {
-			continue
-		}
-		tried = append(tried, first.Tool)
-		read, status := r.unmetStatus(first.Call)
-		differs := func(w doneWrite) bool {
-			return w.Tool == first.Tool && (!slices.Equal(verdict.Statuses(w.Value), verdict.Statuses(first.Value)) || verdict.MayHaveFailed(w.Tool, w.Args, w.Value))
-		}
-		isTold := func(text string) bool { return strings.Contains(text, "`"+status.Field+"`") }
-		if read == nil || slices.ContainsFunc(writes, differs) || r.hasWarningOn(read.Line) || slices.ContainsFunc(told, isTold) {
-			continue
-		}
-		given, remedy := "something else", "To see what it gave, mend with a script that makes the same calls, and returns their answers in place of that test."
-		if code, _ := status.Value.(float64); 200 <= code && code < 300 { // Any other value may be data.
-			given, remedy = fmt.Sprint(code), "Any code from 200 to 299 is a success."
-		}
-		return fmt.Sprintf("Line %d tests `%s` for a success, and %s gave %s there each time. That does not mean that its calls failed: one that fails throws. %s",
-			read.Line, read.Name, first.Tool, given, remedy)
-	}
-	return ""
-}
-
-// unmetStatus gives the read by which the script waits for a status of success that a write's answer does not have, or nil.
-// It also gives the status that the answer has.
-func (r *run) unmetStatus(write *state.Call) (*tree.Member, verdict.Status) {
-	for _, status := range verdict.Statuses(write.Value) {
-		if r.origin.Script != "" && !strings.Contains(r.origin.Script, status.Field) { // which is far quicker than the links
-			continue
-		} else if r.made.script == nil {
-			r.made.script = missing.In(graph.Of(r.plan))
-		}
-		if read := r.made.script.WantsOtherStatus(write.Tool, status); read != nil {
-			return read, status
-		}
-	}
-	return nil, verdict.Status{}
+	isCopy := func(s *graph.Step) bool { return s.Entry() != nil && s.Entry().Tool == scriptTool }
+	return slices.ContainsFunc(graph.Of(r.plan).Calls, func(call *graph.Step) bool { return call.Path == request.Step && call.Within(isCopy) })
 }
 
 // showsIn reports whether an answer has the text, or lacks the field, that a hint is about.

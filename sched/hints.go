@@ -49,7 +49,7 @@ func (m watcher) Hints() []hints.Hint {
 // scriptTool names the innermost script tool in whose copy n is, or gives "".
 func (m *Machine) scriptTool(n tree.Node) string {
 	for _, s := range slices.Backward(m.plan.Calls) {
-		if s.Parent == nil || s.Place > 0 || !strings.HasPrefix(s.ID, "input$") { // In a copy of a copy, the entry has more suffixes.
+		if s.Parent.Entry() != s {
 			continue
 		}
 		if at, found := s.Parent.Body.Find(func(other tree.Node) bool { return other == n }); found && at != s { // its arguments are the caller's
@@ -142,6 +142,8 @@ func (m *Machine) withFieldToParse(message string, thrown js.Value) string {
 	return start + "the value is an object, whose field `" + field + "` has a text that starts as JSON does; if that is what you want, parse that field"
 }
 
+const looksEncoded = `looks like base64, so decode it first, as Buffer.from(…, "base64").toString() does`
+
 const decide = "Decide what an item needs where it is %s: ?. gives undefined, which leaves out an argument, but shows in a text unless ?? gives a default."
 
 func (m *Machine) describeCulprit(c *eval.Culprit) string {
@@ -227,7 +229,7 @@ func (m *Machine) remedy(c *eval.Culprit, asList bool) string {
 		if meant = suggest.Offer(textField(object), ""); slices.Contains(fieldsOf(object), "encoding") {
 			meant.Note = "Decode it first, if its `encoding` says so"
 		} else if isBase64(member(object, textField(object)).(string)) {
-			meant.Note = "It looks like base64, so decode it first, as Buffer.from(…, \"base64\").toString() does"
+			meant.Note = "It " + looksEncoded
 		} else if js.RemembersText(c.Value) {
 			meant.Note = "Only if the answer's own JSON is the text, use String(…) of it"
 		}

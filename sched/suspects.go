@@ -57,6 +57,8 @@ func (m *Machine) describeSuspects(thrown js.Value, failure *Failure) string {
 			text = strings.TrimSpace(text + " " + m.remedy(c, true))
 		} else if _, present := object.Own(c.Key); c.Key != "" && !present && strings.Contains(failure.Message, "undefined") {
 			text = fmt.Sprintf("`%s` is undefined. %s", c.Key, text)
+		} else if content, _ := member(object, textField(object)).(string); strings.HasSuffix(failure.Message, "is not valid JSON") && isBase64(content) {
+			text += fmt.Sprintf(" Its `%s` %s.", textField(object), looksEncoded)
 		}
 		texts = append(texts, text)
 	}

@@ -95,6 +95,8 @@ func constructDate(r *Realm, args Args) Value {
 	v := r.ToPrimitive(args[0], HintDefault)
 	if text, ok := v.(string); ok {
 		return r.NewDate(r.parseDate(text))
+	} else if IsUndefined(v) {
+		r.Losses.UndefinedLine = r.Line
 	}
 	return r.NewDate(r.ToNumber(v))
 }

@@ -99,12 +99,30 @@ func (s *Script) timeOf(date tree.Node) tree.Node {
 
 // SortsBy reports whether the Date that is made of a field is only put in order with another that is made of the same.
 func (s *Script) SortsBy(field *tree.Member) bool {
+	method := s.callbackOf(field)
+	if method == "sort" || method == "toSorted" {
+		return true
+	}
 	made := s.parents[field]
 	for s.PassedTo(made) != "" { // as in new Date(Number(message.ts))
 		made = s.parents[made]
 	}
 	gap, ok := s.parents[s.timeOf(made)].(*tree.Binary)
-	return ok && hasAnother(gap, field) && s.numericUse(gap) == nil
+	_, isResult := s.parents[gap].(*tree.Function) // as that of a comparator with a name is
+	return ok && hasAnother(gap, field) && (method == "reduce" && gap.Op.IsOrder() || method == "" && isResult)
+}
+
+// callbackOf names the method whose callback is the innermost function around n, or gives "".
+func (s *Script) callbackOf(n tree.Node) string {
+	for ; n != nil; n = s.parents[n] {
+		if _, isFunction := n.(*tree.Function); isFunction {
+			if call, ok := s.parents[n].(*tree.MethodCall); ok {
+				return call.Method.Name
+			}
+			break
+		}
+	}
+	return ""
 }
 
 // hasAnother reports whether n has another read of a field with that name.

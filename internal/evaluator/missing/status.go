@@ -85,7 +85,8 @@ func (s *Script) CallsBehind(n tree.Node) (calls []*graph.Step) {
 		switch step := s.stepBehind(h); {
 		case v.first != nil:
 			paths = append(paths, v.first)
-		case h.binding != nil: // a parameter
+		case h.binding != nil && s.callbackOf(paths[0]) != "":
+		case h.binding != nil: // a helper's parameter
 			calls = append(calls, s.handedOn()...)
 		case step == nil:
 		case step.Verb == graph.Call:
@@ -113,10 +114,11 @@ func (s *Script) stepBehind(h holder) *graph.Step {
 	return nil
 }
 
-// handedOn lists the first few calls whose answers are passed to a function.
+// handedOn lists the first few calls whose answers are passed to a function of the script's own.
 func (s *Script) handedOn() (calls []*graph.Step) {
+	isHanded := func(n tree.Node) bool { _, ok := s.parents[n].(*tree.Call); return ok && s.PassedTo(n) == "" }
 	for _, call := range few(s.plan.Calls) {
-		if slices.ContainsFunc(few(s.variable(holder{variable: call.Var}).reads), s.isArgument) {
+		if slices.ContainsFunc(few(s.variable(holder{variable: call.Var}).reads), isHanded) {
 			calls = append(calls, call)
 		}
 	}

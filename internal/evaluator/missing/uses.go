@@ -78,6 +78,12 @@ func (s *Script) ComparedWith(n tree.Node) (text string) {
 	return text
 }
 
+// IsReadOptionally reports whether the script has ?. after n.
+func (s *Script) IsReadOptionally(n tree.Node) bool {
+	read, ok := s.parents[n].(*tree.Member)
+	return ok && read.Optional && read.Object == n
+}
+
 // IsOperand reports whether n is a side of an operator, as of a comparison.
 func (s *Script) IsOperand(n tree.Node) bool {
 	_, ok := s.parents[n].(*tree.Binary)

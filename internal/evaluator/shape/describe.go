@@ -213,7 +213,7 @@ func (c *checker) meantIn(n tree.Node, value shape, parts ...string) string {
 		question = "did you mean `"
 	}
 	question += strings.Join(reads, "` or `") + "`?"
-	if end := strings.LastIndex(reads[0], "?."); end > 0 && end >= len(c.spell(n)) {
+	if end := strings.LastIndex(reads[0], "?."); end > len(c.spell(n)) || end == len(c.spell(n)) && !c.links().IsReadOptionally(n) {
 		lack := "null"
 		if value.from != nil && value.from.seen {
 			lack = "null or missing"
@@ -239,7 +239,8 @@ func (c *checker) spellRead(n tree.Node, value shape, part string, lacking flags
 		lacking = nullish
 	}
 	for i, name := range strings.Split(part[1:], ".") {
-		if (value.has(isNull) || (i > 0 || isField) && value.has(lacking)) && value.from != nil && text != "" {
+		mayLack := (value.has(isNull) || (i > 0 || isField) && value.has(lacking)) && value.from != nil
+		if text != "" && (mayLack || i == 0 && c.links().IsReadOptionally(n)) {
 			text += "?"
 		}
 		text += "." + name

@@ -128,6 +128,15 @@ func (c *checker) offerPaging(n tree.Node, value shape, guess suggest.Guess, arg
 	}
 	// A part such as paging is often left out of the last page.
 	read := c.spellRead(n, value, accessPath(guess.Paths[0]), nullish)
+	if _, isField := n.(*tree.Member); value.from != nil && value.from.seen { // and that page may not have been seen
+		read = c.spell(n)
+		for i, name := range guess.Paths[0] {
+			if (i > 0 || isField) && tree.IsIdentifier(name) {
+				read += "?"
+			}
+			read += access(name)
+		}
+	}
 	if n == nil {
 		return "in the answer as a whole, " + guess.Text(func([]string) string { return read })
 	}

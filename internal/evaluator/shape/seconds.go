@@ -35,7 +35,7 @@ func (c *checker) isSeconds(a operand) bool {
 
 // sortsBy reports whether n is a field whose unit does not matter, since its Date is only put in order with its like.
 func (c *checker) sortsBy(n tree.Node) bool {
-	field, ok := n.(*tree.Member)
+	field, ok := tree.Unchained(n).(*tree.Member)
 	return ok && c.links().SortsBy(field)
 }
 

@@ -29,8 +29,9 @@ func FailureIn(args, answer []byte) (found Failure) {
 	var isFine, hasData bool
 	for key, part := range jsontree.Parts(string(answer)) {
 		isFlag, isError, isCode := suggest.IsSuccessFlag(key, ""), suggest.IsError(key), countsFailures(key, part)
-		isFailed := suggest.IsStatus(key) && suggest.IsFailureWord(part)
-		isFine = isFine || suggest.IsStatus(key) && suggest.IsSuccessWord(part)
+		isWord := part[0] == '"' && suggest.IsStatus(key)
+		isFailed := isWord && suggest.IsFailureWord(part)
+		isFine = isFine || isWord && suggest.IsSuccessWord(part)
 		hasData = hasData || !suggest.IsAboutCall(key) && !jsontree.IsEmpty(part)
 		switch {
 		case !isFlag && !isError && !isCode && !isFailed || jsontree.Read(args).Member(key) != nil:
@@ -83,6 +84,14 @@ func (f Failure) IsIn(data json.RawMessage) bool {
 	return false
 }
 
+// HasFailed reports whether an answer has a [Failure], or a status that is plainly one, as that of a payment may be.
+func HasFailed(args, answer []byte) bool {
+	return FailureIn(args, answer).Field != "" || slices.ContainsFunc(Statuses(answer), func(status Status) bool {
+		word, _ := status.Value.(string)
+		return suggest.IsFailureWord(word) && !bytes.Contains(args, []byte(word))
+	})
+}
+
 // MayHaveFailed reports whether the answer of a tool's call has a [Failure], or else a sign of one and none of success.
 func MayHaveFailed(tool string, args, answer []byte) bool {
 	if failure := FailureIn(args, answer); failure.Field != "" || len(answer) > mostBytes {
@@ -100,7 +109,10 @@ func tellsOfSuccess(v *jsontree.Value) bool {
 // field is data, and so is all that is in a list.
 func hasSign(v *jsontree.Value, tool string, args []byte) bool {
 	const shortText = 200
-	code, _ := strconv.Atoi(strings.Trim(v.Text, `"`))
+	code, _ := strconv.Atoi(v.Text)
+	if strings.Contains(suggest.Fold(v.Key), "status") && !bytes.Contains(args, []byte(v.Text)) { // Digits in any other text may be data.
+		code, _ = strconv.Atoi(strings.Trim(v.Text, `"`))
+	}
 	switch {
 	case v.Text == "false":
 		return suggest.IsSuccessFlag(v.Key, tool)

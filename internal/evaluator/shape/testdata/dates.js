@@ -35,6 +35,11 @@ return rows.filter(row => new Date(row.start) < new Date());
 const { tickets: waiting } = await desk.list({});
 waiting.sort((a, b) => new Date(b.waiting) - new Date(a.waiting) || new Date(b.waiting).getTime() - new Date(a.waiting).getTime());
 waiting.reduce((a, b) => new Date(b.waiting) > new Date(a.waiting) ? b : a);
-waiting.filter(a => new Date(a.waiting) - new Date(waiting[0].waiting) > 3600e3);
-//                             ^ wrong-unit
-//                                                            ^ wrong-unit
+const late = waiting.filter(a => new Date(a.waiting) - new Date(waiting[0].waiting) > 3600e3);
+//                                          ^ wrong-unit
+//                                                                         ^ wrong-unit
+waiting.sort((a, b) => { const x = new Date(a?.waiting), y = new Date(b?.waiting); return +x - +y });
+const newest = (a, b) => new Date(b.waiting) - new Date(a.waiting);
+const span = new Date(waiting.toSorted(newest)[1].waiting) - new Date(waiting[0].waiting);
+//                                                ^ wrong-unit
+//                                                                               ^ wrong-unit
