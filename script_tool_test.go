@@ -8,6 +8,7 @@ import (
 
 	"github.com/callplan/callplan"
 	"github.com/callplan/callplan/approve"
+	"github.com/callplan/callplan/plan"
 	"github.com/callplan/callplan/state"
 )
 
@@ -100,6 +101,30 @@ func TestAPrintedPlanCallsAScriptToolOnce(t *testing.T) {
 	printed := must(must(e.Compile(t.Context(), `await my.swap({x: "a", y: "b"})`, none))(t).Plan().Encode())(t)
 	is(t, callplan.Done)(e.Run(t.Context(), string(printed), none))
 	equal(t, w.writes(), []string{"kv.set a b0", "kv.set b a0"})
+}
+
+func TestAPrintedPlanKeepsItsCopyOfAScriptTool(t *testing.T) {
+	const writes, computes = `await kv.set({key: input.key, value: "v"})`, `return input.key + "2"`
+	for name, c := range map[string]struct {
+		printed, mounted, script string
+		edit                     func(copied *plan.Step)
+	}{
+		"a step is added to the copy": {writes, writes, `await my.tool({key: "a2"})`, func(copied *plan.Step) {
+			copied.Steps = append(copied.Steps, plan.Step{ID: "extra", Let: "1"})
+		}},
+		"the tool gains a step": {computes, writes + ";" + computes, `await kv.set({key: await my.tool({key: "a"}), value: "v"})`, func(*plan.Step) {}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld()
+			mounting := func(source string) *callplan.Engine {
+				return w.engine(t, callplan.Config{Scripts: []callplan.ScriptTool{{Name: "my.tool", Source: source}}, Policy: allow("*")})
+			}
+			printed := must(plan.Decode(must(must(mounting(c.printed).Compile(t.Context(), c.script, none))(t).Plan().Encode())(t)))(t)
+			c.edit(&printed.Steps[0])
+			is(t, callplan.Done)(mounting(c.mounted).Run(t.Context(), string(must(printed.Encode())(t)), none))
+			equal(t, w.writes(), []string{"kv.set a2 v"})
+		})
+	}
 }
 
 func TestAPrintedPlanCallsNestedScriptToolsOnce(t *testing.T) {

@@ -130,3 +130,9 @@ func TestAPausedRunIsToldIfItsAssignmentIsLost(t *testing.T) {
 		equal(t, []any{strings.Contains(text, "as it found them: mode"), string(run(`return mode`).Output)}, []any{isTold, `"busy"`})
 	}
 }
+
+func TestAVariableMayHaveTheNameOfAScriptToolsEntry(t *testing.T) {
+	e, options := newWorld().engine(t, callplan.Config{}), callplan.Options{Session: "s"}
+	is(t, callplan.Done)(e.Run(t.Context(), `const input$1 = await kv.get({key: "a"}), input$1$2 = 2`, options))
+	equal(t, string(is(t, callplan.Done)(e.Run(t.Context(), `return input$1 + input$1$2`, options)).Output), `"a02"`)
+}

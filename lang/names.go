@@ -51,12 +51,13 @@ func (n *namer) temporary() string {
 // when they are first needed.
 func (n *namer) push(s *scope) *env {
 	n.enter(s)
+	atTop := n.env.parent == nil || n.env.parent.parent == nil // the script's own scope, or that of its body
 	for i, b := range s.bindings {
 		n.env.slots[i].early = b.hoisted
 		if b.constant && b.value != nil && b.value.isGlobal(b.name) {
 			continue // const { URL } = require("url") needs no name, since the global has it.
 		}
-		if len(b.name) <= 100 && tree.IsIdentifier(b.name) && (n.env.parent == nil || !tree.IsEntryName(b.name)) {
+		if len(b.name) <= 100 && tree.IsIdentifier(b.name) && (atTop || !tree.IsEntryName(b.name)) {
 			n.env.slots[i].name = n.claim(tree.PlanName(b.name))
 		}
 	}

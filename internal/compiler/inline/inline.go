@@ -82,23 +82,19 @@ func (x *expander) steps(steps []plan.Step) []plan.Step {
 	return steps
 }
 
-// isCopy reports whether s is a block that an earlier expansion made, in all but the callee's
-// text, which may have changed since. The compiler gives no variable in a block an entry's name.
+// isCopy reports whether s is a block that an earlier expansion made. Both it and the callee may have been edited
+// since, so it goes by its entry, whose name the compiler gives to no variable in a block.
 func (x *expander) isCopy(s *plan.Step) bool {
 	if len(s.Steps) == 0 || !tree.IsEntryName(s.Steps[0].ID) || s.While != "" || s.Params != nil {
 		return false
 	}
 	entry := s.Steps[0]
-	callee, suffix := x.planOf(entry.Call), strings.TrimPrefix(entry.ID, entryName)
+	callee := x.planOf(entry.Call)
 	if callee == nil || entry.If != "" || entry.Each != "" || entry.Await != nil || entry.OnError != "" {
 		return false
 	}
-	for name := range declared(s.Steps) {
-		if !strings.HasSuffix(name, suffix) {
-			return false
-		}
-	}
-	return len(s.Steps) > 1 || len(callee.Steps) == 0
+	onlyCalls := len(s.Steps) == 1 && (s.Output == "" || s.Output == entry.ID)
+	return !onlyCalls || len(callee.Steps) == 0
 }
 
 // block gives what stands in place of a call.

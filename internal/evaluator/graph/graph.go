@@ -162,7 +162,9 @@ func (s *Step) IsChoice() bool {
 }
 
 // IsEntry reports whether s, which may be nil, is the call that starts the copy of a script tool. It answers with its arguments.
-func (s *Step) IsEntry() bool { return s != nil && s.Verb == Call && tree.IsEntryName(s.ID) }
+func (s *Step) IsEntry() bool {
+	return s != nil && s.Verb == Call && s.Parent != nil && s.Place == 0 && tree.IsEntryName(s.ID)
+}
 
 // Entry gives that call if s, which may be nil, is such a copy. Otherwise it gives nil.
 func (s *Step) Entry() *Step {
