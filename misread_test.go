@@ -82,6 +82,7 @@ func TestARetryThatComesOfAMisreadAnswerAsks(t *testing.T) {
 		{`{"id": "a", "code": "400"}`, retryingUntil(`r.ok`), fmt.Sprintf(lacks, "ok")},
 		{`{"result": {"failed": []}}`, retryingUntil(`r.ok`), fmt.Sprintf(lacks, "ok")},
 		{receipt, `await tools.my.retry({})`, fmt.Sprintf(otherStatus, "status")},
+		{`{"id": "a", "state": "INSUFFICIENT_DATA"}`, retryingUntil(`r.ok`), fmt.Sprintf(lacks, "ok")},
 		{`{"own": "Paid"}`, retryingSaved(`r.ok`), fmt.Sprintf(lacks, "ok")},
 		{`{"status": "queued", "own": {"status": "queued"}}`, retryingSaved(`r.status === "ok"`), fmt.Sprintf(otherStatus, "status")},
 		{receipt, `let n = 0, r; do r = await tools.my.pay({}); while (!r.ok && ++n < 3)`, fmt.Sprintf(lacks, "ok")},

@@ -86,7 +86,7 @@ func (m *Machine) noteSeconds(n *tree.Call) {
 	if conversion, ok := given.(*tree.Call); ok && len(conversion.Args) > 0 && m.links().PassedTo(conversion.Args[0]) != "" { // as in Number(message.ts)
 		given = conversion.Args[0]
 	}
-	if field := m.firstLook(given); field != nil && len(m.notes.origins) > 0 && !m.links().Sets(field.Name) && !m.links().Multiplies(field) && !m.links().SortsBy(field) {
+	if field := m.firstLook(given); field != nil && len(m.notes.origins) > 0 && !m.links().Sets(field.Name) && !m.links().Multiplies(field) && m.links().OrderedWith(field) == nil {
 		m.noteOdd(field, "Line %d made a Date of a number in %s, and got one early in 1970. If that number counts seconds, as a Unix time does, multiply it by 1000.", n.Line, m.label(given, field))
 	}
 }

@@ -85,52 +85,19 @@ func (s *Script) AllowsForNullDate(made *tree.Call, field *tree.Member) bool {
 		if !ok || gap.Op != tree.Subtract {
 			return s.isSide(use, true)
 		}
-		return hasAnother(gap, field) || s.isSide(gap, gap.Left == use)
+		return anotherIn(gap, field) != nil || s.isSide(gap, gap.Left == use)
 	})
 }
 
-// timeOf gives the call of getTime on a date, or the date if there is none.
-func (s *Script) timeOf(date tree.Node) tree.Node {
-	if method, ok := s.parents[date].(*tree.Member); ok && method.Name == "getTime" {
-		return s.parents[method]
-	}
-	return date
-}
-
-// SortsBy reports whether the Date that is made of a field is only put in order with another that is made of the same.
-func (s *Script) SortsBy(field *tree.Member) bool {
-	method := s.callbackOf(field)
-	if method == "sort" || method == "toSorted" {
-		return true
-	}
-	made := s.parents[field]
-	for s.PassedTo(made) != "" { // as in new Date(Number(message.ts))
-		made = s.parents[made]
-	}
-	gap, ok := s.parents[s.timeOf(made)].(*tree.Binary)
-	_, isResult := s.parents[gap].(*tree.Function) // as that of a comparator with a name is
-	return ok && hasAnother(gap, field) && (method == "reduce" && gap.Op.IsOrder() || method == "" && isResult)
-}
-
-// callbackOf names the method whose callback is the innermost function around n, or gives "".
-func (s *Script) callbackOf(n tree.Node) string {
-	for ; n != nil; n = s.parents[n] {
-		if _, isFunction := n.(*tree.Function); isFunction {
-			if call, ok := s.parents[n].(*tree.MethodCall); ok {
-				return call.Method.Name
-			}
-			break
+// anotherIn gives another read in n of a field with that name, or nil.
+func anotherIn(n tree.Node, field *tree.Member) (other *tree.Member) {
+	tree.Contains(n, func(part tree.Node) bool {
+		if m, ok := part.(*tree.Member); ok && m != field && m.Name == field.Name {
+			other = m
 		}
-	}
-	return ""
-}
-
-// hasAnother reports whether n has another read of a field with that name.
-func hasAnother(n tree.Node, field *tree.Member) bool {
-	return tree.Contains(n, func(part tree.Node) bool {
-		m, ok := part.(*tree.Member)
-		return ok && m != field && m.Name == field.Name
+		return other != nil
 	})
+	return other
 }
 
 // isSide reports whether n is the side of a comparison that must be the greater, or else the one that must be the less.

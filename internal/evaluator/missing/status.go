@@ -85,7 +85,7 @@ func (s *Script) CallsBehind(n tree.Node) (calls []*graph.Step) {
 		switch step := s.stepBehind(h); {
 		case v.first != nil:
 			paths = append(paths, v.first)
-		case h.binding != nil && s.callbackOf(paths[0]) != "":
+		case h.binding != nil && s.isArgument(s.functionAround(paths[0])): // A callback may be given anything.
 		case h.binding != nil: // a helper's parameter
 			calls = append(calls, s.handedOn()...)
 		case step == nil:

@@ -36,7 +36,11 @@ func (c *checker) isSeconds(a operand) bool {
 // sortsBy reports whether n is a field whose unit does not matter, since its Date is only put in order with its like.
 func (c *checker) sortsBy(n tree.Node) bool {
 	field, ok := tree.Unchained(n).(*tree.Member)
-	return ok && c.links().SortsBy(field)
+	if !ok || c.links().OrderedWith(field) == nil {
+		return false
+	}
+	other, _ := c.peek(c.links().OrderedWith(field))
+	return !other.has(isString)
 }
 
 // mostTerms bounds the sums that are looked into for a time.

@@ -60,7 +60,7 @@ func IsSetback(text string) bool {
 
 // failureWords start the words and phrases by which tools say that they did not do what was asked. One that ends in a space is whole.
 var failureWords = []string{"err ", "error", "fail", "cancel", "declin", "denied", "reject", "refus", "invalid", "unauthori", "forbidden", "conflict", "locked", "busy", "unavailable",
-	"unable", "cannot", "could not", "not found", "no such", "timeout", "timed out", "rate limit", "ratelimit", "throttl", "too many", "exceed", "insufficient", "retry", "try again"}
+	"unable", "cannot", "could not", "not found", "no such", "timeout", "timed out", "rate limit", "ratelimit", "throttl", "too many", "exceed", "insufficient funds ", "retry", "try again"}
 
 // SoundsLikeFailure reports whether a name or a text has such a word.
 func SoundsLikeFailure(text string) bool {

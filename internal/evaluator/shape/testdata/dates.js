@@ -43,3 +43,17 @@ const newest = (a, b) => new Date(b.waiting) - new Date(a.waiting);
 const span = new Date(waiting.toSorted(newest)[1].waiting) - new Date(waiting[0].waiting);
 //                                                ^ wrong-unit
 //                                                                               ^ wrong-unit
+
+const { tickets: queue } = await desk.list({});
+const byAge = (a, b) => new Date(b.waiting) - new Date(a.waiting) || 1, byTime = (a, b) => new Date(b.waiting) > new Date(a.waiting) ? 1 : -1;
+let best = queue.sort(byAge).sort(byTime)[0];
+for (const t of queue) if (new Date(t.waiting) > new Date(best.waiting)) best = t;
+queue.sort((a, b) => Math.abs(new Date(a.waiting) - Date.now()) - 1);
+//                                       ^ wrong-unit
+const gap = (a, b) => new Date(b.waiting) - new Date(a.waiting);
+//                               ^ wrong-unit
+//                                                     ^ wrong-unit
+console.log(gap(queue[0], queue[1]));
+const other = { waiting: "2026-01-02" };
+console.log(new Date(best.waiting) > new Date(other.waiting));
+//                        ^ wrong-unit
