@@ -64,7 +64,7 @@ func TestFailureIn(t *testing.T) {
 		`{"To": "a", "ErrorCode": 0}`:                             "",
 		`{"errcode": "0", "errmsg": "ok"}`:                        "",
 		`{"status": "error", "message": "no", "request_id": "a"}`: "status",
-		`{"result": {"error": ""}}`: "",
+		`{"result": {"error": ""}}`:                               "",
 		`{"ERRNO": -2}`:                                           "ERRNO",
 		`{"errorCode": "INVALID_TOKEN"}`:                          "errorCode",
 		`{"errorCode": "NO_ERROR"}`:                               "",
